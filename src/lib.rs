@@ -1,0 +1,3 @@
+//! An explicit Vulkan 2D renderer that runs GameMaker and Shadertoy shaders unchanged.
+
+pub mod shader;

@@ -1,0 +1,238 @@
+//! The data that the renderer writes and shaders read. `docs/shader-interface.md` is the prose form.
+//!
+//! Everything lives in one storage buffer, the heap, which is addressed in 16-byte slots.
+
+use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
+
+/// The heap's unit of addressing.
+pub(crate) type Slot = [u32; 4];
+
+/// How many slots a `T` fills.
+pub(crate) const fn slots_of<T>() -> u32 {
+    size_of::<T>().div_ceil(size_of::<Slot>()) as u32
+}
+
+/// Set 0, binding 0: `readonly buffer { uvec4 slots[]; }`.
+pub(crate) const HEAP_BINDING: u32 = 0;
+/// Set 0, binding 1: `uniform { uvec4 slots[STEADY_SLOTS]; }`, read in place of the heap under [`Switches::STEADY`].
+pub(crate) const STEADY_BINDING: u32 = 1;
+/// Set 1 of [`Variant::IndexedSprites`](super::Variant), binding 0: `sampler samplers[SAMPLER_COUNT]`.
+pub(crate) const SAMPLERS_BINDING: u32 = 0;
+/// Set 1 of [`Variant::IndexedSprites`](super::Variant), binding 1: `texture2D images[]`.
+pub(crate) const IMAGES_BINDING: u32 = 1;
+/// Set 1 of the other variants has this many combined image samplers: binding 0 is the draw's own
+/// texture, and binding `1 + n` is the interface's sampler `n`. Vulkan guarantees no more.
+pub(crate) const BOUND_TEXTURES: usize = 16;
+/// Set 1 of [`Variant::Compute`](super::Variant): the target, a `writeonly image2D` without a format.
+pub(crate) const STORAGE_BINDING: u32 = BOUND_TEXTURES as u32;
+/// Five filters times three wrap modes, numbered `filter * 3 + wrap`. Filter 0 is nearest without mipmaps.
+pub(crate) const SAMPLER_COUNT: u32 = 15;
+/// Width and height of a compute work group, in pixels.
+pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];
+
+/// The size of the steady block: the 16 KiB that Vulkan guarantees for a uniform buffer. It holds copies
+/// of the [`Environment`], the shape, the record, and those bulk arrays that fit.
+pub(crate) const STEADY_SLOTS: u32 = 1024;
+/// Where the steady block holds the shape.
+pub(crate) const STEADY_SHAPE: u32 = slots_of::<Environment>();
+/// Where the steady block holds the record.
+pub(crate) const STEADY_RECORD: u32 = STEADY_SHAPE + slots_of::<QuadShape>();
+
+/// Specialisation constant 0, a `uint`: [`Switches`].
+pub(crate) const SWITCHES_CONSTANT: u32 = 0;
+/// Specialisation constant 1, a `uint`: bit `n` says that attribute `n` is fetched as normalised
+/// bytes but means 0 to 255. Vulkan does not guarantee the scaled formats that would do this.
+pub(crate) const BYTE_ATTRIBUTES_CONSTANT: u32 = 1;
+
+bitflags! {
+    /// What a pipeline knows for certain, so that the rest compiles out.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Switches: u32 {
+        /// The draw has one record and one shape, and they are in the steady block.
+        const STEADY = 1;
+        /// Every read is a bare texture instruction (Shadertoy's flip aside), and none of
+        /// [`Flags::FIXED_FUNCTION`] is set.
+        const PLAIN = 1 << 1;
+        /// Reads of [`Flags::PREMULTIPLIED`] textures divide by alpha.
+        const STRAIGHT_READS = 1 << 2;
+        /// Colour outputs are multiplied by their alpha, last of all.
+        const PREMULTIPLY_OUTPUT = 1 << 3;
+        /// Colour outputs are decoded from sRGB, for a target that holds or encodes linear light.
+        const LINEAR_OUTPUT = 1 << 4;
+        /// The draw covers its target, whose pixels are Shadertoy's `fragCoord` and `iResolution`.
+        const PASS = 1 << 5;
+    }
+}
+
+/// The bits of [`Flags`] that hold a sampler's number.
+pub(crate) const SAMPLER_BITS: u32 = 0xF;
+
+/// Shared by [`TextureValue`] and [`Header`]. The flags of a draw's own texture are the union of its shape's and its header's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Flags(u32);
+
+bitflags! {
+    impl Flags: u32 {
+        /// The sampler repeats.
+        const REPEAT = 1 << 4;
+        /// The sampler repeats with mirroring.
+        const MIRROR = 1 << 5;
+        /// Coordinates run 0 to 1 across the frame, not across the page.
+        const LOCAL = 1 << 6;
+        /// v = 0 is the frame's last row. Only Shadertoy code honours it.
+        const FLIP = 1 << 7;
+        /// The frame is not the whole image. With `LOCAL`, `REPEAT` or `MIRROR`, reads behave as if it were.
+        const REGION = 1 << 8;
+        /// Reads outside the bounds are transparent.
+        const CLIP = 1 << 9;
+        /// The image holds colour multiplied by alpha.
+        const PREMULTIPLIED = 1 << 10;
+        /// Shadertoy's `iChannel0` only: take image, size, frame, bounds, `REGION`, `CLIP` and
+        /// `PREMULTIPLIED` from the draw's own texture.
+        const OWN_TEXTURE = 1 << 11;
+        /// Shapes only: this is a [`QuadShape`].
+        const QUAD = 1 << 12;
+
+        /// `gm_AlphaTestEnabled`.
+        const ALPHA_TEST = 1 << 16;
+        /// `gm_VS_FogEnabled` and `gm_PS_FogEnabled`.
+        const FOG = 1 << 17;
+        /// `gm_LightingEnabled`.
+        const LIGHTING = 1 << 18;
+        /// The low bits of a sprite's red and blue number its corners.
+        const CORNER_IDS = 1 << 19;
+        /// Shadertoy: alpha is 1. With neither this nor `OWN_ALPHA`, it is that of the draw's own texture.
+        const OPAQUE = 1 << 20;
+        /// Shadertoy: alpha is what the shader wrote.
+        const OWN_ALPHA = 1 << 21;
+        /// Shadertoy passes: the target's first row is the picture's bottom, as in OpenGL.
+        const BOTTOM_UP = 1 << 22;
+
+        const FIXED_FUNCTION =
+            Self::ALPHA_TEST.bits() | Self::FOG.bits() | Self::LIGHTING.bits() | Self::CORNER_IDS.bits();
+        const _ = SAMPLER_BITS;
+    }
+}
+
+/// One sprite: instance-rate vertex input, as two `uvec4` at locations 0 and 1.
+///
+/// A point `p` of its shape lands at `position + rotate(p * scale)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Instance {
+    pub position: [f32; 2],
+    pub scale: [f32; 2],
+    /// Counter-clockwise on screen. Multiples of 90 are exact.
+    pub degrees: f32,
+    /// Bytes R, G, B, A.
+    pub colour: u32,
+    /// The shape's slot, from [`PushConstants::shapes`].
+    pub shape: u32,
+    /// The record's slot, from [`PushConstants::records`].
+    pub record: u32,
+}
+
+/// Visible to every stage. A mesh or a dispatch has no [`Instance`]: its shape and record are at these slots.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PushConstants {
+    /// Added to every slot number that is itself stored in the heap.
+    pub heap: u32,
+    pub shapes: u32,
+    pub records: u32,
+    /// Columns in the low half and rows in the high half, each at least 1.
+    ///
+    /// A sprite is one triangle strip of `rows * (2 * columns + 4) - 2` vertices. Each row visits
+    /// (column, row + 1) and then (column, row) for every column, and rows are joined by repeating a
+    /// row's last vertex and the next one's first. So cells are clockwise and split top left to bottom right.
+    pub grid: u32,
+}
+
+/// What a sampler is in a user's shader. Rectangles are left, top, right, bottom, in page coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct TextureValue {
+    /// The index into `images`. Variants with bound textures ignore it.
+    pub image: u32,
+    pub flags: Flags,
+    /// The frame's size in pixels; zero for an unset sampler.
+    pub size: [f32; 2],
+    /// The whole picture: a sprite before cropping, or the label that a glyph is part of.
+    pub frame: [f32; 4],
+    /// The texels that really belong to it.
+    pub bounds: [f32; 4],
+}
+
+/// A textured rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RectShape {
+    pub texture: TextureValue,
+    /// Left, top, right, bottom, relative to the sprite's origin.
+    pub corners: [f32; 4],
+    pub uvs: [f32; 4],
+}
+
+/// Four free corners: top left, top right, bottom right, bottom left. A grid interpolates them bilinearly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct QuadShape {
+    pub texture: TextureValue,
+    pub x: [f32; 4],
+    pub y: [f32; 4],
+    pub u: [f32; 4],
+    pub v: [f32; 4],
+    pub colours: [u32; 4],
+}
+
+/// The first slot of a record. The shader's uniforms and samplers follow, where its interface says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Header {
+    /// The slot of the [`Environment`].
+    pub environment: u32,
+    /// A sprite's `in_Position.z`.
+    pub depth: f32,
+    pub flags: Flags,
+    /// Bytes R, G, B, A that multiply `in_Colour`.
+    pub tint: u32,
+}
+
+/// Built-in uniforms, which change too rarely to sit in every record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Environment {
+    /// `gm_Matrices`, column by column.
+    pub matrices: [[f32; 16]; 5],
+    /// The target's size in pixels.
+    pub resolution: [f32; 2],
+    pub fog_start: f32,
+    pub fog_reciprocal_range: f32,
+    pub fog_colour: [f32; 4],
+    pub ambient_light: [f32; 4],
+    /// 0 to 1.
+    pub alpha_reference: f32,
+    /// The slot of the [`LightTable`], which is always read from the heap. Without [`Flags::LIGHTING`]
+    /// there is none, and lights read zero.
+    pub lights: u32,
+    /// The face that a Cubemap pass draws, in Vulkan's order.
+    pub cube_face: u32,
+    pub unused: u32,
+    pub time: f32,
+    pub time_delta: f32,
+    pub frame: i32,
+    pub frame_rate: f32,
+    pub mouse: [f32; 4],
+    pub date: [f32; 4],
+}
+
+/// `gm_Lights_Direction`, `gm_Lights_PosRange` and `gm_Lights_Colour`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct LightTable {
+    pub direction: [[f32; 4]; 8],
+    pub position_range: [[f32; 4]; 8],
+    pub colour: [[f32; 4]; 8],
+}

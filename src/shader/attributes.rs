@@ -1,0 +1,83 @@
+//! Which element of a vertex feeds which attribute.
+
+use serde::{Deserialize, Serialize};
+
+/// One `attribute` of a vertex shader.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// The author's name for it.
+    pub name: String,
+    /// 1 for `float` to 4 for `vec4`.
+    pub components: u8,
+    /// Whether any code that can run reads it.
+    pub read: bool,
+}
+
+/// What an element of a vertex is for. It decides which attribute the element feeds when no name matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Usage {
+    /// Feeds `in_Position`.
+    Position,
+    /// Feeds `in_Normal`.
+    Normal,
+    /// The first feeds `in_Colour` or `in_Colour0`, the second `in_Colour1`, and so on.
+    Colour,
+    /// These feed all other attributes, in the order that the shader declares them.
+    TexCoord,
+}
+
+impl Attribute {
+    /// What GameMaker takes this attribute's name to mean.
+    pub fn usage(&self) -> Usage {
+        match self.name.as_str() {
+            "in_Position" | "in_Position0" => Usage::Position,
+            "in_Normal" | "in_Normal0" => Usage::Normal,
+            _ if self.colour_number().is_some() => Usage::Colour,
+            _ => Usage::TexCoord,
+        }
+    }
+
+    fn colour_number(&self) -> Option<usize> {
+        let digits = self.name.strip_prefix("in_Colour").or_else(|| self.name.strip_prefix("in_Color"))?;
+        if digits.is_empty() { Some(0) } else { digits.parse().ok() }
+    }
+}
+
+/// Where an attribute's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feed {
+    Element(usize),
+    /// The first colour, which the layout lacks.
+    White,
+    /// The first texture coordinates, which the layout lacks.
+    Zero,
+    Missing,
+}
+
+/// The elements of a sprite's vertices.
+pub(crate) const SPRITE_ELEMENTS: [(&str, Usage); 3] =
+    [("in_Position", Usage::Position), ("in_Colour", Usage::Colour), ("in_TextureCoord", Usage::TexCoord)];
+
+/// Gives each attribute the element of its name, or else the one that GameMaker would.
+pub(crate) fn bind_attributes(attributes: &[Attribute], elements: &[(&str, Usage)]) -> Vec<Feed> {
+    let of_usage = |usage| (0..elements.len()).filter(move |&index| elements[index].1 == usage);
+    let claimed = |index: &usize| attributes.iter().any(|attribute| attribute.name == elements[*index].0);
+    let mut free_texcoords = of_usage(Usage::TexCoord).filter(|index| !claimed(index));
+    let mut feed = |attribute: &Attribute| {
+        if let Some(index) = elements.iter().position(|(name, _)| *name == attribute.name) {
+            return Feed::Element(index);
+        }
+        let (element, absent) = match (attribute.usage(), attribute.colour_number()) {
+            (_, Some(0)) => (of_usage(Usage::Colour).next(), Feed::White),
+            (_, Some(number)) => (of_usage(Usage::Colour).nth(number), Feed::Missing),
+            (Usage::TexCoord, _) => {
+                let first = matches!(attribute.name.as_str(), "in_TextureCoord" | "in_TextureCoord0");
+                (free_texcoords.next(), if first { Feed::Zero } else { Feed::Missing })
+            }
+            (usage, _) => (of_usage(usage).next(), Feed::Missing),
+        };
+        element.map_or(absent, Feed::Element)
+    };
+    attributes.iter().map(&mut feed).collect()
+}
