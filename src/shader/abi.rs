@@ -5,6 +5,9 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
+/// Changes with anything here that compiled shaders depend on, so that old precompiled files are refused.
+pub(crate) const INTERFACE_VERSION: u32 = 1;
+
 /// The heap's unit of addressing.
 pub(crate) type Slot = [u32; 4];
 
@@ -28,6 +31,8 @@ pub(crate) const BOUND_TEXTURES: usize = 16;
 pub(crate) const STORAGE_BINDING: u32 = BOUND_TEXTURES as u32;
 /// Five filters times three wrap modes, numbered `filter * 3 + wrap`. Filter 0 is nearest without mipmaps.
 pub(crate) const SAMPLER_COUNT: u32 = 15;
+/// Samplers from this number on magnify linearly.
+pub(crate) const FIRST_LINEAR_SAMPLER: u32 = 3;
 /// Width and height of a compute work group, in pixels.
 pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];
 

@@ -1,6 +1,75 @@
 //! Why a shader could not be loaded.
 
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
 /// A shader could not be read, compiled or linked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum ShaderError {}
+pub enum ShaderError {
+    /// A file or folder could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The source has a mistake, or its stages do not fit together.
+    #[error("{0}")]
+    Compile(Box<CompileError>),
+    /// The input is not in a form or language that can be used here.
+    #[error("{name}: {reason}")]
+    Unusable {
+        /// The file or shader.
+        name: String,
+        /// What is wrong, and the cure.
+        reason: String,
+    },
+    /// The compiler itself failed.
+    #[error("the shader compiler failed: {0}")]
+    Compiler(String),
+}
+
+impl ShaderError {
+    pub(super) fn unusable(name: impl fmt::Display, reason: impl Into<String>) -> Self {
+        Self::Unusable { name: name.to_string(), reason: reason.into() }
+    }
+
+    pub(super) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        |cause| Self::Read { path: path.to_owned(), cause }
+    }
+
+    pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}
+
+/// A mistake in a shader's source. `Display` gives the message with the line quoted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CompileError {
+    /// The name of the [`Source`](super::Source) that has it.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+    /// What is wrong, in the author's spelling.
+    pub message: String,
+    pub(super) report: String,
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}

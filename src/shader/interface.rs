@@ -35,6 +35,8 @@ pub struct Interface {
     pub(crate) record_slots: u32,
     /// Whether the shader asks where in its frame it is, so that glyphs and shapes must each say.
     pub(crate) reads_frame: bool,
+    /// The floats that pass between the stages, from location 1. Location 0 is the renderer's own.
+    pub(crate) varying_components: u32,
 }
 
 /// The kind of number in a uniform.

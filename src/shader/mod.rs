@@ -2,14 +2,25 @@
 
 pub(crate) mod abi;
 mod attributes;
+#[cfg(feature = "compiler")]
+mod compile;
 mod error;
+mod files;
 mod interface;
+mod precompiled;
 mod program;
+mod source;
+mod stock;
+#[cfg(feature = "compiler")]
+mod translate;
 
-pub(crate) use attributes::{Feed, SPRITE_ELEMENTS, bind_attributes};
 pub use attributes::{Attribute, Usage};
-pub use error::ShaderError;
+pub(crate) use attributes::{Feed, SPRITE_ELEMENTS, bind_attributes};
+pub use error::{CompileError, ShaderError};
+pub use files::find_shaders;
 pub(crate) use interface::Storage;
 pub use interface::{Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType};
 pub use program::Program;
 pub(crate) use program::{Stages, Variant};
+pub use source::{Shadertoy, Source};
+pub(crate) use stock::STOCK_NAMES;

@@ -1,9 +1,14 @@
 //! A compiled shader, ready for any renderer.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use super::{Interface, ShaderError};
+use serde::{Deserialize, Serialize};
+
+use super::files::FileKind;
+use super::source::Pass;
+use super::{Interface, ShaderError, TextureKind, precompiled};
 
 /// The ways that one shader is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +23,10 @@ pub(crate) enum Variant {
     Compute,
 }
 
+impl Variant {
+    pub const ALL: [Self; 4] = [Self::IndexedSprites, Self::BoundSprites, Self::Mesh, Self::Compute];
+}
+
 /// The SPIR-V of one variant. Every entry point is `main`.
 #[derive(Debug)]
 pub(crate) enum Stages {
@@ -25,33 +34,116 @@ pub(crate) enum Stages {
     Compute(Vec<u32>),
 }
 
+/// All of a program but its SPIR-V.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Description {
+    pub name: String,
+    /// One pass, or several that were merged.
+    pub passes: Vec<Pass>,
+    pub interface: Interface,
+}
+
+impl Description {
+    pub fn has(&self, variant: Variant) -> bool {
+        let mut samplers = self.interface.samplers.iter();
+        match variant {
+            Variant::IndexedSprites => {
+                samplers.all(|sampler| sampler.kind == TextureKind::Flat || !sampler.read)
+            }
+            Variant::BoundSprites | Variant::Mesh => true,
+            Variant::Compute => false,
+        }
+    }
+}
+
+/// One variant, which is unpacked or compiled on first use.
+#[derive(Clone, Default)]
+pub(super) struct Code {
+    pub packed: Option<Arc<[u8]>>,
+    pub stages: OnceLock<Arc<Stages>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Contents {
+    pub description: Description,
+    pub variants: [Code; Variant::ALL.len()],
+    pub files: Vec<PathBuf>,
+}
+
 /// A compiled shader. It belongs to no device, is cheap to clone, and can be made on any thread.
-#[derive(Clone, Debug)]
-pub struct Program {}
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Contents>);
 
 impl Program {
-    /// Loads a shader file.
-    pub fn load(_path: impl AsRef<Path>) -> Result<Self, ShaderError> {
-        unimplemented!()
-    }
-
-    /// The embedded shader from `shaders/NAME`.
-    pub(crate) fn stock(_name: &str) -> Option<Self> {
-        unimplemented!()
+    /// Loads a shader file, in the dialect that its extension says.
+    ///
+    /// | Extension | Holds |
+    /// |---|---|
+    /// | `.fsh`, `.vsh` | GameMaker. The other stage is the file beside it; the `.vsh` may be absent |
+    /// | `.shader` | GameMaker 1.4, both stages |
+    /// | `.glsl` | Shadertoy |
+    /// | `.frag`, `.vert` | Vulkan GLSL 450; the `.vert` may be absent |
+    /// | `.ashfx` | A precompiled shader, the only kind that loads without the `compiler` feature |
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
+        let path = path.as_ref();
+        match FileKind::of(path)? {
+            FileKind::Precompiled => Ok(precompiled::read::<Self>(path)?.read_from(vec![path.to_owned()])),
+            #[cfg(feature = "compiler")]
+            kind => super::compile::load(path, kind, Self::compile),
+            #[cfg(not(feature = "compiler"))]
+            _ => Err(super::files::needs_compiler(path.display())),
+        }
     }
 
     /// The name that messages and debuggers show.
     pub fn name(&self) -> &str {
-        unimplemented!()
+        &self.0.description.name
     }
 
     /// Its uniforms, samplers and attributes.
     pub fn interface(&self) -> &Interface {
-        unimplemented!()
+        &self.0.description.interface
+    }
+
+    /// The files that it was loaded from, for watching. The first is the one to load again.
+    pub fn source_files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    pub(super) fn read_from(mut self, files: Vec<PathBuf>) -> Self {
+        Arc::make_mut(&mut self.0).files = files;
+        self
+    }
+
+    /// Whether [`Self::stages`] can give this variant.
+    pub(crate) fn has(&self, variant: Variant) -> bool {
+        self.0.description.has(variant)
     }
 
     /// Compiles the variant on first use.
-    pub(crate) fn stages(&self, _variant: Variant) -> Result<Arc<Stages>, ShaderError> {
-        unimplemented!()
+    pub(crate) fn stages(&self, variant: Variant) -> Result<Arc<Stages>, ShaderError> {
+        let code = &self.0.variants[variant as usize];
+        if let Some(stages) = code.stages.get() {
+            return Ok(stages.clone());
+        }
+        let stages = match &code.packed {
+            _ if !self.has(variant) => {
+                return Err(ShaderError::unusable(self.name(), format!("it has no {variant:?} variant")));
+            }
+            Some(packed) => precompiled::unpack(packed, self.name())?,
+            #[cfg(feature = "compiler")]
+            None => {
+                super::translate::translate(&self.0.description.passes, |linked| linked.compile(variant))?
+            }
+            #[cfg(not(feature = "compiler"))]
+            None => return Err(super::files::needs_compiler(self.name())),
+        };
+        Ok(code.stages.get_or_init(|| Arc::new(stages)).clone())
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("name", &self.name()).field("interface", self.interface()).finish()
     }
 }

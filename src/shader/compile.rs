@@ -1,0 +1,153 @@
+//! Programs from source text and source files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::files::{FileKind, sibling};
+use super::program::{Code, Contents, Description};
+use super::source::Pass;
+use super::translate::translate;
+use super::{Program, ShaderError, Shadertoy, Source, Variant};
+
+/// What separates the stages in a GameMaker 1.4 file. The fragment stage starts on the same line.
+const STAGE_MARKER: &str = "//######################_==_YOYO_SHADER_MARKER_==_######################@~";
+
+impl Program {
+    /// Compiles a GameMaker shader. Without a vertex stage it gets GameMaker's pass-through one.
+    ///
+    /// ```
+    /// use ashfx::shader::{Program, Source};
+    ///
+    /// let text = "uniform vec3 u_ink; void main() { gl_FragColor = vec4(u_ink, 1.0); }";
+    /// let program = Program::gamemaker(None, Source::new("flat.fsh", text))?;
+    /// assert_eq!(program.interface().uniforms[0].name, "u_ink");
+    /// # Ok::<(), ashfx::shader::ShaderError>(())
+    /// ```
+    pub fn gamemaker(vertex: Option<Source>, fragment: Source) -> Result<Self, ShaderError> {
+        Self::compile(fragment.stem(), vec![Pass::GameMaker { vertex, fragment }])
+    }
+
+    /// Compiles a Shadertoy shader, from a [`Source`] or a [`Shadertoy`].
+    pub fn shadertoy(code: impl Into<Shadertoy>) -> Result<Self, ShaderError> {
+        let toy = code.into();
+        Self::compile(toy.code.stem(), vec![Pass::Shadertoy(toy)])
+    }
+
+    /// Compiles Vulkan GLSL 450, written as `docs/shader-interface.md` describes.
+    pub fn vulkan(vertex: Option<Source>, fragment: Source) -> Result<Self, ShaderError> {
+        Self::compile(fragment.stem(), vec![Pass::Vulkan { vertex, fragment }])
+    }
+
+    /// Compiles the likeliest variant at once, so that any error shows now.
+    pub(super) fn compile(name: String, passes: Vec<Pass>) -> Result<Self, ShaderError> {
+        translate(&passes, |translation| {
+            let description =
+                Description { name, passes: passes.clone(), interface: translation.interface.clone() };
+            let indexed = description.has(Variant::IndexedSprites);
+            let first = if indexed { Variant::IndexedSprites } else { Variant::BoundSprites };
+            let mut variants: [Code; _] = Default::default();
+            variants[first as usize].stages = Arc::new(translation.compile(first)?).into();
+            Ok(Self(Arc::new(Contents { description, variants, files: Vec::new() })))
+        })
+    }
+}
+
+/// Reads a shader's files and has `compile` make the program.
+pub(super) fn load(
+    path: &Path,
+    kind: FileKind,
+    compile: impl FnOnce(String, Vec<Pass>) -> Result<Program, ShaderError>,
+) -> Result<Program, ShaderError> {
+    let given = Source::read(path)?;
+    let name = given.stem();
+    let mut files = vec![path.to_owned()];
+    let pass = match kind {
+        FileKind::GameMaker => {
+            refuse_other_languages(path)?;
+            let (vertex, fragment) = with_other_stage(given, &mut files, "vsh", "fsh")?;
+            Pass::GameMaker { vertex, fragment }
+        }
+        FileKind::Vulkan => {
+            let (vertex, fragment) = with_other_stage(given, &mut files, "vert", "frag")?;
+            Pass::Vulkan { vertex, fragment }
+        }
+        FileKind::GameMaker14 => split_stages(&given)?,
+        FileKind::Shadertoy => Pass::Shadertoy(given.into()),
+        FileKind::Export | FileKind::Precompiled => {
+            return Err(ShaderError::unusable(
+                path.display(),
+                "this holds a project; load it as a `Project`",
+            ));
+        }
+    };
+    Ok(compile(name, vec![pass])?.read_from(files))
+}
+
+/// Pairs the file that `files` starts with, which may be either stage, with the other stage beside it.
+fn with_other_stage(
+    given: Source,
+    files: &mut Vec<PathBuf>,
+    vertex: &str,
+    fragment: &str,
+) -> Result<(Option<Source>, Source), ShaderError> {
+    let path = &files[0];
+    let is_vertex = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(vertex));
+    let other = match is_vertex {
+        true => sibling(path, fragment).or_else(|| Some(path.with_extension(fragment))),
+        false => sibling(path, vertex),
+    };
+    let source = other.as_deref().map(Source::read).transpose()?;
+    files.extend(other);
+    Ok(match source {
+        Some(fragment) if is_vertex => (Some(given), fragment),
+        vertex => (vertex, given),
+    })
+}
+
+fn split_stages(file: &Source) -> Result<Pass, ShaderError> {
+    let Some((vertex, fragment)) = file.text().split_once(STAGE_MARKER) else {
+        let reason =
+            "a GameMaker 1.4 shader has a YOYO_SHADER_MARKER line between its stages, and this has none";
+        return Err(ShaderError::unusable(file.name(), reason));
+    };
+    // Blank lines stand in for the vertex stage, so that messages count lines as the file does.
+    let fragment = "\n".repeat(vertex.matches('\n').count()) + fragment;
+    Ok(Pass::GameMaker {
+        vertex: Some(Source::new(file.name(), vertex)),
+        fragment: Source::new(file.name(), fragment),
+    })
+}
+
+/// Asks the `.yy` file beside a shader, if there is one, what language the shader is in.
+fn refuse_other_languages(shader: &Path) -> Result<(), ShaderError> {
+    let resource = sibling(shader, "yy").and_then(|path| Source::read(path).ok());
+    // Trailing commas keep these files from being JSON, and one number is all that is needed.
+    let number = resource.and_then(|resource| {
+        let value = resource.text().split_once("\"type\"")?.1.trim_start().strip_prefix(':')?;
+        value.trim_start().chars().next()?.to_digit(10)
+    });
+    let language = match number {
+        Some(3 | 4) => "HLSL",
+        Some(5) => "PSSL",
+        _ => return Ok(()),
+    };
+    let reason = format!("its .yy file says that this is {language}; ashfx takes GLSL ES shaders only");
+    Err(ShaderError::unusable(shader.display(), reason))
+}
+
+impl Source {
+    /// Reads a file of UTF-8, or of UTF-16 with a byte order mark. Other bytes may appear in comments.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        if read.map_err(ShaderError::reading(path))? > Self::MAX_BYTES {
+            let reason = format!("a shader file may have {} bytes at most", Self::MAX_BYTES);
+            return Err(ShaderError::unusable(path.display(), reason));
+        }
+        Ok(Self::new(path.to_string_lossy(), encoding_rs::UTF_8.decode(&bytes).0))
+    }
+}

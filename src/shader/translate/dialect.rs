@@ -1,0 +1,107 @@
+//! What each dialect puts around the author's text.
+
+use super::lexer::{Kind, Token, tokenise};
+use super::macros::Macros;
+use super::parse::parse;
+use super::preprocess::preprocess;
+use super::problem::{Result, Span, refuse};
+use super::tree::{Module, Stage};
+use super::types::Type;
+use crate::shader::source::Pass;
+use crate::shader::{Shadertoy, Source};
+
+const SHARED: &str = include_str!("preambles/shared.glsl");
+const GAMEMAKER: &str = include_str!("preambles/gamemaker.glsl");
+const GAMEMAKER_VERTEX: &str = include_str!("preambles/gamemaker.vsh");
+const GAMEMAKER_FRAGMENT: &str = include_str!("preambles/gamemaker.fsh");
+const PASS_THROUGH: &str = include_str!("preambles/pass-through.vsh");
+const SHADERTOY_VERTEX: &str = include_str!("preambles/shadertoy.vsh");
+const SHADERTOY_FRAGMENT: &str = include_str!("preambles/shadertoy.fsh");
+
+/// The name that built-in text goes by in a message.
+const BUILT_IN: &str = "<built in>";
+
+/// Parses one stage of a pass, adding its text to `sources`, which spans refer to.
+pub fn parse_stage(pass: &Pass, stage: Stage, sources: &mut Vec<Source>) -> Result<Module> {
+    let built_in = |text| Source::new(BUILT_IN, text);
+    let (version, author) = match (pass, stage) {
+        (Pass::Shadertoy(toy), Stage::Fragment) => return parse_shadertoy(toy, sources),
+        (Pass::Shadertoy(_), Stage::Vertex) => (100, Some(built_in(SHADERTOY_VERTEX))),
+        (Pass::GameMaker { vertex, .. }, Stage::Vertex) => (100, vertex.clone()),
+        (Pass::GameMaker { fragment, .. }, Stage::Fragment) => (100, Some(fragment.clone())),
+        (Pass::Vulkan { vertex, .. }, Stage::Vertex) => (450, vertex.clone()),
+        (Pass::Vulkan { fragment, .. }, Stage::Fragment) => (450, Some(fragment.clone())),
+    };
+    let own = if stage == Stage::Vertex { GAMEMAKER_VERTEX } else { GAMEMAKER_FRAGMENT };
+    let vulkan = if version == 450 { "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n" } else { "" };
+    let preamble = format!("#define __VERSION__ {version}\n{SHARED}{GAMEMAKER}{own}{vulkan}");
+    let mut reader = Reader { sources, macros: Macros::default(), comments_continue: version > 100 };
+    let preamble = reader.read(&[&Source::new(BUILT_IN, &preamble)], true)?;
+    let author = reader.read(&[&author.unwrap_or_else(|| built_in(PASS_THROUGH))], false)?;
+    parse(&preamble, &author, stage).map_err(|problem| {
+        hlsl_evidence(&author)
+            .map_or(problem, |span| span.problem("this is HLSL; ashfx takes GLSL ES shaders only"))
+    })
+}
+
+fn parse_shadertoy(toy: &Shadertoy, sources: &mut Vec<Source>) -> Result<Module> {
+    let files: Vec<_> = toy.common.iter().chain([&toy.code]).collect();
+    let mut channels = toy.channels.map(Type::Sampler);
+    // A lone file has no other way to say that a channel is a cube map or a volume.
+    for source in files.iter().filter(|source| source.text().contains("uniform")) {
+        for pair in tokenise(source.text(), 0, true).unwrap_or_default().windows(2) {
+            let channel = pair[1].text.strip_prefix("iChannel").and_then(|digit| digit.parse::<usize>().ok());
+            if let (Some(ty @ Type::Sampler(_)), Some(channel @ 0..4)) = (Type::named(&pair[0].text), channel)
+                && ty != Type::Sampler(Default::default())
+            {
+                channels[channel] = ty;
+            }
+        }
+    }
+    let mut preamble = format!("#define __VERSION__ 300\n#define _CUBEMAP {}\n", u8::from(toy.cubemap));
+    preamble
+        .extend(channels.iter().enumerate().map(|(number, ty)| format!("#define _CHANNEL{number} {ty}\n")));
+    preamble.extend([SHARED, SHADERTOY_FRAGMENT, "#undef _CUBEMAP\n"]);
+    preamble.extend((0..channels.len()).map(|number| format!("#undef _CHANNEL{number}\n")));
+    let mut reader = Reader { sources, macros: Macros::default(), comments_continue: true };
+    let preamble = reader.read(&[&Source::new(BUILT_IN, &preamble)], true)?;
+    parse(&preamble, &reader.read(&files, false)?, Stage::Fragment)
+}
+
+struct Reader<'a> {
+    sources: &'a mut Vec<Source>,
+    macros: Macros,
+    comments_continue: bool,
+}
+
+impl Reader<'_> {
+    /// Preprocesses files as one text.
+    fn read(&mut self, files: &[&Source], built_in: bool) -> Result<Vec<Token>> {
+        let mut tokens: Vec<Token> = Vec::new();
+        for &source in files {
+            let file = self.sources.len() as u32;
+            self.sources.push(source.clone());
+            if source.text().len() > Source::MAX_BYTES {
+                let start = Span { file, line: 1, start: 0, end: 0 };
+                refuse!(start, "a shader may have {} bytes at most", Source::MAX_BYTES);
+            }
+            tokens.pop();
+            tokens.extend(tokenise(source.text(), file, self.comments_continue)?);
+        }
+        let mut output = preprocess(&tokens, &mut self.macros, built_in)?;
+        output.extend(tokens.pop_if(|last| last.kind == Kind::End));
+        Ok(output)
+    }
+}
+
+/// A word that only HLSL has, in text that failed to parse.
+fn hlsl_evidence(tokens: &[Token]) -> Option<Span> {
+    let semantic =
+        |text: &str| ["SV_", "TEXCOORD", "POSITION", "COLOR0"].iter().any(|start| text.starts_with(start));
+    let evident = |pair: &&[Token]| match &*pair[0].text {
+        ":" => semantic(&pair[1].text) && !tokens.iter().any(|token| token.text.starts_with("gl_")),
+        "cbuffer" | "Texture2D" | "SamplerState" => pair[1].kind == Kind::Word,
+        _ => false,
+    };
+    tokens.windows(2).find(evident).map(|pair| pair[0].span)
+}

@@ -1,0 +1,46 @@
+//! Linked passes to Vulkan GLSL 450.
+//!
+//! Each of the author's names gets a prefix that is unique to its declaration, so none can clash with
+//! a keyword, with the code in `glsl/`, with another scope, or with another stage in the same text.
+
+mod expression;
+mod graphics;
+mod runtime;
+mod texture;
+mod uniform;
+mod unit;
+
+use rustc_hash::FxHashSet;
+
+pub use graphics::graphics;
+pub use unit::demangle;
+
+/// The text of one shader, in the order that its parts depend on each other.
+#[derive(Default)]
+struct Text {
+    runtime: String,
+    structs: String,
+    helpers: String,
+    helper_names: FxHashSet<String>,
+    code: String,
+}
+
+impl Text {
+    fn finish(self) -> String {
+        [self.runtime, self.structs, self.helpers, self.code].concat()
+    }
+}
+
+/// Appends a formatted line to a `String`.
+macro_rules! put {
+    ($text:expr, $($line:tt)+) => {{
+        let line = format!($($line)+);
+        $text.push_str(&line);
+        $text.push('\n');
+    }};
+}
+use put;
+
+fn comma_separated(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(", ")
+}

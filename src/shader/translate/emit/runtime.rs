@@ -1,0 +1,97 @@
+//! The start of every shader: the interface's constants and bindings, and the code that reads through them.
+
+use std::mem::offset_of;
+
+use super::super::types::Type;
+use super::{Text, put};
+use crate::shader::abi::{self, Environment, Flags, Header, Switches, TextureValue, slots_of};
+use crate::shader::{SamplerInfo, TextureKind};
+
+#[derive(Clone, Copy)]
+pub struct Runtime<'a> {
+    pub samplers: &'a [SamplerInfo],
+    pub indexed: bool,
+    /// Whether this is a fragment stage.
+    pub derivatives: bool,
+    /// The switches that this shader cannot do without.
+    pub always: Switches,
+}
+
+impl Runtime<'_> {
+    pub(super) fn start(self) -> Text {
+        let mut text = String::from("#version 450\n");
+        if self.indexed {
+            put!(text, "#extension GL_EXT_nonuniform_qualifier : require");
+        }
+        put!(
+            text,
+            "#define INDEXED {}\n#define DERIVATIVES {}",
+            u8::from(self.indexed),
+            u8::from(self.derivatives)
+        );
+        let word = |byte: usize| byte as u32 / 4;
+        let constants = [
+            ("ALWAYS", self.always.bits()),
+            ("SWITCHES_CONSTANT", abi::SWITCHES_CONSTANT),
+            ("HEAP_BINDING", abi::HEAP_BINDING),
+            ("STEADY_BINDING", abi::STEADY_BINDING),
+            ("STEADY_SLOTS", abi::STEADY_SLOTS),
+            ("STEADY_SHAPE", abi::STEADY_SHAPE),
+            ("STEADY_RECORD", abi::STEADY_RECORD),
+            ("SAMPLER_BITS", abi::SAMPLER_BITS),
+            ("FIRST_LINEAR_SAMPLER", abi::FIRST_LINEAR_SAMPLER),
+            ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
+            ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
+            ("HEADER_DEPTH", word(offset_of!(Header, depth))),
+            ("HEADER_FLAGS", word(offset_of!(Header, flags))),
+            ("HEADER_TINT", word(offset_of!(Header, tint))),
+            ("ENVIRONMENT_RESOLUTION", word(offset_of!(Environment, resolution))),
+            ("ENVIRONMENT_LIGHTS", word(offset_of!(Environment, lights))),
+        ];
+        let switches = Switches::all().iter_names().map(|(name, switch)| (name, switch.bits()));
+        let flags = Flags::all().iter_names().map(|(name, flag)| (name, flag.bits()));
+        for (name, value) in constants.into_iter().chain(switches).chain(flags) {
+            put!(text, "#define {name} {value}u");
+        }
+        text += &if self.indexed { texture_table() } else { self.texture_bindings() };
+        text.extend([include_str!("../glsl/data.glsl"), include_str!("../glsl/texture.glsl")]);
+        Text { runtime: text, ..Text::default() }
+    }
+
+    fn texture_bindings(self) -> String {
+        let read = self
+            .samplers
+            .iter()
+            .zip(1..)
+            .filter_map(|(sampler, binding)| Some((binding, sampler.kind, sampler.slot?)));
+        let bound: Vec<_> = [(0, TextureKind::Flat, 0)].into_iter().chain(read).collect();
+        let mut text = String::new();
+        for &(binding, kind, _) in &bound {
+            put!(
+                text,
+                "layout(set = 1, binding = {binding}) uniform {} bound{binding};",
+                Type::Sampler(kind)
+            );
+        }
+        for kind in [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume] {
+            let mut of_kind = bound.iter().filter(|entry| entry.1 == kind);
+            let Some((first, ..)) = of_kind.next() else { continue };
+            let others = of_kind
+                .map(|(binding, _, slot)| format!("if (t.image == {slot}u) return READ(bound{binding}); "));
+            let name = super::texture::kind_name(kind).to_uppercase();
+            put!(text, "#define ON_{name}(READ) {}return READ(bound{first});", others.collect::<String>());
+        }
+        text
+    }
+}
+
+/// Vulkan wants `NonUniform` on the very operand of the sampling instruction, hence the outer qualifier.
+fn texture_table() -> String {
+    let (samplers, count, images) = (abi::SAMPLERS_BINDING, abi::SAMPLER_COUNT, abi::IMAGES_BINDING);
+    format!(
+        "layout(set = 1, binding = {samplers}) uniform sampler samplers[{count}];\n\
+         layout(set = 1, binding = {images}) uniform texture2D images[];\n\
+         #define ON_FLAT(READ) return READ(nonuniformEXT(sampler2D(\
+         images[nonuniformEXT(t.image)], samplers[nonuniformEXT(t.flags & SAMPLER_BITS)])));\n"
+    )
+}

@@ -1,0 +1,72 @@
+//! Turns texture built-ins into calls of `glsl/texture.glsl`.
+
+use super::super::tree::{Expr, Level, TextureOp};
+use super::super::types::Type;
+use super::comma_separated;
+use super::unit::UnitWriter;
+use crate::shader::TextureKind;
+
+pub fn kind_name(kind: TextureKind) -> &'static str {
+    match kind {
+        TextureKind::Flat => "flat",
+        TextureKind::Cube => "cube",
+        TextureKind::Volume => "volume",
+    }
+}
+
+impl UnitWriter<'_> {
+    pub fn texture(&mut self, op: TextureOp, operands: &[Expr]) -> String {
+        let kind = if let Type::Sampler(kind) = operands[0].ty { kind } else { TextureKind::Flat };
+        let operation = match op {
+            TextureOp::Sample { level: Level::Implicit, .. } => "implicit",
+            TextureOp::Sample { level: Level::Biased, .. } => "biased",
+            TextureOp::Sample { level: Level::Explicit, .. } => "explicit",
+            TextureOp::Sample { level: Level::Gradients, .. } => "gradients",
+            TextureOp::Fetch { .. } => "fetch",
+            TextureOp::Size => "size",
+            TextureOp::Resolution => "resolution",
+        };
+        let mut function = format!("{}_{operation}", kind_name(kind));
+        match op {
+            TextureOp::Sample { projected, level, offset } if projected || offset => {
+                // The offset comes last, but for a bias.
+                let offset = offset.then(|| operands.len() - 1 - usize::from(level == Level::Biased));
+                let (floats, axes) = if kind == TextureKind::Flat { ("vec2", "xy") } else { ("vec3", "xyz") };
+                let mut uv = format!("a1.{axes}");
+                if projected {
+                    uv += &format!(" / a1[{}]", operands[1].ty.components() - 1);
+                }
+                if let Some(offset) = offset {
+                    let level = if level == Level::Explicit { "max(int(a2), 0)" } else { "0" };
+                    uv +=
+                        &format!(" + {floats}(a{offset}) / {floats}({}_size(a0, {level}))", kind_name(kind));
+                }
+                function = self.adapter(&function, operands, &uv, offset);
+            }
+            TextureOp::Fetch { offset: true } => {
+                function = self.adapter(&function, operands, "a1 + a3", Some(3))
+            }
+            _ => {}
+        }
+        format!("{function}({})", self.arguments(operands))
+    }
+
+    /// A function of `a0`, `a1`... that calls `plain` at `coordinates`, with the arguments other than the offset.
+    fn adapter(
+        &mut self,
+        plain: &str,
+        operands: &[Expr],
+        coordinates: &str,
+        offset: Option<usize>,
+    ) -> String {
+        let purpose = format!("{plain}_{}", if offset.is_some() { "offset" } else { "projected" });
+        self.helper(&purpose, &operands[1].ty, |writer, name| {
+            let parameters = operands.iter().enumerate();
+            let parameters =
+                comma_separated(parameters.map(|(n, given)| format!("{} a{n}", writer.names.ty(&given.ty))));
+            let rest: String =
+                (2..operands.len()).filter(|&n| Some(n) != offset).map(|n| format!(", a{n}")).collect();
+            format!("vec4 {name}({parameters}) {{ return {plain}(a0, {coordinates}{rest}); }}")
+        })
+    }
+}

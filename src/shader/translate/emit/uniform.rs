@@ -1,0 +1,139 @@
+//! Loads uniforms where they are used, and only the part that is used.
+
+use super::super::intrinsics::{Intrinsic, intrinsic};
+use super::super::layout::{WORDS_PER_SLOT, fields, stride};
+use super::super::tree::{Expr, Op, Role, Variable};
+use super::super::types::Type;
+use super::comma_separated;
+use super::unit::UnitWriter;
+use crate::shader::{Dialect, Scalar, Storage, UniformType};
+
+/// A word of a `Place`.
+struct Address {
+    place: String,
+    word: u32,
+    /// Indices known only at run time, each with the words that it steps by.
+    indices: Vec<(String, u32)>,
+}
+
+impl Address {
+    /// The offset as GLSL, in units of this many words.
+    fn offset(&self, unit: u32) -> String {
+        let steps =
+            self.indices.iter().map(|(index, stride)| format!(" + uint({index}) * {}u", stride / unit));
+        format!("{}u{}", self.word / unit, steps.collect::<String>())
+    }
+}
+
+impl UnitWriter<'_> {
+    /// The value of `expr`, if it is a uniform, or an element, column or member of one.
+    pub fn uniform(&mut self, expr: &Expr) -> Option<String> {
+        let variable = &self.names.unit.module[expr.root()?];
+        if variable.role != Role::Uniform {
+            return None;
+        }
+        if let Some(Intrinsic::Computed(glsl)) = intrinsic(variable) {
+            return matches!(expr.op, Op::Variable(_)).then(|| glsl.to_owned());
+        }
+        let address = self.address(expr)?;
+        let (place, first) = (&address.place, (address.word % WORDS_PER_SLOT) as usize);
+        let in_one_slot = |vector: &UniformType| {
+            first + vector.components() <= 4
+                && address.indices.iter().all(|(_, step)| step % WORDS_PER_SLOT == 0)
+        };
+        Some(if let Some(vector) = expr.ty.as_vector().filter(in_one_slot) {
+            let letters = &"xyzw"[first..first + vector.components()];
+            from_bits(vector, &format!("slot({place}, {}).{letters}", address.offset(WORDS_PER_SLOT)))
+        } else if let Type::Sampler(_) = expr.ty {
+            let first_channel = variable.is_built_in("iChannel0");
+            let loader = if first_channel { "first_channel" } else { self.sampler_loader() };
+            format!("{loader}({})", address.offset(WORDS_PER_SLOT))
+        } else {
+            format!("{}({place}, {})", self.loader(&expr.ty), address.offset(1))
+        })
+    }
+
+    fn sampler_loader(&self) -> &'static str {
+        if self.dialect == Dialect::Shadertoy { "channel" } else { "upright_sampler" }
+    }
+
+    fn address(&mut self, expr: &Expr) -> Option<Address> {
+        let module = &self.names.unit.module;
+        match (&expr.op, &expr.operands[..]) {
+            (Op::Variable(id), _) => self.start_of(&module[*id]),
+            (Op::Field(number), [base @ Expr { ty: Type::Struct(definition), .. }]) => {
+                let mut address = self.address(base)?;
+                address.word += fields(definition).nth(*number)?.0;
+                Some(address)
+            }
+            (Op::Index, [base, index]) if base.ty.as_vector().is_none() => {
+                let mut address = self.address(base)?;
+                match module.integer(index) {
+                    Some(known) => address.word += known as u32 * stride(&expr.ty),
+                    None => address.indices.push((self.index(index, &base.ty), stride(&expr.ty))),
+                }
+                Some(address)
+            }
+            _ => None,
+        }
+    }
+
+    fn start_of(&self, uniform: &Variable) -> Option<Address> {
+        let (place, word) = match intrinsic(uniform) {
+            Some(Intrinsic::Stored(place, word)) => (place.to_owned(), word),
+            _ => match *self.layout.storage.get(&(self.names.pass, uniform.name.clone()))? {
+                Storage::Inline { word } => ("record()".to_owned(), word),
+                Storage::Bulk { pointer_word, steady_slot } => {
+                    let in_heap = format!("heap_slot_at(record(), {pointer_word}u)");
+                    match steady_slot {
+                        Some(slot) => (format!("steady_or_heap({slot}u, {in_heap})"), 0),
+                        None => (format!("Place(IN_HEAP, {in_heap})"), 0),
+                    }
+                }
+            },
+        };
+        Some(Address { place, word, indices: Vec::new() })
+    }
+
+    /// A function that loads a whole value from a place and a word.
+    fn loader(&mut self, ty: &Type) -> String {
+        let purpose = format!("load{}", self.names.pass);
+        self.helper(&purpose, ty, |writer, name| {
+            let (spelt, sampler_loader) = (writer.names.ty(ty), writer.sampler_loader());
+            let mut part = |ty: &Type, offset: &str| format!("{}(place, at + {offset})", writer.loader(ty));
+            let body = match (ty, ty.as_vector(), ty.element()) {
+                (_, Some(vector), _) => {
+                    let bits = match vector.rows {
+                        1 => "word(place, at)",
+                        2 => "word_pair(place, at)",
+                        3 => "uvec3(word(place, at), word(place, at + 1u), word(place, at + 2u))",
+                        _ => "slot(place, at >> 2)",
+                    };
+                    format!("return {};", from_bits(vector, bits))
+                }
+                (Type::Array(element, length), ..) => {
+                    let load = part(element, &format!("i * {}u", stride(element)));
+                    format!("{spelt} whole; for (uint i = 0u; i < {length}u; i++) whole[i] = {load}; return whole;")
+                }
+                (_, _, Some((column, columns))) => {
+                    let loads = (0..columns).map(|index| part(&column, &format!("{}u", index * stride(&column))));
+                    format!("return {spelt}({});", comma_separated(loads))
+                }
+                (Type::Struct(definition), ..) => {
+                    let members = definition.fields.iter().zip(fields(definition));
+                    let loads = members.map(|((_, ty), (start, _))| part(ty, &format!("{start}u")));
+                    format!("return {spelt}({});", comma_separated(loads))
+                }
+                _ => format!("return {sampler_loader}(at >> 2);"),
+            };
+            format!("{spelt} {name}(Place place, uint at) {{ {body} }}")
+        })
+    }
+}
+
+fn from_bits(vector: UniformType, bits: &str) -> String {
+    match vector.scalar {
+        Scalar::Float => format!("uintBitsToFloat({bits})"),
+        _ => format!("{vector}({bits})"),
+    }
+}

@@ -1,0 +1,75 @@
+// Finds a draw's data. The upper-case constants come from `abi.rs`.
+
+layout(constant_id = SWITCHES_CONSTANT) const uint switches = 0u;
+const bool is_steady = ((switches | ALWAYS) & STEADY) != 0u;
+const bool is_pass = ((switches | ALWAYS) & PASS) != 0u;
+const bool is_plain = (switches & PLAIN) != 0u;
+
+layout(set = 0, binding = HEAP_BINDING, std430) restrict readonly buffer Heap { uvec4 slots[]; } heap;
+layout(set = 0, binding = STEADY_BINDING, std140) uniform Steady { uvec4 slots[STEADY_SLOTS]; } steady;
+layout(push_constant) uniform Push { uint heap, shapes, records, grid; } push;
+
+// Where some slots are. Once calls are inlined `memory` is a constant, and its branches go.
+struct Place { uint memory, start; };
+const uint IN_HEAP = 0u, IN_STEADY = 1u, NOWHERE = 2u;
+
+// The slots of a draw's record and shape, and its own texture's image and flags.
+struct Draw { uint record, shape, image, flags; };
+Draw draw;
+
+bool has(uint flags, uint any_of) { return (flags & any_of) != 0u; }
+bool enabled(uint feature) { return !is_plain && has(draw.flags, feature); }
+
+uvec4 slot(Place place, uint index) {
+    if (place.memory == IN_STEADY) return steady.slots[place.start + index];
+    if (place.memory == IN_HEAP) return heap.slots[place.start + index];
+    return uvec4(0u);
+}
+
+uint word(Place place, uint index) {
+    if (place.memory == IN_STEADY) return steady.slots[place.start + (index >> 2)][index & 3u];
+    if (place.memory == IN_HEAP) return heap.slots[place.start + (index >> 2)][index & 3u];
+    return 0u;
+}
+
+uvec2 word_pair(Place place, uint even_index) {
+    uvec4 both = slot(place, even_index >> 2);
+    return has(even_index, 2u) ? both.zw : both.xy;
+}
+
+vec4 floats(Place place, uint index) { return uintBitsToFloat(slot(place, index)); }
+
+Place steady_or_heap(uint steady_slot, uint heap_slot) {
+    return is_steady ? Place(IN_STEADY, steady_slot) : Place(IN_HEAP, heap_slot);
+}
+
+Place record() { return steady_or_heap(STEADY_RECORD, draw.record); }
+Place shape() { return steady_or_heap(STEADY_SHAPE, draw.shape); }
+uint heap_slot_at(Place place, uint index) { return push.heap + word(place, index); }
+Place environment() { return steady_or_heap(0u, heap_slot_at(record(), HEADER_ENVIRONMENT)); }
+
+Place lights() {
+    return Place(enabled(LIGHTING) ? IN_HEAP : NOWHERE, heap_slot_at(environment(), ENVIRONMENT_LIGHTS));
+}
+
+vec4 tint() { return unpackUnorm4x8(slot(record(), 0u)[HEADER_TINT]); }
+
+void find_draw(uint record_offset, uint shape_offset) {
+    draw.record = push.records + record_offset;
+    draw.shape = push.shapes + shape_offset;
+    uvec4 own = slot(shape(), 0u);
+    draw.image = own.x;
+    draw.flags = own.y | slot(record(), 0u)[HEADER_FLAGS];
+}
+
+// What turns the screen's y derivative into one along Shadertoy's y.
+float upwards() { return is_pass && has(draw.flags, BOTTOM_UP) ? 1.0 : -1.0; }
+
+vec4 finish(vec4 colour) {
+    if ((switches & LINEAR_OUTPUT) != 0u) {
+        vec3 curve = pow((max(colour.rgb, 0.0) + 0.055) / 1.055, vec3(2.4));
+        colour.rgb = mix(curve, colour.rgb / 12.92, lessThanEqual(colour.rgb, vec3(0.04045)));
+    }
+    if ((switches & PREMULTIPLY_OUTPUT) != 0u) colour.rgb *= clamp(colour.a, 0.0, 1.0);
+    return colour;
+}

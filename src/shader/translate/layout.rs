@@ -1,0 +1,241 @@
+//! Where each uniform and sampler lives in a record.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::intrinsics::intrinsic;
+use super::link::Linked;
+use super::problem::{Result, refuse};
+use super::tree::{Role, Variable};
+use super::types::{Struct, Type};
+use crate::shader::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, TextureValue, slots_of};
+use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo};
+
+pub const WORDS_PER_SLOT: u32 = 4;
+/// A larger array is kept out of the record, which is copied whenever anything in it changes.
+const LARGEST_INLINE_ARRAY: u32 = 32;
+/// The words of all uniforms together.
+const MOST_WORDS: u32 = 1 << 20;
+/// Declared samplers, read or not.
+const MOST_SAMPLERS: usize = 256;
+
+/// The words that a value takes.
+pub fn words(ty: &Type) -> u32 {
+    match ty {
+        Type::Void | Type::Numeric(_) => ty.components() as u32,
+        Type::Sampler(_) => slots_of::<TextureValue>() * WORDS_PER_SLOT,
+        Type::Array(element, length) => stride(element) * length,
+        Type::Struct(definition) => fields(definition).last().map_or(0, |(_, end)| end),
+    }
+}
+
+/// The words from one element of an array, or column of a matrix, to the next.
+pub fn stride(element: &Type) -> u32 {
+    words(element).next_multiple_of(if element.numeric().is_some() { 1 } else { WORDS_PER_SLOT })
+}
+
+/// The words at which each member starts and ends.
+pub fn fields(definition: &Struct) -> impl Iterator<Item = (u32, u32)> {
+    definition.fields.iter().scan(0u32, |end, (_, ty)| {
+        let alignment =
+            ty.as_vector().map_or(WORDS_PER_SLOT, |vector| u32::from(vector.rows).next_power_of_two());
+        let start = end.next_multiple_of(alignment);
+        *end = start + words(ty);
+        Some((start, *end))
+    })
+}
+
+/// A uniform as declared, in one stage or both.
+struct Declared<'a> {
+    pass: usize,
+    variable: &'a Variable,
+    live: bool,
+}
+
+impl Declared<'_> {
+    fn is_bulk(&self) -> bool {
+        let ty = &self.variable.ty;
+        matches!(ty, Type::Array(element, _) if element.numeric().is_some())
+            && words(ty) > LARGEST_INLINE_ARRAY
+    }
+
+    /// The words that it takes in the record, and whether they must start a slot.
+    fn footprint(&self) -> (u32, bool) {
+        let ty = &self.variable.ty;
+        match ty.innermost() {
+            Type::Sampler(_) if !self.live => (0, false),
+            _ if self.is_bulk() => (1, false),
+            _ => (words(ty), ty.as_vector().is_none()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub uniforms: Vec<UniformInfo>,
+    pub samplers: Vec<SamplerInfo>,
+    pub record_slots: u32,
+    /// By pass and declared name.
+    pub storage: FxHashMap<(usize, Rc<str>), Storage>,
+}
+
+impl Layout {
+    pub fn new(passes: &[Linked]) -> Result<Self> {
+        let declared = declarations(passes)?;
+        let (starts, record_slots) = pack(&declared)?;
+        let mut layout = Self { record_slots, ..Self::default() };
+        let mut steady_end = STEADY_RECORD + record_slots;
+        for (uniform, word) in declared.iter().zip(starts) {
+            let variable = uniform.variable;
+            let storage = if uniform.is_bulk() {
+                let slots = words(&variable.ty).div_ceil(WORDS_PER_SLOT);
+                let steady_slot = (uniform.live && steady_end + slots <= STEADY_SLOTS).then_some(steady_end);
+                steady_end += steady_slot.map_or(0, |_| slots);
+                Storage::Bulk { pointer_word: word, steady_slot }
+            } else {
+                Storage::Inline { word }
+            };
+            layout.storage.insert((uniform.pass, variable.name.clone()), storage);
+            let mut initial = variable.value.as_deref().unwrap_or_default();
+            layout.list(variable.name.to_string(), &variable.ty, storage, uniform.live, &mut initial);
+            let mut unbindable = layout.samplers.iter().skip(BOUND_TEXTURES - 1);
+            if layout.samplers.len() > MOST_SAMPLERS || unbindable.any(|sampler| sampler.read) {
+                refuse!(
+                    variable.span,
+                    "a shader may have {} samplers besides its own texture",
+                    BOUND_TEXTURES - 1
+                );
+            }
+        }
+        Ok(layout)
+    }
+
+    /// Adds a value to the interface, member by member.
+    fn list(&mut self, name: String, ty: &Type, storage: Storage, read: bool, initial: &mut &[f64]) {
+        let word = if let Storage::Inline { word } = storage { word } else { 0 };
+        let (leaf, array_len) = match ty {
+            Type::Array(element, length) => (&**element, Some(*length)),
+            other => (other, None),
+        };
+        match (leaf, array_len) {
+            (&Type::Numeric(numeric), _) => {
+                let values = initial.split_off(..ty.components() as usize).unwrap_or_default();
+                let bits = |&value: &f64| match numeric.scalar {
+                    Scalar::Float => (value as f32).to_bits(),
+                    _ => value as i64 as u32,
+                };
+                let initial = values.iter().map(bits).collect();
+                self.uniforms.push(UniformInfo { name, ty: numeric, array_len, initial, storage });
+            }
+            (element, Some(length)) => {
+                for index in 0..length {
+                    let storage = Storage::Inline { word: word + index * stride(element) };
+                    self.list(format!("{name}[{index}]"), element, storage, read, initial);
+                }
+            }
+            (Type::Struct(definition), None) => {
+                for ((field, ty), (start, _)) in definition.fields.iter().zip(fields(definition)) {
+                    self.list(
+                        format!("{name}.{field}"),
+                        ty,
+                        Storage::Inline { word: word + start },
+                        read,
+                        initial,
+                    );
+                }
+            }
+            (&Type::Sampler(kind), None) => self.samplers.push(SamplerInfo {
+                name,
+                kind,
+                read,
+                slot: read.then_some(word / WORDS_PER_SLOT),
+            }),
+            (Type::Void | Type::Array(..), None) => {}
+        }
+    }
+}
+
+/// Whether two stages mean the same type. Each has structs of its own.
+fn same_shape(one: &Type, other: &Type) -> bool {
+    match (one, other) {
+        (Type::Struct(one), Type::Struct(other)) => {
+            let mut pairs = one.fields.iter().zip(&other.fields);
+            one.fields.len() == other.fields.len() && pairs.all(|(a, b)| a.0 == b.0 && same_shape(&a.1, &b.1))
+        }
+        (Type::Array(one, length), Type::Array(other, same)) => length == same && same_shape(one, other),
+        _ => one == other,
+    }
+}
+
+fn declarations(passes: &[Linked]) -> Result<Vec<Declared<'_>>> {
+    let mut declared: Vec<Declared> = Vec::new();
+    for (pass, linked) in passes.iter().enumerate() {
+        let mut by_name = FxHashMap::default();
+        for unit in linked.units() {
+            for (id, variable) in unit.module.with_role(Role::Uniform) {
+                let live = unit.live.has(id);
+                let listed = !variable.built_in || live || matches!(variable.ty, Type::Sampler(_));
+                if !listed || intrinsic(variable).is_some() {
+                    continue;
+                }
+                let index = *by_name.entry(&variable.name).or_insert(declared.len());
+                let Some(first) = declared.get_mut(index) else {
+                    declared.push(Declared { pass, variable, live });
+                    continue;
+                };
+                let agree = same_shape(&first.variable.ty, &variable.ty);
+                if !agree && first.live && live {
+                    let (name, here, there) = (&variable.name, &variable.ty, &first.variable.ty);
+                    let message = format!("`{name}` is `{here}` here, but `{there}` in the vertex shader");
+                    return Err(variable
+                        .span
+                        .problem(message)
+                        .with(first.variable.span, "the other declaration"));
+                }
+                let supersedes = if agree { variable.value.is_some() } else { live };
+                if supersedes {
+                    first.variable = variable;
+                }
+                first.live |= live;
+            }
+        }
+    }
+    Ok(declared)
+}
+
+/// Each uniform's first word, and the record's size in slots. No vector straddles two slots.
+fn pack(declared: &[Declared]) -> Result<(Vec<u32>, u32)> {
+    let mut order: Vec<usize> = (0..declared.len()).collect();
+    order.sort_by_key(|&index| match declared[index].footprint() {
+        (_, true) => 0,
+        (size, false) => 1 + WORDS_PER_SLOT - size,
+    });
+    let mut filled = vec![WORDS_PER_SLOT; slots_of::<Header>() as usize];
+    let (mut starts, mut total) = (vec![0; declared.len()], 0);
+    for index in order {
+        let (variable, (size, aligned)) = (declared[index].variable, declared[index].footprint());
+        let room = filled.iter().position(|used| !aligned && used + size <= WORDS_PER_SLOT);
+        if let Some(slot) = room {
+            starts[index] = slot as u32 * WORDS_PER_SLOT + filled[slot];
+            filled[slot] += size;
+        } else {
+            starts[index] = filled.len() as u32 * WORDS_PER_SLOT;
+            filled.extend(
+                (0..size).step_by(WORDS_PER_SLOT as usize).map(|done| WORDS_PER_SLOT.min(size - done)),
+            );
+        }
+        total += words(&variable.ty);
+        if total > MOST_WORDS {
+            refuse!(variable.span, "uniforms may hold {MOST_WORDS} numbers at most");
+        }
+        let most_slots = STEADY_SLOTS - STEADY_RECORD;
+        if filled.len() as u32 > most_slots {
+            refuse!(
+                variable.span,
+                "uniforms other than arrays of numbers may fill {most_slots} `vec4`s at most"
+            );
+        }
+    }
+    Ok((starts, filled.len() as u32))
+}

@@ -1,0 +1,358 @@
+//! Qualifiers, types and variables.
+
+use std::rc::Rc;
+
+use super::super::lexer::{Kind, Token};
+use super::super::limits;
+use super::super::problem::{Result, Span, refuse};
+use super::super::tree::{Expr, Op, Role, Stage, Statement, VariableId};
+use super::super::types::{Struct, Type};
+use super::operators::convert;
+use super::{Parser, Symbol};
+use crate::shader::TextureKind;
+
+const QUALIFIERS: [&str; 11] = [
+    "const",
+    "uniform",
+    "attribute",
+    "varying",
+    "in",
+    "out",
+    "inout",
+    "lowp",
+    "mediump",
+    "highp",
+    "invariant",
+];
+const LATER_QUALIFIERS: [&str; 7] =
+    ["layout", "smooth", "flat", "noperspective", "centroid", "precise", "buffer"];
+
+#[derive(Default)]
+pub struct Qualifiers<'a> {
+    pub constant: bool,
+    /// `uniform`, `attribute`, `varying`, `in`, `out` or `inout`.
+    pub storage: Option<&'a Token>,
+    location: Option<u32>,
+    set: Option<u32>,
+    binding: Option<u32>,
+}
+
+impl<'a> Parser<'a> {
+    fn at_qualifier(&self) -> bool {
+        QUALIFIERS.contains(&&*self.peek().text)
+            || LATER_QUALIFIERS.iter().any(|word| self.at_later_keyword(word))
+    }
+
+    pub(super) fn at_declaration(&self) -> bool {
+        if self.at_qualifier() || self.peek().is("struct") || self.peek().is("precision") {
+            return true;
+        }
+        // No expression starts with two words, so a misspelt type is reported as one.
+        if self.type_named(&self.peek().text).is_none() {
+            return self.at_name() && self.ahead(1).kind == Kind::Word && !self.ahead(1).starts_line;
+        }
+        let (mut distance, mut open) = (1, 0);
+        while (open > 0 || self.ahead(distance).is("[")) && self.ahead(distance).kind != Kind::End {
+            open += i32::from(self.ahead(distance).is("[")) - i32::from(self.ahead(distance).is("]"));
+            distance += 1;
+        }
+        !self.ahead(distance).is("(")
+    }
+
+    pub(super) fn qualifiers(&mut self) -> Result<Qualifiers<'a>> {
+        let mut found = Qualifiers::default();
+        while self.at_qualifier() {
+            let word = self.advance();
+            match &*word.text {
+                "const" => found.constant = true,
+                "uniform" | "attribute" | "varying" | "in" | "out" | "inout" => found.storage = Some(word),
+                "layout" => self.layout(&mut found)?,
+                "flat" | "noperspective" => {
+                    refuse!(word.span, "`{}` is not supported: varyings are always smooth", word.text)
+                }
+                "buffer" => refuse!(word.span, "storage buffers are not supported; use a uniform array"),
+                _ => {}
+            }
+        }
+        Ok(found)
+    }
+
+    fn layout(&mut self, found: &mut Qualifiers) -> Result<()> {
+        self.expect("(")?;
+        loop {
+            let key = self.name()?;
+            let value = if self.accept("=") { u32::try_from(self.constant_integer()?).ok() } else { None };
+            match &*key.text {
+                "location" => found.location = value,
+                "set" => found.set = value,
+                "binding" => found.binding = value,
+                _ => {}
+            }
+            if !self.accept(",") {
+                return self.expect(")");
+            }
+        }
+    }
+
+    fn constant_integer(&mut self) -> Result<i64> {
+        let expr = self.conditional()?;
+        self.module.integer(&expr).ok_or_else(|| expr.span.problem("this must be a constant `int`"))
+    }
+
+    pub(super) fn type_specifier(&mut self) -> Result<Type> {
+        let token = self.advance();
+        let base = if token.is("struct") {
+            let name = if self.peek().is("{") { None } else { Some(self.name()?) };
+            let fields = self.nested(Self::fields)?;
+            let ty = self.add_struct(name.unwrap_or(token), fields)?;
+            name.map(|name| self.bind(name, Symbol::Type(ty.clone()))).transpose()?;
+            ty
+        } else {
+            match (self.type_named(&token.text), token.kind) {
+                (Some(ty), _) => ty,
+                (None, Kind::Word) => refuse!(token.span, "`{}` is not a type", token.text),
+                (None, _) => refuse!(token.span, "expected a type, but found {}", token.quoted()),
+            }
+        };
+        self.array_suffix(base)
+    }
+
+    fn fields(&mut self) -> Result<Vec<(&'a Token, Type)>> {
+        let mut fields: Vec<(&Token, Type)> = Vec::new();
+        self.expect("{")?;
+        while fields.is_empty() || !self.accept("}") {
+            self.qualifiers()?;
+            let base = self.type_specifier()?;
+            loop {
+                let (name, ty) = (self.name()?, self.array_suffix(base.clone())?);
+                if ty.components() == 0 {
+                    refuse!(name.span, "a member cannot be of type `{ty}`");
+                }
+                if fields.iter().any(|(other, _)| other.text == name.text) {
+                    refuse!(name.span, "there is already a member `{}`", name.text);
+                }
+                if fields.len() == limits::PARAMETERS {
+                    refuse!(name.span, "a struct may have {} members at most", limits::PARAMETERS);
+                }
+                fields.push((name, ty));
+                if !self.accept(",") {
+                    break;
+                }
+            }
+            self.expect(";")?;
+        }
+        Ok(fields)
+    }
+
+    fn add_struct(&mut self, name: &Token, fields: Vec<(&Token, Type)>) -> Result<Type> {
+        let fields = fields.into_iter().map(|(name, ty)| (name.text.clone(), ty)).collect();
+        let definition = Rc::new(Struct::new(self.module.structs.len(), name.text.clone(), fields));
+        self.module.structs.push(definition.clone());
+        within_limits(Type::Struct(definition), name.span)
+    }
+
+    pub(super) fn array_suffix(&mut self, element: Type) -> Result<Type> {
+        let span = self.peek().span;
+        if !self.accept("[") {
+            return Ok(element);
+        }
+        let given = if self.peek().is("]") { None } else { Some(self.constant_integer()?) };
+        self.expect("]")?;
+        let element = self.nested(|parser| parser.array_suffix(element))?;
+        if element.components() == 0 {
+            refuse!(span, "there are no arrays of `{element}`");
+        }
+        match given {
+            Some(length) => array_of(element, length, span),
+            None => Ok(Type::Array(element.into(), 0)),
+        }
+    }
+
+    /// Parses a declaration of any kind. Those of local variables are appended to `statements`.
+    pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
+        if self.accept("precision") {
+            self.qualifiers()?;
+            self.name()?;
+            return self.expect(";");
+        }
+        let invariant = self.peek().is("invariant");
+        let qualifiers = self.qualifiers()?;
+        if invariant && matches!(self.lookup(&self.peek().text), Some(Symbol::Variable(_))) {
+            while self.name().is_ok() && self.accept(",") {}
+            return self.expect(";");
+        }
+        let role = self.role(&qualifiers)?;
+        if qualifiers.storage.is_some() && self.ahead(1).is("{") && self.at_name() {
+            return self.interface_block(role);
+        }
+        let base = self.type_specifier()?;
+        if self.ahead(1).is("(") && self.at_name() {
+            return self.function(base);
+        }
+        while !self.peek().is(";") {
+            let (name, ty) = (self.name()?, self.array_suffix(base.clone())?);
+            statements.extend(self.variable(name, ty, role, &qualifiers)?);
+            if !self.accept(",") {
+                break;
+            }
+        }
+        self.expect(";")
+    }
+
+    fn role(&self, qualifiers: &Qualifiers) -> Result<Role> {
+        let Some(storage) = qualifiers.storage else {
+            return Ok(if self.at_top_level() { Role::Global } else { Role::Local });
+        };
+        Ok(match (&*storage.text, self.stage) {
+            (word, _) if !self.at_top_level() => {
+                refuse!(storage.span, "declare `{word}` variables outside functions")
+            }
+            ("uniform", _) => Role::Uniform,
+            ("attribute" | "in", Stage::Vertex) => Role::Attribute,
+            ("varying", _) | ("out", Stage::Vertex) | ("in", Stage::Fragment) => Role::Varying,
+            ("out", Stage::Fragment) => Role::Output,
+            ("attribute", _) => {
+                refuse!(storage.span, "attributes belong in the vertex shader; use a varying here")
+            }
+            (word, _) => refuse!(storage.span, "only parameters can be `{word}`"),
+        })
+    }
+
+    /// A uniform block is a struct uniform, or a list of uniforms if it has no instance name.
+    fn interface_block(&mut self, role: Role) -> Result<()> {
+        let block = self.name()?;
+        let fields = self.fields()?;
+        let plain = Qualifiers::default();
+        if block.is("gl_PerVertex") {
+            // It only restates built-in variables.
+        } else if role != Role::Uniform {
+            refuse!(block.span, "only uniforms can be in a block; declare these one by one");
+        } else if self.at_name() {
+            let (name, ty) = (self.name()?, self.add_struct(block, fields)?);
+            let ty = self.array_suffix(ty)?;
+            self.variable(name, ty, role, &plain)?;
+        } else {
+            for (name, ty) in fields {
+                self.variable(name, ty, role, &plain)?;
+            }
+        }
+        self.expect(";")
+    }
+
+    /// Declares one variable, with the initialiser that follows.
+    pub(super) fn variable(
+        &mut self,
+        name: &Token,
+        mut ty: Type,
+        role: Role,
+        qualifiers: &Qualifiers,
+    ) -> Result<Option<Statement>> {
+        let initialiser = if self.accept("=") { Some(self.initialiser(&ty)?) } else { None };
+        match &initialiser {
+            Some(_) if !matches!(role, Role::Local | Role::Global | Role::Uniform) => {
+                refuse!(name.span, "`{}` cannot have an initialiser; assign to it in a function", name.text)
+            }
+            Some(value) => ty = value.ty.clone(),
+            None if qualifiers.constant => refuse!(name.span, "the constant `{}` needs a value", name.text),
+            None => {}
+        }
+        if role == Role::Uniform {
+            let own_texture = ty == Type::Sampler(TextureKind::Flat)
+                && (qualifiers.set, qualifiers.binding) == (Some(1), Some(0));
+            if let Some(&Symbol::Variable(built_in)) =
+                self.scopes[0].get(if own_texture { "gm_BaseTexture" } else { &*name.text })
+                && self.module[built_in].read_only
+            {
+                return self.redeclare(name, ty, built_in).map(|()| None);
+            }
+        }
+        // GLSL compilers differ on whether a repeated uniform or varying is an error, so shaders have them.
+        if let Some(&Symbol::Variable(first)) = self.lookup(&name.text)
+            && matches!(role, Role::Uniform | Role::Varying | Role::Attribute)
+            && (self.module[first].role, &self.module[first].ty) == (role, &ty)
+        {
+            return Ok(None);
+        }
+        let constant = qualifiers.constant && initialiser.as_ref().is_some_and(|value| value.constant);
+        let known = initialiser.as_ref().filter(|_| constant || role == Role::Uniform);
+        let value = known.and_then(|value| self.module.evaluate(value));
+        if let (Role::Uniform, Some(unknown), None) = (role, known, &value) {
+            refuse!(unknown.span, "a uniform's initialiser must be a simple constant");
+        }
+        let id = self.add_variable(name.text.clone(), name.span, ty, role)?;
+        self.bind(name, Symbol::Variable(id))?;
+        let variable = &mut self.module[id];
+        variable.read_only |= qualifiers.constant;
+        (variable.constant, variable.value, variable.location) = (constant, value, qualifiers.location);
+        match role {
+            Role::Local => return Ok(Some(Statement::Declare(id, initialiser))),
+            Role::Global => variable.initialiser = initialiser,
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn initialiser(&mut self, ty: &Type) -> Result<Expr> {
+        let span = self.peek().span;
+        if !self.accept("{") {
+            let value = self.assignment()?;
+            return match (ty, &value.ty) {
+                (Type::Array(wanted, 0), Type::Array(given, _)) if wanted == given => Ok(value),
+                _ => convert(value, ty),
+            };
+        }
+        let mut parts = Vec::new();
+        while !self.peek().is("}") {
+            let part = match ty {
+                Type::Struct(definition) => definition.fields.get(parts.len()).map(|(_, ty)| ty.clone()),
+                _ => ty.element().map(|(element, _)| element),
+            };
+            let Some(part) = part else { refuse!(self.peek().span, "`{ty}` has no room for this value") };
+            parts.push(self.nested(|parser| parser.initialiser(&part))?);
+            if !self.accept(",") {
+                break;
+            }
+        }
+        self.expect("}")?;
+        super::call::construct(ty.clone(), parts, span)
+    }
+
+    /// Makes the author's declaration of a built-in uniform another name for it, or for its first components.
+    fn redeclare(&mut self, name: &Token, ty: Type, built_in: VariableId) -> Result<()> {
+        let actual = self.module[built_in].ty.clone();
+        if ty == actual {
+            self.scopes[1].insert(name.text.clone(), Symbol::Variable(built_in));
+            return Ok(());
+        }
+        if !ty.as_vector().zip(actual.as_vector()).is_some_and(|(wanted, actual)| wanted.rows <= actual.rows)
+        {
+            refuse!(
+                name.span,
+                "`{}` is built in, as `{actual}`; declare it so, or rename this one",
+                name.text
+            );
+        }
+        let whole = self.variable_expr(built_in, name.span);
+        let id = self.add_variable(name.text.clone(), name.span, ty.clone(), Role::Global)?;
+        self.module[id].initialiser = Some(Expr::new(Op::Construct, vec![whole], ty, name.span));
+        self.module[id].read_only = true;
+        self.bind(name, Symbol::Variable(id))
+    }
+}
+
+pub fn array_of(element: Type, length: i64, span: Span) -> Result<Type> {
+    match u32::try_from(length) {
+        Ok(length @ 1..=limits::ARRAY_LENGTH) => within_limits(Type::Array(element.into(), length), span),
+        _ => refuse!(span, "an array may have 1 to {} elements, not {length}", limits::ARRAY_LENGTH),
+    }
+}
+
+fn within_limits(ty: Type, span: Span) -> Result<Type> {
+    if ty.components() > limits::COMPONENTS {
+        refuse!(span, "one value may hold {} numbers at most", limits::COMPONENTS);
+    }
+    if ty.depth() > limits::TYPE_DEPTH {
+        refuse!(span, "structs and arrays may nest {} deep at most", limits::TYPE_DEPTH);
+    }
+    Ok(ty)
+}

@@ -1,0 +1,103 @@
+//! The types of operators. Implicit conversions become constructors.
+
+use super::super::lexer::Token;
+use super::super::problem::{Result, Span, refuse};
+use super::super::tree::{Binary, Expr, Op};
+use super::super::types::{Type, is_integer, widens};
+use crate::shader::{Scalar, UniformType};
+
+pub fn convert(value: Expr, target: &Type) -> Result<Expr> {
+    if !value.ty.converts_to(target) {
+        refuse!(value.span, "expected `{target}`, but this is `{}`", value.ty);
+    }
+    Ok(cast(value, target.clone()))
+}
+
+fn cast(value: Expr, target: Type) -> Expr {
+    let span = value.span;
+    if value.ty == target { value } else { Expr::new(Op::Construct, vec![value], target, span) }
+}
+
+pub fn unary(operator: &Token, operand: Expr, prefix: bool) -> Result<Expr> {
+    let scalar = operand.ty.numeric().map(|numeric| numeric.scalar);
+    let signed = scalar.is_some_and(|scalar| scalar != Scalar::Bool);
+    let op = match &*operator.text {
+        "+" if signed => return Ok(operand),
+        "-" if signed => Op::Unary('-'),
+        "++" | "--" if signed => Op::Step { up: operator.is("++"), prefix },
+        "!" if operand.ty == Type::BOOL => Op::Unary('!'),
+        "~" if scalar.is_some_and(is_integer) => Op::Unary('~'),
+        symbol => refuse!(operator.span, "`{symbol}` does not apply to `{}`", operand.ty),
+    };
+    let ty = operand.ty.clone();
+    Ok(Expr::new(op, vec![operand], ty, operator.span))
+}
+
+pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+    let Some([left_type, right_type, result]) = signature(operator, &left.ty, &right.ty) else {
+        let floats = operator == Binary::Remainder && (left.ty == Type::FLOAT || right.ty == Type::FLOAT);
+        let cure = if floats { "; use `mod`" } else { "" };
+        refuse!(span, "`{}` does not apply to `{}` and `{}`{cure}", operator.symbol(), left.ty, right.ty);
+    };
+    Ok(Expr::new(Op::Binary(operator), vec![cast(left, left_type), cast(right, right_type)], result, span))
+}
+
+pub fn assign(operator: Option<Binary>, target: Expr, value: Expr, span: Span) -> Result<Expr> {
+    let ty = target.ty.clone();
+    let value = match operator.map(|operator| (operator, signature(operator, &ty, &value.ty))) {
+        None => convert(value, &ty)?,
+        Some((_, Some([left, right, result]))) if left == ty && result == ty => cast(value, right),
+        Some((operator, _)) => {
+            refuse!(span, "`{}=` does not apply to `{ty}` and `{}`", operator.symbol(), value.ty)
+        }
+    };
+    Ok(Expr::new(Op::Assign(operator), vec![target, value], ty, span))
+}
+
+pub fn select(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Result<Expr> {
+    let ty = if then.ty.converts_to(&otherwise.ty) { otherwise.ty.clone() } else { then.ty.clone() };
+    let operands = vec![convert(condition, &Type::BOOL)?, convert(then, &ty)?, convert(otherwise, &ty)?];
+    Ok(Expr::new(Op::Select, operands, ty, span))
+}
+
+/// The types that the operands are converted to, and that of the result.
+fn signature(operator: Binary, left: &Type, right: &Type) -> Option<[Type; 3]> {
+    use Binary::*;
+    let Some((left, right)) = left.numeric().zip(right.numeric()) else {
+        let comparable = left == right && !matches!(left.innermost(), Type::Void | Type::Sampler(_));
+        return (matches!(operator, Equal | NotEqual) && comparable)
+            .then(|| [left.clone(), right.clone(), Type::BOOL]);
+    };
+    if matches!(operator, ShiftLeft | ShiftRight) {
+        let fits = is_integer(left.scalar)
+            && is_integer(right.scalar)
+            && (right.rows == 1 || right.rows == left.rows);
+        return fits.then(|| [left, right, left].map(Type::Numeric));
+    }
+    let scalar = [left.scalar, right.scalar]
+        .into_iter()
+        .find(|&to| widens(left.scalar, to) && widens(right.scalar, to))?;
+    let (left, right) = (UniformType { scalar, ..left }, UniformType { scalar, ..right });
+    let larger = if left.rows == 1 { right } else { left };
+    let alike = left == right || left.rows == 1 || right.rows == 1;
+    let boolean = UniformType { scalar: Scalar::Bool, rows: 1, columns: 1 };
+    let vector = |rows| UniformType { scalar, rows, columns: 1 };
+    let result = match operator {
+        // Direct3D lets a vector be compared with a scalar, and so some GameMaker shaders do.
+        Equal | NotEqual if left == right || alike && larger.columns == 1 => {
+            return Some([larger, larger, boolean].map(Type::Numeric));
+        }
+        And | Or | Xor if larger == boolean => boolean,
+        _ if scalar == Scalar::Bool => return None,
+        Less | Greater | AtMost | AtLeast if larger.rows == 1 => boolean,
+        BitAnd | BitOr | BitXor | Remainder if alike && is_integer(scalar) => larger,
+        Multiply if left.rows > 1 && right.rows > 1 && left.columns * right.columns > 1 => match left.columns
+        {
+            1 => (left.rows == right.rows).then(|| vector(right.columns))?,
+            inner => (inner == right.rows).then_some(UniformType { columns: right.columns, ..left })?,
+        },
+        Add | Subtract | Multiply | Divide if alike => larger,
+        _ => return None,
+    };
+    Some([left, right, result].map(Type::Numeric))
+}

@@ -1,0 +1,152 @@
+//! Directives and conditions.
+
+use super::lexer::{Kind, Token, integer_value};
+use super::limits;
+use super::macros::Macros;
+use super::problem::{Result, Span, refuse};
+use super::tree::Binary;
+
+/// One open `#if`.
+struct Conditional {
+    span: Span,
+    active: bool,
+    /// No later branch may be taken.
+    settled: bool,
+    in_else: bool,
+}
+
+/// Runs the directives of one file and expands its macros, which stay defined for the next file.
+pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Result<Vec<Token>> {
+    let mut open: Vec<Conditional> = Vec::new();
+    let (mut output, mut unexpanded) = (Vec::new(), Vec::new());
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        let active = open.last().is_none_or(|innermost| innermost.active);
+        let (directive, rest) = match line {
+            [hash, directive, rest @ ..] if hash.is("#") => (directive, rest),
+            [alone] if alone.is("#") || alone.kind == Kind::End => continue,
+            code => {
+                unexpanded.extend_from_slice(if active { code } else { &[] });
+                continue;
+            }
+        };
+        let span = directive.span;
+        let name = || match rest.first() {
+            Some(name) if name.kind == Kind::Word => Ok(name),
+            _ => Err(span.problem(format!("`#{}` needs a macro's name", directive.text))),
+        };
+        match &*directive.text {
+            keyword @ ("if" | "ifdef" | "ifndef") => {
+                let taken = active
+                    && match keyword {
+                        "if" => condition(rest, span, macros)?,
+                        _ => macros.is_defined(&name()?.text) == (keyword == "ifdef"),
+                    };
+                open.push(Conditional { span, active: taken, settled: taken || !active, in_else: false });
+            }
+            keyword @ ("elif" | "else") => {
+                let Some(innermost) = open.last_mut().filter(|innermost| !innermost.in_else) else {
+                    refuse!(span, "this `#{keyword}` belongs to no `#if`");
+                };
+                innermost.in_else = keyword == "else";
+                innermost.active =
+                    !innermost.settled && (innermost.in_else || condition(rest, span, macros)?);
+                innermost.settled |= innermost.active;
+            }
+            "endif" => drop(open.pop().ok_or_else(|| span.problem("this `#endif` belongs to no `#if`"))?),
+            _ if !active => {}
+            keyword @ ("define" | "undef") => {
+                output.extend(macros.expand(std::mem::take(&mut unexpanded))?);
+                match keyword {
+                    "define" => macros.define(name()?, &rest[1..], built_in)?,
+                    _ => macros.undefine(&name()?.text),
+                }
+            }
+            "version" | "extension" | "pragma" | "line" | "region" | "endregion" => {}
+            "error" => {
+                let spaced =
+                    |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
+                refuse!(span, "#error{}", rest.iter().map(spaced).collect::<String>());
+            }
+            "include" => refuse!(span, "`#include` is not supported; paste the file's text here"),
+            other => refuse!(span, "`#{other}` is not a directive"),
+        }
+    }
+    if let Some(unclosed) = open.last() {
+        refuse!(unclosed.span, "this condition never ends; close it with `#endif`");
+    }
+    output.extend(macros.expand(unexpanded)?);
+    Ok(output)
+}
+
+fn condition(mut line: &[Token], span: Span, macros: &mut Macros) -> Result<bool> {
+    let mut tokens = Vec::new();
+    while let [first, rest @ ..] = line {
+        line = rest;
+        if !first.is("defined") {
+            tokens.push(first.clone());
+            continue;
+        }
+        let name;
+        (name, line) = match line {
+            [open, name, close, rest @ ..] if open.is("(") && close.is(")") => (name, rest),
+            [name, rest @ ..] if name.kind == Kind::Word => (name, rest),
+            _ => refuse!(first.span, "`defined` needs a macro's name"),
+        };
+        tokens.push(Token::new(
+            Kind::Number,
+            if macros.is_defined(&name.text) { "1" } else { "0" },
+            name.span,
+        ));
+    }
+    let mut reader = Condition { rest: &macros.expand(tokens)?, span };
+    let value = reader.binary(0, 0)?;
+    if let Some(extra) = reader.rest.first() {
+        refuse!(extra.span, "expected an operator in this condition, but found {}", extra.quoted());
+    }
+    Ok(value != 0)
+}
+
+struct Condition<'a> {
+    rest: &'a [Token],
+    span: Span,
+}
+
+impl Condition<'_> {
+    fn binary(&mut self, looser: u8, depth: u32) -> Result<i64> {
+        let mut left = self.unary(depth)?;
+        while let Some(operator) = self.rest.first().and_then(|token| Binary::from_symbol(&token.text))
+            && operator.precedence() > looser
+        {
+            self.rest = &self.rest[1..];
+            left = operator.on_integers(left, self.binary(operator.precedence(), depth + 1)?).unwrap_or(0);
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, depth: u32) -> Result<i64> {
+        let Some(token) = self.rest.split_off_first() else {
+            refuse!(self.span, "this condition ends too early");
+        };
+        if depth > limits::NESTING {
+            refuse!(token.span, "a condition may nest {} deep at most", limits::NESTING);
+        }
+        Ok(match &*token.text {
+            "+" => self.unary(depth + 1)?,
+            "-" => self.unary(depth + 1)?.wrapping_neg(),
+            "~" => !self.unary(depth + 1)?,
+            "!" => i64::from(self.unary(depth + 1)? == 0),
+            "(" => {
+                let value = self.binary(0, depth + 1)?;
+                if !self.rest.split_off_first().is_some_and(|close| close.is(")")) {
+                    refuse!(token.span, "this `(` is never closed");
+                }
+                value
+            }
+            word if token.kind == Kind::Word => i64::from(word == "true"),
+            digits => match integer_value(digits.trim_end_matches(['u', 'U'])) {
+                Some(value) => value.into(),
+                None => refuse!(token.span, "a condition takes whole numbers, not {}", token.quoted()),
+            },
+        })
+    }
+}

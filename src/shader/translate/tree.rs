@@ -1,0 +1,384 @@
+//! One stage of a shader, with every name resolved and every expression typed.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use super::problem::Span;
+use super::types::{Struct, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Vertex,
+    Fragment,
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    /// In the order of declaration, locals included.
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
+    pub structs: Vec<Rc<Struct>>,
+    /// The last token.
+    pub end: Span,
+}
+
+impl Module {
+    pub fn variables(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        self.variables.iter().enumerate().map(|(index, variable)| (VariableId(index), variable))
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = (VariableId, &Variable)> {
+        self.variables().filter(move |(_, variable)| variable.role == role)
+    }
+
+    /// The preamble's global of this name.
+    pub fn built_in(&self, name: &str) -> Option<VariableId> {
+        self.variables().find(|(_, variable)| variable.is_built_in(name)).map(|(id, _)| id)
+    }
+
+    /// The operands that `expr` itself assigns to.
+    pub fn targets<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+        let assigns = move |position: usize| match expr.op {
+            Op::Assign(_) | Op::Step { .. } => position == 0,
+            Op::Call(function) => self[self[function].parameters[position]].role != Role::In,
+            Op::BuiltIn(name) => position == 1 && matches!(name, "modf" | "frexp"),
+            _ => false,
+        };
+        expr.operands
+            .iter()
+            .enumerate()
+            .filter(move |(position, _)| assigns(*position))
+            .map(|(_, target)| target)
+    }
+}
+
+impl Index<VariableId> for Module {
+    type Output = Variable;
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0]
+    }
+}
+
+impl IndexMut<VariableId> for Module {
+    fn index_mut(&mut self, id: VariableId) -> &mut Variable {
+        &mut self.variables[id.0]
+    }
+}
+
+impl Index<FunctionId> for Module {
+    type Output = Function;
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Local,
+    In,
+    Out,
+    InOut,
+    Global,
+    Uniform,
+    Attribute,
+    Varying,
+    /// A fragment stage's `out` variable.
+    Output,
+}
+
+impl Role {
+    pub fn is_global(self) -> bool {
+        !matches!(self, Self::Local | Self::In | Self::Out | Self::InOut)
+    }
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub role: Role,
+    pub span: Span,
+    /// Whether the preamble declares it.
+    pub built_in: bool,
+    pub read_only: bool,
+    /// Whether it is `const` with a constant initialiser. Other `const`s are merely read-only.
+    pub constant: bool,
+    /// The numbers of a constant or of a uniform's initialiser, where they can be worked out.
+    pub value: Option<Rc<[f64]>>,
+    /// Globals only.
+    pub initialiser: Option<Expr>,
+    pub location: Option<u32>,
+    /// How many places in the source assign to it, its initialiser aside.
+    pub writes: u32,
+}
+
+impl Variable {
+    pub fn is_built_in(&self, name: &str) -> bool {
+        self.built_in && self.role.is_global() && *self.name == *name
+    }
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Rc<str>,
+    pub result: Type,
+    pub parameters: Vec<VariableId>,
+    pub body: Option<Vec<Statement>>,
+    pub span: Span,
+    pub built_in: bool,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Declare(VariableId, Option<Expr>),
+    Evaluate(Expr),
+    Block(Vec<Statement>),
+    If(Expr, Vec<Statement>, Vec<Statement>),
+    Loop {
+        condition: Option<Expr>,
+        step: Option<Expr>,
+        body: Vec<Statement>,
+    },
+    DoWhile(Vec<Statement>, Expr),
+    Switch(Expr, Vec<Statement>),
+    /// `None` is `default`.
+    Case(Option<Expr>),
+    Return(Option<Expr>),
+    Break,
+    Continue,
+    Discard,
+}
+
+impl Statement {
+    /// Its own expressions, without those of the statements inside it.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let (first, second) = match self {
+            Self::Declare(_, expr) | Self::Case(expr) | Self::Return(expr) => (expr.as_ref(), None),
+            Self::Evaluate(expr) | Self::If(expr, ..) | Self::DoWhile(_, expr) | Self::Switch(expr, _) => {
+                (Some(expr), None)
+            }
+            Self::Loop { condition, step, .. } => (condition.as_ref(), step.as_ref()),
+            Self::Block(_) | Self::Break | Self::Continue | Self::Discard => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Statement> {
+        let (first, second): (&[_], &[_]) = match self {
+            Self::If(_, then, otherwise) => (then, otherwise),
+            Self::Block(body) | Self::Loop { body, .. } | Self::DoWhile(body, _) | Self::Switch(_, body) => {
+                (body, &[])
+            }
+            _ => (&[], &[]),
+        };
+        first.iter().chain(second)
+    }
+
+    /// Itself and every statement inside it.
+    pub fn walk(&self) -> impl Iterator<Item = &Statement> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || stack.pop().inspect(|statement| stack.extend(statement.children().rev())))
+    }
+}
+
+impl Function {
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.body.iter().flatten().flat_map(Statement::walk)
+    }
+
+    /// Every expression in it, operands included.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.statements().flat_map(Statement::expressions).flat_map(Expr::walk)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Op,
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+    /// Whether it is a constant expression to shaderc.
+    pub constant: bool,
+    pub depth: u32,
+}
+
+impl Expr {
+    pub fn new(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
+        let folds = match op {
+            Op::BuiltIn(name) => super::builtins::folds(name),
+            Op::Variable(_)
+            | Op::Call(_)
+            | Op::Texture(_)
+            | Op::Assign(_)
+            | Op::Step { .. }
+            | Op::Sequence => false,
+            _ => true,
+        };
+        let constant = folds && operands.iter().all(|operand| operand.constant);
+        let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
+        Self { op, operands, ty, span, constant, depth }
+    }
+
+    pub fn literal(value: f64, ty: Type, span: Span) -> Self {
+        Self::new(Op::Literal(value), Vec::new(), ty, span)
+    }
+
+    /// Itself and all that is inside it.
+    pub fn walk(&self) -> impl Iterator<Item = &Expr> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || stack.pop().inspect(|expr| stack.extend(expr.operands.iter().rev())))
+    }
+
+    /// The variable that it is, or is a part of.
+    pub fn root(&self) -> Option<VariableId> {
+        match self.op {
+            Op::Variable(id) => Some(id),
+            Op::Field(_) | Op::Swizzle(_) | Op::Index => self.operands[0].root(),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    /// An `f64` holds every value of every scalar type exactly.
+    Literal(f64),
+    Variable(VariableId),
+    /// `-`, `!` or `~`.
+    Unary(char),
+    /// `++` or `--`.
+    Step {
+        up: bool,
+        prefix: bool,
+    },
+    Binary(Binary),
+    Assign(Option<Binary>),
+    Select,
+    Sequence,
+    Call(FunctionId),
+    BuiltIn(&'static str),
+    /// The first operand is the sampler.
+    Texture(TextureOp),
+    Construct,
+    Field(usize),
+    Swizzle(Vec<u8>),
+    Index,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextureOp {
+    /// Takes coordinates, then the level or gradients, then the offset, then the bias.
+    Sample {
+        projected: bool,
+        level: Level,
+        offset: bool,
+    },
+    Fetch {
+        offset: bool,
+    },
+    Size,
+    /// A channel's `iChannelResolution`.
+    Resolution,
+}
+
+/// How a read chooses among mipmaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Implicit,
+    Biased,
+    Explicit,
+    Gradients,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Or,
+    Xor,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equal,
+    NotEqual,
+    Less,
+    Greater,
+    AtMost,
+    AtLeast,
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+/// Each operator's symbol and precedence, in the enum's order.
+const BINARY: [(Binary, &str, u8); 19] = [
+    (Binary::Or, "||", 1),
+    (Binary::Xor, "^^", 2),
+    (Binary::And, "&&", 3),
+    (Binary::BitOr, "|", 4),
+    (Binary::BitXor, "^", 5),
+    (Binary::BitAnd, "&", 6),
+    (Binary::Equal, "==", 7),
+    (Binary::NotEqual, "!=", 7),
+    (Binary::Less, "<", 8),
+    (Binary::Greater, ">", 8),
+    (Binary::AtMost, "<=", 8),
+    (Binary::AtLeast, ">=", 8),
+    (Binary::ShiftLeft, "<<", 9),
+    (Binary::ShiftRight, ">>", 9),
+    (Binary::Add, "+", 10),
+    (Binary::Subtract, "-", 10),
+    (Binary::Multiply, "*", 11),
+    (Binary::Divide, "/", 11),
+    (Binary::Remainder, "%", 11),
+];
+
+impl Binary {
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        BINARY.iter().find(|row| row.1 == symbol).map(|row| row.0)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        BINARY[self as usize].1
+    }
+
+    /// Higher binds tighter.
+    pub fn precedence(self) -> u8 {
+        BINARY[self as usize].2
+    }
+
+    /// `None` where the result is undefined.
+    pub fn on_integers(self, left: i64, right: i64) -> Option<i64> {
+        Some(match self {
+            Self::Or => (left != 0 || right != 0).into(),
+            Self::Xor => ((left != 0) != (right != 0)).into(),
+            Self::And => (left != 0 && right != 0).into(),
+            Self::BitOr => left | right,
+            Self::BitXor => left ^ right,
+            Self::BitAnd => left & right,
+            Self::Equal => (left == right).into(),
+            Self::NotEqual => (left != right).into(),
+            Self::Less => (left < right).into(),
+            Self::Greater => (left > right).into(),
+            Self::AtMost => (left <= right).into(),
+            Self::AtLeast => (left >= right).into(),
+            Self::ShiftLeft => left.checked_shl(right.try_into().ok()?)?,
+            Self::ShiftRight => left.checked_shr(right.try_into().ok()?)?,
+            Self::Add => left.wrapping_add(right),
+            Self::Subtract => left.wrapping_sub(right),
+            Self::Multiply => left.wrapping_mul(right),
+            Self::Divide => left.checked_div(right)?,
+            Self::Remainder => left.checked_rem(right)?,
+        })
+    }
+}
