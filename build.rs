@@ -1,11 +1,33 @@
 //! Embeds the precompiled stock shaders, which needs no shader compiler.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+const TRANSLATOR: &str = "src/shader";
 const COMPILED: &str = "shaders/compiled";
 
 fn main() -> io::Result<()> {
+    // Cached shaders are only as good as the translator that made them, whatever the version number says.
+    let mut translator = DefaultHasher::new();
+    hash_folder(Path::new(TRANSLATOR), &mut translator)?;
+    println!("cargo::rustc-env=ASHFX_TRANSLATOR_HASH={:x}", translator.finish());
+    println!("cargo::rerun-if-changed={TRANSLATOR}");
+    embed_stock_shaders()
+}
+
+fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    for path in sorted_entries(folder)? {
+        if path.is_dir() {
+            hash_folder(&path, hasher)?;
+        } else {
+            hasher.write(&fs::read(path)?);
+        }
+    }
+    Ok(())
+}
+
+fn embed_stock_shaders() -> io::Result<()> {
     println!("cargo::rerun-if-changed={COMPILED}");
     let mut names = Vec::new();
     for path in sorted_entries(Path::new(COMPILED))? {

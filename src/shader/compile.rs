@@ -5,14 +5,17 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{FileKind, sibling};
+use super::files::{FileKind, sibling, write_atomically};
 use super::program::{Code, Contents, Description};
 use super::source::Pass;
 use super::translate::translate;
-use super::{Program, ShaderError, Shadertoy, Source, Variant};
+use super::{Program, Project, ShaderError, Shadertoy, Source, Variant};
 
 /// What separates the stages in a GameMaker 1.4 file. The fragment stage starts on the same line.
 const STAGE_MARKER: &str = "//######################_==_YOYO_SHADER_MARKER_==_######################@~";
+
+/// Makes a program of this name, with or without a cache.
+pub(super) type Compile<'a> = &'a dyn Fn(String, Vec<Pass>) -> Result<Program, ShaderError>;
 
 impl Program {
     /// Compiles a GameMaker shader. Without a vertex stage it gets GameMaker's pass-through one.
@@ -43,8 +46,8 @@ impl Program {
     /// Compiles the likeliest variant at once, so that any error shows now.
     pub(super) fn compile(name: String, passes: Vec<Pass>) -> Result<Self, ShaderError> {
         translate(&passes, |translation| {
-            let description =
-                Description { name, passes: passes.clone(), interface: translation.interface.clone() };
+            let (interface, traits) = (translation.interface.clone(), translation.traits());
+            let description = Description { name, passes: passes.clone(), interface, traits };
             let indexed = description.has(Variant::IndexedSprites);
             let first = if indexed { Variant::IndexedSprites } else { Variant::BoundSprites };
             let mut variants: [Code; _] = Default::default();
@@ -54,12 +57,22 @@ impl Program {
     }
 }
 
+/// Compiles a shader or a Shadertoy export into `out_dir/NAME.ashfx`, and returns that path.
+///
+/// The file loads without the `compiler` feature. In a `build.rs`, pass `OUT_DIR`, and give
+/// [`Program::from_precompiled`] or [`Project::from_precompiled`] the file by `include_bytes!`.
+pub fn precompile(path: impl AsRef<Path>, out_dir: impl AsRef<Path>) -> Result<PathBuf, ShaderError> {
+    let path = path.as_ref();
+    let bytes = match FileKind::of(path)? {
+        FileKind::Export => Project::load(path)?.to_precompiled()?,
+        _ => Program::load(path)?.to_precompiled()?,
+    };
+    let name = format!("{}.ashfx", path.file_stem().unwrap_or_default().to_string_lossy());
+    write_atomically(out_dir.as_ref(), &name, &bytes)
+}
+
 /// Reads a shader's files and has `compile` make the program.
-pub(super) fn load(
-    path: &Path,
-    kind: FileKind,
-    compile: impl FnOnce(String, Vec<Pass>) -> Result<Program, ShaderError>,
-) -> Result<Program, ShaderError> {
+pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Program, ShaderError> {
     let given = Source::read(path)?;
     let name = given.stem();
     let mut files = vec![path.to_owned()];

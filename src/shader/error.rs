@@ -48,6 +48,7 @@ impl ShaderError {
         |cause| Self::Read { path: path.to_owned(), cause }
     }
 
+    #[cfg(feature = "compiler")]
     pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         |cause| Self::Write { path: path.to_owned(), cause }
     }

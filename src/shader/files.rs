@@ -1,6 +1,5 @@
 //! Which files are shaders.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -92,13 +91,14 @@ pub(super) fn needs_compiler(name: impl std::fmt::Display) -> ShaderError {
 }
 
 /// Writes a file so that a reader sees all of it or none, making its folder if need be.
+#[cfg(feature = "compiler")]
 pub(super) fn write_atomically(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, ShaderError> {
     let path = folder.join(name);
     let write = || {
         std::fs::create_dir_all(folder)?;
         // Unlike a temporary file's, these permissions are those of any file that the user makes.
         let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
+        std::io::Write::write_all(&mut file, bytes)?;
         file.persist(&path).map(drop).map_err(std::io::Error::from)
     };
     write().map_err(ShaderError::writing(&path))?;

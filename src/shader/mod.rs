@@ -3,24 +3,38 @@
 pub(crate) mod abi;
 mod attributes;
 #[cfg(feature = "compiler")]
+mod cache;
+mod chain;
+#[cfg(feature = "compiler")]
 mod compile;
 mod error;
+#[cfg(feature = "compiler")]
+mod export;
 mod files;
 mod interface;
 mod precompiled;
 mod program;
+mod project;
 mod source;
+mod spirv;
 mod stock;
 #[cfg(feature = "compiler")]
 mod translate;
 
 pub use attributes::{Attribute, Usage};
 pub(crate) use attributes::{Feed, SPRITE_ELEMENTS, bind_attributes};
+#[cfg(feature = "compiler")]
+pub use cache::Cache;
+pub use chain::{InputReads, Merged, Obstacle};
+#[cfg(feature = "compiler")]
+pub use compile::precompile;
 pub use error::{CompileError, ShaderError};
 pub use files::find_shaders;
 pub(crate) use interface::Storage;
 pub use interface::{Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType};
 pub use program::Program;
 pub(crate) use program::{Stages, Variant};
+pub use project::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, ProjectPass};
 pub use source::{Shadertoy, Source};
+pub use spirv::Spirv;
 pub(crate) use stock::STOCK_NAMES;

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::chain::Traits;
 use super::files::FileKind;
 use super::source::Pass;
-use super::{Interface, ShaderError, TextureKind, precompiled};
+use super::{Interface, SamplerInfo, ShaderError, TextureKind, precompiled};
 
 /// The ways that one shader is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,20 +39,20 @@ pub(crate) enum Stages {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Description {
     pub name: String,
-    /// One pass, or several that were merged.
+    /// One pass, several that were merged, or none for ready SPIR-V.
     pub passes: Vec<Pass>,
     pub interface: Interface,
+    pub traits: Traits,
 }
 
 impl Description {
     pub fn has(&self, variant: Variant) -> bool {
-        let mut samplers = self.interface.samplers.iter();
+        let flat = |sampler: &SamplerInfo| sampler.kind == TextureKind::Flat || !sampler.read;
         match variant {
-            Variant::IndexedSprites => {
-                samplers.all(|sampler| sampler.kind == TextureKind::Flat || !sampler.read)
-            }
-            Variant::BoundSprites | Variant::Mesh => true,
-            Variant::Compute => false,
+            Variant::IndexedSprites => !self.passes.is_empty() && self.interface.samplers.iter().all(flat),
+            Variant::BoundSprites => true,
+            Variant::Mesh => self.passes.len() <= 1,
+            Variant::Compute => self.traits.as_compute().is_ok(),
         }
     }
 }
@@ -89,7 +90,7 @@ impl Program {
         match FileKind::of(path)? {
             FileKind::Precompiled => Ok(precompiled::read::<Self>(path)?.read_from(vec![path.to_owned()])),
             #[cfg(feature = "compiler")]
-            kind => super::compile::load(path, kind, Self::compile),
+            kind => super::compile::load(path, kind, &Self::compile),
             #[cfg(not(feature = "compiler"))]
             _ => Err(super::files::needs_compiler(path.display())),
         }

@@ -6,13 +6,12 @@ use shaderc::{CompileOptions, Compiler, EnvVersion, ShaderKind, TargetEnv};
 
 use super::emit::demangle;
 use super::problem::Span;
+use crate::shader::spirv::HEADER_WORDS;
 use crate::shader::{ShaderError, Source};
 
 /// Started on first use, which takes a tenth of a second that loading from a cache never pays.
 static COMPILER: OnceLock<shaderc::Result<Compiler>> = OnceLock::new();
 
-/// The words before a module's first instruction.
-const HEADER_WORDS: usize = 5;
 /// `OpSourceContinued` to `OpLine`: sources and names, which are a third of a small module.
 const DEBUG_OPCODES: std::ops::RangeInclusive<u32> = 2..=8;
 

@@ -37,7 +37,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "gm_Lights_Direction" => lights(offset_of!(LightTable, direction)),
         "gm_Lights_PosRange" => lights(offset_of!(LightTable, position_range)),
         "gm_Lights_Colour" => lights(offset_of!(LightTable, colour)),
-        "gm_BaseTexture" => Computed("own_texture()"),
+        "gm_BaseTexture" | "_ownTexture" => Computed("own_texture()"),
         "gm_AlphaTestEnabled" => Computed("enabled(ALPHA_TEST)"),
         "gm_VS_FogEnabled" | "gm_PS_FogEnabled" => Computed("enabled(FOG)"),
         "gm_LightingEnabled" => Computed("enabled(LIGHTING)"),
@@ -50,7 +50,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "gl_PointCoord" => Computed("gl_PointCoord"),
         "_pass" => Computed("is_pass"),
         "_bottomUp" => Computed("has(draw.flags, BOTTOM_UP)"),
-        "_opaque" => Computed("has(draw.flags, OPAQUE)"),
+        "_opaque" => Computed("(MERGED || has(draw.flags, OPAQUE))"),
         "_ownAlpha" => Computed("has(draw.flags, OWN_ALPHA)"),
         _ => return None,
     })

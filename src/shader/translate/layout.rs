@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::analysis::input_name;
 use super::intrinsics::intrinsic;
 use super::link::Linked;
 use super::problem::{Result, refuse};
@@ -174,7 +175,9 @@ fn declarations(passes: &[Linked]) -> Result<Vec<Declared<'_>>> {
         let mut by_name = FxHashMap::default();
         for unit in linked.units() {
             for (id, variable) in unit.module.with_role(Role::Uniform) {
-                let live = unit.live.has(id);
+                // A merged pass computes its input, and so has no texture for it.
+                let live =
+                    unit.live.has(id) && !(pass > 0 && variable.is_built_in(input_name(linked.dialect)));
                 let listed = !variable.built_in || live || matches!(variable.ty, Type::Sampler(_));
                 if !listed || intrinsic(variable).is_some() {
                     continue;

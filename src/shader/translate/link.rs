@@ -33,6 +33,7 @@ pub struct Linked {
     pub varyings: Vec<(VariableId, VariableId)>,
     /// The first is always there.
     pub outputs: [Option<Output>; OUTPUTS],
+    pub attributes: Vec<Attribute>,
 }
 
 impl Unit {
@@ -70,6 +71,24 @@ impl Unit {
             .flat_map(|(_, statement)| statement.expressions())
             .chain(initialisers)
             .flat_map(Expr::walk)
+    }
+
+    fn attributes(&self) -> Result<Vec<Attribute>> {
+        let mut attributes: Vec<Attribute> = Vec::new();
+        for (id, variable) in self.module.with_role(Role::Attribute) {
+            let components = check_float_vector(&variable.ty, variable, "an attribute")?;
+            attributes.push(Attribute {
+                name: variable.name.to_string(),
+                components,
+                read: self.live.has(id),
+            });
+            if attributes.len() > 4 * ATTRIBUTES
+                || attributes.iter().filter(|one| one.read).count() > ATTRIBUTES
+            {
+                refuse!(variable.span, "a shader may have {ATTRIBUTES} attributes at most");
+            }
+        }
+        Ok(attributes)
     }
 
     fn outputs(&self) -> Result<[Option<Output>; OUTPUTS]> {
@@ -136,29 +155,12 @@ impl Linked {
         let placement = ["gl_Position", "gl_PointSize"].into_iter().filter_map(|name| vertex.built_in(name));
         let results = placement.chain(varyings.iter().map(|pair| pair.0)).collect();
         let vertex = Unit::new(Stage::Vertex, vertex, "main", results)?;
-        Ok(Self { dialect: pass.dialect(), outputs: fragment.outputs()?, vertex, fragment, varyings })
+        let (outputs, attributes) = (fragment.outputs()?, vertex.attributes()?);
+        Ok(Self { dialect: pass.dialect(), vertex, fragment, varyings, outputs, attributes })
     }
 
     pub fn units(&self) -> [&Unit; 2] {
         [&self.vertex, &self.fragment]
-    }
-
-    pub fn attributes(&self) -> Result<Vec<Attribute>> {
-        let mut attributes: Vec<Attribute> = Vec::new();
-        for (id, variable) in self.vertex.module.with_role(Role::Attribute) {
-            let components = check_float_vector(&variable.ty, variable, "an attribute")?;
-            attributes.push(Attribute {
-                name: variable.name.to_string(),
-                components,
-                read: self.vertex.live.has(id),
-            });
-            if attributes.len() > 4 * ATTRIBUTES
-                || attributes.iter().filter(|one| one.read).count() > ATTRIBUTES
-            {
-                refuse!(variable.span, "a shader may have {ATTRIBUTES} attributes at most");
-            }
-        }
-        Ok(attributes)
     }
 
     /// How many numbers pass between the stages.

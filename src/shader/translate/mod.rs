@@ -2,8 +2,10 @@
 //!
 //! `lexer`, `preprocess` and `parse` make a typed `tree` of each stage, inside its `dialect`'s preamble.
 //! `link` joins the stages and finds what is `live`, `layout` places the uniforms, `emit` writes
-//! Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that.
+//! Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that. `analysis` proves
+//! which passes may merge or run as compute.
 
+mod analysis;
 mod backend;
 mod builtins;
 mod constant;
@@ -24,8 +26,10 @@ mod types;
 
 use shaderc::ShaderKind;
 
+use self::analysis::Analysis;
 use self::layout::Layout;
 use self::link::Linked;
+use super::chain::Traits;
 use super::source::Pass;
 use super::{Dialect, Interface, ShaderError, Source, Stages, Variant};
 
@@ -33,6 +37,7 @@ use super::{Dialect, Interface, ShaderError, Source, Stages, Variant};
 pub struct Translation {
     sources: Vec<Source>,
     passes: Vec<Linked>,
+    analyses: Vec<Analysis>,
     layout: Layout,
     pub interface: Interface,
 }
@@ -69,7 +74,7 @@ impl Translation {
             dialect: first.dialect,
             uniforms: layout.uniforms.clone(),
             samplers: layout.samplers.clone(),
-            attributes: first.attributes()?,
+            attributes: first.attributes.clone(),
             outputs: first
                 .outputs
                 .iter()
@@ -80,12 +85,21 @@ impl Translation {
                 || ["ash_FrameUVs", "ash_FrameSize"].into_iter().any(asks_for_frame),
             varying_components: first.varying_components(),
         };
-        Ok(Self { sources: std::mem::take(sources), passes, layout, interface })
+        let analyses = passes.iter().map(Analysis::new).collect();
+        Ok(Self { sources: std::mem::take(sources), passes, analyses, layout, interface })
+    }
+
+    pub fn traits(&self) -> Traits {
+        analysis::combined(&self.analyses)
     }
 
     /// The GLSL of a variant's stages.
     pub fn glsl(&self, variant: Variant) -> Vec<String> {
-        emit::graphics(&self.passes[0], &self.layout, &self.interface.attributes, variant).into()
+        match variant {
+            Variant::Compute => vec![emit::compute(self)],
+            _ if self.passes.len() > 1 => emit::merged(self, variant).into(),
+            _ => emit::graphics(self, variant).into(),
+        }
     }
 
     pub fn compile(&self, variant: Variant) -> Result<Stages, ShaderError> {

@@ -52,7 +52,8 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
                     !innermost.settled && (innermost.in_else || condition(rest, span, macros)?);
                 innermost.settled |= innermost.active;
             }
-            "endif" => drop(open.pop().ok_or_else(|| span.problem("this `#endif` belongs to no `#if`"))?),
+            "endif" if open.is_empty() => refuse!(span, "this `#endif` belongs to no `#if`"),
+            "endif" => open.truncate(open.len() - 1),
             _ if !active => {}
             keyword @ ("define" | "undef") => {
                 output.extend(macros.expand(std::mem::take(&mut unexpanded))?);

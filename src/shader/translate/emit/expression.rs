@@ -8,7 +8,7 @@ use crate::shader::{Dialect, Scalar};
 
 impl UnitWriter<'_> {
     pub fn expr(&mut self, expr: &Expr) -> String {
-        if let Some(loaded) = self.uniform(expr) {
+        if let Some(loaded) = self.absorbed_input(expr).or_else(|| self.uniform(expr)) {
             return loaded;
         }
         let operands = &expr.operands[..];

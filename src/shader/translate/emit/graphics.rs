@@ -1,61 +1,62 @@
 //! The vertex and fragment stages of a draw: what feeds the author's code, and where its results go.
 
-use super::super::layout::Layout;
-use super::super::link::{Linked, Output, Unit};
+use super::super::Translation;
+use super::super::link::Output;
 use super::super::tree::{Role, VariableId};
 use super::super::types::Type;
 use super::runtime::Runtime;
 use super::unit::{Names, UnitWriter};
 use super::{Text, put};
-use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Switches};
+use crate::shader::abi::BYTE_ATTRIBUTES_CONSTANT;
 use crate::shader::{Attribute, Feed, SPRITE_ELEMENTS, Scalar, Usage, Variant, bind_attributes};
 
-/// The vertex and fragment shaders of a variant.
-pub fn graphics(linked: &Linked, layout: &Layout, attributes: &[Attribute], variant: Variant) -> [String; 2] {
-    let indexed = variant == Variant::IndexedSprites;
-    let runtime =
-        Runtime { samplers: &layout.samplers, indexed, derivatives: false, always: Switches::empty() };
-    let sprites = variant != Variant::Mesh;
-    let (vertex, fragment) =
-        (Names { unit: &linked.vertex, pass: 0 }, Names { unit: &linked.fragment, pass: 0 });
-    let (mut written, mut read) = (Vec::new(), Vec::new());
-    for &(from, to) in &linked.varyings {
-        let parts = components(fragment.variable(to), &fragment.unit.module[to].ty);
-        written.extend(
-            components(vertex.variable(from), &vertex.unit.module[from].ty).into_iter().take(parts.len()),
-        );
-        read.extend(parts);
-    }
+// A sprite's fragments get the `Draw` as a varying, so that reading its texture waits for no load.
+pub const DRAW_OUTPUT: &str = "layout(location = 0) flat out uvec4 draw_words;";
+pub const SEND_DRAW: &str = "draw_words = uvec4(draw.record, draw.shape, draw.image, draw.flags);";
+pub const DRAW_INPUT: &str = "layout(location = 0) flat in uvec4 draw_words;";
+pub const RECEIVE_DRAW: &str = "if (is_steady) find_draw(0u, 0u); else draw = Draw(draw_words.x, draw_words.y, draw_words.z, draw_words.w);";
 
-    let mut text = runtime.start();
+/// The vertex and fragment shaders of a variant.
+pub fn graphics(translation: &Translation, variant: Variant) -> [String; 2] {
+    [vertex_stage(translation, variant), fragment_stage(translation, variant)]
+}
+
+fn vertex_stage(translation: &Translation, variant: Variant) -> String {
+    let linked = &translation.passes[0];
+    let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
+    let mut text = Runtime::new(translation, variant).start();
     let mut main = String::new();
-    if sprites {
-        text.runtime += include_str!("../glsl/sprite.glsl");
-        put!(text.runtime, "layout(location = 0) flat out uvec4 draw_words;");
-        put!(main, "Vertex vertex = sprite_vertex();");
-        put!(main, "draw_words = uvec4(draw.record, draw.shape, draw.image, draw.flags);");
-        main += &feed_from_vertex(vertex, attributes);
+    if variant == Variant::Mesh {
+        put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, &linked.attributes));
     } else {
-        put!(main, "find_draw(0u, 0u);");
-        main += &feed_from_mesh(&mut text, vertex, attributes);
+        text.runtime += include_str!("../glsl/sprite.glsl");
+        put!(main, "Vertex vertex = sprite_vertex();\n{}", feed_from_vertex(vertex, &linked.attributes));
     }
-    put!(main, "{}();", vertex.run());
-    for name in ["gl_Position"].into_iter().chain((!sprites).then_some("gl_PointSize")) {
+    put!(text.runtime, "{DRAW_OUTPUT}");
+    put!(main, "{SEND_DRAW}\n{}();", vertex.run());
+    for name in ["gl_Position"].into_iter().chain((variant == Variant::Mesh).then_some("gl_PointSize")) {
         main.extend(vertex.unit.uses(name).map(|id| format!("{name} = {};\n", vertex.variable(id))));
     }
+    let wanted = |&(from, to): &_| components(vertex, from).into_iter().take(components(fragment, to).len());
+    let written: Vec<_> = linked.varyings.iter().flat_map(wanted).collect();
     for (packed, part) in declare_varyings(&mut text, "out", written.len()).zip(&written) {
         put!(main, "{packed} = {part};");
     }
-    let vertex_text = finish(text, &main, vertex.unit, linked, layout);
+    finish(text, &main, translation, vertex)
+}
 
-    let mut text = Runtime { derivatives: true, ..runtime }.start();
+fn fragment_stage(translation: &Translation, variant: Variant) -> String {
+    let linked = &translation.passes[0];
+    let fragment = Names { unit: &linked.fragment, pass: 0 };
+    let mut text = Runtime { derivatives: true, ..Runtime::new(translation, variant) }.start();
     let mut main = String::new();
-    put!(text.runtime, "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing");
-    if sprites {
-        put!(text.runtime, "layout(location = 0) flat in uvec4 draw_words;");
-        put!(main, "draw = Draw(draw_words.x, draw_words.y, draw_words.z, draw_words.w);");
-    }
-    put!(main, "if (is_steady || {}) find_draw(0u, 0u);", !sprites);
+    put!(
+        text.runtime,
+        "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing\n{DRAW_INPUT}"
+    );
+    // Push constants tell the driver that a mesh's loads are the same for every fragment.
+    put!(main, "{}", if variant == Variant::Mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
+    let read: Vec<_> = linked.varyings.iter().flat_map(|&(_, to)| components(fragment, to)).collect();
     for (packed, part) in declare_varyings(&mut text, "in", read.len()).zip(&read) {
         put!(main, "{part} = {packed};");
     }
@@ -68,11 +69,11 @@ pub fn graphics(linked: &Linked, layout: &Layout, attributes: &[Attribute], vari
     if let Some(depth) = fragment.unit.uses("gl_FragDepthEXT") {
         put!(main, "gl_FragDepth = clamp({}, 0.0, 1.0);", fragment.variable(depth));
     }
-    [vertex_text, finish(text, &main, fragment.unit, linked, layout)]
+    finish(text, &main, translation, fragment)
 }
 
-fn finish(mut text: Text, main: &str, unit: &Unit, linked: &Linked, layout: &Layout) -> String {
-    UnitWriter { text: &mut text, names: Names { unit, pass: 0 }, layout, dialect: linked.dialect }.write();
+fn finish(mut text: Text, main: &str, translation: &Translation, names: Names) -> String {
+    UnitWriter::new(&mut text, translation, names).write();
     put!(text.code, "void main() {{\n{main}}}");
     text.finish()
 }
@@ -85,14 +86,17 @@ pub fn output_colour(names: Names, (id, element): Output) -> String {
     format!("vec4({}{index}{})", names.variable(id), padding[missing])
 }
 
-/// Each float in a value.
-fn components(value: String, ty: &Type) -> Vec<String> {
-    match ty.element() {
-        Some((element, count)) => {
-            (0..count).flat_map(|index| components(format!("{value}[{index}]"), &element)).collect()
+/// Each float in a variable.
+pub fn components(names: Names, id: VariableId) -> Vec<String> {
+    fn parts(value: String, ty: &Type) -> Vec<String> {
+        match ty.element() {
+            Some((element, count)) => {
+                (0..count).flat_map(|index| parts(format!("{value}[{index}]"), &element)).collect()
+            }
+            None => vec![value],
         }
-        None => vec![value],
     }
+    parts(names.variable(id), &names.unit.module[id].ty)
 }
 
 /// Declares room for this many floats, four to a location from location 1, and names each float.

@@ -5,6 +5,7 @@
 
 mod expression;
 mod graphics;
+mod pixel;
 mod runtime;
 mod texture;
 mod uniform;
@@ -13,6 +14,7 @@ mod unit;
 use rustc_hash::FxHashSet;
 
 pub use graphics::graphics;
+pub use pixel::{compute, merged};
 pub use unit::demangle;
 
 /// The text of one shader, in the order that its parts depend on each other.

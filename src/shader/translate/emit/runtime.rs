@@ -2,22 +2,35 @@
 
 use std::mem::offset_of;
 
+use super::super::Translation;
 use super::super::types::Type;
 use super::{Text, put};
 use crate::shader::abi::{self, Environment, Flags, Header, Switches, TextureValue, slots_of};
-use crate::shader::{SamplerInfo, TextureKind};
+use crate::shader::{SamplerInfo, TextureKind, Variant};
 
 #[derive(Clone, Copy)]
 pub struct Runtime<'a> {
     pub samplers: &'a [SamplerInfo],
     pub indexed: bool,
-    /// Whether this is a fragment stage.
+    /// Whether reads may choose their own mipmap level.
     pub derivatives: bool,
     /// The switches that this shader cannot do without.
     pub always: Switches,
+    pub merged: bool,
 }
 
-impl Runtime<'_> {
+impl<'a> Runtime<'a> {
+    /// That of a stage without derivatives.
+    pub fn new(translation: &'a Translation, variant: Variant) -> Self {
+        Self {
+            samplers: &translation.layout.samplers,
+            indexed: variant == Variant::IndexedSprites,
+            derivatives: false,
+            always: Switches::empty(),
+            merged: translation.passes.len() > 1,
+        }
+    }
+
     pub(super) fn start(self) -> Text {
         let mut text = String::from("#version 450\n");
         if self.indexed {
@@ -29,6 +42,7 @@ impl Runtime<'_> {
             u8::from(self.indexed),
             u8::from(self.derivatives)
         );
+        put!(text, "#define MERGED {}", self.merged);
         let word = |byte: usize| byte as u32 / 4;
         let constants = [
             ("ALWAYS", self.always.bits()),
@@ -39,7 +53,7 @@ impl Runtime<'_> {
             ("STEADY_SHAPE", abi::STEADY_SHAPE),
             ("STEADY_RECORD", abi::STEADY_RECORD),
             ("SAMPLER_BITS", abi::SAMPLER_BITS),
-            ("FIRST_LINEAR_SAMPLER", abi::FIRST_LINEAR_SAMPLER),
+            ("LINEAR_SAMPLERS", abi::LINEAR_SAMPLERS),
             ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
             ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
             ("HEADER_DEPTH", word(offset_of!(Header, depth))),

@@ -81,7 +81,7 @@ impl UnitWriter<'_> {
     fn start_of(&self, uniform: &Variable) -> Option<Address> {
         let (place, word) = match intrinsic(uniform) {
             Some(Intrinsic::Stored(place, word)) => (place.to_owned(), word),
-            _ => match *self.layout.storage.get(&(self.names.pass, uniform.name.clone()))? {
+            _ => match *self.translation.layout.storage.get(&(self.names.pass, uniform.name.clone()))? {
                 Storage::Inline { word } => ("record()".to_owned(), word),
                 Storage::Bulk { pointer_word, steady_slot } => {
                     let in_heap = format!("heap_slot_at(record(), {pointer_word}u)");

@@ -1,6 +1,6 @@
 //! One stage's declarations and statements.
 
-use super::super::layout::Layout;
+use super::super::Translation;
 use super::super::link::Unit;
 use super::super::problem::Span;
 use super::super::tree::{Expr, FunctionId, Role, Stage, Statement, VariableId};
@@ -63,13 +63,17 @@ pub fn demangle(message: &str) -> String {
 }
 
 pub struct UnitWriter<'a> {
-    pub(super) text: &'a mut Text,
+    text: &'a mut Text,
+    pub translation: &'a Translation,
     pub names: Names<'a>,
-    pub layout: &'a Layout,
     pub dialect: Dialect,
 }
 
-impl UnitWriter<'_> {
+impl<'a> UnitWriter<'a> {
+    pub(super) fn new(text: &'a mut Text, translation: &'a Translation, names: Names<'a>) -> Self {
+        Self { text, translation, names, dialect: translation.passes[names.pass].dialect }
+    }
+
     /// Writes all of the stage that is live. Inputs and outputs become globals, for the caller to fill and read.
     pub fn write(mut self) {
         let names = self.names;
@@ -243,7 +247,7 @@ impl UnitWriter<'_> {
         name
     }
 
-    fn zero(&mut self, ty: &Type) -> String {
+    pub fn zero(&mut self, ty: &Type) -> String {
         let parts = match ty {
             Type::Void => return String::new(),
             Type::Numeric(_) => return format!("{ty}(0)"),

@@ -64,7 +64,7 @@ bool is_region(Texture t) { return !is_plain && has(t.flags, REGION); }
 bool is_local_region(Texture t) { return is_region(t) && has(t.flags, LOCAL); }
 bool is_clipped(Texture t) { return !is_plain && has(t.flags, CLIP); }
 bool wraps(Texture t) { return has(t.flags, REPEAT | MIRROR); }
-bool is_linear(Texture t) { return (t.flags & SAMPLER_BITS) >= FIRST_LINEAR_SAMPLER; }
+bool is_linear(Texture t) { return has(LINEAR_SAMPLERS, 1u << (t.flags & SAMPLER_BITS)); }
 
 // The size that the shader's coordinates 0 to 1 span.
 ivec2 visible_size(Texture t) { return has(t.flags, LOCAL) ? ivec2(t.size) : page_size(t); }

@@ -324,8 +324,7 @@ impl<'a> Parser<'a> {
             self.scopes[1].insert(name.text.clone(), Symbol::Variable(built_in));
             return Ok(());
         }
-        if !ty.as_vector().zip(actual.as_vector()).is_some_and(|(wanted, actual)| wanted.rows <= actual.rows)
-        {
+        if ty.as_vector().zip(actual.as_vector()).is_none_or(|(wanted, actual)| wanted.rows > actual.rows) {
             refuse!(
                 name.span,
                 "`{}` is built in, as `{actual}`; declare it so, or rename this one",

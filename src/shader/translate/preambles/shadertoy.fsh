@@ -2,6 +2,7 @@
 #define HW_PERFORMANCE 1
 
 uniform bool _pass, _bottomUp, _opaque, _ownAlpha, gl_FrontFacing;
+uniform sampler2D _ownTexture;
 uniform int _cubeFace;
 uniform vec4 _windowCoord;
 varying vec4 _tint;
@@ -76,7 +77,7 @@ void _main() {
     if (_failure.a > 0.0) colour = _failure;
     if (_opaque) colour.a = 1.0;
     if (!_pass) {
-        if (!_opaque && !_ownAlpha) colour.a = texture(gm_BaseTexture, _uv).a;
+        if (!_opaque && !_ownAlpha) colour.a = texture(_ownTexture, _uv).a;
         // What is tinted is the picture that the site would show.
         colour = clamp(colour, 0.0, 1.0) * _tint;
     }

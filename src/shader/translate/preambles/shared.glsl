@@ -14,4 +14,3 @@ uniform float ash_Time, ash_TimeDelta;
 uniform int ash_Frame;
 uniform vec2 ash_Resolution, ash_TexelSize, ash_FrameSize;
 uniform vec4 ash_FrameUVs, ash_BoundsUVs;
-uniform sampler2D gm_BaseTexture;

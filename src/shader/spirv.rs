@@ -1,0 +1,91 @@
+//! Programs from SPIR-V that was compiled elsewhere.
+
+use std::sync::Arc;
+
+use super::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
+use super::chain::Traits;
+use super::program::{Code, Contents, Description};
+use super::{
+    Dialect, Interface, Program, SamplerInfo, ShaderError, Stages, Storage, TextureKind, UniformInfo,
+    UniformType, Variant,
+};
+
+const MAGIC: u32 = 0x0723_0203;
+/// The words before a module's first instruction.
+pub(super) const HEADER_WORDS: usize = 5;
+
+/// SPIR-V written against the interface with bound textures in `docs/shader-interface.md`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spirv<'a> {
+    /// What messages and debuggers call it.
+    pub name: &'a str,
+    /// The fragment stage.
+    pub fragment: &'a [u32],
+    /// The vertex stage for sprites, if not the standard one.
+    pub sprite_vertex: Option<&'a [u32]>,
+    /// The vertex stage for meshes, if not the standard one.
+    pub mesh_vertex: Option<&'a [u32]>,
+    /// Each uniform's name, type, and length if it is an array. They follow the record's header in
+    /// this order, each starting a slot.
+    pub uniforms: &'a [(&'a str, UniformType, Option<u32>)],
+    /// Each sampler's name and kind. They take the bindings from 1 on, and their values follow the uniforms.
+    pub samplers: &'a [(&'a str, TextureKind)],
+}
+
+impl Program {
+    /// Nothing checks that the code is valid or keeps to the interface, so only an `unsafe fn` may call this.
+    pub(crate) fn from_spirv(spirv: &Spirv) -> Result<Self, ShaderError> {
+        let refuse = |reason: &str| ShaderError::unusable(spirv.name, reason);
+        let mut modules =
+            [Some(spirv.fragment), spirv.sprite_vertex, spirv.mesh_vertex].into_iter().flatten();
+        if !modules.all(|module| module.len() > HEADER_WORDS && module[0] == MAGIC) {
+            return Err(refuse("this is not SPIR-V in this machine's byte order"));
+        }
+        let standard =
+            Self::stock("sprite").ok_or_else(|| refuse("the standard vertex stage is not embedded"))?;
+        let mut variants: [Code; _] = Default::default();
+        for (variant, vertex) in
+            [(Variant::BoundSprites, spirv.sprite_vertex), (Variant::Mesh, spirv.mesh_vertex)]
+        {
+            if let Stages::Graphics { vertex: standard, .. } = &*standard.stages(variant)? {
+                let (vertex, fragment) = (vertex.unwrap_or(standard).to_vec(), spirv.fragment.to_vec());
+                variants[variant as usize].stages = Arc::new(Stages::Graphics { vertex, fragment }).into();
+            }
+        }
+        let description = Description {
+            name: spirv.name.to_owned(),
+            passes: Vec::new(),
+            interface: interface(spirv, standard.interface()).map_err(refuse)?,
+            traits: Traits::UNKNOWN,
+        };
+        Ok(Self(Arc::new(Contents { description, variants, files: Vec::new() })))
+    }
+}
+
+fn interface(spirv: &Spirv, standard: &Interface) -> Result<Interface, &'static str> {
+    const SLOT_WORDS: usize = size_of::<Slot>() / size_of::<u32>();
+    let mut record_slots = slots_of::<Header>();
+    let mut take = |slots: usize| {
+        let (first, room) = (record_slots, STEADY_SLOTS - STEADY_RECORD - record_slots);
+        record_slots +=
+            u32::try_from(slots).ok().filter(|&slots| slots <= room).ok_or("its uniforms must fit 15 KiB")?;
+        Ok(first)
+    };
+    let (mut uniforms, mut samplers) = (Vec::new(), Vec::new());
+    for &(name, ty, array_len) in spirv.uniforms {
+        if !(1..=4).contains(&ty.rows) || !(1..=4).contains(&ty.columns) || array_len == Some(0) {
+            return Err("a uniform has 1 to 4 rows and columns, and an array at least one element");
+        }
+        let slot = take((ty.components() * array_len.unwrap_or(1) as usize).div_ceil(SLOT_WORDS))?;
+        let storage = Storage::Inline { word: slot * SLOT_WORDS as u32 };
+        uniforms.push(UniformInfo { name: name.to_owned(), ty, array_len, initial: Vec::new(), storage });
+    }
+    if spirv.samplers.len() >= BOUND_TEXTURES {
+        return Err("a shader may have 15 samplers besides its own texture");
+    }
+    for &(name, kind) in spirv.samplers {
+        let slot = Some(take(slots_of::<TextureValue>() as usize)?);
+        samplers.push(SamplerInfo { name: name.to_owned(), kind, read: true, slot });
+    }
+    Ok(Interface { dialect: Dialect::Vulkan, uniforms, samplers, record_slots, ..standard.clone() })
+}

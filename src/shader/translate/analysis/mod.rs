@@ -1,0 +1,152 @@
+//! Proves what a shader does as a full-screen pass: whether one function of the pixel can stand for
+//! both its stages, and where it reads its input.
+
+mod symbol;
+mod trace;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::symbol::Symbol::{Input, Number, Pixel, Resolution, Texel, Uv};
+use self::symbol::{Space, degree, position_in};
+use self::trace::{Read, Trace, Value, spread};
+use super::builtins::is_derivative;
+use super::link::Linked;
+use super::tree::{Expr, Level, Op, Role, Statement, TextureOp, VariableId};
+use crate::shader::chain::Traits;
+use crate::shader::{Dialect, Feed, InputReads, Obstacle, SPRITE_ELEMENTS, Usage, bind_attributes};
+
+pub struct Analysis {
+    pub traits: Traits,
+    /// The texture functions whose sampler is the input.
+    input_uses: FxHashSet<*const Expr>,
+}
+
+impl Analysis {
+    pub fn new(linked: &Linked) -> Self {
+        let fragment = &linked.fragment;
+        let varyings = check_results(linked).and_then(|()| varyings(linked).ok_or(Obstacle::VertexStage));
+        let mut input_uses = FxHashSet::default();
+        let per_pixel = varyings.as_ref().map(drop).map_err(Obstacle::clone);
+        let input = varyings.and_then(|varyings| {
+            let trace = Trace::run(fragment, input_name(linked.dialect), varyings)
+                .map_err(|_| Obstacle::UnclearReads)?;
+            let (of_input, of_others): (Vec<_>, Vec<_>) =
+                trace.reads.iter().partition(|read| read.arguments[0] == [Input]);
+            input_uses.extend(of_input.iter().map(|read| std::ptr::from_ref(read.expr)));
+            match of_others.iter().any(|read| input_uses.contains(&std::ptr::from_ref(read.expr))) {
+                true => Err(Obstacle::UnclearReads),
+                false => classify(&of_input),
+            }
+        });
+        let derivatives =
+            fragment.expressions().any(|expr| matches!(expr.op, Op::BuiltIn(name) if is_derivative(name)));
+        // The mask of a Shadertoy sprite is not read in a pass.
+        let is_mask =
+            |sampler: &Expr| sampler.root().is_some_and(|id| fragment.module[id].is_built_in("_ownTexture"));
+        let implicit_levels = fragment.expressions().any(|expr| {
+            matches!(expr.op, Op::Texture(TextureOp::Sample { level: Level::Implicit | Level::Biased, .. }))
+                && !is_mask(&expr.operands[0])
+        });
+        Self { traits: Traits { per_pixel, input, derivatives, implicit_levels }, input_uses }
+    }
+
+    pub fn uses_input(&self, expr: &Expr) -> bool {
+        self.input_uses.contains(&std::ptr::from_ref(expr))
+    }
+}
+
+/// The traits of passes once they are merged.
+pub fn combined(passes: &[Analysis]) -> Traits {
+    match passes {
+        [only] => only.traits.clone(),
+        _ => Traits {
+            per_pixel: Ok(()),
+            input: Err(Obstacle::NoSource),
+            derivatives: passes.iter().any(|pass| pass.traits.derivatives),
+            implicit_levels: passes.iter().any(|pass| pass.traits.implicit_levels),
+        },
+    }
+}
+
+/// The built-in sampler through which a pass reads the one before it.
+pub fn input_name(dialect: Dialect) -> &'static str {
+    if dialect == Dialect::Shadertoy { "iChannel0" } else { "gm_BaseTexture" }
+}
+
+fn check_results(linked: &Linked) -> Result<(), Obstacle> {
+    let fragment = &linked.fragment;
+    if fragment.statements().any(|(_, statement)| matches!(statement, Statement::Discard)) {
+        return Err(Obstacle::Discard);
+    }
+    if linked.outputs[1..].iter().any(Option::is_some) || fragment.uses("gl_FragDepthEXT").is_some() {
+        return Err(Obstacle::Outputs);
+    }
+    fragment.uses("gl_PointCoord").map_or(Ok(()), |_| Err(Obstacle::VertexStage))
+}
+
+/// The fragment stage's varyings, if the vertex stage leaves the corners alone and all of them are
+/// affine. Running it at a pixel's centre then gives what interpolation would.
+fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
+    let vertex = &linked.vertex;
+    let mut attributes = FxHashMap::default();
+    let feeds = bind_attributes(&linked.attributes, &SPRITE_ELEMENTS);
+    for ((id, attribute), feed) in vertex.module.with_role(Role::Attribute).zip(feeds) {
+        let value = match feed {
+            Feed::Element(element) => match SPRITE_ELEMENTS[element].1 {
+                Usage::Position => [Pixel(0), Pixel(1), Number(0.0), Number(1.0)],
+                Usage::Colour => [Number(1.0); 4],
+                _ => [Uv(0), Uv(1), Number(0.0), Number(1.0)],
+            },
+            _ if vertex.live.has(id) => return None,
+            _ => continue,
+        };
+        attributes.insert(id, spread(&value, &attribute.ty));
+    }
+    let trace = Trace::run(vertex, "gm_BaseTexture", attributes).ok()?;
+    let position = trace.values.get(&vertex.module.built_in("gl_Position")?)?;
+    if *position != position_in(Space::Clip) || !trace.reads.is_empty() {
+        return None;
+    }
+    let pass_on = |&(from, to): &(VariableId, VariableId)| {
+        let mut value = trace.values.get(&from).cloned().unwrap_or(vec![Number(0.0)]);
+        value.truncate(linked.fragment.module[to].ty.components() as usize);
+        (degree(&value) <= 1).then_some((to, value))
+    };
+    linked.varyings.iter().map(pass_on).collect()
+}
+
+/// The result of a texture function that asks for the input's size.
+fn size_of_input(op: TextureOp, arguments: &[Value]) -> Option<Value> {
+    match op {
+        _ if arguments[0] != [Input] => None,
+        TextureOp::Size if arguments[1] == [Number(0.0)] => Some(vec![Resolution(0), Resolution(1)]),
+        TextureOp::Resolution => Some(vec![Resolution(0), Resolution(1), Number(1.0)]),
+        _ => None,
+    }
+}
+
+fn classify(uses: &[&Read]) -> Result<InputReads, Obstacle> {
+    let (mut reads, mut elsewhere) = (0, None);
+    for read in uses {
+        let at_base_level = || read.arguments[2] == [Number(0.0)];
+        let (own_pixel, kind) = match read.expr.op {
+            Op::Texture(op) if size_of_input(op, &read.arguments).is_some() => continue,
+            Op::Texture(TextureOp::Fetch { offset: false }) if at_base_level() => {
+                ([Texel(0), Texel(1)], InputReads::OneFetch)
+            }
+            Op::Texture(TextureOp::Sample { projected: false, offset: false, level })
+                if level == Level::Implicit || level == Level::Explicit && at_base_level() =>
+            {
+                ([Uv(0), Uv(1)], InputReads::OneSample)
+            }
+            _ => return Err(Obstacle::UnclearReads),
+        };
+        reads += if read.in_loop { 2 } else { 1 };
+        elsewhere = elsewhere.or((read.arguments[1] != own_pixel).then_some(kind));
+    }
+    match elsewhere {
+        None => Ok(InputReads::OwnPixel),
+        Some(kind) if reads == 1 => Ok(kind),
+        Some(_) => Err(Obstacle::ManyReads),
+    }
+}

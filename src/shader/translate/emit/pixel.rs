@@ -1,0 +1,136 @@
+//! Passes as functions of the pixel: the compute variant, and merged passes.
+
+use super::super::Translation;
+use super::super::tree::{Expr, Op, TextureOp};
+use super::graphics::{
+    DRAW_INPUT, DRAW_OUTPUT, RECEIVE_DRAW, SEND_DRAW, components, feed_from_vertex, output_colour,
+};
+use super::runtime::Runtime;
+use super::unit::{Names, UnitWriter};
+use super::{Text, put};
+use crate::shader::abi::{STORAGE_BINDING, Switches, WORK_GROUP};
+use crate::shader::{Dialect, InputReads, Variant};
+
+/// `MATRIX_WORLD_VIEW_PROJECTION`'s first slot in the environment.
+const CAMERA_SLOT: usize = 16;
+
+pub fn compute(translation: &Translation) -> String {
+    let always = Switches::STEADY | Switches::PASS;
+    let mut text = passes(translation, Runtime { always, ..Runtime::new(translation, Variant::Compute) });
+    let ([width, height], last) = (WORK_GROUP, translation.passes.len() - 1);
+    put!(text.code, "layout(local_size_x = {width}, local_size_y = {height}) in;");
+    put!(
+        text.code,
+        "layout(set = 1, binding = {STORAGE_BINDING}) uniform restrict writeonly image2D target;"
+    );
+    put!(text.code, "void main() {{\nfind_draw(0u, 0u);\npixel = vec2(gl_GlobalInvocationID.xy) + 0.5;");
+    put!(text.code, "if (any(greaterThan(pixel, resolution()))) return;");
+    put!(text.code, "imageStore(target, ivec2(gl_GlobalInvocationID.xy), finish(pass{last}()));\n}}");
+    text.finish()
+}
+
+/// The vertex and fragment shaders of merged passes.
+pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
+    let runtime = Runtime { always: Switches::PASS, ..Runtime::new(translation, variant) };
+    let mut vertex = runtime.start();
+    let columns = (CAMERA_SLOT..CAMERA_SLOT + 4).map(|slot| format!("floats(environment(), {slot}u)"));
+    put!(vertex.code, "{}", include_str!("../glsl/sprite.glsl"));
+    put!(
+        vertex.code,
+        "{DRAW_OUTPUT}\nvoid main() {{\nvec4 position = sprite_vertex().position;\n{SEND_DRAW}"
+    );
+    put!(vertex.code, "gl_Position = mat4({}) * position;\n}}", super::comma_separated(columns));
+
+    // A pass that is run at another pixel has no neighbours to choose a mipmap by.
+    let derivatives =
+        translation.analyses[1..].iter().all(|pass| pass.traits.input == Ok(InputReads::OwnPixel));
+    let mut fragment = passes(translation, Runtime { derivatives, ..runtime });
+    put!(fragment.code, "{DRAW_INPUT}\nlayout(location = 0) out vec4 target;");
+    put!(fragment.code, "void main() {{\n{RECEIVE_DRAW}\npixel = gl_FragCoord.xy;");
+    put!(fragment.code, "target = finish(pass{}());\n}}", translation.passes.len() - 1);
+    [vertex.finish(), fragment.finish()]
+}
+
+/// Defines `vec4 passN()` for each pass: its colour at `pixel`.
+fn passes(translation: &Translation, runtime: Runtime) -> Text {
+    let mut text = runtime.start();
+    text.runtime += include_str!("../glsl/pixel.glsl");
+    for (pass, linked) in translation.passes.iter().enumerate() {
+        let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass });
+        let mut body = String::new();
+        if pass > 0 {
+            body += &define_input(&mut text, translation, pass);
+        }
+        UnitWriter::new(&mut text, translation, vertex).write();
+        UnitWriter::new(&mut text, translation, fragment).write();
+        put!(
+            body,
+            "Vertex vertex = pixel_vertex();\n{}{}();",
+            feed_from_vertex(vertex, &linked.attributes),
+            vertex.run()
+        );
+        for &(from, to) in &linked.varyings {
+            for (read, written) in components(fragment, to).into_iter().zip(components(vertex, from)) {
+                put!(body, "{read} = {written};");
+            }
+        }
+        let colour =
+            linked.outputs[0].map_or("vec4(0.0)".to_owned(), |output| output_colour(fragment, output));
+        put!(text.code, "vec4 pass{pass}() {{\n{body}{}();\nreturn {colour};\n}}", fragment.run());
+    }
+    text
+}
+
+/// Defines `inputN(coordinates)`, which stands for a read of the pass before. Returns what must run first.
+fn define_input(text: &mut Text, translation: &Translation, pass: usize) -> String {
+    let (before, upward) = (pass - 1, translation.passes[pass].dialect == Dialect::Shadertoy);
+    if translation.analyses[pass].traits.input == Ok(InputReads::OwnPixel) {
+        put!(text.code, "vec4 own_input{pass};");
+        for coordinates in ["vec2", "ivec2"] {
+            put!(text.code, "vec4 input{pass}({coordinates} here) {{ return own_input{pass}; }}");
+        }
+        return format!("own_input{pass} = stored(pass{before}());\n");
+    }
+    put!(text.code, "vec4 input{pass}(vec2 uv) {{\nvec2 here = pixel;\npixel = nearest_pixel(uv, {upward});");
+    put!(text.code, "vec4 colour = stored(pass{before}());\npixel = here;\nreturn colour;\n}}");
+    put!(text.code, "vec4 input{pass}(ivec2 texel) {{");
+    put!(text.code, "if (any(greaterThanEqual(uvec2(texel), uvec2(resolution())))) return vec4(0.0);");
+    put!(text.code, "return input{pass}((vec2(texel) + 0.5) / resolution());\n}}");
+    String::new()
+}
+
+impl UnitWriter<'_> {
+    /// What `expr` becomes if it concerns the input of a pass that has absorbed the one before.
+    pub fn absorbed_input(&mut self, expr: &Expr) -> Option<String> {
+        let pass = self.names.pass;
+        if pass == 0 {
+            return None;
+        }
+        match expr.op {
+            Op::Texture(op) if self.translation.analyses[pass].uses_input(expr) => {
+                let (replacement, coordinates) = match op {
+                    TextureOp::Size => ("ivec2(resolution())".to_owned(), 0),
+                    TextureOp::Resolution => ("vec3(resolution(), 1.0)".to_owned(), 0),
+                    _ => (format!("input{pass}({})", self.expr(&expr.operands[1])), 1),
+                };
+                // The level is known to be 0, but working it out may have side effects.
+                Some(match expr.operands.get(1 + coordinates).filter(|level| !level.constant) {
+                    Some(level) => format!("({}, {replacement})", self.expr(level)),
+                    None => replacement,
+                })
+            }
+            Op::Variable(id) => {
+                let variable =
+                    Some(&self.names.unit.module[id]).filter(|one| one.built_in && one.role.is_global())?;
+                Some(match &*variable.name {
+                    "gm_BaseTexture" | "iChannel0" => self.zero(&variable.ty),
+                    "ash_TexelSize" => "(1.0 / resolution())".to_owned(),
+                    "ash_FrameSize" => "resolution()".to_owned(),
+                    "ash_FrameUVs" | "ash_BoundsUVs" => "vec4(0.0, 0.0, 1.0, 1.0)".to_owned(),
+                    _ => return None,
+                })
+            }
+            _ => None,
+        }
+    }
+}
