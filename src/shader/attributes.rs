@@ -27,21 +27,28 @@ pub enum Usage {
     TexCoord,
 }
 
+impl Usage {
+    /// What GameMaker takes an attribute's name to mean.
+    pub fn of_name(name: &str) -> Self {
+        match name {
+            "in_Position" | "in_Position0" => Self::Position,
+            "in_Normal" | "in_Normal0" => Self::Normal,
+            _ if colour_number(name).is_some() => Self::Colour,
+            _ => Self::TexCoord,
+        }
+    }
+}
+
 impl Attribute {
     /// What GameMaker takes this attribute's name to mean.
     pub fn usage(&self) -> Usage {
-        match self.name.as_str() {
-            "in_Position" | "in_Position0" => Usage::Position,
-            "in_Normal" | "in_Normal0" => Usage::Normal,
-            _ if self.colour_number().is_some() => Usage::Colour,
-            _ => Usage::TexCoord,
-        }
+        Usage::of_name(&self.name)
     }
+}
 
-    fn colour_number(&self) -> Option<usize> {
-        let digits = self.name.strip_prefix("in_Colour").or_else(|| self.name.strip_prefix("in_Color"))?;
-        if digits.is_empty() { Some(0) } else { digits.parse().ok() }
-    }
+fn colour_number(name: &str) -> Option<usize> {
+    let digits = name.strip_prefix("in_Colour").or_else(|| name.strip_prefix("in_Color"))?;
+    if digits.is_empty() { Some(0) } else { digits.parse().ok() }
 }
 
 /// Where an attribute's value comes from.
@@ -68,7 +75,7 @@ pub(crate) fn bind_attributes(attributes: &[Attribute], elements: &[(&str, Usage
         if let Some(index) = elements.iter().position(|(name, _)| *name == attribute.name) {
             return Feed::Element(index);
         }
-        let (element, absent) = match (attribute.usage(), attribute.colour_number()) {
+        let (element, absent) = match (attribute.usage(), colour_number(&attribute.name)) {
             (_, Some(0)) => (of_usage(Usage::Colour).next(), Feed::White),
             (_, Some(number)) => (of_usage(Usage::Colour).nth(number), Feed::Missing),
             (Usage::TexCoord, _) => {

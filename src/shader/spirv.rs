@@ -69,7 +69,7 @@ fn interface(spirv: &Spirv, standard: &Interface) -> Result<Interface, &'static 
         let (first, room) = (record_slots, STEADY_SLOTS - STEADY_RECORD - record_slots);
         record_slots +=
             u32::try_from(slots).ok().filter(|&slots| slots <= room).ok_or("its uniforms must fit 15 KiB")?;
-        Ok(first)
+        Ok::<_, &str>(first)
     };
     let (mut uniforms, mut samplers) = (Vec::new(), Vec::new());
     for &(name, ty, array_len) in spirv.uniforms {

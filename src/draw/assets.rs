@@ -1,0 +1,193 @@
+//! What a canvas knows about the renderer's resources. It only reads this, so canvases can fill lists in parallel.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use glam::{IVec2, UVec2, Vec2};
+use slotmap::{SlotMap, new_key_type};
+
+use super::{Format, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface, TextureId, VertexFormat};
+use crate::shader::abi::{Flags, TextureValue};
+use crate::shader::{Interface, Program, TextureKind};
+use crate::{Error, Result};
+
+new_key_type! {
+    /// A shader that a renderer has loaded.
+    pub struct Shader;
+    /// A frozen vertex buffer.
+    pub struct Mesh;
+}
+
+#[derive(Default)]
+pub(crate) struct Assets {
+    pub sprites: SlotMap<Sprite, SpriteInfo>,
+    pub shaders: SlotMap<Shader, ShaderInfo>,
+    pub meshes: SlotMap<Mesh, MeshInfo>,
+    /// The embedded shaders, in the order of `STOCK_NAMES`.
+    pub stock: Vec<Shader>,
+    /// What draws use when no shader is set.
+    pub built_in: Shader,
+    /// One white texel, through which untextured things draw.
+    pub white: Sprite,
+    /// What an unset sampler reads, for each [`TextureKind`]: opaque black.
+    pub unset: [Sprite; 3],
+    /// Counts the changes that would leave a forked list naming something that is gone.
+    pub epoch: u64,
+}
+
+impl Assets {
+    pub fn sprite(&self, sprite: Sprite) -> Result<&SpriteInfo> {
+        self.sprites.get(sprite).ok_or(Error::Stale("sprite or surface"))
+    }
+
+    pub fn surface(&self, surface: Surface) -> Result<(&SpriteInfo, &SurfaceInfo)> {
+        match self.sprites.get(surface.sprite()) {
+            Some(info @ SpriteInfo { surface: Some(details), .. }) => Ok((info, details)),
+            _ => Err(Error::Stale("surface")),
+        }
+    }
+
+    pub fn shader(&self, shader: Shader) -> Result<&ShaderInfo> {
+        self.shaders.get(shader).ok_or(Error::Stale("shader"))
+    }
+}
+
+/// Who owns a sprite's texels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Placement {
+    /// The sprite, which has the texture to itself.
+    Own,
+    /// The sprite, within a shared page.
+    Shared(Plot),
+    /// The renderer: this is a whole page or a built-in texture.
+    Renderer,
+    /// A host or a window.
+    Host,
+    /// The surface whose depth buffer this is.
+    Depth(Surface),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SurfaceInfo {
+    pub samples: u32,
+    /// Compute shaders should be able to write it.
+    pub storage: bool,
+    /// The sprite of its depth buffer, once someone has asked for it.
+    pub depth: Option<Sprite>,
+}
+
+impl SurfaceInfo {
+    pub const PLAIN: Self = Self { samples: 1, storage: false, depth: None };
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SpriteInfo {
+    pub name: Box<str>,
+    pub texture: TextureId,
+    pub kind: TextureKind,
+    pub format: Format,
+    /// `PREMULTIPLIED` and `UNLISTED`.
+    pub flags: Flags,
+    pub mipmaps: bool,
+    /// Whether transparent texels take the colour of visible neighbours.
+    pub bleed: bool,
+    /// The frame's size, before cropping.
+    pub size: UVec2,
+    pub origin: Vec2,
+    /// The part of the frame that is stored.
+    pub kept: PixelRect,
+    /// Where the frame's top left corner would be on the page.
+    pub offset: IVec2,
+    pub page_size: UVec2,
+    pub placement: Placement,
+    pub surface: Option<SurfaceInfo>,
+    /// Rectangles of the frame outside which all is transparent, if drawing only those saves much.
+    pub cells: Box<[Rect]>,
+}
+
+impl SpriteInfo {
+    /// A sprite that is all of a texture.
+    pub fn whole(name: &str, texture: TextureId, flags: Flags, size: UVec2, format: Format) -> Self {
+        Self {
+            name: name.into(),
+            texture,
+            kind: TextureKind::Flat,
+            format,
+            flags,
+            mipmaps: false,
+            bleed: false,
+            size,
+            origin: Vec2::ZERO,
+            kept: PixelRect::of_size(size),
+            offset: IVec2::ZERO,
+            page_size: size,
+            placement: Placement::Own,
+            surface: None,
+            cells: Box::default(),
+        }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> Rect {
+        Rect { min: Vec2::ZERO, max: self.size.as_vec2() }
+    }
+
+    /// The page coordinates of a rectangle given in the frame's pixels.
+    #[inline]
+    pub fn uvs(&self, rect: Rect) -> Rect {
+        let (on_page, page) = (rect.moved(self.offset.as_vec2()), self.page_size.as_vec2());
+        Rect { min: on_page.min / page, max: on_page.max / page }
+    }
+
+    /// The texture value in which `frame` is the picture and `bounds` its stored texels, both in the frame's pixels.
+    #[inline]
+    pub fn value_of(&self, frame: Rect, bounds: Rect) -> TextureValue {
+        let mut value = TextureValue {
+            image: self.texture.0,
+            flags: self.flags,
+            size: frame.size().into(),
+            frame: self.uvs(frame).edges(),
+            bounds: self.uvs(bounds).edges(),
+        };
+        value.flags.set(Flags::REGION, value.frame != [0.0, 0.0, 1.0, 1.0]);
+        value.flags.set(Flags::CLIP, frame != bounds);
+        value
+    }
+
+    #[inline]
+    pub fn value(&self) -> TextureValue {
+        self.value_of(self.frame(), self.kept.into())
+    }
+}
+
+pub(crate) struct ShaderInfo {
+    pub program: Program,
+    pub id: ProgramId,
+    /// Names this revision of this shader, among those of all renderers.
+    pub stamp: u32,
+    /// The revisions before a reload, whose uniform handles keep working by name.
+    pub earlier: Vec<(u32, Interface)>,
+}
+
+impl ShaderInfo {
+    pub fn new(program: Program, id: ProgramId) -> Self {
+        static STAMPS: AtomicU32 = AtomicU32::new(1);
+        Self { program, id, stamp: STAMPS.fetch_add(1, Ordering::Relaxed), earlier: Vec::new() }
+    }
+
+    pub fn interface(&self) -> &Interface {
+        self.program.interface()
+    }
+
+    pub fn interface_at(&self, stamp: u32) -> Option<&Interface> {
+        self.earlier.iter().find(|(earlier, _)| *earlier == stamp).map(|(_, interface)| interface)
+    }
+
+    pub fn error(&self, name: &str, problem: String) -> Error {
+        Error::Uniform { shader: self.program.name().to_owned(), name: name.to_owned(), problem }
+    }
+}
+
+pub(crate) struct MeshInfo {
+    pub format: VertexFormat,
+    pub range: MeshRange,
+}

@@ -1,0 +1,210 @@
+//! Turns a canvas's settings into heap records and batches, lazily, just before a draw.
+
+use glam::{Mat4, UVec2, Vec4};
+
+use super::list::{Dirty, OpenBatch};
+use super::{
+    Batch, Canvas, Command, DrawList, Geometry, PixelRect, Placement, ProgramId, Raster, Setup,
+    ShadertoyAlpha, Sprite, SpriteInfo, State, Target,
+};
+use crate::Error;
+use crate::shader::TextureKind;
+use crate::shader::abi::{Environment, Flags, Header, Instance};
+
+impl<'a> Canvas<'a> {
+    /// Readies the current record and batch. False if nothing can be drawn, which has been noted as an error.
+    #[inline(always)]
+    pub(super) fn sync(&mut self) -> bool {
+        if self.list.dirty.is_empty() {
+            true
+        } else if self.list.dirty == Dirty::RECORD {
+            self.list.store_record();
+            true
+        } else {
+            self.sync_settings()
+        }
+    }
+
+    /// Adds one instance to the open batch; `record` is filled in. Call [`Canvas::sync`] first.
+    #[inline(always)]
+    pub(super) fn emit(&mut self, instance: Instance, shape_flags: Flags) {
+        self.list.seen |= shape_flags;
+        self.list.push_instance(Instance { record: self.list.record, ..instance });
+    }
+
+    /// Adds a batch of its own, whose record has `header_flags` besides the current ones.
+    pub(super) fn emit_batch(
+        &mut self,
+        header_flags: Flags,
+        shape_flags: Flags,
+        geometry: impl FnOnce(&mut DrawList, u32) -> Geometry,
+    ) {
+        if !self.sync() {
+            return;
+        }
+        let list = &mut *self.list;
+        let Some(OpenBatch { setup, .. }) = list.open else { return };
+        list.close_batch();
+        if !header_flags.is_empty() {
+            list.values.header().flags |= header_flags;
+            list.store_record();
+            list.dirty |= Dirty::SETUP | Dirty::HEADER;
+        }
+        let seen = list.record_flags | header_flags | shape_flags;
+        let geometry = geometry(list, list.record);
+        list.push_command(Command::Draw(Batch { setup, heap: 0, seen, geometry }));
+    }
+
+    /// Looks up a sprite for sampling, unless it is stale, of the wrong kind or being drawn to.
+    pub(super) fn sampled(&mut self, sprite: Sprite, kind: TextureKind) -> Option<&'a SpriteInfo> {
+        let assets = self.assets;
+        let info = self.check(assets.sprite(sprite))?;
+        let owner = match info.placement {
+            Placement::Depth(surface) => surface.sprite(),
+            _ => sprite,
+        };
+        if self.list.surfaces.contains(owner) {
+            self.list.fail(|| Error::SamplesTarget(info.name.to_string()));
+            return None;
+        }
+        if info.kind != kind {
+            self.invalid(|| {
+                format!("texture `{}` is {:?}, where a {kind:?} one is needed", info.name, info.kind)
+            });
+            return None;
+        }
+        if self.list.sampled.last() != Some(&(sprite, info.texture)) {
+            self.list.sampled.push((sprite, info.texture));
+        }
+        Some(info)
+    }
+
+    #[inline(never)]
+    fn sync_settings(&mut self) -> bool {
+        if self.list.target.is_none() {
+            return false;
+        }
+        if self.list.dirty.contains(Dirty::SHADER) {
+            let shader = self.list.state.shader.unwrap_or(self.assets.built_in);
+            let selected = self.list.select_values(shader, self.assets);
+            if self.check(selected).is_none() {
+                return false;
+            }
+            self.list.dirty |= Dirty::SETUP | Dirty::BINDINGS;
+        }
+        let dirty = self.list.dirty;
+        if dirty.contains(Dirty::BINDINGS) {
+            self.resolve_bindings();
+        }
+        let list = &mut *self.list;
+        if list.sorter.follows_depth() && list.sorter.depth() != list.state.depth {
+            list.close_batch();
+            list.sorter.set_depth(list.state.depth);
+        }
+        if list.dirty.contains(Dirty::SETUP) {
+            list.open_batch();
+        }
+        if dirty.intersects(Dirty::LIGHTS | Dirty::ENVIRONMENT) {
+            if dirty.contains(Dirty::LIGHTS) {
+                list.lights = list.state.lighting.map_or(0, |lighting| list.store(&lighting.table()));
+            }
+            list.environment = list.store(&list.current_environment());
+        }
+        if dirty != Dirty::SETUP {
+            let header = list.current_header();
+            *list.values.header() = header;
+            list.record_flags = header.flags | list.values.binding_flags;
+            list.store_record();
+        }
+        list.seen |= list.record_flags;
+        list.dirty = Dirty::empty();
+        true
+    }
+}
+
+impl DrawList {
+    #[inline]
+    fn store_record(&mut self) {
+        self.record = self.reserve_slots(self.values.record.len());
+        self.heap.extend_from_slice(&self.values.record);
+        self.dirty = Dirty::empty();
+    }
+
+    /// Keeps the open batch if it still fits the settings.
+    fn open_batch(&mut self) {
+        let setup = self.current_setup();
+        if self.open.is_some_and(|open| open.grid == self.grid && self.setups[open.setup as usize] == setup) {
+            return;
+        }
+        self.close_batch();
+        let setup = self.intern_setup(&setup);
+        self.open = Some(OpenBatch { setup, first: self.instances.len() as u32, grid: self.grid });
+        self.seen = Flags::empty();
+    }
+
+    pub(super) fn current_setup(&self) -> Setup {
+        let (target, size) = self.target.unwrap_or_default();
+        self.state.setup(self.values.program, target, size)
+    }
+
+    fn current_header(&self) -> Header {
+        let state = &self.state;
+        let mut flags = state.sampling.flags();
+        flags.set(Flags::ALPHA_TEST, state.alpha_test.is_some());
+        flags.set(Flags::FOG, state.fog.is_some());
+        flags.set(Flags::LIGHTING, state.lighting.is_some());
+        flags.set(Flags::CORNER_IDS, state.corner_ids);
+        flags.set(Flags::OPAQUE, state.shadertoy_alpha == ShadertoyAlpha::Opaque);
+        flags.set(Flags::OWN_ALPHA, state.shadertoy_alpha == ShadertoyAlpha::Written);
+        Header { environment: self.environment, depth: state.depth, flags, tint: state.tint.packed() }
+    }
+
+    fn current_environment(&self) -> Environment {
+        let state = &self.state;
+        let (target, size) = self.target.unwrap_or_default();
+        let (view, projection) = (state.camera.view, state.camera.projection);
+        let world_view = view * state.world;
+        let matrices: [Mat4; 5] = [view, projection, state.world, world_view, projection * world_view];
+        let mut environment = Environment {
+            matrices: bytemuck::cast(matrices),
+            resolution: size.as_vec2().into(),
+            alpha_reference: f32::from(state.alpha_test.unwrap_or(0)) / 255.0,
+            lights: self.lights,
+            cube_face: target.face.into(),
+            time: state.inputs.time,
+            time_delta: state.inputs.time_delta,
+            frame: state.inputs.frame,
+            frame_rate: 1.0 / state.inputs.time_delta,
+            mouse: state.inputs.mouse.into(),
+            date: state.inputs.date.into(),
+            ..Environment::default()
+        };
+        if let Some(fog) = state.fog {
+            environment.fog_colour = Vec4::from(fog.colour).into();
+            environment.fog_start = fog.start;
+            // Fog that starts where it ends is a wall, not a division by zero.
+            environment.fog_reciprocal_range = (fog.end - fog.start).recip().clamp(-1e9, 1e9);
+        }
+        if let Some(lighting) = &state.lighting {
+            environment.ambient_light = Vec4::from(lighting.ambient).into();
+        }
+        environment
+    }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn setup(&self, program: ProgramId, target: Target, size: UVec2) -> Setup {
+        let Self { blend, colour_mask, cull, depth_test, stencil, viewport, scissor, .. } = *self;
+        let clip = PixelRect::of_size(size).intersection(viewport);
+        let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
+        Setup {
+            program,
+            blend,
+            raster: Raster { colour_mask, cull, depth_test, stencil },
+            target,
+            viewport,
+            clip,
+        }
+    }
+}

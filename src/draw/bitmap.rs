@@ -1,0 +1,89 @@
+//! Preparing RGBA pixels for a texture page.
+
+use glam::{IVec2, UVec2};
+
+use super::PixelRect;
+
+type Texel = [u8; 4];
+
+/// The smallest rectangle that holds every pixel with any alpha.
+pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect> {
+    let (mut min, mut max) = (IVec2::MAX, IVec2::MIN);
+    for (y, row) in texels.chunks_exact(size.x as usize).enumerate() {
+        let visible = |texel: &Texel| texel[3] > 0;
+        if let (Some(left), Some(right)) = (row.iter().position(visible), row.iter().rposition(visible)) {
+            min = min.min(IVec2::new(left as i32, y as i32));
+            max = max.max(IVec2::new(right as i32, y as i32));
+        }
+    }
+    (min.x <= max.x).then(|| PixelRect { position: min, size: (max - min + 1).as_uvec2() })
+}
+
+/// Gives transparent pixels the mean colour of their visible neighbours, up to `reach` pixels out,
+/// so that filtering mixes in no dark fringe. Alpha does not change.
+pub(crate) fn bleed(texels: &mut [Texel], size: UVec2, reach: u32) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Mark {
+        Blank,
+        Queued,
+        Coloured,
+    }
+
+    // A frame of `Queued` around the marks spares every bounds check, and is never visited.
+    let (width, pitch) = (size.x as usize, size.x as usize + 2);
+    let mut marks = vec![Mark::Queued; pitch * (size.y as usize + 2)];
+    for (row, marks) in texels.chunks_exact(width).zip(marks.chunks_exact_mut(pitch).skip(1)) {
+        for (texel, mark) in row.iter().zip(&mut marks[1..]) {
+            *mark = if texel[3] > 0 { Mark::Coloured } else { Mark::Blank };
+        }
+    }
+    let texel_of = |at: usize| (at / pitch - 1) * width + at % pitch - 1;
+    let around = |at: usize| {
+        let (up, down) = (at - pitch, at + pitch);
+        [up - 1, up, up + 1, at - 1, at + 1, down - 1, down, down + 1]
+    };
+
+    let touches_colour =
+        |at: usize| around(at).iter().fold(false, |any, &next| any | (marks[next] == Mark::Coloured));
+    let mut ring: Vec<usize> =
+        (0..marks.len()).filter(|&at| marks[at] == Mark::Blank && touches_colour(at)).collect();
+    for step in 1..=reach {
+        for &at in &ring {
+            let (mut sum, mut count) = ([0u32; 3], 0);
+            for next in around(at).into_iter().filter(|&next| marks[next] == Mark::Coloured) {
+                sum.iter_mut()
+                    .zip(texels[texel_of(next)])
+                    .for_each(|(sum, channel)| *sum += u32::from(channel));
+                count += 1;
+            }
+            texels[texel_of(at)][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
+        }
+        if step == reach || ring.is_empty() {
+            break;
+        }
+        ring.iter().for_each(|&at| marks[at] = Mark::Coloured);
+        let mut outer = Vec::with_capacity(ring.len());
+        for next in ring.iter().flat_map(|&at| around(at)) {
+            if marks[next] == Mark::Blank {
+                marks[next] = Mark::Queued;
+                outer.push(next);
+            }
+        }
+        ring = outer;
+    }
+}
+
+/// Appends the bytes of `wanted`, a rectangle around `source` in a picture `width` pixels wide. Past
+/// the edges of `source`, those edges repeat.
+pub(crate) fn extrude(texels: &[Texel], width: u32, source: PixelRect, wanted: PixelRect, out: &mut Vec<u8>) {
+    let left = (source.position.x - wanted.position.x) as usize;
+    let right = (wanted.size.x - source.size.x) as usize - left;
+    for y in (wanted.position.y..).take(wanted.size.y as usize) {
+        let y = y.clamp(source.position.y, source.position.y + source.size.y as i32 - 1);
+        let row =
+            &texels[y as usize * width as usize + source.position.x as usize..][..source.size.x as usize];
+        (0..left).for_each(|_| out.extend_from_slice(&row[0]));
+        out.extend_from_slice(row.as_flattened());
+        (0..right).for_each(|_| out.extend_from_slice(&row[row.len() - 1]));
+    }
+}

@@ -1,0 +1,150 @@
+//! What a draw list hands to the Vulkan layer.
+//!
+//! Commands name GPU objects by ids that stay valid until the recording that follows their release
+//! is done. So a handle can be freed, resized or reloaded while draws with it are pending.
+
+use super::{Blend, ColourMask, Cull, DepthTest, PixelRect, Primitive, Stencil};
+use crate::shader::abi::Flags;
+
+/// An image, and its index in the texture table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TextureId(pub u32);
+
+/// One revision of a shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ProgramId(pub u32);
+
+/// A frozen buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BufferId(pub u32);
+
+/// Marks a texture that is not in the texture table, so that draws with it must bind it. Shaders ignore it.
+pub(crate) const UNLISTED: Flags = Flags::from_bits_retain(1 << 31);
+
+/// How many surfaces one draw can write.
+pub(crate) const MAX_TARGETS: usize = 4;
+
+/// The grid of an ordinary sprite.
+pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
+
+/// The images that a command writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub textures: [TextureId; MAX_TARGETS],
+    pub count: u8,
+    /// Of a cube map.
+    pub face: u8,
+}
+
+impl Target {
+    pub fn of(texture: TextureId) -> Self {
+        Self { textures: [texture; MAX_TARGETS], count: 1, face: 0 }
+    }
+
+    pub fn textures(&self) -> &[TextureId] {
+        &self.textures[..self.count.into()]
+    }
+}
+
+/// Fixed-function state besides blending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Raster {
+    pub colour_mask: ColourMask,
+    pub cull: Cull,
+    pub depth_test: Option<DepthTest>,
+    pub stencil: Option<Stencil>,
+}
+
+impl Raster {
+    pub fn needs_depth_buffer(&self) -> bool {
+        self.depth_test.is_some() || self.stencil.is_some()
+    }
+}
+
+/// Everything whose change ends a batch. Textures, uniforms and matrices are not in here: they are data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub program: ProgramId,
+    pub blend: Blend,
+    pub raster: Raster,
+    pub target: Target,
+    pub viewport: PixelRect,
+    /// The pixels that may change, within the target; empty if none.
+    pub clip: PixelRect,
+}
+
+/// Where vertices are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VertexSource {
+    /// In the list's vertex bytes, from this offset.
+    List(u32),
+    Frozen(BufferId),
+}
+
+/// Vertices, then any 32-bit indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MeshRange {
+    pub source: VertexSource,
+    pub primitive: Primitive,
+    pub vertices: u32,
+    pub indices: Option<u32>,
+}
+
+/// What a batch draws. `shape` and `record` are slots from the batch's `heap`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Geometry {
+    /// Instances of the list.
+    Sprites { first: u32, count: u32, grid: u32 },
+    /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
+    Pass { instance: u32, compute: bool },
+    /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
+    /// [`UNLISTED`], they all have the texture of `shape`.
+    Frozen { buffer: BufferId, first: u32, count: u32, shapes: u32, shape: u32, record: u32 },
+    /// `format` indexes the list's vertex formats.
+    Mesh { range: MeshRange, format: u32, shape: u32, record: u32 },
+}
+
+/// Draws that share a [`Setup`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Batch {
+    /// Indexes the list's setups.
+    pub setup: u32,
+    /// Where its part of the heap starts: not 0 if it was recorded in another list.
+    pub heap: u32,
+    /// The union of the flags of its shapes and records.
+    pub seen: Flags,
+    pub geometry: Geometry,
+}
+
+impl Batch {
+    /// Whether every texture read can be a bare instruction.
+    pub fn is_plain(&self, blend: Blend) -> bool {
+        let has = |flags| self.seen.intersects(flags);
+        !(has(Flags::CLIP | Flags::FIXED_FUNCTION)
+            || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR)
+            || has(Flags::PREMULTIPLIED) && blend.manages_alpha())
+    }
+}
+
+/// Fills the `clip` of a setup.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Clear {
+    pub setup: u32,
+    pub colour: Option<[f32; 4]>,
+    /// Bit `n` asks for the colour to be premultiplied for target `n`.
+    pub premultiply: u8,
+    pub depth: Option<f32>,
+    pub stencil: Option<u8>,
+}
+
+/// Each names its own target, so commands can be reordered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Command {
+    Draw(Batch),
+    Clear(Clear),
+    /// Rebuilds a texture's smaller levels from its largest.
+    Mipmaps(TextureId),
+    /// Opens the timed pass whose name has this index in the list.
+    BeginTimer(u32),
+    EndTimer,
+}

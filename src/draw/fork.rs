@@ -1,0 +1,82 @@
+//! Filling draw lists on other threads.
+
+use super::{Canvas, Command, DrawList, Geometry, VertexSource};
+
+impl<'a> Canvas<'a> {
+    /// A canvas that records into `list`, starting from this one's target, settings and uniform values.
+    /// It can be sent to a scoped thread; [`Canvas::append`] then brings its draws back.
+    pub fn fork<'b>(&self, list: &'b mut DrawList) -> Canvas<'b>
+    where
+        'a: 'b,
+    {
+        list.finish();
+        list.reset();
+        list.error = None;
+        list.state.clone_from(&self.list.state);
+        list.copy_values(self.list);
+        list.fork = Some((self.assets.epoch, self.list.surfaces));
+        let mut canvas = Canvas { list, assets: self.assets };
+        canvas.set_surfaces(self.list.surfaces);
+        canvas
+    }
+
+    /// Moves the draws of a [forked](Canvas::fork) list here, and leaves it empty. Inside
+    /// [`Canvas::sort_by_depth`] they move as one, at the current depth.
+    pub fn append(&mut self, other: &mut DrawList) {
+        other.finish();
+        if let Some(error) = other.error.take() {
+            self.list.fail(|| error);
+        }
+        match other.fork.take() {
+            Some((epoch, _)) if epoch != self.assets.epoch => self.invalid(|| {
+                "a resource was freed or changed since this list was forked; fork and fill it again".into()
+            }),
+            Some((_, surfaces)) if surfaces != self.list.surfaces => {
+                self.invalid(|| "a list must be appended on the target that it was forked on".into());
+            }
+            _ => self.list.absorb(other),
+        }
+        other.reset();
+    }
+}
+
+impl DrawList {
+    /// Shapes and records address the heap relative to their batch, so they move without being rewritten.
+    fn absorb(&mut self, other: &Self) {
+        self.close_batch();
+        if self.sorter.follows_depth() {
+            self.sorter.set_depth(self.state.depth);
+        }
+        self.reserve_instances(other.instances.len());
+        let instances = self.instances.len() as u32;
+        let (setups, formats) = (self.setups.len() as u32, self.formats.len() as u32);
+        let heap = self.store_slots(&other.heap);
+        let vertices = self.store_vertices(&other.vertices);
+        self.instances.extend_from_slice(&other.instances);
+        self.setups.extend_from_slice(&other.setups);
+        self.formats.extend_from_slice(&other.formats);
+        self.sampled.extend_from_slice(&other.sampled);
+
+        for mut command in other.commands.iter().copied() {
+            match &mut command {
+                Command::Draw(batch) => {
+                    batch.setup += setups;
+                    batch.heap += heap;
+                    if let Some((first, _)) = batch.geometry.instances() {
+                        *first += instances;
+                    }
+                    if let Geometry::Mesh { range, format, .. } = &mut batch.geometry {
+                        *format += formats;
+                        if let VertexSource::List(offset) = &mut range.source {
+                            *offset += vertices;
+                        }
+                    }
+                }
+                Command::Clear(clear) => clear.setup += setups,
+                Command::BeginTimer(name) => *name = self.intern_name(&other.names[*name as usize]),
+                Command::Mipmaps(_) | Command::EndTimer => {}
+            }
+            self.push_command(command);
+        }
+    }
+}

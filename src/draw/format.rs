@@ -1,0 +1,145 @@
+//! Pixel formats, and pixels read back from the GPU.
+
+use std::path::Path;
+
+use bytemuck::pod_read_unaligned;
+use glam::{UVec2, UVec3, Vec4};
+use half::f16;
+use image::RgbaImage;
+
+use super::Colour;
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// How a texture or surface stores a pixel. Absent colour channels read 0, and absent alpha 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Four bytes.
+    #[default]
+    Rgba8,
+    /// One byte.
+    R8,
+    /// Two bytes.
+    Rg8,
+    /// A 16-bit word with red in its top four bits and alpha in its bottom four.
+    Rgba4,
+    /// Four half floats.
+    Rgba16Float,
+    /// One half float.
+    R16Float,
+    /// Four floats.
+    Rgba32Float,
+    /// One float.
+    R32Float,
+}
+
+impl Format {
+    /// The size of one pixel.
+    pub const fn bytes_per_pixel(self) -> usize {
+        match self {
+            Self::R8 => 1,
+            Self::Rg8 | Self::Rgba4 | Self::R16Float => 2,
+            Self::Rgba8 | Self::R32Float => 4,
+            Self::Rgba16Float => 8,
+            Self::Rgba32Float => 16,
+        }
+    }
+
+    pub(crate) const fn has_alpha(self) -> bool {
+        matches!(self, Self::Rgba8 | Self::Rgba4 | Self::Rgba16Float | Self::Rgba32Float)
+    }
+
+    pub(crate) const fn bytes_for(self, size: UVec2) -> usize {
+        size.x as usize * size.y as usize * self.bytes_per_pixel()
+    }
+
+    /// Checks that `bytes` is exactly a picture of this size, where z counts faces or slices.
+    pub(crate) fn check_bytes(self, name: &str, size: UVec3, bytes: &[u8]) -> Result<()> {
+        let (needed, given) = (self.bytes_for(size.truncate()) * size.z as usize, bytes.len());
+        ensure!(
+            needed == given,
+            "{size} pixels of {self:?} for `{name}` take {needed} bytes, but {given} were given"
+        );
+        Ok(())
+    }
+
+    fn decode(self, pixel: &[u8]) -> Vec4 {
+        let mut value = Vec4::W;
+        let channel_bytes = match self {
+            Self::Rgba4 => {
+                let word: u16 = pod_read_unaligned(pixel);
+                return Vec4::from([12, 8, 4, 0].map(|shift| f32::from(word >> shift & 0xF))) / 15.0;
+            }
+            Self::Rgba8 | Self::R8 | Self::Rg8 => 1,
+            Self::Rgba16Float | Self::R16Float => 2,
+            Self::Rgba32Float | Self::R32Float => 4,
+        };
+        for (channel, bytes) in pixel.chunks_exact(channel_bytes).enumerate() {
+            value[channel] = match bytes {
+                [byte] => f32::from(*byte) / 255.0,
+                [_, _] => pod_read_unaligned::<f16>(bytes).to_f32(),
+                _ => pod_read_unaligned(bytes),
+            };
+        }
+        value
+    }
+}
+
+/// A picture read back from the GPU, top row first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pixels {
+    pub(crate) size: UVec2,
+    pub(crate) format: Format,
+    pub(crate) premultiplied: bool,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Pixels {
+    /// Its width and height.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// The format of [`Pixels::bytes`].
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The bytes as the GPU holds them, without padding. A colour surface's are premultiplied.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// One pixel as the GPU holds it.
+    ///
+    /// # Panics
+    /// If the pixel is outside the picture.
+    pub fn value(&self, x: u32, y: u32) -> Vec4 {
+        assert!(x < self.size.x && y < self.size.y, "({x}, {y}) is outside {}", self.size);
+        let width = self.format.bytes_per_pixel();
+        self.format.decode(&self.bytes[(y as usize * self.size.x as usize + x as usize) * width..][..width])
+    }
+
+    /// The picture with straight alpha, as an image file wants it.
+    pub fn to_image(&self) -> RgbaImage {
+        let as_stored = self.format == Format::Rgba8
+            && (!self.premultiplied || self.bytes.chunks_exact(4).all(|pixel| pixel[3] == u8::MAX));
+        if as_stored && let Some(image) = RgbaImage::from_raw(self.size.x, self.size.y, self.bytes.clone()) {
+            return image;
+        }
+        RgbaImage::from_fn(self.size.x, self.size.y, |x, y| {
+            let value = self.value(x, y);
+            let divisor = if self.premultiplied && value.w > 0.0 { value.w } else { 1.0 };
+            image::Rgba(Colour::from((value / divisor).with_w(value.w)).into())
+        })
+    }
+
+    /// Writes [`Pixels::to_image`] to a PNG file.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        self.to_image().save_with_format(path, image::ImageFormat::Png).map_err(|cause| match cause {
+            image::ImageError::IoError(cause) => Error::Io { path: path.to_owned(), cause },
+            cause => Error::Image { name: path.display().to_string(), cause },
+        })
+    }
+}

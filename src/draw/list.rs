@@ -1,0 +1,292 @@
+//! The record of what was drawn, and the state that the next draw starts from.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::UVec2;
+use slotmap::{Key, SecondaryMap};
+
+use super::sort::Sorter;
+use super::target::{Surfaces, View};
+use super::values::Values;
+use super::{
+    Assets, Batch, Command, Geometry, ONE_CELL, Setup, Shader, Sprite, State, Target, TextureId, VertexFormat,
+};
+use crate::Error;
+use crate::shader::abi::{Flags, Instance, Slot};
+
+const MAX_INSTANCES: usize = 1 << 24;
+/// The 128 MiB of storage buffer that Vulkan guarantees.
+const MAX_HEAP_SLOTS: usize = 1 << 23;
+const MAX_VERTEX_BYTES: usize = 1 << 29;
+const MAX_COMMANDS: usize = 1 << 22;
+
+bitflags::bitflags! {
+    /// What must be brought up to date before the next draw.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Dirty: u32 {
+        /// An inline uniform.
+        const RECORD = 1;
+        const HEADER = 1 << 1;
+        const ENVIRONMENT = 1 << 2;
+        const LIGHTS = 1 << 3;
+        /// A sampler or a bulk array.
+        const BINDINGS = 1 << 4;
+        const SETUP = 1 << 5;
+        const SHADER = 1 << 6;
+    }
+}
+
+/// Where a sprite's plain shape is in the heap.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KnownShape {
+    pub sprite: Sprite,
+    pub slot: u32,
+    pub flags: Flags,
+}
+
+/// The batch that instances are being added to.
+#[derive(Clone, Copy)]
+pub(super) struct OpenBatch {
+    pub setup: u32,
+    pub first: u32,
+    pub grid: u32,
+}
+
+pub(super) enum Saved {
+    State(State),
+    Target(View),
+}
+
+/// Draws that wait to be replayed. The renderer has one of its own; make more to
+/// [fill on other threads](super::Canvas::fork), and keep them, since they reuse their memory.
+#[derive(Default)]
+pub struct DrawList {
+    pub(crate) instances: Vec<Instance>,
+    pub(crate) heap: Vec<Slot>,
+    pub(crate) vertices: Vec<u8>,
+    pub(crate) commands: Vec<Command>,
+    pub(crate) setups: Vec<Setup>,
+    pub(crate) formats: Vec<VertexFormat>,
+    /// The names of timed passes, kept from frame to frame.
+    pub(crate) names: Vec<Arc<str>>,
+    /// The sprites and surfaces that draws sample, with repeats.
+    pub(crate) sampled: Vec<(Sprite, TextureId)>,
+    /// The first thing that went wrong.
+    pub(crate) error: Option<Error>,
+    pub(super) overflowed: bool,
+
+    pub(super) state: State,
+    pub(super) stack: Vec<Saved>,
+    pub(super) surfaces: Surfaces,
+    /// `None` while a target is stale.
+    pub(super) target: Option<(Target, UVec2)>,
+    pub(super) open_timers: u32,
+    pub(super) sorter: Sorter,
+    /// The asset epoch and target that this list was forked at.
+    pub(super) fork: Option<(u64, Surfaces)>,
+
+    /// The uniforms of the shader in use; those of all others are in `stored`.
+    pub(super) values: Values,
+    pub(super) stored: SecondaryMap<Shader, Values>,
+
+    pub(super) dirty: Dirty,
+    pub(super) open: Option<OpenBatch>,
+    /// The grid that the next instance wants.
+    pub(super) grid: u32,
+    pub(super) seen: Flags,
+    /// What the current record adds to `seen`.
+    pub(super) record_flags: Flags,
+    pub(super) record: u32,
+    pub(super) environment: u32,
+    pub(super) lights: u32,
+    /// By the index in a sprite's handle.
+    pub(super) known_shapes: Vec<KnownShape>,
+    /// Counts resets, so that what is cached about the heap can tell that it is outdated.
+    pub(super) generation: u64,
+}
+
+impl DrawList {
+    /// An empty list.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Notes the first error. The closure keeps a flood of bad draws from building a message each.
+    #[cold]
+    pub(crate) fn fail(&mut self, error: impl FnOnce() -> Error) {
+        self.error.get_or_insert_with(error);
+    }
+
+    /// Ends the canvas that was drawing, which has no destructor so that borrows end with their last use.
+    /// False if the list had overflowed, and is now empty.
+    pub(crate) fn finish(&mut self) -> bool {
+        self.close_batch();
+        if !self.stack.is_empty() {
+            self.stack.clear();
+            self.fail(|| Error::Invalid("a `push` or `push_target` has no matching pop".into()));
+        }
+        // Only a panic that unwound through `timed` or `sort_by_depth` leaves these open.
+        self.sorter.abandon();
+        for _ in 0..std::mem::take(&mut self.open_timers) {
+            self.commands.push(Command::EndTimer);
+        }
+        let whole = !self.overflowed;
+        if !whole {
+            self.reset();
+        }
+        whole
+    }
+
+    /// Forgets what was drawn. Uniform values and any error stay.
+    pub(crate) fn reset(&mut self) {
+        for (sprite, _) in self.sampled.drain(..) {
+            if let Some(known) = self.known_shapes.get_mut(index_of(sprite)) {
+                *known = KnownShape::default();
+            }
+        }
+        self.instances.clear();
+        self.heap.clear();
+        self.vertices.clear();
+        self.commands.clear();
+        self.setups.clear();
+        self.formats.clear();
+        self.open = None;
+        self.overflowed = false;
+        self.generation += 1;
+        self.start_afresh();
+    }
+
+    pub(super) fn start_afresh(&mut self) {
+        self.grid = ONE_CELL;
+        self.dirty = Dirty::all();
+    }
+
+    /// Makes the next draw of a sprite look it up again.
+    pub(crate) fn forget_sprite(&mut self, sprite: Sprite) {
+        if let Some(known) = self.known_shapes.get_mut(index_of(sprite)) {
+            *known = KnownShape::default();
+        }
+    }
+
+    pub(super) fn remember_shape(&mut self, known: KnownShape, assets: &Assets) {
+        let index = index_of(known.sprite);
+        if index >= self.known_shapes.len() {
+            self.known_shapes.resize(assets.sprites.capacity().max(index) + 1, KnownShape::default());
+        }
+        self.known_shapes[index] = known;
+    }
+
+    /// Appends whole slots to the heap, and says where.
+    #[inline]
+    pub(super) fn store<T: Pod>(&mut self, value: &T) -> u32 {
+        self.store_slots(bytemuck::cast_slice(std::slice::from_ref(value)))
+    }
+
+    #[inline]
+    pub(super) fn store_slots(&mut self, slots: &[Slot]) -> u32 {
+        let first = self.reserve_slots(slots.len());
+        self.heap.extend_from_slice(slots);
+        first
+    }
+
+    /// Checks that `count` more slots are within the limit, and says where they will go.
+    #[inline]
+    pub(super) fn reserve_slots(&mut self, count: usize) -> u32 {
+        if self.heap.len() + count > MAX_HEAP_SLOTS {
+            self.heap.clear();
+            self.overflow("128 MiB of uniforms and shapes");
+        }
+        self.heap.len() as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn push_instance(&mut self, instance: Instance) {
+        if self.instances.len() == self.instances.capacity() {
+            self.reserve_instances(1);
+        }
+        self.instances.push(instance);
+    }
+
+    #[inline(never)]
+    pub(super) fn reserve_instances(&mut self, count: usize) {
+        if self.instances.len().saturating_add(count) > MAX_INSTANCES {
+            self.instances.clear();
+            self.overflow("16,777,216 sprites");
+        } else if self.instances.capacity() - self.instances.len() < count {
+            // A power of two, so that a full vector is the only place where the limit needs checking.
+            let capacity = (self.instances.len() + count).next_power_of_two();
+            self.instances.reserve_exact(capacity - self.instances.len());
+        }
+    }
+
+    /// Appends vertex or index bytes, and says where.
+    pub(super) fn store_vertices(&mut self, bytes: &[u8]) -> u32 {
+        let first = self.vertices.len();
+        if first + bytes.len() > MAX_VERTEX_BYTES {
+            self.overflow("512 MiB of vertices");
+        } else {
+            self.vertices.extend_from_slice(bytes);
+        }
+        first as u32
+    }
+
+    /// The list is dropped when its canvas ends; until then it only has to stay small.
+    #[cold]
+    fn overflow(&mut self, limit: &'static str) {
+        self.overflowed = true;
+        self.error = Some(Error::FrameTooLarge(limit));
+    }
+
+    /// Appends a command after the open batch.
+    pub(crate) fn push_command(&mut self, command: Command) {
+        self.close_batch();
+        self.append_command(command);
+    }
+
+    fn append_command(&mut self, command: Command) {
+        if self.commands.len() == MAX_COMMANDS {
+            return self.overflow("4,194,304 batches");
+        }
+        self.sorter.note_command();
+        self.commands.push(command);
+    }
+
+    pub(super) fn close_batch(&mut self) {
+        self.dirty |= Dirty::SETUP;
+        let Some(OpenBatch { setup, first, grid }) = self.open.take() else { return };
+        let count = (self.instances.len() as u32).saturating_sub(first);
+        if count > 0 {
+            let geometry = Geometry::Sprites { first, count, grid };
+            self.append_command(Command::Draw(Batch { setup, heap: 0, seen: self.seen, geometry }));
+        }
+    }
+
+    /// The index of a setup, which is added unless it is one of the last few.
+    pub(super) fn intern_setup(&mut self, setup: &Setup) -> u32 {
+        const RECENT: usize = 4;
+        let age = self.setups.iter().rev().take(RECENT).position(|recent| recent == setup);
+        if age.is_none() {
+            self.setups.push(*setup);
+        }
+        (self.setups.len() - 1 - age.unwrap_or(0)) as u32
+    }
+
+    pub(super) fn intern_name(&mut self, name: &str) -> u32 {
+        // Names built at run time, such as "frame 12", must not pile up.
+        const KEPT_NAMES: usize = 256;
+        if self.commands.is_empty() && self.names.len() > KEPT_NAMES {
+            self.names.clear();
+        }
+        let known = self.names.iter().position(|known| **known == *name);
+        known.unwrap_or_else(|| {
+            self.names.push(name.into());
+            self.names.len() - 1
+        }) as u32
+    }
+}
+
+#[inline(always)]
+pub(super) fn index_of(sprite: Sprite) -> usize {
+    sprite.data().as_ffi() as u32 as usize
+}

@@ -1,0 +1,173 @@
+//! From a placed sprite to an instance and its shape. The plain case is the hottest path in the crate.
+
+use glam::Vec2;
+
+use super::list::{Dirty, KnownShape, index_of};
+use super::{
+    Canvas, Colour, Detail, Draw, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo, Wrap,
+};
+use crate::shader::TextureKind;
+use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue};
+
+/// The most cells along a side of a grid.
+const MAX_GRID: u16 = 1024;
+
+impl Drawable for Draw {
+    #[inline(always)]
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        if !canvas.sync() {
+            return;
+        }
+        match canvas.list.known_shapes.get(index_of(self.sprite)) {
+            // The null handle has an index past any table, so it cannot match an empty entry.
+            Some(&known) if known.sprite == self.sprite => {
+                canvas.emit(self.instance(known.slot), known.flags)
+            }
+            _ => canvas.draw_unknown(self.sprite, self.position, self.scale, self.degrees, self.colour),
+        }
+    }
+}
+
+impl Drawable for Draw<Detail> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let Some([columns, rows]) = self.detail.grid else { return canvas.draw_detailed(&self) };
+        if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
+            return canvas
+                .invalid(|| format!("a grid cannot be {columns}x{rows}: each side must be 1 to {MAX_GRID}"));
+        }
+        canvas.set_grid(u32::from(columns) | u32::from(rows) << 16);
+        canvas.draw_detailed(&self);
+        canvas.set_grid(ONE_CELL);
+    }
+}
+
+impl Canvas<'_> {
+    /// Draws many sprites, such as particles, a little faster than one call each.
+    #[inline]
+    pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
+        let draws = draws.into_iter();
+        self.list.reserve_instances(draws.size_hint().0);
+        draws.for_each(|draw| draw.draw_on(self));
+    }
+
+    /// Takes the draw apart, so that the caller can keep it in registers.
+    #[cold]
+    #[inline(never)]
+    fn draw_unknown(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: Colour) {
+        let draw = Draw { sprite, position, scale, degrees, colour, detail: () };
+        let Some(info) = self.sampled(sprite, TextureKind::Flat) else { return };
+        let Some(Shape::Rect(shape)) = Shape::of(info, &Detail::default()) else { return };
+        if !info.cells.is_empty() && self.may_skip_transparent(scale) {
+            return self.draw_cells(info, shape.texture, draw.instance(0));
+        }
+        let known = KnownShape { sprite, slot: self.list.store(&shape), flags: shape.texture.flags };
+        // What the others draw depends on the canvas's state, so they come here every time.
+        if info.cells.is_empty() && !matches!(info.placement, Placement::Depth(_)) {
+            self.list.remember_shape(known, self.assets);
+        }
+        self.emit(draw.instance(known.slot), known.flags);
+    }
+
+    /// Whether leaving out transparent texels is sure to change no pixel.
+    fn may_skip_transparent(&self, scale: Vec2) -> bool {
+        let state = &self.list.state;
+        let unfiltered = matches!(state.sampling.filter, Filter::Nearest | Filter::Linear);
+        state.shader.is_none()
+            && state.blend.ignores_transparent()
+            && unfiltered
+            && state.sampling.wrap == Wrap::Clamp
+            && state.depth_test.is_none_or(|test| !test.write)
+            && state.stencil.is_none()
+            && !state.corner_ids
+            // Far smaller than that, the extra vertices cost more than the pixels save.
+            && scale.abs().min_element() >= 0.25
+    }
+
+    fn draw_cells(&mut self, info: &SpriteInfo, texture: TextureValue, instance: Instance) {
+        for &cell in &info.cells {
+            let shape =
+                RectShape { texture, corners: cell.moved(-info.origin).edges(), uvs: info.uvs(cell).edges() };
+            let shape = self.list.store(&shape);
+            self.emit(Instance { shape, ..instance }, texture.flags);
+        }
+    }
+
+    fn draw_detailed(&mut self, draw: &Draw<Detail>) {
+        if !self.sync() {
+            return;
+        }
+        let Some(info) = self.sampled(draw.sprite, TextureKind::Flat) else { return };
+        let (slot, flags) = match Shape::of(info, &draw.detail) {
+            Some(Shape::Rect(shape)) => (self.list.store(&shape), shape.texture.flags),
+            Some(Shape::Quad(shape)) => (self.list.store(&shape), shape.texture.flags),
+            None => return,
+        };
+        self.emit(draw.instance(slot), flags);
+    }
+
+    pub(super) fn set_grid(&mut self, grid: u32) {
+        self.list.grid = grid;
+        self.list.dirty |= Dirty::SETUP;
+    }
+}
+
+pub(super) enum Shape {
+    Rect(RectShape),
+    Quad(QuadShape),
+}
+
+impl Shape {
+    /// `None` if the part asked for has no texels.
+    pub fn of(info: &SpriteInfo, detail: &Detail) -> Option<Self> {
+        let frame = detail.part.unwrap_or(info.frame());
+        let bounds = frame.intersection(info.kept.into())?;
+        let free_corners = detail.quad.is_some() || detail.colours.is_some();
+        // What varies across the frame must not depend on how it was cropped.
+        let spans_frame = free_corners || detail.grid.is_some() || detail.margin > 0.0;
+        let drawn = if spans_frame { frame.grown(detail.margin.max(0.0)) } else { bounds };
+
+        let mut texture = info.value_of(frame, bounds);
+        texture.flags.set(Flags::CLIP, drawn != bounds);
+        let origin = detail.origin.unwrap_or(if detail.part.is_some() { Vec2::ZERO } else { info.origin });
+        let stretch = detail.size.map_or(Vec2::ONE, |size| size / frame.size());
+        let local = drawn.moved(-frame.min - origin);
+        let local = Rect { min: local.min * stretch, max: local.max * stretch };
+        let uvs = info.uvs(drawn);
+        if !free_corners {
+            return Some(Self::Rect(RectShape { texture, corners: local.edges(), uvs: uvs.edges() }));
+        }
+
+        let corners =
+            detail.quad.map_or(local.corners(), |[top_left, top_right, bottom_right, bottom_left]| {
+                drawn.corners().map(|corner| {
+                    let across = (corner - frame.min) / frame.size();
+                    top_left
+                        .lerp(top_right, across.x)
+                        .lerp(bottom_left.lerp(bottom_right, across.x), across.y)
+                })
+            });
+        Some(Self::Quad(quad_shape(
+            texture,
+            corners,
+            uvs.corners(),
+            detail.colours.unwrap_or([Colour::WHITE; 4]),
+        )))
+    }
+}
+
+#[inline]
+pub(super) fn quad_shape(
+    texture: TextureValue,
+    corners: [Vec2; 4],
+    uvs: [Vec2; 4],
+    colours: [Colour; 4],
+) -> QuadShape {
+    QuadShape {
+        texture: TextureValue { flags: texture.flags | Flags::QUAD, ..texture },
+        x: corners.map(|corner| corner.x),
+        y: corners.map(|corner| corner.y),
+        u: uvs.map(|uv| uv.x),
+        v: uvs.map(|uv| uv.y),
+        colours: colours.map(Colour::packed),
+    }
+}

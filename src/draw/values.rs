@@ -1,0 +1,274 @@
+//! The current values of each shader's uniforms and samplers, laid out as the GPU reads them.
+
+use std::mem;
+
+use super::list::Dirty;
+use super::{Assets, Canvas, DrawList, ProgramId, Sampling, Shader, ShaderInfo, Sprite, UNLISTED};
+use crate::Result;
+use crate::shader::abi::{Flags, Header, Slot, TextureValue, slots_of};
+use crate::shader::{Dialect, Interface, Storage, TextureKind};
+
+/// What a sampler reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub sprite: Sprite,
+    pub sampling: Sampling,
+    /// The texture's first row is already the one that Shadertoy code calls v = 0.
+    pub bottom_up: bool,
+}
+
+/// A large array, which goes to the heap once per change rather than once per record.
+#[derive(Clone, Debug)]
+struct Bulk {
+    pointer_word: u32,
+    slots: Vec<Slot>,
+    /// The list generation whose heap holds these values.
+    stored_in: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Values {
+    pub shader: Shader,
+    /// The shader's stamp; 0 if there is none.
+    pub stamp: u32,
+    pub program: ProgramId,
+    pub record: Vec<Slot>,
+    /// What the samplers add to a batch's flags.
+    pub binding_flags: Flags,
+    bulk: Vec<Bulk>,
+    bindings: Vec<Option<Binding>>,
+}
+
+impl Values {
+    fn new(shader: Shader, info: &ShaderInfo) -> Self {
+        let interface = info.interface();
+        let bulk = interface.uniforms.iter().filter_map(|uniform| match uniform.storage {
+            Storage::Bulk { pointer_word, .. } => Some(Bulk {
+                pointer_word,
+                slots: vec![[0; 4]; uniform.components().div_ceil(4)],
+                stored_in: None,
+            }),
+            Storage::Inline { .. } => None,
+        });
+        let mut values = Self {
+            shader,
+            stamp: info.stamp,
+            program: info.id,
+            record: vec![[0; 4]; interface.record_slots as usize],
+            binding_flags: Flags::empty(),
+            bulk: bulk.collect(),
+            bindings: vec![None; interface.samplers.len()],
+        };
+        for (index, uniform) in interface.uniforms.iter().enumerate() {
+            values.words(interface, index).0[..uniform.initial.len()].copy_from_slice(&uniform.initial);
+        }
+        values
+    }
+
+    pub fn header(&mut self) -> &mut Header {
+        bytemuck::cast_mut(&mut self.record[0])
+    }
+
+    /// A uniform's words, and for a bulk array the note of where it is stored.
+    fn words(&mut self, interface: &Interface, index: usize) -> (&mut [u32], Option<&mut Option<u64>>) {
+        let uniform = &interface.uniforms[index];
+        match uniform.storage {
+            Storage::Inline { word } => {
+                (&mut self.record.as_flattened_mut()[word as usize..][..uniform.components()], None)
+            }
+            Storage::Bulk { pointer_word, .. } => {
+                let bulk = self.bulk.iter_mut().find(|bulk| bulk.pointer_word == pointer_word);
+                let bulk = bulk.expect("values are made from the interface");
+                (&mut bulk.slots.as_flattened_mut()[..uniform.components()], Some(&mut bulk.stored_in))
+            }
+        }
+    }
+
+    /// Copies another list's values, reusing this one's memory.
+    fn copy_from(&mut self, other: &Self) {
+        (self.shader, self.stamp, self.program) = (other.shader, other.stamp, other.program);
+        self.record.clone_from(&other.record);
+        self.bindings.clone_from(&other.bindings);
+        self.bulk.resize(other.bulk.len(), Bulk { pointer_word: 0, slots: Vec::new(), stored_in: None });
+        for (bulk, other) in self.bulk.iter_mut().zip(&other.bulk) {
+            (bulk.pointer_word, bulk.stored_in) = (other.pointer_word, None);
+            bulk.slots.clone_from(&other.slots);
+        }
+    }
+}
+
+impl DrawList {
+    /// Makes a shader's values the current ones.
+    pub(super) fn select_values(&mut self, shader: Shader, assets: &Assets) -> Result<()> {
+        let info = assets.shader(shader)?;
+        if self.values.stamp != info.stamp {
+            self.park_values();
+            self.values = mem::take(self.values_of(shader, info));
+        }
+        Ok(())
+    }
+
+    fn park_values(&mut self) {
+        let values = mem::take(&mut self.values);
+        if let Some(place) = self.stored.get_mut(values.shader) {
+            *place = values;
+        }
+        self.dirty |= Dirty::SHADER;
+    }
+
+    fn values_of(&mut self, shader: Shader, info: &ShaderInfo) -> &mut Values {
+        if self.values.stamp == info.stamp {
+            return &mut self.values;
+        }
+        if self.stored.get(shader).is_none_or(|values| values.stamp != info.stamp) {
+            self.stored.insert(shader, Values::new(shader, info));
+        }
+        &mut self.stored[shader]
+    }
+
+    /// Lets `write` change the first `count` words of a uniform; it says whether it did.
+    pub(crate) fn write_uniform(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+        count: usize,
+        write: impl FnOnce(&mut [u32]) -> bool,
+    ) -> Result<()> {
+        let (words, stored_in) = self.values_of(shader, info).words(info.interface(), index);
+        if count > words.len() {
+            let problem = format!("it holds {} numbers, but was given {count}", words.len());
+            return Err(info.error(&info.interface().uniforms[index].name, problem));
+        }
+        if write(&mut words[..count]) {
+            let dirty = stored_in.map_or(Dirty::RECORD, |stored_in| {
+                *stored_in = None;
+                Dirty::BINDINGS
+            });
+            self.mark_if_current(info, dirty);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read_uniform(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> &[u32] {
+        self.values_of(shader, info).words(info.interface(), index).0
+    }
+
+    pub(crate) fn write_binding(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+        binding: Option<Binding>,
+    ) {
+        if mem::replace(&mut self.values_of(shader, info).bindings[index], binding) != binding {
+            self.mark_if_current(info, Dirty::BINDINGS);
+        }
+    }
+
+    pub(crate) fn read_binding(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+    ) -> Option<Binding> {
+        self.values_of(shader, info).bindings[index]
+    }
+
+    fn mark_if_current(&mut self, info: &ShaderInfo, dirty: Dirty) {
+        if self.values.stamp == info.stamp {
+            self.dirty |= dirty;
+        }
+    }
+
+    /// Moves a shader's values to its next revision, by name.
+    pub(crate) fn carry_values(&mut self, shader: Shader, old: &ShaderInfo, new: &ShaderInfo) {
+        self.park_values();
+        let mut before = mem::take(self.values_of(shader, old));
+        let after = self.values_of(shader, new);
+        for (old_index, uniform) in old.interface().uniforms.iter().enumerate() {
+            let Some(index) = new.interface().successor_of(uniform) else { continue };
+            let words = before.words(old.interface(), old_index).0;
+            // A value that still is its initialiser follows an edit of the initialiser.
+            if *words != *uniform.initial {
+                after
+                    .words(new.interface(), index)
+                    .0
+                    .iter_mut()
+                    .zip(words)
+                    .for_each(|(to, from)| *to = *from);
+            }
+        }
+        for (sampler, binding) in old.interface().samplers.iter().zip(before.bindings) {
+            if let Some(index) = new.interface().sampler_index(&sampler.name) {
+                after.bindings[index] = binding;
+            }
+        }
+    }
+
+    pub(crate) fn forget_shader(&mut self, shader: Shader) {
+        self.park_values();
+        self.stored.remove(shader);
+    }
+
+    /// Takes the values of every shader from another list.
+    pub(super) fn copy_values(&mut self, other: &Self) {
+        self.park_values();
+        self.stored.retain(|shader, _| other.stored.contains_key(shader));
+        for (shader, values) in &other.stored {
+            let values = if shader == other.values.shader { &other.values } else { values };
+            if let Some(entry) = self.stored.entry(shader) {
+                entry.or_default().copy_from(values);
+            }
+        }
+    }
+}
+
+impl Canvas<'_> {
+    /// Fills in the current record's pointers to bulk arrays, and its samplers' values.
+    pub(super) fn resolve_bindings(&mut self) {
+        if self.list.values.bulk.is_empty() && self.list.values.bindings.is_empty() {
+            return;
+        }
+        let mut values = mem::take(&mut self.list.values);
+        for bulk in &mut values.bulk {
+            if bulk.stored_in.replace(self.list.generation) != Some(self.list.generation) {
+                values.record.as_flattened_mut()[bulk.pointer_word as usize] =
+                    self.list.store_slots(&bulk.slots);
+            }
+        }
+
+        let interface = self.assets.shaders[values.shader].interface();
+        values.binding_flags = Flags::empty();
+        for (index, (sampler, binding)) in interface.samplers.iter().zip(&values.bindings).enumerate() {
+            let Some(slot) = sampler.slot else { continue };
+            let shadertoy = interface.dialect == Dialect::Shadertoy;
+            let own = shadertoy && index == 0 && sampler.kind == TextureKind::Flat && binding.is_none();
+            let mut value = self.texture_value(*binding, sampler.kind);
+            if own {
+                value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | self.list.state.sampling.flags();
+                values.binding_flags |= Flags::LOCAL;
+            }
+            values.binding_flags |= value.flags & (Flags::CLIP | Flags::PREMULTIPLIED | UNLISTED);
+            if value.flags.contains(Flags::REGION) {
+                // Any flag that rules out plain reads by itself would do.
+                values.binding_flags |= Flags::CLIP;
+            }
+            let place = &mut values.record[slot as usize..][..slots_of::<TextureValue>() as usize];
+            place.copy_from_slice(bytemuck::cast_slice(&[value]));
+        }
+        self.list.values = values;
+    }
+
+    fn texture_value(&mut self, binding: Option<Binding>, kind: TextureKind) -> TextureValue {
+        let bound = binding.and_then(|binding| Some((binding, self.sampled(binding.sprite, kind)?)));
+        let Some((binding, info)) = bound else {
+            let unset = self.assets.sprites[self.assets.unset[kind as usize]].value();
+            return TextureValue { size: [0.0; 2], flags: unset.flags | Flags::LOCAL, ..unset };
+        };
+        let mut value = info.value();
+        value.flags |= Flags::LOCAL | binding.sampling.flags();
+        value.flags.set(Flags::FLIP, !binding.bottom_up && kind == TextureKind::Flat);
+        value
+    }
+}

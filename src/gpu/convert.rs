@@ -1,0 +1,142 @@
+//! ashfx's enums as Vulkan spells them.
+
+use ash::vk;
+use glam::UVec2;
+
+use crate::draw::{Compare, Cull, ElementType, Equation, Factor, Format, PixelRect, Primitive, StencilOp};
+
+/// Defines a function that maps each variant to a Vulkan constant.
+macro_rules! table {
+    ($vis:vis fn $name:ident($from:ident) -> $to:ident { $($variant:ident => $constant:ident,)* }) => {
+        $vis fn $name(value: $from) -> vk::$to {
+            match value {
+                $($from::$variant => vk::$to::$constant,)*
+            }
+        }
+    };
+}
+
+table!(pub(crate) fn vulkan_format(Format) -> Format {
+    Rgba8 => R8G8B8A8_UNORM,
+    R8 => R8_UNORM,
+    Rg8 => R8G8_UNORM,
+    Rgba4 => R4G4B4A4_UNORM_PACK16,
+    Rgba16Float => R16G16B16A16_SFLOAT,
+    R16Float => R16_SFLOAT,
+    Rgba32Float => R32G32B32A32_SFLOAT,
+    R32Float => R32_SFLOAT,
+});
+
+table!(pub(super) fn element_format(ElementType) -> Format {
+    Float1 => R32_SFLOAT,
+    Float2 => R32G32_SFLOAT,
+    Float3 => R32G32B32_SFLOAT,
+    Float4 => R32G32B32A32_SFLOAT,
+    Colour => R8G8B8A8_UNORM,
+    UByte4 => R8G8B8A8_UNORM,
+});
+
+table!(pub(super) fn blend_factor(Factor) -> BlendFactor {
+    Zero => ZERO,
+    One => ONE,
+    SrcColour => SRC_COLOR,
+    InvSrcColour => ONE_MINUS_SRC_COLOR,
+    SrcAlpha => SRC_ALPHA,
+    InvSrcAlpha => ONE_MINUS_SRC_ALPHA,
+    DestAlpha => DST_ALPHA,
+    InvDestAlpha => ONE_MINUS_DST_ALPHA,
+    DestColour => DST_COLOR,
+    InvDestColour => ONE_MINUS_DST_COLOR,
+    SrcAlphaSat => SRC_ALPHA_SATURATE,
+});
+
+table!(pub(super) fn blend_op(Equation) -> BlendOp {
+    Add => ADD,
+    DestMinusSource => REVERSE_SUBTRACT,
+    SourceMinusDest => SUBTRACT,
+    Min => MIN,
+    Max => MAX,
+});
+
+table!(pub(super) fn compare_op(Compare) -> CompareOp {
+    Never => NEVER,
+    Less => LESS,
+    Equal => EQUAL,
+    LessEqual => LESS_OR_EQUAL,
+    Greater => GREATER,
+    NotEqual => NOT_EQUAL,
+    GreaterEqual => GREATER_OR_EQUAL,
+    Always => ALWAYS,
+});
+
+table!(pub(super) fn stencil_op(StencilOp) -> StencilOp {
+    Keep => KEEP,
+    Zero => ZERO,
+    Replace => REPLACE,
+    Increment => INCREMENT_AND_CLAMP,
+    Decrement => DECREMENT_AND_CLAMP,
+    Invert => INVERT,
+    IncrementWrap => INCREMENT_AND_WRAP,
+    DecrementWrap => DECREMENT_AND_WRAP,
+});
+
+table!(pub(super) fn cull_mode(Cull) -> CullModeFlags {
+    None => NONE,
+    Clockwise => BACK,
+    CounterClockwise => FRONT,
+});
+
+table!(pub(super) fn topology(Primitive) -> PrimitiveTopology {
+    Points => POINT_LIST,
+    Lines => LINE_LIST,
+    LineStrip => LINE_STRIP,
+    Triangles => TRIANGLE_LIST,
+    TriangleStrip => TRIANGLE_STRIP,
+    TriangleFan => TRIANGLE_FAN,
+});
+
+pub(super) fn extent(size: UVec2) -> vk::Extent2D {
+    vk::Extent2D { width: size.x, height: size.y }
+}
+
+pub(super) fn rect(rect: PixelRect) -> vk::Rect2D {
+    vk::Rect2D { offset: vk::Offset2D { x: rect.position.x, y: rect.position.y }, extent: extent(rect.size) }
+}
+
+pub(crate) fn encodes_srgb(format: vk::Format) -> bool {
+    use vk::Format as F;
+    matches!(
+        format,
+        F::R8G8B8A8_SRGB
+            | F::B8G8R8A8_SRGB
+            | F::A8B8G8R8_SRGB_PACK32
+            | F::R8G8B8_SRGB
+            | F::B8G8R8_SRGB
+            | F::R8G8_SRGB
+            | F::R8_SRGB
+    )
+}
+
+/// Whether shaders write linear light to an output of this format: the sRGB formats, and by convention the float ones.
+pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
+    use vk::Format as F;
+    encodes_srgb(format)
+        || matches!(format, F::R16G16B16A16_SFLOAT | F::R32G32B32A32_SFLOAT | F::B10G11R11_UFLOAT_PACK32)
+}
+
+/// The aspects that a depth or stencil format has.
+pub(super) fn depth_aspects(format: vk::Format) -> vk::ImageAspectFlags {
+    use vk::{Format as F, ImageAspectFlags as Aspect};
+    match format {
+        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspect::DEPTH,
+        F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => {
+            Aspect::DEPTH | Aspect::STENCIL
+        }
+        F::S8_UINT => Aspect::STENCIL,
+        _ => Aspect::NONE,
+    }
+}
+
+pub(super) fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.040_45 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}

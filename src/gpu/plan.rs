@@ -1,0 +1,425 @@
+//! The half of a replay that can fail: from a draw list to steps whose pipelines and descriptors exist.
+//!
+//! It touches no command buffer, so a failure leaves a host's as it was.
+
+use ash::vk;
+use bytemuck::Pod;
+use glam::Vec2;
+use rustc_hash::FxHashSet;
+
+use super::descriptors::Bindings;
+use super::pipelines::{Kind, gains_from_steady};
+use super::recording::Parcel;
+use super::resources::Resources;
+use super::stream::STEADY_ALIGNMENT;
+use super::{Destination, Stats, Transfer};
+use crate::draw::{
+    Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect, Setup,
+    TextureId, UNLISTED,
+};
+use crate::shader::abi::{
+    self, Environment, Flags, Header, PushConstants, QuadShape, RectShape, Slot, Switches, TextureValue,
+    slots_of,
+};
+use crate::shader::{Interface, Storage, Variant};
+use crate::{Error, Result};
+
+/// From this many pixels on, a lone sprite is worth a uniform buffer of its own.
+const STEADY_AREA: f32 = 256.0 * 256.0;
+const MAX_STEADY_SLOTS: usize = 1 << 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Call {
+    /// Instances of the stream, or of a frozen buffer.
+    Sprites {
+        buffer: Option<BufferId>,
+        first: u32,
+        count: u32,
+    },
+    Mesh {
+        range: MeshRange,
+        stride: u32,
+    },
+    Dispatch,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Work {
+    pub setup: u32,
+    pub pipeline: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    pub textures: vk::DescriptorSet,
+    /// The offset of its block among the steady ones, in bytes.
+    pub steady: Option<u32>,
+    pub constants: PushConstants,
+    pub call: Call,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Step {
+    /// Indexes the recording's transfers.
+    Transfer(usize),
+    Clear(Clear),
+    Mipmaps(TextureId),
+    Timestamp(u32),
+    Work(Work),
+}
+
+/// Memory that planning reuses.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub steady: Vec<Slot>,
+    /// For each setup, the pipeline that its last batch of sprites used.
+    pipelines: Vec<Option<(Kind, vk::Pipeline)>>,
+    /// What the draws that are held back for a host's pass will sample.
+    sampled_later: FxHashSet<TextureId>,
+}
+
+pub(super) struct Planner<'a> {
+    pub resources: &'a mut Resources,
+    pub parcel: &'a mut Parcel,
+    pub scratch: &'a mut Scratch,
+    pub list: &'a DrawList,
+    pub destination: Destination,
+    pub stats: Stats,
+    /// The first reason for leaving a batch out.
+    pub refusal: Option<Error>,
+}
+
+impl Planner<'_> {
+    pub fn plan(&mut self) -> Result<()> {
+        let list = self.list;
+        self.scratch.steady.clear();
+        self.scratch.sampled_later.clear();
+        self.scratch.pipelines.clear();
+        self.scratch.pipelines.resize(list.setups.len(), None);
+        self.create_depth_buffers()?;
+        self.resources.pending.sort();
+
+        let (mut next_transfer, mut unexamined) = (0, 0);
+        let mut previous: Option<&Batch> = None;
+        for (index, command) in list.commands.iter().enumerate() {
+            let first_step = self.parcel.steps.len();
+            self.add_transfers(&mut next_transfer, index);
+            match command {
+                Command::Draw(batch) if self.is_drawn(batch.setup) => match self.add_batch(batch) {
+                    Ok(()) => {
+                        let with_setup = |batch: &'_ Batch| &list.setups[batch.setup as usize];
+                        if let Some(previous) = previous.replace(batch) {
+                            self.stats
+                                .breaks
+                                .count((with_setup(previous), previous), (with_setup(batch), batch));
+                        }
+                    }
+                    Err(
+                        error @ (Error::Shader(_)
+                        | Error::MissingAttribute { .. }
+                        | Error::Unsupported(_)
+                        | Error::Invalid(_)),
+                    ) => {
+                        self.refusal.get_or_insert(error);
+                    }
+                    Err(error) => return Err(error),
+                },
+                Command::Clear(clear) if self.is_drawn(clear.setup) => {
+                    self.add_step(clear.setup, Step::Clear(*clear))
+                }
+                Command::Draw(_) | Command::Clear(_) => {}
+                Command::Mipmaps(texture) => self.parcel.steps.push(Step::Mipmaps(*texture)),
+                Command::BeginTimer(name) => {
+                    let query = self.parcel.timers.begin(&list.names[*name as usize]);
+                    self.parcel.steps.push(Step::Timestamp(query));
+                }
+                Command::EndTimer => self.parcel.steps.extend(self.parcel.timers.end().map(Step::Timestamp)),
+            }
+            self.check_held_back(first_step, &mut unexamined, index);
+        }
+        let first_step = self.parcel.steps.len();
+        self.add_transfers(&mut next_transfer, usize::MAX);
+        self.check_held_back(first_step, &mut unexamined, list.commands.len());
+        Ok(())
+    }
+
+    /// Comes first, so that the buffers' first clears are among the transfers.
+    fn create_depth_buffers(&mut self) -> Result<()> {
+        for command in &self.list.commands {
+            let setup = match *command {
+                Command::Draw(Batch { setup, .. })
+                    if self.list.setups[setup as usize].raster.needs_depth_buffer() =>
+                {
+                    setup
+                }
+                Command::Clear(Clear { setup, colour: None, .. }) => setup,
+                _ => continue,
+            };
+            if self.is_drawn(setup) && !self.is_held_back(setup) {
+                self.resources.depth_of(self.list.setups[setup as usize].target.textures[0])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_transfers(&mut self, next: &mut usize, commands_so_far: usize) {
+        let transfers = &self.resources.pending.transfers;
+        while transfers.get(*next).is_some_and(|(order, _)| order.commands_before() <= commands_so_far) {
+            self.parcel.steps.push(Step::Transfer(*next));
+            *next += 1;
+        }
+    }
+
+    /// False if nothing of it could show, or if its target is an output that has no image.
+    fn is_drawn(&self, setup: u32) -> bool {
+        let Setup { target, clip, .. } = &self.list.setups[setup as usize];
+        let has_image = |id: &TextureId| self.resources.textures[id.0].image != vk::Image::null();
+        clip.size.x > 0 && (target.textures().iter().all(has_image) || self.is_held_back(setup))
+    }
+
+    fn is_held_back(&self, setup: u32) -> bool {
+        matches!(self.destination, Destination::OpenPass(output) if self.list.setups[setup as usize].target.textures() == [output])
+    }
+
+    fn add_step(&mut self, setup: u32, step: Step) {
+        if self.is_held_back(setup) { &mut self.parcel.held_back } else { &mut self.parcel.steps }.push(step);
+    }
+
+    /// Draws in a host's pass run after all other steps, so none of those may change what such a draw has sampled.
+    fn check_held_back(&mut self, first_step: usize, unexamined: &mut usize, commands_so_far: usize) {
+        if self.parcel.held_back.is_empty() || self.parcel.steps.len() == first_step {
+            return;
+        }
+        let list = self.list;
+        for command in &list.commands[std::mem::replace(unexamined, commands_so_far)..commands_so_far] {
+            let Command::Draw(batch) = command else { continue };
+            if self.is_held_back(batch.setup) {
+                let interface =
+                    self.resources.programs[list.setups[batch.setup as usize].program.0].interface();
+                for (shape, record) in list.shapes_and_records(batch) {
+                    let bindings = bindings(self.resources, interface, &list.heap, shape, record);
+                    self.scratch.sampled_later.extend(bindings.iter().map(|(texture, _)| texture));
+                }
+            }
+        }
+        let written = self.parcel.steps[first_step..].iter().flat_map(|step| match step {
+            Step::Work(Work { setup, .. }) | Step::Clear(Clear { setup, .. }) => {
+                list.setups[*setup as usize].target.textures()
+            }
+            Step::Transfer(index) => match &self.resources.pending.transfers[*index].1 {
+                Transfer::Upload { texture, .. } => std::slice::from_ref(texture),
+                _ => &[],
+            },
+            Step::Mipmaps(_) | Step::Timestamp(_) => &[],
+        });
+        if let Some(id) = { written }.find(|id| self.scratch.sampled_later.contains(id)) {
+            let name = &self.resources.textures[id.0].name;
+            self.refusal.get_or_insert_with(|| {
+                Error::Invalid(format!("`{name}` changes after being drawn in the host's pass, which runs last; use a second surface"))
+            });
+        }
+    }
+
+    fn add_batch(&mut self, batch: &Batch) -> Result<()> {
+        let list = self.list;
+        let setup = &list.setups[batch.setup as usize];
+        self.check_viewport(setup.viewport)?;
+        let kind = self.kind_of(batch, setup);
+        let mut constants =
+            PushConstants { heap: batch.heap, shapes: batch.heap, records: batch.heap, grid: ONE_CELL };
+        let (mut call, mut mesh) = (Call::Dispatch, None);
+        match batch.geometry {
+            Geometry::Sprites { first, count, grid } => {
+                (call, constants.grid) = (Call::Sprites { buffer: None, first, count }, grid)
+            }
+            Geometry::Pass { .. } if kind.variant == Variant::Compute => {}
+            Geometry::Pass { instance, .. } => {
+                call = Call::Sprites { buffer: None, first: instance, count: 1 }
+            }
+            Geometry::Frozen { buffer, first, count, shapes, record, .. } => {
+                call = Call::Sprites { buffer: Some(buffer), first, count };
+                (constants.shapes, constants.records) = (batch.heap + shapes, batch.heap + record);
+            }
+            Geometry::Mesh { range, format, shape, record } => {
+                let format = &list.formats[format as usize];
+                (call, mesh) =
+                    (Call::Mesh { range, stride: format.stride() }, Some((format, range.primitive)));
+                (constants.shapes, constants.records) = (batch.heap + shape, batch.heap + record);
+            }
+        }
+        let pipeline = match &mut self.scratch.pipelines[batch.setup as usize] {
+            Some((known, pipeline)) if *known == kind && mesh.is_none() => *pipeline,
+            memo => memo.insert((kind, self.resources.pipeline(setup, kind, mesh)?)).1,
+        };
+        let descriptors = &self.resources.descriptors;
+        let (layout, textures) = (descriptors.layout(kind.variant), descriptors.table().unwrap_or_default());
+        let mut work = Work { setup: batch.setup, pipeline, layout, textures, steady: None, constants, call };
+        if kind.variant == Variant::IndexedSprites {
+            self.add_work(work);
+            return Ok(());
+        }
+        if kind.switches.contains(Switches::STEADY) {
+            work.steady = Some(self.write_steady(batch, setup)?);
+        }
+        self.add_bound(batch, setup, work)
+    }
+
+    fn kind_of(&self, batch: &Batch, setup: &Setup) -> Kind {
+        let program = &self.resources.programs[setup.program.0];
+        let pass = Switches::STEADY | Switches::PASS;
+        let (variant, mut switches) = match batch.geometry {
+            Geometry::Mesh { .. } => (Variant::Mesh, Switches::empty()),
+            Geometry::Pass { compute: true, .. } if self.can_dispatch(setup) => (Variant::Compute, pass),
+            Geometry::Pass { .. } => (Variant::BoundSprites, pass),
+            Geometry::Sprites { first, count: 1, .. }
+                if gains_from_steady(program) && self.area_of(batch, first) >= STEADY_AREA =>
+            {
+                (Variant::BoundSprites, Switches::STEADY)
+            }
+            _ if batch.seen.contains(UNLISTED) => (Variant::BoundSprites, Switches::empty()),
+            _ => (self.resources.usual_variant(program), Switches::empty()),
+        };
+        switches.set(Switches::PLAIN, batch.is_plain(setup.blend));
+        Kind { variant, switches }
+    }
+
+    fn can_dispatch(&self, setup: &Setup) -> bool {
+        let texture = &self.resources.textures[setup.target.textures[0].0];
+        let whole = PixelRect::of_size(texture.size.truncate());
+        texture.storage
+            && (setup.target.count, setup.viewport, setup.clip) == (1, whole, whole)
+            && setup.blend.replaces()
+            && setup.raster.colour_mask == ColourMask::RGBA
+            && !setup.raster.needs_depth_buffer()
+    }
+
+    /// In units of the room, which is close enough to pixels for choosing a pipeline.
+    fn area_of(&self, batch: &Batch, instance: u32) -> f32 {
+        let instance = &self.list.instances[instance as usize];
+        let shape: &RectShape = read(&self.list.heap, batch.heap + instance.shape);
+        let [left, top, right, bottom] = shape.corners;
+        let size = Vec2::new(right - left, bottom - top) * Vec2::from(instance.scale);
+        if shape.texture.flags.contains(Flags::QUAD) { 0.0 } else { size.element_product().abs() }
+    }
+
+    fn check_viewport(&self, viewport: PixelRect) -> Result<()> {
+        // One that overlaps its target and is no larger than this lies within the bounds that Vulkan guarantees.
+        let limit = self.resources.device.max_target_side();
+        if viewport.size.max_element() > limit {
+            return Err(Error::Unsupported(format!(
+                "a viewport of {}; {limit} is the longest side",
+                viewport.size
+            )));
+        }
+        Ok(())
+    }
+
+    /// Adds a draw for each run of instances that have the same textures.
+    fn add_bound(&mut self, batch: &Batch, setup: &Setup, mut work: Work) -> Result<()> {
+        let list = self.list;
+        let mut sources = list.shapes_and_records(batch).peekable();
+        while let Some(mut source) = sources.next() {
+            let resources = &*self.resources;
+            let interface = resources.programs[setup.program.0].interface();
+            let of = |(shape, record)| bindings(resources, interface, &list.heap, shape, record);
+            let (mut current, mut run) = (of(source), 1);
+            while let Some(next) = sources.next_if(|&next| next == source || of(next) == current) {
+                (source, run) = (next, run + 1);
+            }
+            current.storage = matches!(work.call, Call::Dispatch).then_some(setup.target.textures[0]);
+            work.textures = self.parcel.bound.get(
+                &resources.device,
+                &resources.descriptors,
+                &resources.textures,
+                &current,
+            )?;
+            if let Call::Sprites { buffer: None, first, .. } = work.call {
+                self.add_work(Work { call: Call::Sprites { buffer: None, first, count: run }, ..work });
+                work.call = Call::Sprites { buffer: None, first: first + run, count: 0 };
+            } else {
+                self.add_work(work);
+            }
+            self.stats.breaks.texture += u32::from(sources.peek().is_some());
+        }
+        Ok(())
+    }
+
+    fn add_work(&mut self, work: Work) {
+        match work.call {
+            Call::Dispatch => self.stats.dispatches += 1,
+            Call::Mesh { .. } => self.stats.draws += 1,
+            Call::Sprites { count, .. } => {
+                self.stats.draws += 1;
+                self.stats.sprites += u64::from(count);
+            }
+        }
+        self.add_step(work.setup, Step::Work(work));
+    }
+
+    /// Gathers all that a lone instance reads into one block for the uniform buffer, and says at which byte.
+    fn write_steady(&mut self, batch: &Batch, setup: &Setup) -> Result<u32> {
+        let (heap, block) = (&self.list.heap, &mut self.scratch.steady);
+        if block.len() > MAX_STEADY_SLOTS {
+            return Err(Error::FrameTooLarge("256 MiB of uniforms for full-screen passes"));
+        }
+        let start = block.len().next_multiple_of(STEADY_ALIGNMENT / size_of::<Slot>());
+        let mut copy = |to: u32, from: u32, count: u32| {
+            let (to, from) = (start + to as usize, &heap[from as usize..]);
+            // A rectangle is shorter than the room for a shape, and may be the last thing in the heap.
+            let from = &from[..from.len().min(count as usize)];
+            block.resize(block.len().max(to + from.len()), [0; 4]);
+            block[to..][..from.len()].copy_from_slice(from);
+        };
+        let interface = self.resources.programs[setup.program.0].interface();
+        for (shape, record) in self.list.shapes_and_records(batch) {
+            copy(0, batch.heap + read::<Header>(heap, record).environment, slots_of::<Environment>());
+            copy(abi::STEADY_SHAPE, shape, slots_of::<QuadShape>());
+            copy(abi::STEADY_RECORD, record, interface.record_slots);
+            for uniform in &interface.uniforms {
+                if let Storage::Bulk { pointer_word, steady_slot: Some(slot) } = uniform.storage {
+                    let pointer = heap[record as usize..].as_flattened()[pointer_word as usize];
+                    copy(slot, batch.heap + pointer, uniform.components().div_ceil(4) as u32);
+                }
+            }
+        }
+        Ok((start * size_of::<Slot>()) as u32)
+    }
+}
+
+impl DrawList {
+    /// The heap slots of the shape and the record of each of a batch's instances, or of the batch as a whole.
+    fn shapes_and_records(&self, batch: &Batch) -> impl Iterator<Item = (u32, u32)> + use<'_> {
+        let (range, whole) = match batch.geometry {
+            Geometry::Sprites { first, count, .. } => (first..first + count, None),
+            Geometry::Pass { instance, .. } => (instance..instance + 1, None),
+            Geometry::Frozen { shape, record, .. } | Geometry::Mesh { shape, record, .. } => {
+                (0..0, Some((shape, record)))
+            }
+        };
+        let (instances, heap) = (&self.instances[range.start as usize..range.end as usize], batch.heap);
+        (instances.iter().map(|instance| (instance.shape, instance.record)))
+            .chain(whole)
+            .map(move |(shape, record)| (heap + shape, heap + record))
+    }
+}
+
+fn read<T: Pod>(heap: &[Slot], slot: u32) -> &T {
+    bytemuck::from_bytes(bytemuck::cast_slice(&heap[slot as usize..][..slots_of::<T>() as usize]))
+}
+
+fn bindings(
+    resources: &Resources,
+    interface: &Interface,
+    heap: &[Slot],
+    shape: u32,
+    record: u32,
+) -> Bindings {
+    let own = TextureId(read::<TextureValue>(heap, shape).image);
+    let mut bindings = Bindings::default();
+    bindings.push(own, read::<Header>(heap, record).flags);
+    for sampler in &interface.samplers {
+        match sampler.slot.map(|slot| read::<TextureValue>(heap, record + slot)) {
+            Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => bindings.push(own, value.flags),
+            Some(value) => bindings.push(TextureId(value.image), value.flags),
+            None => bindings.push(resources.unset[sampler.kind as usize], Flags::empty()),
+        }
+    }
+    bindings
+}

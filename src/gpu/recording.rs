@@ -1,0 +1,230 @@
+//! Recordings, from the replay of a draw list until the GPU is done with it.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::barrier::Barriers;
+use super::descriptors::BoundSets;
+use super::encode::Encoder;
+use super::plan::{Planner, Scratch, Step};
+use super::resources::Resources;
+use super::stream::Stream;
+use super::timers::Timers;
+use super::transfer::Pending;
+use super::{Device, MemoryReport, Stats, Timing, Transfer};
+use crate::Result;
+use crate::draw::{BufferId, DrawList, Setup, TextureId};
+use crate::error::ensure;
+
+/// A host that has more unfinished than this has forgotten to report on them.
+const MAX_UNFINISHED: usize = 64;
+
+/// One replay of everything that was drawn since the last. Later recordings compare greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Recording(u64);
+
+/// Where a recording's draws on an output go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    /// There are none, or they are dropped.
+    Nowhere,
+    /// To the image that is attached to this texture.
+    Image(TextureId),
+    /// They are held back for a pass that the host opens later.
+    OpenPass(TextureId),
+}
+
+/// All that one recording needs until it has finished. It is then reused.
+pub(super) struct Parcel {
+    id: Recording,
+    submitted: bool,
+    pub stream: Stream,
+    pub bound: BoundSets,
+    pub timers: Timers,
+    pub pending: Pending,
+    pub setups: Vec<Setup>,
+    pub steps: Vec<Step>,
+    pub held_back: Vec<Step>,
+    /// The readback buffers that it fills.
+    downloads: Vec<BufferId>,
+}
+
+pub(crate) struct Gpu {
+    /// Oldest first. Ahead of `resources`, whose layouts its descriptor sets were made from.
+    unfinished: VecDeque<Parcel>,
+    spare: Vec<Parcel>,
+    pub resources: Resources,
+    /// Of the last recording.
+    pub stats: Stats,
+    /// Of the last recording to finish.
+    pub timings: Vec<Timing>,
+    /// Readback buffers that hold their pixels now.
+    downloaded: Vec<BufferId>,
+    recordings: u64,
+    scratch: Scratch,
+    barriers: Barriers,
+    whole_frame: Arc<str>,
+}
+
+impl Gpu {
+    pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+        Ok(Self {
+            unfinished: VecDeque::new(),
+            spare: Vec::new(),
+            resources: Resources::new(device, table_capacity)?,
+            stats: Stats::default(),
+            timings: Vec::new(),
+            downloaded: Vec::new(),
+            recordings: 0,
+            scratch: Scratch::default(),
+            barriers: Barriers::default(),
+            whole_frame: "frame".into(),
+        })
+    }
+
+    /// Replays a finished list and everything pending. A batch that cannot be drawn is left out, and
+    /// noted as the list's error. On failure nothing is recorded, and the transfers stay pending.
+    ///
+    /// # Safety
+    /// `commands` is of this device and is recording, outside a pass. Any image attached to the
+    /// destination is as its texture says. The recording is then reported as submitted and finished, or
+    /// as discarded, truthfully and before this value is dropped.
+    pub unsafe fn record(
+        &mut self,
+        list: &mut DrawList,
+        commands: vk::CommandBuffer,
+        destination: Destination,
+    ) -> Result<Recording> {
+        ensure!(
+            self.unfinished.len() < MAX_UNFINISHED,
+            "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
+        );
+        let mut parcel = self.spare.pop().map_or_else(|| self.new_parcel(), Ok)?;
+        if let Err(error) = self.pack(&mut parcel, list, destination) {
+            self.spare.push(parcel);
+            return Err(error);
+        }
+        self.recordings += 1;
+        (parcel.id, parcel.submitted) = (Recording(self.recordings), false);
+        mem::swap(&mut parcel.pending, &mut self.resources.pending);
+        parcel.setups.clone_from(&list.setups);
+        parcel.downloads.clear();
+        parcel.downloads.extend(parcel.pending.transfers.iter().filter_map(|(_, transfer)| match transfer {
+            Transfer::Download { buffer, .. } => Some(*buffer),
+            _ => None,
+        }));
+
+        let output = if let Destination::Image(texture) = destination { Some(texture) } else { None };
+        // SAFETY: the caller's promise about `commands`.
+        unsafe { Encoder::new(&mut self.resources, &mut self.barriers, &parcel, commands) }.encode(output);
+        self.unfinished.push_back(parcel);
+        Ok(Recording(self.recordings))
+    }
+
+    /// Records what a recording held back for an open pass.
+    ///
+    /// # Safety
+    /// `commands` is recording inside a pass that is as the recording's output describes it, and runs
+    /// after that recording's own commands and before any later recording's.
+    pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
+        let parcel = self.unfinished.iter().find(|parcel| parcel.id == recording);
+        let parcel = parcel.ok_or(crate::Error::Stale("recording"))?;
+        // SAFETY: the caller's promise about `commands`.
+        unsafe { Encoder::new(&mut self.resources, &mut self.barriers, parcel, commands) }.encode_in_pass();
+        Ok(())
+    }
+
+    fn new_parcel(&self) -> Result<Parcel> {
+        Ok(Parcel {
+            id: Recording(0),
+            submitted: false,
+            stream: Stream::new(&self.resources.device, &self.resources.descriptors)?,
+            bound: BoundSets::default(),
+            timers: Timers::default(),
+            pending: Pending::default(),
+            setups: Vec::new(),
+            steps: Vec::new(),
+            held_back: Vec::new(),
+            downloads: Vec::new(),
+        })
+    }
+
+    fn pack(&mut self, parcel: &mut Parcel, list: &mut DrawList, destination: Destination) -> Result<()> {
+        parcel.steps.clear();
+        parcel.held_back.clear();
+        parcel.bound.reset();
+        parcel.timers.reset();
+        parcel.timers.begin(&self.whole_frame);
+        let (resources, scratch) = (&mut self.resources, &mut self.scratch);
+        let mut planner =
+            Planner { resources, parcel, scratch, list, destination, stats: Stats::default(), refusal: None };
+        planner.plan()?;
+        let Planner { mut stats, refusal, .. } = planner;
+
+        let Resources { device, pending, .. } = &self.resources;
+        parcel.timers.allocate(device)?;
+        stats.bytes = parcel.stream.fill(device, list, &self.scratch.steady, &pending.bytes)?;
+        stats.upload_bytes = pending.bytes.len();
+        self.stats = stats;
+        list.error = list.error.take().or(refusal);
+        Ok(())
+    }
+
+    /// This recording and all before it will run, so their transfers need not be kept.
+    pub fn submitted(&mut self, recording: Recording) {
+        for parcel in self.unfinished.iter_mut().filter(|parcel| parcel.id <= recording && !parcel.submitted)
+        {
+            parcel.submitted = true;
+            parcel.pending.forget_transfers();
+        }
+    }
+
+    /// This recording and the unsubmitted ones after it will never run, so their transfers are pending again.
+    pub fn discarded(&mut self, recording: Recording) {
+        while let Some(mut parcel) =
+            self.unfinished.pop_back_if(|parcel| parcel.id >= recording && !parcel.submitted)
+        {
+            self.resources.pending.restore(&mut parcel.pending);
+            self.spare.push(parcel);
+        }
+    }
+
+    /// # Safety
+    /// The GPU has finished this recording and all before it.
+    pub unsafe fn finished(&mut self, recording: Recording) {
+        self.submitted(recording);
+        while let Some(mut parcel) = self.unfinished.pop_front_if(|parcel| parcel.id <= recording) {
+            parcel.timers.collect(&self.resources.device, &mut self.timings);
+            self.downloaded.append(&mut parcel.downloads);
+            for object in parcel.pending.doomed.drain(..) {
+                if let super::Doomed::Buffer(buffer) = object {
+                    self.downloaded.retain(|downloaded| *downloaded != buffer);
+                }
+                self.resources.destroy(object);
+            }
+            self.spare.push(parcel);
+        }
+    }
+
+    /// A readback buffer's bytes, if they have arrived. The buffer is then gone.
+    pub fn take_download(&mut self, buffer: BufferId) -> Option<Vec<u8>> {
+        self.downloaded.swap_remove(self.downloaded.iter().position(|downloaded| *downloaded == buffer)?);
+        Some(self.resources.take_readback(buffer))
+    }
+
+    pub fn is_finished(&self, recording: Recording) -> bool {
+        self.unfinished.front().is_none_or(|oldest| oldest.id > recording)
+    }
+
+    pub fn report(&self) -> MemoryReport {
+        let parcels = || self.unfinished.iter().chain(&self.spare);
+        MemoryReport {
+            frame_bytes: parcels().map(|parcel| parcel.stream.bytes()).sum(),
+            descriptor_sets: parcels().map(|parcel| parcel.bound.capacity()).sum(),
+            ..self.resources.report()
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The GPU objects that draw lists name by id.
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::descriptors::Descriptors;
+use super::memory::Buffer;
+use super::pipelines::Pipelines;
+use super::slab::Slab;
+use super::transfer::Pending;
+use super::{Device, MemoryReport, Order, Texture, TextureDesc, Transfer};
+use crate::draw::{BufferId, ProgramId, TextureId, UNLISTED};
+use crate::shader::abi::{BOUND_TEXTURES, Flags};
+use crate::shader::{Program, TextureKind};
+use crate::{Error, Result};
+
+/// An object that has been released, and waits until no recording can use it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Doomed {
+    Texture(TextureId),
+    Program(ProgramId),
+    Buffer(BufferId),
+}
+
+pub(crate) struct Resources {
+    pub device: Device,
+    pub pending: Pending,
+    /// What is bound for a sampler that no code reads, for each [`TextureKind`].
+    pub unset: [TextureId; 3],
+    pub(super) pipelines: Pipelines,
+    pub(super) descriptors: Descriptors,
+    pub(super) textures: Slab<Texture>,
+    pub(super) programs: Slab<Program>,
+    pub(super) buffers: Slab<Buffer>,
+    pub(super) depth_format: vk::Format,
+}
+
+impl Resources {
+    pub(super) fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+        // Vulkan guarantees that one of the two can be an attachment.
+        let compact = vk::Format::D24_UNORM_S8_UINT;
+        let usable =
+            device.format_features(compact).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        Ok(Self {
+            device: device.clone(),
+            pending: Pending::default(),
+            unset: Default::default(),
+            pipelines: Pipelines::new(device)?,
+            descriptors: Descriptors::new(device, table_capacity)?,
+            textures: Slab::default(),
+            programs: Slab::default(),
+            buffers: Slab::default(),
+            depth_format: if usable { compact } else { vk::Format::D32_SFLOAT_S8_UINT },
+        })
+    }
+
+    pub fn texture(&self, id: TextureId) -> &Texture {
+        &self.textures[id.0]
+    }
+
+    pub fn texture_mut(&mut self, id: TextureId) -> &mut Texture {
+        &mut self.textures[id.0]
+    }
+
+    /// Makes a texture that starts transparent or, without `clear`, that the caller fills at once.
+    /// The flags are `UNLISTED` or none.
+    pub fn create_texture(&mut self, desc: &TextureDesc<'_>, clear: bool) -> Result<(TextureId, Flags)> {
+        let mut texture = Texture::new(&self.device, &TextureDesc { samples: 1, ..*desc })?;
+        if desc.samples != 1 {
+            let multisampled =
+                Texture::new(&self.device, &TextureDesc { mipmaps: false, storage: false, ..*desc })?;
+            texture.multisampled = Some(self.add_new(multisampled, true));
+            // A dispatch would miss the image that draws go to.
+            texture.storage = false;
+        }
+        let id = self.add_new(texture, clear);
+        Ok((id, if desc.kind == TextureKind::Flat { self.list(id) } else { UNLISTED }))
+    }
+
+    pub fn add_foreign(&mut self, texture: Texture) -> (TextureId, Flags) {
+        let id = TextureId(self.textures.insert(texture));
+        (id, self.list(id))
+    }
+
+    fn add_new(&mut self, texture: Texture, clear: bool) -> TextureId {
+        let texture = TextureId(self.textures.insert(texture));
+        self.pending.push(Order::Fresh, Transfer::Initialise { texture, clear });
+        texture
+    }
+
+    fn list(&self, id: TextureId) -> Flags {
+        if self.descriptors.list(&self.device, id, &self.textures[id.0]) { Flags::empty() } else { UNLISTED }
+    }
+
+    /// The image that draws on a target really go to.
+    pub(super) fn drawn_image(&self, target: TextureId) -> TextureId {
+        self.textures[target.0].multisampled.unwrap_or(target)
+    }
+
+    /// A target's depth and stencil buffer, which is made on first use.
+    pub fn depth_of(&mut self, target: TextureId) -> Result<TextureId> {
+        let texture = &self.textures[target.0];
+        if let Some(depth) = texture.depth {
+            return Ok(depth);
+        }
+        let name = format!("{} depth", texture.name);
+        let samples = self.textures[self.drawn_image(target).0].samples.as_raw();
+        let desc = TextureDesc {
+            samples,
+            target: true,
+            ..TextureDesc::flat(&name, texture.size.truncate(), self.depth_format)
+        };
+        let depth = self.add_new(Texture::new(&self.device, &desc)?, true);
+        self.textures[target.0].depth = Some(depth);
+        Ok(depth)
+    }
+
+    /// Like `depth_of`, for sampling.
+    pub fn depth_texture(&mut self, target: TextureId) -> Result<(TextureId, Flags)> {
+        let depth = self.depth_of(target)?;
+        if !self.textures[depth.0].is_sampled() {
+            return Err(Error::Unsupported(
+                "sampling this depth buffer; a multisampled one never can be".into(),
+            ));
+        }
+        Ok((depth, self.list(depth)))
+    }
+
+    pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
+        let samplers = program.interface().samplers.len();
+        if samplers >= BOUND_TEXTURES {
+            return Err(Error::Unsupported(format!(
+                "the {samplers} samplers of shader {}; 15 is the most",
+                program.name()
+            )));
+        }
+        Ok(ProgramId(self.programs.insert(program)))
+    }
+
+    /// Makes a buffer of vertices, indices or instances. Its contents are undefined until written.
+    pub fn create_buffer(&mut self, name: &str, size: usize) -> Result<BufferId> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
+        Ok(BufferId(self.buffers.insert(Buffer::new(
+            &self.device,
+            name,
+            size,
+            usage,
+            MemoryLocation::GpuOnly,
+        )?)))
+    }
+
+    pub fn create_readback(&mut self, size: usize) -> Result<BufferId> {
+        let buffer = Buffer::new(
+            &self.device,
+            "readback",
+            size,
+            vk::BufferUsageFlags::TRANSFER_DST,
+            MemoryLocation::GpuToCpu,
+        )?;
+        Ok(BufferId(self.buffers.insert(buffer)))
+    }
+
+    /// Copies out a readback buffer whose recording has finished, and destroys it.
+    pub(super) fn take_readback(&mut self, id: BufferId) -> Vec<u8> {
+        self.buffers.remove(id.0).map(|mut buffer| buffer.bytes().to_vec()).unwrap_or_default()
+    }
+
+    pub fn release(&mut self, object: Doomed) {
+        self.pending.doomed.push(object);
+    }
+
+    pub(super) fn destroy(&mut self, object: Doomed) {
+        match object {
+            Doomed::Texture(id) => {
+                let companions =
+                    self.textures.remove(id.0).map(|texture| [texture.multisampled, texture.depth]);
+                for companion in companions.into_iter().flatten().flatten() {
+                    self.textures.remove(companion.0);
+                }
+            }
+            Doomed::Program(id) => {
+                self.pipelines.forget(id);
+                self.programs.remove(id.0);
+            }
+            Doomed::Buffer(id) => drop(self.buffers.remove(id.0)),
+        }
+    }
+
+    pub(super) fn report(&self) -> MemoryReport {
+        MemoryReport {
+            texture_bytes: self.textures.iter().map(Texture::bytes).sum(),
+            buffer_bytes: self.buffers.iter().map(|buffer| buffer.size as u64).sum(),
+            textures: self.textures.iter().count(),
+            buffers: self.buffers.iter().count(),
+            shaders: self.programs.iter().count(),
+            pipelines: self.pipelines.len(),
+            pipelines_created: self.pipelines.created,
+            ..MemoryReport::default()
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What a recording cost, and what a renderer holds.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::draw::{Batch, Geometry, Setup};
+
+/// The work in one recording.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Draw calls.
+    pub draws: u32,
+    /// Compute dispatches.
+    pub dispatches: u32,
+    /// Quads drawn: sprites, glyphs and the pieces of shapes.
+    pub sprites: u64,
+    /// Bytes of sprites, uniforms and vertices sent to the GPU.
+    pub bytes: usize,
+    /// Bytes of texels and frozen buffers sent to the GPU.
+    pub upload_bytes: usize,
+    /// Why each draw call but the first was needed.
+    pub breaks: Breaks,
+}
+
+/// Batch breaks by cause. Each counts once, under the first of these that applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Breaks {
+    /// Another surface.
+    pub target: u32,
+    /// Another shader.
+    pub shader: u32,
+    /// Another blend mode.
+    pub blend: u32,
+    /// Other depth, stencil, culling or colour mask settings.
+    pub state: u32,
+    /// Another viewport or scissor.
+    pub clip: u32,
+    /// A mesh, a frozen layer, a full-screen pass or another grid.
+    pub geometry: u32,
+    /// Another texture, where the device has no descriptor indexing or the texture table is full.
+    pub texture: u32,
+    /// Something in between: a clear, a timed pass, a new canvas or an appended list.
+    pub other: u32,
+}
+
+impl Breaks {
+    pub(super) fn count(&mut self, (old, before): (&Setup, &Batch), (new, after): (&Setup, &Batch)) {
+        let same_geometry = matches!(
+            (before.geometry, after.geometry),
+            (Geometry::Sprites { grid: old, .. }, Geometry::Sprites { grid: new, .. }) if old == new
+        );
+        *match () {
+            () if old.target != new.target => &mut self.target,
+            () if old.program != new.program => &mut self.shader,
+            () if old.blend != new.blend => &mut self.blend,
+            () if old.raster != new.raster => &mut self.state,
+            () if (old.viewport, old.clip) != (new.viewport, new.clip) => &mut self.clip,
+            () if !same_geometry => &mut self.geometry,
+            () => &mut self.other,
+        } += 1;
+    }
+}
+
+/// The GPU's time for one named pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The pass's name. The whole recording is `frame`.
+    pub name: Arc<str>,
+    /// How many passes it is inside.
+    pub depth: u32,
+    /// From the end of the work before it to the end of its own.
+    pub duration: Duration,
+}
+
+/// What a renderer holds on the device, including what is freed but may still be in use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryReport {
+    /// Texture pages, textures, surfaces and depth buffers.
+    pub texture_bytes: u64,
+    /// Frozen meshes and layers, and readbacks.
+    pub buffer_bytes: u64,
+    /// The buffers that carry each frame's data and uploads.
+    pub frame_bytes: u64,
+    /// How many images.
+    pub textures: usize,
+    /// How many frozen and readback buffers.
+    pub buffers: usize,
+    /// How many shaders, the embedded ones included.
+    pub shaders: usize,
+    /// How many pipelines.
+    pub pipelines: usize,
+    /// How many pipelines have ever been made. If this grows in mid-game, [prepare](crate::Renderer::prepare) more.
+    pub pipelines_created: u64,
+    /// How many descriptor sets for bound textures.
+    pub descriptor_sets: usize,
+}

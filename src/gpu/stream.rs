@@ -1,0 +1,182 @@
+//! The buffers that carry one recording's data to the GPU.
+
+use ash::vk::{self, BufferUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
+
+use super::Device;
+use super::descriptors::{self, Descriptors};
+use super::memory::Buffer;
+use super::owned::Owned;
+use super::pipeline::DEFAULT_ATTRIBUTES;
+use crate::Result;
+use crate::draw::DrawList;
+use crate::shader::abi::{self, Slot};
+
+const STEADY_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
+/// The largest offset alignment that a device may ask of a uniform buffer.
+pub(super) const STEADY_ALIGNMENT: usize = 256;
+
+/// A buffer that grows at once and shrinks only after a long time of being mostly empty.
+#[derive(Default)]
+struct Elastic {
+    buffer: Option<Buffer>,
+    slack_uses: u32,
+}
+
+impl Elastic {
+    const MIN_BYTES: usize = 256 << 10;
+    const PATIENCE: u32 = 120;
+
+    /// Says whether the buffer is a new one.
+    fn fit(&mut self, needed: usize, create: impl FnOnce(usize) -> Result<Buffer>) -> Result<bool> {
+        let wanted = if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES) };
+        self.slack_uses = if self.size() > 4 * wanted { self.slack_uses + 1 } else { 0 };
+        if self.size() >= needed && self.slack_uses < Self::PATIENCE {
+            return Ok(false);
+        }
+        (self.buffer, self.slack_uses) = (None, 0);
+        self.buffer = (wanted > 0).then(|| create(wanted)).transpose()?;
+        Ok(true)
+    }
+
+    fn size(&self) -> usize {
+        self.buffer.as_ref().map_or(0, |buffer| buffer.size)
+    }
+
+    fn handle(&self) -> vk::Buffer {
+        self.buffer.as_ref().map_or(vk::Buffer::null(), Buffer::handle)
+    }
+
+    fn write(&mut self, offset: usize, bytes: &[u8]) {
+        if let Some(buffer) = &mut self.buffer {
+            buffer.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
+        }
+    }
+}
+
+/// Where each part starts in the data buffer. The heap is at 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Offsets {
+    pub steady: usize,
+    pub instances: usize,
+    pub vertices: usize,
+    pub default_attributes: usize,
+}
+
+pub(super) struct Stream {
+    pub set: vk::DescriptorSet,
+    pub offsets: Offsets,
+    /// Written straight into device memory where the CPU can reach that.
+    data: Elastic,
+    /// Where it cannot, a copy of the heap and the steady blocks, since every pixel reads those.
+    mirror: Elastic,
+    staging: Elastic,
+    /// Whether `set` points at the current buffers.
+    described: bool,
+    _pool: Owned<vk::DescriptorPool>,
+}
+
+impl Stream {
+    pub fn new(device: &Device, descriptors: &Descriptors) -> Result<Self> {
+        let sizes =
+            [(vk::DescriptorType::STORAGE_BUFFER, 1), (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)];
+        let pool = descriptors::new_pool(device, Default::default(), 1, sizes)?;
+        let [set] = descriptors::allocate_sets(device, &pool, *descriptors.data_set)?;
+        let (data, mirror, staging) = Default::default();
+        Ok(Self { set, offsets: Offsets::default(), data, mirror, staging, described: false, _pool: pool })
+    }
+
+    /// Copies everything in, and says how many bytes that was besides the uploads. The GPU must be
+    /// done with this stream.
+    pub fn fill(
+        &mut self,
+        device: &Device,
+        list: &DrawList,
+        steady: &[Slot],
+        uploads: &[u8],
+    ) -> Result<usize> {
+        let parts: [&[u8]; 5] = [
+            bytemuck::cast_slice(&list.heap),
+            bytemuck::cast_slice(steady),
+            bytemuck::cast_slice(&list.instances),
+            &list.vertices,
+            bytemuck::bytes_of(&DEFAULT_ATTRIBUTES),
+        ];
+        let mut end = 0usize;
+        let starts = parts.map(|part| {
+            let start = end.next_multiple_of(STEADY_ALIGNMENT);
+            end = start + part.len();
+            start
+        });
+        let [_, steady, instances, vertices, default_attributes] = starts;
+        self.offsets = Offsets { steady, instances, vertices, default_attributes };
+
+        // A steady block is bound at its full size, however little of it is used.
+        let read_by_shaders = instances + STEADY_BYTES;
+        let shader_usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
+        let described = std::mem::take(&mut self.described);
+        let new_data = self.data.fit(end.max(read_by_shaders), |size| {
+            let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
+            Buffer::new(device, "frame data", size, usage, MemoryLocation::CpuToGpu)
+        })?;
+        let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
+        let new_mirror = self.mirror.fit(if direct { 0 } else { read_by_shaders }, |size| {
+            Buffer::new(
+                device,
+                "frame data mirror",
+                size,
+                shader_usage | Usage::TRANSFER_DST,
+                MemoryLocation::GpuOnly,
+            )
+        })?;
+        if direct {
+            self.mirror = Elastic::default();
+        }
+        if !described || new_data || new_mirror {
+            self.describe(device);
+        }
+        self.described = true;
+        // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
+        self.staging.fit(uploads.len(), |size| {
+            Buffer::new(device, "uploads", size, Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)
+        })?;
+
+        starts.into_iter().zip(parts).for_each(|(start, part)| self.data.write(start, part));
+        self.staging.write(0, uploads);
+        Ok(parts.iter().map(|part| part.len()).sum())
+    }
+
+    fn describe(&self, device: &Device) {
+        let source = if self.mirror.size() > 0 { &self.mirror } else { &self.data };
+        let info =
+            |range: usize| [vk::DescriptorBufferInfo::default().buffer(source.handle()).range(range as u64)];
+        let heap = info(source.size().min(device.limits().max_storage_buffer_range as usize));
+        let steady = info(STEADY_BYTES);
+        let writes = [
+            descriptors::write(self.set, abi::HEAP_BINDING, vk::DescriptorType::STORAGE_BUFFER)
+                .buffer_info(&heap),
+            descriptors::write(self.set, abi::STEADY_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+                .buffer_info(&steady),
+        ];
+        // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.
+        unsafe { device.raw().update_descriptor_sets(&writes, &[]) };
+    }
+
+    pub fn data(&self) -> vk::Buffer {
+        self.data.handle()
+    }
+
+    pub fn staging(&self) -> vk::Buffer {
+        self.staging.handle()
+    }
+
+    /// The buffer that the start of the data must be copied to, if any, and how many bytes.
+    pub fn mirror(&self) -> Option<(vk::Buffer, u64)> {
+        (self.mirror.size() > 0 && self.offsets.instances > 0)
+            .then(|| (self.mirror.handle(), self.offsets.instances as u64))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.data.size() + self.mirror.size() + self.staging.size()) as u64
+    }
+}

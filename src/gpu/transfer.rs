@@ -1,0 +1,278 @@
+//! Uploads, downloads and first clears. They stay pending until a recording that has them is submitted.
+
+use std::ops::Range;
+
+use ash::vk;
+use glam::{IVec3, UVec3};
+
+use super::encode::Encoder;
+use super::{Doomed, Use};
+use crate::draw::{BufferId, PixelRect, TextureId};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Transfer {
+    /// Brings a new image to its resting layout.
+    Initialise {
+        texture: TextureId,
+        clear: bool,
+    },
+    /// Fills a rectangle of every face or slice, from the pending bytes.
+    Upload {
+        texture: TextureId,
+        area: PixelRect,
+        bytes: Range<usize>,
+    },
+    Mipmaps(TextureId),
+    /// Fills part of a buffer from the pending bytes.
+    Write {
+        buffer: BufferId,
+        offset: usize,
+        bytes: Range<usize>,
+    },
+    Download {
+        texture: TextureId,
+        area: PixelRect,
+        buffer: BufferId,
+    },
+}
+
+/// When a transfer runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// First of all: nothing that is pending touches its texels or bytes.
+    Fresh,
+    /// After this many of the draw list's commands.
+    After(usize),
+}
+
+impl Order {
+    pub(super) fn commands_before(self) -> usize {
+        match self {
+            Self::Fresh => 0,
+            Self::After(count) => count,
+        }
+    }
+}
+
+/// What the next recording takes along besides the draw list.
+#[derive(Default)]
+pub(crate) struct Pending {
+    pub(super) transfers: Vec<(Order, Transfer)>,
+    pub(super) bytes: Vec<u8>,
+    pub(super) doomed: Vec<Doomed>,
+}
+
+impl Pending {
+    /// More than this is kept only while it is in use.
+    const KEPT_BYTES: usize = 80 << 20;
+
+    pub fn push(&mut self, order: Order, transfer: Transfer) {
+        self.transfers.push((order, transfer));
+    }
+
+    /// Lets `fill` append the bytes of an upload, and says where they are.
+    pub fn stage(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
+        // A copy must start at a multiple of its texel size.
+        let start = self.bytes.len().next_multiple_of(16);
+        self.bytes.resize(start, 0);
+        fill(&mut self.bytes);
+        start..self.bytes.len()
+    }
+
+    pub fn staged_bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.transfers.is_empty() && self.doomed.is_empty()
+    }
+
+    /// The textures that its transfers touch, and whether each is written.
+    pub fn textures(&self) -> impl Iterator<Item = (TextureId, bool)> {
+        self.transfers.iter().filter_map(|(_, transfer)| match *transfer {
+            Transfer::Initialise { texture, .. }
+            | Transfer::Upload { texture, .. }
+            | Transfer::Mipmaps(texture) => Some((texture, true)),
+            Transfer::Download { texture, .. } => Some((texture, false)),
+            Transfer::Write { .. } => None,
+        })
+    }
+
+    /// Keeps the transfers' order, for when the commands that they were placed among are dropped.
+    pub fn detach_from_commands(&mut self) {
+        self.sort();
+        self.transfers.iter_mut().for_each(|(order, _)| *order = Order::After(0));
+    }
+
+    pub(super) fn sort(&mut self) {
+        if !self.transfers.is_sorted_by_key(|(order, _)| order.commands_before()) {
+            self.transfers.sort_by_key(|(order, _)| order.commands_before());
+        }
+    }
+
+    pub(super) fn forget_transfers(&mut self) {
+        self.transfers.clear();
+        self.bytes.clear();
+        self.bytes.shrink_to(Self::KEPT_BYTES);
+    }
+
+    /// Takes back what a discarded recording had, ahead of what has been added since.
+    pub(super) fn restore(&mut self, earlier: &mut Self) {
+        earlier.detach_from_commands();
+        let shift = earlier.stage(|bytes| bytes.append(&mut self.bytes)).start;
+        for (_, transfer) in &mut self.transfers {
+            if let Transfer::Upload { bytes, .. } | Transfer::Write { bytes, .. } = transfer {
+                *bytes = bytes.start + shift..bytes.end + shift;
+            }
+        }
+        earlier.transfers.append(&mut self.transfers);
+        earlier.doomed.append(&mut self.doomed);
+        std::mem::swap(self, earlier);
+    }
+}
+
+impl Encoder<'_> {
+    /// `follows_fresh` says that this and the step before are fresh uploads to one texture, so they cannot overlap.
+    pub(super) fn transfer(&mut self, transfer: &Transfer, follows_fresh: bool) {
+        let (raw, commands, staging) = (self.device.raw(), self.commands, self.stream.staging());
+        match *transfer {
+            Transfer::Initialise { texture, clear } => self.initialise(texture, clear),
+            Transfer::Mipmaps(texture) => self.build_mipmaps(texture),
+            Transfer::Upload { texture: id, area, ref bytes } => {
+                if !(follows_fresh && self.barriers.stay(&self.textures[id.0])) {
+                    self.barriers.enter(&mut self.textures[id.0], Use::COPY_TARGET);
+                    self.flush_barriers();
+                }
+                let texture = &self.textures[id.0];
+                let region =
+                    region(area, texture.size.z, texture.range.layer_count).buffer_offset(bytes.start as u64);
+                // SAFETY: whoever queued the upload checked the area against the texture, and the bytes against the area.
+                unsafe {
+                    raw.cmd_copy_buffer_to_image(
+                        commands,
+                        staging,
+                        texture.image,
+                        Use::COPY_TARGET.layout,
+                        &[region],
+                    )
+                };
+                self.barriers.leave(texture, Use::COPY_TARGET);
+            }
+            Transfer::Write { buffer, offset, ref bytes } => {
+                self.barriers.buffers(Use::DRAW_INPUT, Use::COPY_TARGET);
+                self.barriers.buffers(Use::COPY_TARGET, Use::COPY_TARGET);
+                self.flush_barriers();
+                let region = vk::BufferCopy {
+                    src_offset: bytes.start as u64,
+                    dst_offset: offset as u64,
+                    size: bytes.len() as u64,
+                };
+                if region.size > 0 {
+                    // SAFETY: whoever queued the write checked it against the buffer's size.
+                    unsafe {
+                        raw.cmd_copy_buffer(commands, staging, self.buffers[buffer.0].handle(), &[region])
+                    };
+                }
+                self.barriers.buffers(Use::COPY_TARGET, Use::DRAW_INPUT);
+            }
+            Transfer::Download { texture: id, area, buffer } => {
+                self.barriers.enter(&mut self.textures[id.0], Use::COPY_SOURCE);
+                self.flush_barriers();
+                let (texture, buffer) = (&self.textures[id.0], self.buffers[buffer.0].handle());
+                // SAFETY: whoever queued the download checked the area, and made the buffer to fit it.
+                unsafe {
+                    raw.cmd_copy_image_to_buffer(
+                        commands,
+                        texture.image,
+                        Use::COPY_SOURCE.layout,
+                        buffer,
+                        &[region(area, 1, 1)],
+                    )
+                };
+                self.barriers.leave(texture, Use::COPY_SOURCE);
+                self.barriers.buffers(Use::COPY_TARGET, Use::CPU_READ);
+            }
+        }
+    }
+
+    fn initialise(&mut self, id: TextureId, clear: bool) {
+        let texture = &self.textures[id.0];
+        let (image, range) = (texture.image, texture.range);
+        if !clear {
+            return self.barriers.leave(texture, Use::NEW);
+        }
+        self.barriers.change(image, range, Use::NEW, Use::COPY_TARGET);
+        self.flush_barriers();
+        let (raw, layout) = (self.device.raw(), Use::COPY_TARGET.layout);
+        // SAFETY: every image of ours can be a transfer's target, and this one is in that layout now.
+        unsafe {
+            if range.aspect_mask == vk::ImageAspectFlags::COLOR {
+                raw.cmd_clear_color_image(
+                    self.commands,
+                    image,
+                    layout,
+                    &vk::ClearColorValue::default(),
+                    &[range],
+                );
+            } else {
+                let far = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
+                raw.cmd_clear_depth_stencil_image(self.commands, image, layout, &far, &[range]);
+            }
+        }
+        self.barriers.leave(&self.textures[id.0], Use::COPY_TARGET);
+    }
+
+    pub(super) fn build_mipmaps(&mut self, id: TextureId) {
+        let texture = &mut self.textures[id.0];
+        let (image, range, size) = (texture.image, texture.range, texture.size);
+        let filter = if texture.is_filterable() { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        if range.level_count == 1 {
+            return;
+        }
+        self.barriers.enter(texture, Use::COPY_TARGET);
+        self.flush_barriers();
+        let level_of = |level: u32| {
+            let far = (size >> level).max(UVec3::ONE).as_ivec3();
+            (
+                layers(level, range.layer_count),
+                [IVec3::ZERO, far].map(|IVec3 { x, y, z }| vk::Offset3D { x, y, z }),
+            )
+        };
+        for level in 0..range.level_count {
+            self.barriers.change(
+                image,
+                range.base_mip_level(level).level_count(1),
+                Use::COPY_TARGET,
+                Use::COPY_SOURCE,
+            );
+            self.flush_barriers();
+            if level + 1 < range.level_count {
+                let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) =
+                    (level_of(level), level_of(level + 1));
+                let blit = vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets };
+                let (from, to) = (Use::COPY_SOURCE.layout, Use::COPY_TARGET.layout);
+                // SAFETY: a texture has levels only if its format can be blitted, and the two are in these layouts.
+                unsafe {
+                    self.device.raw().cmd_blit_image(self.commands, image, from, image, to, &[blit], filter)
+                };
+            }
+        }
+        self.barriers.leave(&self.textures[id.0], Use::COPY_SOURCE);
+    }
+}
+
+fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers {
+        aspect_mask: vk::ImageAspectFlags::COLOR,
+        mip_level,
+        base_array_layer: 0,
+        layer_count,
+    }
+}
+
+fn region(area: PixelRect, depth: u32, layer_count: u32) -> vk::BufferImageCopy {
+    vk::BufferImageCopy::default()
+        .image_subresource(layers(0, layer_count))
+        .image_offset(vk::Offset3D { x: area.position.x, y: area.position.y, z: 0 })
+        .image_extent(vk::Extent3D { width: area.size.x, height: area.size.y, depth })
+}

@@ -1,0 +1,44 @@
+//! The time that shaders see unless the caller sets it.
+
+use std::time::Instant;
+
+use glam::Vec4;
+
+use crate::Inputs;
+
+#[derive(Default)]
+pub(super) struct Clock {
+    pub inputs: Inputs,
+    manual: bool,
+    /// When the first and the latest frame began.
+    span: Option<(Instant, Instant)>,
+}
+
+impl Clock {
+    pub fn set(&mut self, inputs: Inputs) {
+        (self.inputs, self.manual) = (inputs, true);
+    }
+
+    pub fn begin_frame(&mut self) {
+        if self.manual {
+            return;
+        }
+        let now = Instant::now();
+        let (first, latest) = self.span.get_or_insert((now, now));
+        if now > *latest {
+            self.inputs.frame = self.inputs.frame.wrapping_add(1);
+            self.inputs.time_delta = (now - std::mem::replace(latest, now)).as_secs_f32();
+        }
+        self.inputs.time = (now - *first).as_secs_f32();
+        self.inputs.date = Inputs::today();
+    }
+}
+
+impl Inputs {
+    /// The local date and time, as [`Inputs::date`] holds them.
+    pub fn today() -> Vec4 {
+        let now = jiff::ZonedDateTime::now();
+        let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();
+        Vec4::new(now.year().into(), (now.month() - 1).into(), now.day().into(), seconds)
+    }
+}

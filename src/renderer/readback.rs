@@ -1,0 +1,64 @@
+//! Reading pixels back from the GPU, with or without waiting.
+
+use slotmap::new_key_type;
+
+use super::Renderer;
+use crate::draw::BufferId;
+use crate::gpu::{Doomed, Transfer};
+use crate::shader::abi::Flags;
+use crate::{Error, PixelRect, Pixels, Result, Sprite};
+
+new_key_type! {
+    /// Pixels on their way back from the GPU.
+    pub struct Readback;
+}
+
+pub(super) struct ReadbackInfo {
+    buffer: BufferId,
+    /// All but the bytes.
+    pixels: Pixels,
+}
+
+impl Renderer {
+    /// Submits what is pending, waits for it, and returns what is stored of a surface or sprite.
+    pub fn read_pixels(&mut self, source: impl Into<Sprite>) -> Result<Pixels> {
+        let source = source.into();
+        self.queue.as_ref().ok_or_else(super::host_never_waits)?;
+        let readback = self.begin_readback(source, self.assets.sprite(source)?.kept)?;
+        let pixels = self.wait_until_idle().and_then(|()| self.take_readback(readback));
+        self.cancel_readback(readback);
+        pixels?.ok_or(Error::Stale("readback"))
+    }
+
+    /// Starts reading a rectangle as it is after the draws so far. It travels with the next submission or recording.
+    pub fn begin_readback(&mut self, source: impl Into<Sprite>, area: PixelRect) -> Result<Readback> {
+        let order = self.finish_canvas();
+        let info = self.assets.sprite(source.into())?;
+        info.check_transferable(area)?;
+        let resources = &mut self.gpu.resources;
+        let buffer = resources.create_readback(info.format.bytes_for(area.size))?;
+        resources
+            .pending
+            .push(order, Transfer::Download { texture: info.texture, area: area.moved(info.offset), buffer });
+        let premultiplied = info.flags.contains(Flags::PREMULTIPLIED);
+        let pixels = Pixels { size: area.size, format: info.format, premultiplied, bytes: Vec::new() };
+        Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
+    }
+
+    /// The pixels, if they have arrived; the handle is then spent. This never waits.
+    pub fn take_readback(&mut self, readback: Readback) -> Result<Option<Pixels>> {
+        let buffer = self.readbacks.get(readback).ok_or(Error::Stale("readback"))?.buffer;
+        if let Some(queue) = &mut self.queue {
+            queue.poll(&mut self.gpu)?;
+        }
+        let Some(bytes) = self.gpu.take_download(buffer) else { return Ok(None) };
+        Ok(self.readbacks.remove(readback).map(|info| Pixels { bytes, ..info.pixels }))
+    }
+
+    /// Gives up on a readback. A spent handle is ignored.
+    pub fn cancel_readback(&mut self, readback: Readback) {
+        if let Some(info) = self.readbacks.remove(readback) {
+            self.gpu.resources.release(Doomed::Buffer(info.buffer));
+        }
+    }
+}

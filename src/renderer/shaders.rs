@@ -1,0 +1,236 @@
+//! Loading shaders, and finding their uniforms and samplers.
+
+use std::path::Path;
+
+use super::Renderer;
+use crate::draw::{Binding, ShaderInfo};
+use crate::error::ensure;
+use crate::gpu::Doomed;
+use crate::shader::{Interface, Program, STOCK_NAMES, Scalar};
+use crate::{
+    Blend, ColourMask, Error, Primitive, Result, Sampler, Sampling, Shader, Sprite, State, Surface, Uniform,
+    UniformValue, VertexFormat,
+};
+
+impl Renderer {
+    /// Loads any file that [`Program::load`] does.
+    pub fn load_shader(&mut self, path: impl AsRef<Path>) -> Result<Shader> {
+        self.add_shader(Program::load(path)?)
+    }
+
+    /// Takes a program, which may have been compiled on any thread. Each call gives a shader with
+    /// uniform values of its own.
+    pub fn add_shader(&mut self, program: Program) -> Result<Shader> {
+        let id = self.gpu.resources.add_program(program.clone())?;
+        Ok(self.assets.shaders.insert(ShaderInfo::new(program, id)))
+    }
+
+    pub(super) fn add_stock_shaders(&mut self) -> Result<()> {
+        for &name in STOCK_NAMES {
+            let shader =
+                Program::stock(name).map(|program| self.add_shader(program)).transpose()?.unwrap_or_default();
+            self.assets.stock.push(shader);
+            if name == "sprite" {
+                self.assets.built_in = shader;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a shader new code for later draws. Its handles keep working, and its uniforms and samplers
+    /// keep their values by name.
+    pub fn replace_shader(&mut self, shader: Shader, program: Program) -> Result<()> {
+        self.assets.shader(shader)?;
+        let new = ShaderInfo::new(program.clone(), self.gpu.resources.add_program(program)?);
+        let old = std::mem::replace(&mut self.assets.shaders[shader], new);
+        let new = &mut self.assets.shaders[shader];
+        self.list.carry_values(shader, &old, new);
+        new.earlier = old.earlier;
+        new.earlier.push((old.stamp, old.program.interface().clone()));
+        self.gpu.resources.release(Doomed::Program(old.id));
+        self.outdate_forks();
+        Ok(())
+    }
+
+    /// Frees a shader. Draws that were made with it still use it.
+    pub fn free_shader(&mut self, shader: Shader) -> Result<()> {
+        ensure!(
+            !self.assets.stock.contains(&shader),
+            "a stock shader belongs to the renderer, and cannot be freed"
+        );
+        let info = self.assets.shaders.remove(shader).ok_or(Error::Stale("shader"))?;
+        self.list.forget_shader(shader);
+        self.gpu.resources.release(Doomed::Program(info.id));
+        self.outdate_forks();
+        Ok(())
+    }
+
+    /// The program that a shader runs now, with its name and interface.
+    pub fn program(&self, shader: Shader) -> Result<&Program> {
+        Ok(&self.assets.shader(shader)?.program)
+    }
+
+    /// Finds a uniform, and checks its type. One that is declared and never read is found too.
+    pub fn uniform<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<T>> {
+        let info = self.assets.shader(shader)?;
+        Uniform::new(shader, info, Some(uniform_index(info, name)?), T::TYPE, false)
+    }
+
+    /// Finds a uniform array, and checks the type of its elements.
+    pub fn uniform_array<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<[T]>> {
+        let info = self.assets.shader(shader)?;
+        Uniform::new(shader, info, Some(uniform_index(info, name)?), T::TYPE, true)
+    }
+
+    /// Finds a sampler.
+    pub fn sampler(&self, shader: Shader, name: &str) -> Result<Sampler> {
+        let info = self.assets.shader(shader)?;
+        Ok(Sampler::new(shader, info, Some(sampler_index(info, name)?)))
+    }
+
+    /// Like [`Renderer::uniform`], but a name that the shader lacks gives a handle that does nothing, as in GameMaker.
+    pub fn optional_uniform<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<T>> {
+        let info = self.assets.shader(shader)?;
+        Uniform::new(shader, info, info.interface().uniform_index(name), T::TYPE, false)
+    }
+
+    /// Like [`Renderer::uniform_array`], but a name that the shader lacks gives a handle that does nothing.
+    pub fn optional_uniform_array<T: UniformValue>(
+        &self,
+        shader: Shader,
+        name: &str,
+    ) -> Result<Uniform<[T]>> {
+        let info = self.assets.shader(shader)?;
+        Uniform::new(shader, info, info.interface().uniform_index(name), T::TYPE, true)
+    }
+
+    /// Like [`Renderer::sampler`], but a name that the shader lacks gives a handle that does nothing.
+    pub fn optional_sampler(&self, shader: Shader, name: &str) -> Result<Sampler> {
+        let info = self.assets.shader(shader)?;
+        Ok(Sampler::new(shader, info, info.interface().sampler_index(name)))
+    }
+
+    /// Sets a uniform of any type by name, from its numbers: flat, unpadded, and matrices column by
+    /// column. An array may be given only its first elements.
+    pub fn set_uniform(&mut self, shader: Shader, name: &str, numbers: &[f64]) -> Result<()> {
+        let info = self.assets.shader(shader)?;
+        let index = uniform_index(info, name)?;
+        let ty = info.interface().uniforms[index].ty;
+        if numbers.is_empty() || !numbers.len().is_multiple_of(ty.components()) {
+            let problem =
+                format!("a {ty} takes {} numbers, but it was given {}", ty.components(), numbers.len());
+            return Err(info.error(name, problem));
+        }
+        self.list.write_uniform(shader, info, index, numbers.len(), |words| {
+            (words.iter_mut().zip(numbers)).fold(false, |changed, (word, &number)| {
+                let new = match ty.scalar {
+                    Scalar::Float => (number as f32).to_bits(),
+                    Scalar::Int => (number as i32).cast_unsigned(),
+                    Scalar::Uint => number as u32,
+                    Scalar::Bool => u32::from(number != 0.0),
+                };
+                changed | (std::mem::replace(word, new) != new)
+            })
+        })
+    }
+
+    /// A uniform's current numbers, as [`Renderer::set_uniform`] takes them.
+    pub fn get_uniform(&mut self, shader: Shader, name: &str) -> Result<Vec<f64>> {
+        let info = self.assets.shader(shader)?;
+        let index = uniform_index(info, name)?;
+        let number = |&word: &u32| match info.interface().uniforms[index].ty.scalar {
+            Scalar::Float => f64::from(f32::from_bits(word)),
+            Scalar::Int => f64::from(word.cast_signed()),
+            Scalar::Uint | Scalar::Bool => f64::from(word),
+        };
+        Ok(self.list.read_uniform(shader, info, index).iter().map(number).collect())
+    }
+
+    /// [`Canvas::set_texture`](crate::Canvas::set_texture), by name.
+    pub fn set_texture(
+        &mut self,
+        shader: Shader,
+        name: &str,
+        texture: impl Into<Sprite>,
+        sampling: Sampling,
+    ) -> Result<()> {
+        let (info, sprite) = (self.assets.shader(shader)?, texture.into());
+        let (index, kind) = (sampler_index(info, name)?, self.assets.sprite(sprite)?.kind);
+        let wanted = info.interface().samplers[index].kind;
+        if kind != wanted {
+            return Err(
+                info.error(name, format!("it takes a {wanted:?} texture, but was given a {kind:?} one"))
+            );
+        }
+        self.list.write_binding(shader, info, index, Some(Binding { sprite, sampling, bottom_up: false }));
+        Ok(())
+    }
+
+    /// Makes, ahead of time, every pipeline that sprites, shapes, text and [`cover`](crate::Canvas::cover)
+    /// can need on surfaces like this one under these settings, and those that present a frame.
+    pub fn prepare(&mut self, surface: Surface, state: &State) -> Result<()> {
+        self.prepare_for(surface, state, None)?;
+        let composing = State { blend: Blend::OFF, colour_mask: ColourMask::RGB, ..State::default() };
+        let targets: Vec<_> =
+            self.outputs.values().flat_map(|info| [Some(info.target), info.intermediate]).flatten().collect();
+        targets.into_iter().try_for_each(|target| self.prepare_for(target, &composing, None))?;
+        // Resizing a surface copies it.
+        self.prepare_for(surface, &State { blend: Blend::OFF, ..State::default() }, None)
+    }
+
+    /// Like [`Renderer::prepare`], for meshes of one format and primitive type.
+    pub fn prepare_mesh(
+        &mut self,
+        surface: Surface,
+        state: &State,
+        format: &VertexFormat,
+        primitive: Primitive,
+    ) -> Result<()> {
+        self.prepare_for(surface, state, Some((format, primitive)))
+    }
+
+    /// Like [`Renderer::prepare`], for drawing straight on an output, as the GUI does.
+    pub fn prepare_output(&mut self, output: super::Output, state: &State) -> Result<()> {
+        let info = self.output_info(output)?;
+        let target = info.intermediate.unwrap_or(info.target);
+        self.prepare(target, state)
+    }
+
+    fn prepare_for(
+        &mut self,
+        surface: Surface,
+        state: &State,
+        mesh: Option<(&VertexFormat, Primitive)>,
+    ) -> Result<()> {
+        let program = self.assets.shader(state.shader.unwrap_or(self.assets.built_in))?.id;
+        let target = crate::draw::Target::of(self.assets.surface(surface)?.0.texture);
+        self.gpu.resources.prepare(&state.setup(program, target, glam::UVec2::ONE), mesh)
+    }
+}
+
+fn uniform_index(info: &ShaderInfo, name: &str) -> Result<usize> {
+    info.interface().uniform_index(name).ok_or_else(|| unknown(info, name, "uniform"))
+}
+
+fn sampler_index(info: &ShaderInfo, name: &str) -> Result<usize> {
+    info.interface().sampler_index(name).ok_or_else(|| unknown(info, name, "sampler"))
+}
+
+fn unknown(info: &ShaderInfo, name: &str, wanted: &str) -> Error {
+    let Interface { uniforms, samplers, .. } = info.interface();
+    let uniforms = uniforms.iter().map(|uniform| (uniform.name.as_str(), "uniform"));
+    let mut known: Vec<_> =
+        uniforms.chain(samplers.iter().map(|sampler| (sampler.name.as_str(), "sampler"))).collect();
+    if let Some((_, kind)) = known.iter().find(|(known, _)| *known == name) {
+        return info.error(name, format!("it is a {kind}, not a {wanted}"));
+    }
+    known.retain(|(_, kind)| *kind == wanted);
+    known.sort_by_cached_key(|(known, _)| strsim::levenshtein(known, name));
+    let nearest: Vec<_> = known.iter().take(4).map(|(known, _)| format!("`{known}`")).collect();
+    let cure = if nearest.is_empty() {
+        "it declares none".into()
+    } else {
+        format!("the nearest names are {}", nearest.join(", "))
+    };
+    info.error(name, format!("there is no such {wanted}; {cure}"))
+}

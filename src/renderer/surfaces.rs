@@ -1,0 +1,187 @@
+//! Making, resizing and copying surfaces.
+
+use glam::{IVec2, UVec2, Vec2};
+
+use super::Renderer;
+use crate::draw::{Placement, SpriteInfo, SurfaceInfo};
+use crate::error::ensure;
+use crate::gpu::{Doomed, TextureDesc, vulkan_format};
+use crate::shader::TextureKind;
+use crate::shader::abi::Flags;
+use crate::{Blend, Format, PixelRect, Result, Sprite, Surface};
+
+/// What a surface is like.
+#[derive(Clone, Debug)]
+pub struct SurfaceOptions {
+    /// For messages and debuggers.
+    pub name: Option<String>,
+    /// How it stores a pixel.
+    pub format: Format,
+    /// Its channels are numbers, not a colour and its coverage, so they are never multiplied or divided by alpha.
+    pub data: bool,
+    /// Samples a pixel, for smooth edges: 1, or 4, which every device has.
+    pub samples: u32,
+    /// It has mipmaps, which [`Canvas::build_mipmaps`](crate::Canvas::build_mipmaps) fills.
+    pub mipmaps: bool,
+    /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
+    pub cube: bool,
+}
+
+impl Default for SurfaceOptions {
+    fn default() -> Self {
+        Self { name: None, format: Format::Rgba8, data: false, samples: 1, mipmaps: false, cube: false }
+    }
+}
+
+impl SurfaceOptions {
+    /// The defaults, with a name.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..Self::default() }
+    }
+
+    /// In another format.
+    #[must_use]
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// As a data surface.
+    #[must_use]
+    pub fn data(self) -> Self {
+        Self { data: true, ..self }
+    }
+}
+
+impl Renderer {
+    /// Makes a transparent `Rgba8` surface.
+    pub fn create_surface(&mut self, size: impl Into<UVec2>) -> Result<Surface> {
+        self.create_surface_with(size, SurfaceOptions::default())
+    }
+
+    /// Makes a surface whose bytes are all zero.
+    pub fn create_surface_with(
+        &mut self,
+        size: impl Into<UVec2>,
+        options: SurfaceOptions,
+    ) -> Result<Surface> {
+        let info = self.new_surface(size.into(), &options, false)?;
+        Ok(Surface(self.assets.sprites.insert(info)))
+    }
+
+    /// With `storage`, compute shaders can write it where the device allows that.
+    pub(crate) fn new_surface(
+        &mut self,
+        size: UVec2,
+        options: &SurfaceOptions,
+        storage: bool,
+    ) -> Result<SpriteInfo> {
+        let SurfaceOptions { format, data, samples, mipmaps, cube, .. } = *options;
+        let name = options.name.as_deref().unwrap_or("surface");
+        ensure!(
+            !cube || size.x == size.y && samples == 1,
+            "cube surface `{name}` must be square, with one sample a pixel"
+        );
+        let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
+        let flat = TextureDesc::flat(name, size, vulkan_format(format));
+        let desc = TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat };
+        let (texture, mut flags) = self.gpu.resources.create_texture(&desc, true)?;
+        flags.set(Flags::PREMULTIPLIED, !data && format.has_alpha());
+        let surface = Some(SurfaceInfo { samples, depth: None, storage });
+        Ok(SpriteInfo { kind, mipmaps, surface, ..SpriteInfo::whole(name, texture, flags, size, format) })
+    }
+
+    /// The options that a surface was made with.
+    pub fn options_of(&self, surface: Surface) -> Result<SurfaceOptions> {
+        let (info, details) = self.assets.surface(surface)?;
+        Ok(SurfaceOptions {
+            name: Some(info.name.to_string()),
+            format: info.format,
+            data: !info.flags.contains(Flags::PREMULTIPLIED),
+            samples: details.samples,
+            mipmaps: info.mipmaps,
+            cube: info.kind == TextureKind::Cube,
+        })
+    }
+
+    /// Frees a surface. Draws that were made with it still happen.
+    pub fn free_surface(&mut self, surface: Surface) -> Result<()> {
+        self.free_sprite(surface.sprite())
+    }
+
+    /// Changes a surface's size. What fits of its pixels stays at the top left, and its depth starts
+    /// afresh. At the same size, nothing happens.
+    pub fn resize_surface(&mut self, surface: Surface, size: impl Into<UVec2>) -> Result<()> {
+        let (size, (info, details)) = (size.into(), self.assets.surface(surface)?);
+        if info.size == size {
+            return Ok(());
+        }
+        let resizable = matches!(info.placement, Placement::Own) && info.kind == TextureKind::Flat;
+        ensure!(resizable, "`{}` is a cube or a host's image, and cannot be resized", info.name);
+        let (origin, depth, storage) = (info.origin, details.depth, details.storage);
+        let mut new = self.new_surface(size, &self.options_of(surface)?, storage)?;
+        new.origin = origin;
+        if let Some(depth) = depth {
+            let info = self.depth_info(surface, &new);
+            self.assets.sprites[depth] =
+                info.inspect_err(|_| self.gpu.resources.release(Doomed::Texture(new.texture)))?;
+            new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
+        }
+
+        let mut old = std::mem::replace(&mut self.assets.sprites[surface.sprite()], new);
+        old.surface = None;
+        let (area, old) = (old.kept, self.assets.sprites.insert(old));
+        self.copy(old, area, surface, IVec2::ZERO);
+        self.remove_sprite(old);
+        Ok(())
+    }
+
+    /// Copies a rectangle of one surface's bytes to a position in another: `surface_copy_part`.
+    pub fn copy_surface(
+        &mut self,
+        from: Surface,
+        area: PixelRect,
+        to: Surface,
+        position: impl Into<IVec2>,
+    ) -> Result<()> {
+        self.assets.surface(from)?.0.check_area(area)?;
+        let (target, _) = self.assets.surface(to)?;
+        ensure!(
+            from != to,
+            "surface `{}` cannot be copied onto itself; go through a second surface",
+            target.name
+        );
+        self.copy(from.sprite(), area, to, position.into());
+        Ok(())
+    }
+
+    /// A draw rather than a transfer, so that formats and sample counts may differ.
+    fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) {
+        let mut canvas = self.canvas_on(to);
+        canvas.set_blend(Blend::OFF);
+        canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
+        canvas.build_mipmaps(to);
+    }
+
+    /// A surface's depth buffer as a texture, with depth in its red channel: `surface_get_texture_depth`.
+    /// It goes when the surface does, and cannot be sampled while that is the target.
+    pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {
+        let (info, details) = self.assets.surface(surface)?;
+        if let Some(depth) = details.depth {
+            return Ok(depth);
+        }
+        let info = self.depth_info(surface, &info.clone())?;
+        let depth = self.assets.sprites.insert(info);
+        self.assets.sprites[surface.sprite()]
+            .surface
+            .iter_mut()
+            .for_each(|details| details.depth = Some(depth));
+        Ok(depth)
+    }
+
+    fn depth_info(&mut self, surface: Surface, owner: &SpriteInfo) -> Result<SpriteInfo> {
+        let (texture, flags) = self.gpu.resources.depth_texture(owner.texture)?;
+        let whole =
+            SpriteInfo::whole(&format!("{} depth", owner.name), texture, flags, owner.size, Format::R32Float);
+        Ok(SpriteInfo { placement: Placement::Depth(surface), ..whole })
+    }
+}

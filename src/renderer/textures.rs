@@ -1,0 +1,155 @@
+//! Textures of raw data, in any format and of any kind.
+
+use glam::{UVec2, UVec3};
+
+use super::Renderer;
+use crate::draw::{Placement, SpriteInfo};
+use crate::error::ensure;
+use crate::gpu::{Order, TextureDesc, Transfer, vulkan_format};
+use crate::shader::TextureKind;
+use crate::{Colour, Error, Format, PixelRect, Result, Sprite};
+
+/// What a texture of raw data is like.
+#[derive(Clone, Debug, Default)]
+pub struct TextureOptions {
+    /// For messages and debuggers.
+    pub name: Option<String>,
+    /// How its bytes are laid out.
+    pub format: Format,
+    /// A cube's bytes are its six faces in turn (+x, -x, +y, -y, +z, -z), and a volume's its slices.
+    pub kind: TextureKind,
+    /// Builds mipmaps, now and after each write.
+    pub mipmaps: bool,
+}
+
+impl Renderer {
+    /// Makes a texture whose bytes pass untouched, on a page of its own. A volume has as many slices as `bytes` holds.
+    pub fn create_texture(
+        &mut self,
+        size: impl Into<UVec2>,
+        bytes: &[u8],
+        options: TextureOptions,
+    ) -> Result<Sprite> {
+        let (size, name) = (size.into(), options.name.as_deref().unwrap_or("texture"));
+        let TextureOptions { format, kind, mipmaps, .. } = options;
+        Error::check_size(name, size, 1 << 16)?;
+        ensure!(
+            kind != TextureKind::Cube || size.x == size.y,
+            "the faces of `{name}` must be square, not {size}"
+        );
+        let slices = if kind == TextureKind::Volume {
+            (bytes.len() / format.bytes_for(size)).max(1) as u32
+        } else {
+            1
+        };
+        format.check_bytes(name, with_faces(size.extend(slices), kind), bytes)?;
+        self.submit_large_uploads()?;
+
+        let desc = TextureDesc {
+            kind,
+            size: size.extend(slices),
+            mipmaps,
+            ..TextureDesc::flat(name, size, vulkan_format(format))
+        };
+        let (texture, flags) = self.gpu.resources.create_texture(&desc, false)?;
+        let info = SpriteInfo { kind, mipmaps, ..SpriteInfo::whole(name, texture, flags, size, format) };
+        self.upload(&info, info.kept, Order::Fresh, |staged| staged.extend_from_slice(bytes));
+        Ok(self.assets.sprites.insert(info))
+    }
+
+    /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws.
+    /// It can be called every frame, as for video.
+    pub fn write_texture(&mut self, texture: impl Into<Sprite>, area: PixelRect, bytes: &[u8]) -> Result<()> {
+        let info = self.begin_write(texture.into(), area)?;
+        ensure!(
+            !matches!(info.placement, Placement::Shared(_)),
+            "`{}` shares a page; use `update_sprite`",
+            info.name
+        );
+        info.format.check_bytes(&info.name, area.size.extend(1), bytes)?;
+        let order = self.finish_canvas();
+        self.upload(&info, area.moved(info.offset), order, |staged| staged.extend_from_slice(bytes));
+        Ok(())
+    }
+
+    /// Checks that an area can be written, and forgets what was known about the sprite's pixels.
+    pub(super) fn begin_write(&mut self, sprite: Sprite, area: PixelRect) -> Result<SpriteInfo> {
+        self.submit_large_uploads()?;
+        let info = self.assets.sprite(sprite)?;
+        info.check_transferable(area)?;
+        let name = &info.name;
+        ensure!(
+            !matches!(info.placement, Placement::Renderer),
+            "`{name}` belongs to the renderer, and cannot be written"
+        );
+        ensure!(
+            info.surface.as_ref().is_none_or(|surface| surface.samples == 1),
+            "`{name}` is multisampled; draw on it instead"
+        );
+        let info = &mut self.assets.sprites[sprite];
+        info.cells = Box::default();
+        Ok(info.clone())
+    }
+
+    /// Queues the bytes that `fill` appends for an area of a sprite's page.
+    pub(crate) fn upload(
+        &mut self,
+        info: &SpriteInfo,
+        area: PixelRect,
+        order: Order,
+        fill: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let pending = &mut self.gpu.resources.pending;
+        let bytes = pending.stage(fill);
+        pending.push(order, Transfer::Upload { texture: info.texture, area, bytes });
+        if info.mipmaps {
+            pending.push(order, Transfer::Mipmaps(info.texture));
+        }
+    }
+
+    pub(super) fn add_built_in_textures(&mut self) -> Result<()> {
+        let mut add = |name: &str, colour: Colour, kind| -> Result<Sprite> {
+            let bytes = <[u8; 4]>::from(colour).repeat(with_faces(UVec3::ONE, kind).z as usize);
+            let sprite = self.create_texture(
+                UVec2::ONE,
+                &bytes,
+                TextureOptions { name: Some(name.into()), kind, ..Default::default() },
+            )?;
+            self.assets.sprites[sprite].placement = Placement::Renderer;
+            Ok(sprite)
+        };
+        let white = add("white", Colour::WHITE, TextureKind::Flat)?;
+        let [flat, cube, volume] = [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume]
+            .map(|kind| add("unset", Colour::BLACK, kind));
+        (self.assets.white, self.assets.unset) = (white, [flat?, cube?, volume?]);
+        self.gpu.resources.unset = self.assets.unset.map(|sprite| self.assets.sprites[sprite].texture);
+        Ok(())
+    }
+}
+
+fn with_faces(size: UVec3, kind: TextureKind) -> UVec3 {
+    if kind == TextureKind::Cube { size.with_z(6) } else { size }
+}
+
+impl SpriteInfo {
+    pub(super) fn check_area(&self, area: PixelRect) -> Result<()> {
+        ensure!(self.kind == TextureKind::Flat, "`{}` is not a flat texture", self.name);
+        ensure!(
+            area.intersection(self.kept) == Some(area),
+            "{area} is empty or not within `{}`, which stores {}",
+            self.name,
+            self.kept
+        );
+        Ok(())
+    }
+
+    /// Checks that an area can be copied to or from a buffer.
+    pub(super) fn check_transferable(&self, area: PixelRect) -> Result<()> {
+        ensure!(
+            !matches!(self.placement, Placement::Host | Placement::Depth(_)),
+            "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
+            self.name
+        );
+        self.check_area(area)
+    }
+}

@@ -1,0 +1,5 @@
+//! Every test that draws, in one binary because linking is slow.
+
+mod common;
+
+mod sprites;
