@@ -18,6 +18,8 @@ mod project;
 mod source;
 mod spirv;
 mod stock;
+#[cfg(all(test, feature = "compiler"))]
+mod tests;
 #[cfg(feature = "compiler")]
 mod translate;
 

@@ -67,7 +67,11 @@ const UNFOLDED: &[Family] = &[
 
 const DERIVATIVES: &str = "dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse";
 
-pub fn folds(name: &str) -> bool {
+/// Whether shaderc works out a call with this result when its arguments are constant.
+pub fn folds(name: &str, result: &Type) -> bool {
+    if name == "mix" {
+        return result.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Float);
+    }
     FOLDED.iter().any(|(names, _)| names.split(' ').any(|listed| listed == name))
 }
 

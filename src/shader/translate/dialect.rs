@@ -58,10 +58,16 @@ fn parse_shadertoy(toy: &Shadertoy, sources: &mut Vec<Source>) -> Result<Module>
             }
         }
     }
-    let mut preamble = format!("#define __VERSION__ 300\n#define _CUBEMAP {}\n", u8::from(toy.cubemap));
+    let mentions = |word| files.iter().any(|source| source.text().contains(word));
+    let entry = match toy.cubemap {
+        true => "_CUBEMAP",
+        false if mentions("gl_FragColor") && !mentions("mainImage") => "_BARE_MAIN",
+        false => "_IMAGE",
+    };
+    let mut preamble = format!("#define __VERSION__ 300\n#define {entry}\n");
     preamble
         .extend(channels.iter().enumerate().map(|(number, ty)| format!("#define _CHANNEL{number} {ty}\n")));
-    preamble.extend([SHARED, SHADERTOY_FRAGMENT, "#undef _CUBEMAP\n"]);
+    preamble.extend([SHARED, SHADERTOY_FRAGMENT, "#undef ", entry, "\n"]);
     preamble.extend((0..channels.len()).map(|number| format!("#undef _CHANNEL{number}\n")));
     let mut reader = Reader { sources, macros: Macros::default(), comments_continue: true };
     let preamble = reader.read(&[&Source::new(BUILT_IN, &preamble)], true)?;

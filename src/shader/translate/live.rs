@@ -100,9 +100,10 @@ impl Live {
             }
             None if function.body.is_none() && function.built_in => {
                 let types: Vec<_> = function.parameters.iter().map(|&id| module[id].ty.to_string()).collect();
+                let out = if types.is_empty() { "" } else { "out " };
                 refuse!(
                     module.end,
-                    "the shader must define `void {}(out {})`",
+                    "the shader must define `void {}({out}{})`",
                     function.name,
                     types.join(", ")
                 )

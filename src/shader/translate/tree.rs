@@ -212,7 +212,7 @@ pub struct Expr {
 impl Expr {
     pub fn new(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
         let folds = match op {
-            Op::BuiltIn(name) => super::builtins::folds(name),
+            Op::BuiltIn(name) => super::builtins::folds(name, &ty),
             Op::Variable(_)
             | Op::Call(_)
             | Op::Texture(_)

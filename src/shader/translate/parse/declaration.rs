@@ -182,6 +182,9 @@ impl<'a> Parser<'a> {
             return self.expect(";");
         }
         let role = self.role(&qualifiers)?;
+        if qualifiers.storage.is_some() && self.accept(";") {
+            return Ok(());
+        }
         if qualifiers.storage.is_some() && self.ahead(1).is("{") && self.at_name() {
             return self.interface_block(role);
         }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::super::lexer::Kind;
 use super::super::problem::{Result, refuse};
-use super::super::tree::{Expr, Op, Role, Stage, Statement};
+use super::super::tree::{Expr, Op, Role, Stage, Statement, VariableId};
 use super::super::types::Type;
 use super::Parser;
 use super::operators::convert;
@@ -118,18 +118,12 @@ impl Parser<'_> {
             return self.expression();
         }
         let (qualifiers, ty, name) = (self.qualifiers()?, self.type_specifier()?, self.name()?);
-        let Some(Statement::Declare(id, Some(value))) =
-            self.variable(name, ty.clone(), Role::Local, &qualifiers)?
+        let Some(Statement::Declare(id, Some(value))) = self.variable(name, ty, Role::Local, &qualifiers)?
         else {
             refuse!(name.span, "a variable declared as a condition needs a value");
         };
         statements.push(Statement::Declare(id, None));
-        self.checked(Expr::new(
-            Op::Assign(None),
-            vec![self.variable_expr(id, name.span), value],
-            ty,
-            name.span,
-        ))
+        Ok(self.initialisation(id, value))
     }
 
     fn switch(&mut self) -> Result<Statement> {
@@ -164,7 +158,27 @@ impl Parser<'_> {
             parser.expect(":")
         })?;
         self.switches -= 1;
-        Ok(Statement::Switch(selector, body))
+        // A jump to a later case passes over declarations, whose variables must still start at zero.
+        let (mut hoisted, mut cases) = (Vec::new(), Vec::new());
+        for statement in body {
+            match statement {
+                Statement::Declare(id, value) if !self.module[id].constant => {
+                    hoisted.push(Statement::Declare(id, None));
+                    cases.extend(value.map(|value| Statement::Evaluate(self.initialisation(id, value))));
+                }
+                other => cases.push(other),
+            }
+        }
+        hoisted.push(Statement::Switch(selector, cases));
+        Ok(Statement::Block(hoisted))
+    }
+
+    /// An initialiser as an assignment, for a variable whose declaration has moved.
+    fn initialisation(&mut self, id: VariableId, value: Expr) -> Expr {
+        self.module[id].constant = false;
+        self.module[id].writes += 1;
+        let (ty, span) = (value.ty.clone(), value.span);
+        Expr::new(Op::Assign(None), vec![self.variable_expr(id, span), value], ty, span)
     }
 
     fn jump(&mut self) -> Result<Statement> {

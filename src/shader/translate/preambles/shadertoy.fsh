@@ -53,7 +53,7 @@ void st_assert(bool holds, int code) {
 }
 void st_assert(bool holds) { st_assert(holds, 0); }
 
-#if _CUBEMAP
+#if defined(_CUBEMAP)
 void mainCubemap(out vec4 colour, vec2 pixel, vec3 origin, vec3 ray);
 
 vec3 _ray() {
@@ -63,14 +63,19 @@ vec3 _ray() {
     if (_cubeFace < 4) return vec3(p.x, side, side * p.y);
     return vec3(side * p.x, -p.y, side);
 }
+#elif defined(_BARE_MAIN)
+void main();
 #else
 void mainImage(out vec4 colour, vec2 pixel);
 #endif
 
 void _main() {
     vec4 colour = vec4(0.0, 0.0, 0.0, 1.0);
-#if _CUBEMAP
+#if defined(_CUBEMAP)
     mainCubemap(colour, gl_FragCoord.xy, vec3(0.0), normalize(_ray()));
+#elif defined(_BARE_MAIN)
+    main();
+    colour = gl_FragColor;
 #else
     mainImage(colour, gl_FragCoord.xy);
 #endif

@@ -10,6 +10,9 @@ const int gl_MaxDrawBuffers = 4, gl_MaxVertexAttribs = 16, gl_MaxVaryingVectors 
 const int gl_MaxTextureImageUnits = 16, gl_MaxVertexTextureImageUnits = 16, gl_MaxCombinedTextureImageUnits = 16;
 const int gl_MaxVertexUniformVectors = 4096, gl_MaxFragmentUniformVectors = 4096;
 
+struct gl_DepthRangeParameters { float near, far, diff; };
+const gl_DepthRangeParameters gl_DepthRange = gl_DepthRangeParameters(0.0, 1.0, 1.0);
+
 uniform float ash_Time, ash_TimeDelta;
 uniform int ash_Frame;
 uniform vec2 ash_Resolution, ash_TexelSize, ash_FrameSize;
