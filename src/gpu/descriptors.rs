@@ -223,9 +223,12 @@ impl BoundSets {
         let storage = [vk::DescriptorImageInfo::default()
             .image_view(bindings.storage.map_or_else(Default::default, |id| textures[id.0].faces[0]))
             .image_layout(Use::STORAGE.layout)];
+        // Mesa 22's lavapipe crashes on a set with an unwritten sampler, even one that no shader uses.
+        let first = images[0];
+        images[bindings.count..].fill(first);
         // A write runs on into the following bindings, since they are alike.
         let writes = [
-            write(set, 0, Type::COMBINED_IMAGE_SAMPLER).image_info(&images[..bindings.count]),
+            write(set, 0, Type::COMBINED_IMAGE_SAMPLER).image_info(&images),
             write(set, abi::STORAGE_BINDING, Type::STORAGE_IMAGE).image_info(&storage),
         ];
         // SAFETY: the recording that last used the set has finished, and the views are alive.
