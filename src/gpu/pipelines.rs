@@ -12,7 +12,7 @@ use crate::Result;
 use crate::draw::{Primitive, ProgramId, Setup, VertexFormat};
 use crate::error::ensure;
 use crate::shader::abi::Switches;
-use crate::shader::{Program, TextureKind, Variant};
+use crate::shader::{Program, Variant};
 
 /// What a batch's contents add to its setup in choosing a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,8 +110,7 @@ impl Resources {
 
     /// The variant that sprites use while all their textures are in the table.
     pub(super) fn usual_variant(&self, program: &Program) -> Variant {
-        let flat = program.interface().samplers.iter().all(|sampler| sampler.kind == TextureKind::Flat);
-        if flat && self.descriptors.table().is_some() {
+        if program.has(Variant::IndexedSprites) && self.descriptors.table().is_some() {
             Variant::IndexedSprites
         } else {
             Variant::BoundSprites

@@ -1,7 +1,7 @@
 //! Which full-screen passes may run as compute, and which may merge into one.
 //!
 //! A pass here is a shader drawn once over its whole target under the default camera: white, at depth 0,
-//! with texture coordinates 0 to 1 and blending off. Its input is the draw's own texture, which a
+//! with texture coordinates that span its input, and blending off. Its input is the draw's own texture, which a
 //! Shadertoy shader reads as `iChannel0`.
 
 use serde::{Deserialize, Serialize};

@@ -13,6 +13,7 @@ use crate::shader::{Dialect, InputReads, Variant};
 
 /// `MATRIX_WORLD_VIEW_PROJECTION`'s first slot in the environment.
 const CAMERA_SLOT: usize = 16;
+const WHOLE_PAGE: &str = "vec4(0.0, 0.0, 1.0, 1.0)";
 
 pub fn compute(translation: &Translation) -> String {
     let always = Switches::STEADY | Switches::PASS;
@@ -58,6 +59,7 @@ fn passes(translation: &Translation, runtime: Runtime) -> Text {
     for (pass, linked) in translation.passes.iter().enumerate() {
         let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass });
         let mut body = String::new();
+        let frame = if pass == 0 { "own_texture().frame" } else { WHOLE_PAGE };
         if pass > 0 {
             body += &define_input(&mut text, translation, pass);
         }
@@ -65,7 +67,7 @@ fn passes(translation: &Translation, runtime: Runtime) -> Text {
         UnitWriter::new(&mut text, translation, fragment).write();
         put!(
             body,
-            "Vertex vertex = pixel_vertex();\n{}{}();",
+            "Vertex vertex = pixel_vertex({frame});\n{}{}();",
             feed_from_vertex(vertex, &linked.attributes),
             vertex.run()
         );
@@ -126,7 +128,7 @@ impl UnitWriter<'_> {
                     "gm_BaseTexture" | "iChannel0" => self.zero(&variable.ty),
                     "ash_TexelSize" => "(1.0 / resolution())".to_owned(),
                     "ash_FrameSize" => "resolution()".to_owned(),
-                    "ash_FrameUVs" | "ash_BoundsUVs" => "vec4(0.0, 0.0, 1.0, 1.0)".to_owned(),
+                    "ash_FrameUVs" | "ash_BoundsUVs" => WHOLE_PAGE.to_owned(),
                     _ => return None,
                 })
             }

@@ -13,8 +13,10 @@ vec2 resolution() {
     return uintBitsToFloat(word_pair(environment(), ENVIRONMENT_RESOLUTION));
 }
 
-Vertex pixel_vertex() {
-    return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(pixel / resolution(), 0.0, 1.0));
+// `frame` is the input's place on its page.
+Vertex pixel_vertex(vec4 frame) {
+    vec2 uv = frame.xy + pixel / resolution() * (frame.zw - frame.xy);
+    return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(uv, 0.0, 1.0));
 }
 
 // What an RGBA8 target would have kept.
