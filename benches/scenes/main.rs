@@ -4,6 +4,7 @@
 mod agreement;
 mod common;
 mod floor;
+mod ours;
 mod peers;
 mod table;
 
@@ -32,7 +33,8 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let pictures = options.pictures.get_or_insert_with(|| scratch.path().to_owned()).clone();
 
-    let mut measurements = run::measure_all(&[floor::contender()?], &options)?;
+    let contenders: Vec<_> = [floor::contender()?].into_iter().chain(ours::contenders()).collect();
+    let mut measurements = run::measure_all(&contenders, &options)?;
     if let Some(program) = peers {
         measurements.extend(peers::measure(&program, &options)?);
     }

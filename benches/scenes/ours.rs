@@ -1,0 +1,151 @@
+//! ashfx, drawing each scene as a user would: one public call a sprite.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use ashfx::glam::Vec2;
+use ashfx::shader::{Program, Source};
+use ashfx::{
+    Blend, Canvas, Colour, Device, DeviceOptions, RendererOptions, Shader, Sprite, SpriteOptions, Surface,
+    Uniform,
+};
+
+use crate::common::run::Contender;
+use crate::common::scene::{self, CLEAR, HEIGHT, Kind, SWITCH_CYCLE, Scene, WIDTH};
+use crate::common::shaders::{self, RAINBOW, SWITCHED};
+use crate::common::timing::{FRAMES_IN_FLIGHT, Outcome, Renderer, timed};
+
+/// How many of the latest frames' GPU times are kept.
+const GPU_SAMPLES: usize = 64;
+
+pub fn contenders() -> Vec<Contender> {
+    let sprites = &[Kind::Swarm, Kind::Pages, Kind::Effects, Kind::Switches, Kind::Sparse];
+    vec![Contender::new("ashfx", sprites).setup("defaults", Ashfx::new)]
+}
+
+struct Ashfx {
+    renderer: ashfx::Renderer,
+    target: Surface,
+    textures: Vec<Sprite>,
+    work: Work,
+    gpu_ms: Vec<f64>,
+}
+
+enum Work {
+    Plain,
+    Effects { shader: Shader, direction: Uniform<Vec2>, scalars: [Uniform<f32>; 6] },
+    Switches([(Shader, Blend); 4]),
+}
+
+impl Ashfx {
+    fn new(scene: &Scene) -> Result<Self> {
+        let options =
+            RendererOptions { frames_in_flight: FRAMES_IN_FLIGHT as u32, ..RendererOptions::default() };
+        let mut renderer = ashfx::Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
+        let target = renderer.create_surface((WIDTH, HEIGHT))?;
+        // The scenes ask for separate textures, so these stay off the shared page.
+        let options = SpriteOptions { own_page: true, ..SpriteOptions::centred() };
+        let textures = scene.textures.iter().map(|image| renderer.create_sprite(image, options.clone()));
+        let textures = textures.collect::<Result<_, _>>()?;
+        let work = Work::new(&mut renderer, scene.kind)?;
+        Ok(Self { renderer, target, textures, work, gpu_ms: Vec::with_capacity(GPU_SAMPLES) })
+    }
+}
+
+impl Work {
+    fn new(renderer: &mut ashfx::Renderer, kind: Kind) -> Result<Self> {
+        Ok(match kind {
+            Kind::Effects => {
+                let shader = load(renderer, RAINBOW)?;
+                let [time, speed, bands, saturation, brightness, strength] =
+                    ["u_time", "u_speed", "u_bands", "u_saturation", "u_brightness", "u_strength"]
+                        .map(|name| renderer.uniform(shader, name));
+                let scalars = [time?, speed?, bands?, saturation?, brightness?, strength?];
+                Self::Effects { shader, direction: renderer.uniform(shader, "u_direction")?, scalars }
+            }
+            Kind::Switches => {
+                let shaders = [load(renderer, SWITCHED[0])?, load(renderer, SWITCHED[1])?];
+                Self::Switches(SWITCH_CYCLE.map(|(shader, blend)| match blend {
+                    scene::Blend::Normal => (shaders[shader], Blend::NORMAL),
+                    scene::Blend::Additive => (shaders[shader], Blend::ADD),
+                }))
+            }
+            _ => Self::Plain,
+        })
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>, scene: &Scene, textures: &[Sprite]) {
+        let scale = scene.sprite_size / scene.textures[0].width() as f32;
+        let placed = |sprite: &scene::Sprite| {
+            textures[sprite.texture as usize]
+                .at(sprite.position)
+                .scaled(scale)
+                .rotated(sprite.angle)
+                .tinted(sprite.tint.into())
+        };
+        canvas.clear(Colour::from(CLEAR));
+        match *self {
+            Self::Plain => {
+                for sprite in &scene.sprites {
+                    canvas.draw(placed(sprite));
+                }
+            }
+            Self::Effects {
+                shader,
+                direction,
+                scalars: [time, speed, bands, saturation, brightness, strength],
+            } => {
+                canvas.set_shader(shader);
+                for (sprite, rainbow) in scene.sprites.iter().zip(&scene.rainbows) {
+                    canvas.set(direction, rainbow.direction.into());
+                    canvas.set(time, rainbow.time);
+                    canvas.set(speed, rainbow.speed);
+                    canvas.set(bands, rainbow.bands);
+                    canvas.set(saturation, rainbow.saturation);
+                    canvas.set(brightness, rainbow.brightness);
+                    canvas.set(strength, rainbow.strength);
+                    canvas.draw(placed(sprite));
+                }
+            }
+            Self::Switches(cycle) => {
+                for (sprite, (shader, blend)) in scene.sprites.iter().zip(cycle.into_iter().cycle()) {
+                    canvas.set_shader(shader);
+                    canvas.set_blend(blend);
+                    canvas.draw(placed(sprite));
+                }
+            }
+        }
+    }
+}
+
+fn load(renderer: &mut ashfx::Renderer, shader: shaders::Shader) -> Result<Shader> {
+    let source = |extension: &str, text| Source::new(format!("{}.{extension}", shader.name), text);
+    Ok(renderer.add_shader(Program::gamemaker(
+        Some(source("vsh", shader.vertex)),
+        source("fsh", shader.fragment),
+    )?)?)
+}
+
+impl Renderer for Ashfx {
+    fn draw_frame(&mut self, scene: &Scene) -> Result<Duration> {
+        let ((), waited) = timed(|| self.renderer.wait_for_slot())?;
+        self.work.draw(&mut self.renderer.canvas_on(self.target), scene, &self.textures);
+        self.renderer.submit()?;
+
+        if self.gpu_ms.len() == GPU_SAMPLES {
+            self.gpu_ms.drain(..GPU_SAMPLES / 2);
+        }
+        self.gpu_ms.extend(self.renderer.timings().first().map(|frame| frame.duration.as_secs_f64() * 1e3));
+        Ok(waited)
+    }
+
+    fn finish(&mut self) -> Result<Outcome> {
+        let stats = self.renderer.stats();
+        Ok(Outcome {
+            device: self.renderer.device().name(),
+            picture: self.renderer.read_pixels(self.target)?.to_image(),
+            gpu_ms: std::mem::take(&mut self.gpu_ms),
+            draws: Some(stats.draws + stats.dispatches),
+        })
+    }
+}
