@@ -123,7 +123,7 @@ impl<'a> Canvas<'a> {
     pub fn set_shader(&mut self, shader: impl Into<Option<Shader>>) {
         let shader = shader.into();
         if self.list.state.shader != shader {
-            self.list.state.shader = shader;
+            (self.list.state.shader, self.list.state.shaping) = (shader, None);
             self.list.dirty |= Dirty::SHADER;
         }
     }

@@ -15,6 +15,9 @@ const MAX_GRID: u16 = 1024;
 impl Drawable for Draw {
     #[inline(always)]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
+        if canvas.list.state.shaping.is_some() {
+            return self.detailed(|_| ()).draw_on(canvas);
+        }
         if !canvas.sync() {
             return;
         }
@@ -29,7 +32,8 @@ impl Drawable for Draw {
 }
 
 impl Drawable for Draw<Detail> {
-    fn draw_on(self, canvas: &mut Canvas<'_>) {
+    fn draw_on(mut self, canvas: &mut Canvas<'_>) {
+        canvas.shape(&mut self);
         let Some([columns, rows]) = self.detail.grid else { return canvas.draw_detailed(&self) };
         if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
             return canvas

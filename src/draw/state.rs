@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2};
 
-use super::{Blend, Camera, Colour, Fog, Inputs, Lighting, PixelRect, Sampling, Shader};
+use super::{Blend, Camera, Colour, Fog, Inputs, Lighting, PixelRect, Sampling, Shader, Shaping};
 
 /// A comparison of the incoming value, on the left, with the stored one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,6 +140,7 @@ pub enum ShadertoyAlpha {
 #[expect(missing_docs, reason = "the setters are documented")]
 pub struct State {
     pub shader: Option<Shader>,
+    pub shaping: Option<Shaping>,
     pub blend: Blend,
     pub sampling: Sampling,
     pub tint: Colour,
@@ -164,6 +165,7 @@ impl Default for State {
     fn default() -> Self {
         Self {
             shader: None,
+            shaping: None,
             blend: Blend::NORMAL,
             sampling: Sampling::NEAREST,
             tint: Colour::WHITE,

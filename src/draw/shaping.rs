@@ -1,0 +1,71 @@
+//! The margin and grid that a shader needs of every sprite.
+
+use glam::Vec2;
+
+use super::{Canvas, Detail, Draw};
+
+/// The most cells along a side that [`Grid::Pixels`] gives.
+const MAX_CELLS: u16 = 256;
+
+/// How sprites are cut up, so that a vertex shader can bend them. Neighbouring draws batch if they
+/// get equal grids.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Grid {
+    /// Into these columns and rows, whatever their size.
+    Cells(u16, u16),
+    /// Into cells at most this large in the room. The counts are powers of two, so that sprites of
+    /// like size batch, and at most 256.
+    Pixels(f32),
+}
+
+/// What a shader needs of the sprites that it draws. See [`Canvas::set_shaping`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shaping {
+    /// The least [margin](Draw::margin) of each.
+    pub margin: f32,
+    /// The [grid](Draw::grid) of each that has none of its own.
+    pub grid: Option<Grid>,
+}
+
+impl Shaping {
+    /// A margin and no grid.
+    pub const fn margin(margin: f32) -> Self {
+        Self { margin, grid: None }
+    }
+
+    /// A grid and no margin.
+    pub const fn grid(grid: Grid) -> Self {
+        Self { margin: 0.0, grid: Some(grid) }
+    }
+}
+
+impl Canvas<'_> {
+    /// Gives later sprites a margin or a grid. It belongs to the current shader, and ends with it.
+    #[inline]
+    pub fn set_shaping(&mut self, shaping: impl Into<Option<Shaping>>) {
+        self.list.state.shaping = shaping.into();
+    }
+
+    /// Gives a draw what the current shader needs of it.
+    pub(super) fn shape(&self, draw: &mut Draw<Detail>) {
+        let Some(Shaping { margin, grid }) = self.list.state.shaping else { return };
+        draw.detail.margin = draw.detail.margin.max(margin);
+        draw.detail.grid = draw.detail.grid.or_else(|| match grid? {
+            Grid::Cells(columns, rows) => Some([columns, rows]),
+            Grid::Pixels(side) => {
+                let cells = (self.extent_of(draw)? / side).ceil().to_array();
+                Some(cells.map(|cells| (cells as u16).min(MAX_CELLS).next_power_of_two()))
+            }
+        });
+    }
+
+    /// The width and height of a draw in the room; `None` if its sprite is stale.
+    fn extent_of(&self, draw: &Draw<Detail>) -> Option<Vec2> {
+        let Detail { part, size, quad, .. } = draw.detail;
+        let of_quad = |[a, b, c, d]: [Vec2; 4]| {
+            Vec2::new(a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c)))
+        };
+        let frame = part.unwrap_or(self.assets.sprites.get(draw.sprite)?.frame());
+        Some((quad.map(of_quad).or(size).unwrap_or(frame.size()) * draw.scale).abs())
+    }
+}
