@@ -1,6 +1,7 @@
 //! An explicit Vulkan 2D renderer that runs GameMaker and Shadertoy shaders unchanged.
 
 mod draw;
+pub mod effects;
 mod error;
 mod gpu;
 mod renderer;

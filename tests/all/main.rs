@@ -1,6 +1,7 @@
 //! Every test that draws, in one binary because linking is slow.
 
 mod common;
+mod effects;
 mod intercept;
 
 mod dialects;

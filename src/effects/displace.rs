@@ -1,0 +1,150 @@
+//! Effects that move vertices. They bring their own grid, and lengths are in the room's pixels.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+
+use super::stock::{Needs, effect};
+use crate::{Colour, Grid, Shaping};
+
+/// Fine enough for the default wavelengths to look round.
+const FINE: Grid = Grid::Pixels(8.0);
+
+/// Moves x by a cosine of y, and y by a cosine of x: a flag, a ghost, a heat haze.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wave {
+    /// The farthest move along each axis. 4 by default.
+    pub amplitude: Vec2,
+    /// From crest to crest. 96 by default.
+    pub wavelength: f32,
+    /// Radians a second. 3 by default.
+    pub speed: f32,
+    /// Cells of 8 pixels by default.
+    pub grid: Grid,
+}
+
+impl Wave {
+    /// 12 pixels times the cosine of the other coordinate over 8, plus time.
+    pub const CLASSIC: Self =
+        Self { amplitude: Vec2::splat(12.0), wavelength: 8.0 * TAU, speed: 1.0, grid: Grid::Pixels(4.0) };
+}
+
+impl Default for Wave {
+    fn default() -> Self {
+        Self { amplitude: Vec2::splat(4.0), wavelength: 96.0, speed: 3.0, grid: FINE }
+    }
+}
+
+/// Bends a sprite that is rooted at its bottom edge, such as grass or a tree. The bend grows with the
+/// square of the height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wind {
+    /// How far the top is held to the right. 3 by default.
+    pub lean: f32,
+    /// How far gusts move it either way from there. 6 by default.
+    pub sway: f32,
+    /// From one gust to the next, as they travel to the right. 600 by default.
+    pub wavelength: f32,
+    /// Radians a second. 2 by default.
+    pub speed: f32,
+    /// 1 column and 8 rows by default, so that plants of all sizes batch.
+    pub grid: Grid,
+}
+
+impl Default for Wind {
+    fn default() -> Self {
+        Self { lean: 3.0, sway: 6.0, wavelength: 600.0, speed: 2.0, grid: Grid::Cells(1, 8) }
+    }
+}
+
+/// Pushes a ring of the picture outwards. Grow its radius and lower its strength from frame to frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shockwave {
+    /// Where it began, in the room.
+    pub centre: Vec2,
+    /// From there to the middle of the ring.
+    pub radius: f32,
+    /// From the ring's inside to its outside. 96 by default.
+    pub width: f32,
+    /// The farthest push. Past a third of the width, the picture folds. 16 by default.
+    pub strength: f32,
+    /// Cells of 8 pixels by default.
+    pub grid: Grid,
+}
+
+impl Shockwave {
+    /// The default ring, at this radius around a point.
+    pub fn at(centre: impl Into<Vec2>, radius: f32) -> Self {
+        Self { centre: centre.into(), radius, width: 96.0, strength: 16.0, grid: FINE }
+    }
+}
+
+/// Waves whose slope shifts the picture, shades it, and catches the light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Water {
+    /// The farthest shift. 4 by default.
+    pub amplitude: f32,
+    /// Of the longest waves, along x and y. Shorten y for water that is seen at a slant. 160 by default.
+    pub wavelength: Vec2,
+    /// Radians a second. 2 by default.
+    pub speed: f32,
+    /// The greatest slope, from which the normals come. 0.5 by default.
+    pub steepness: f32,
+    /// The way that the light travels; z is into the screen. From the upper left by default.
+    pub light: Vec3,
+    /// Its alpha is the strength of the glints. White at 50% by default.
+    pub glint: Colour,
+    /// Cells of 8 pixels by default.
+    pub grid: Grid,
+}
+
+impl Default for Water {
+    fn default() -> Self {
+        Self {
+            amplitude: 4.0,
+            wavelength: Vec2::splat(160.0),
+            speed: 2.0,
+            steepness: 0.5,
+            light: Vec3::new(0.3, 0.6, 1.0),
+            glint: Colour::WHITE.with_alpha(0.5),
+            grid: FINE,
+        }
+    }
+}
+
+macro_rules! on_their_grids {
+    ($($type:ty),*) => {$(
+        impl Needs for $type {
+            fn shaping(&self) -> Option<Shaping> {
+                Some(Shaping::grid(self.grid))
+            }
+        }
+    )*};
+}
+on_their_grids!(Wave, Wind, Shockwave, Water);
+
+effect!(Wave => "wave", |wave| {
+    u_amplitude: wave.amplitude,
+    u_wavelength: wave.wavelength,
+    u_speed: wave.speed,
+});
+effect!(Wind => "wind", |wind| {
+    u_lean: wind.lean,
+    u_sway: wind.sway,
+    u_wavelength: wind.wavelength,
+    u_speed: wind.speed,
+});
+effect!(Shockwave => "shockwave", |ring| {
+    u_centre: ring.centre,
+    u_radius: ring.radius,
+    u_width: ring.width,
+    u_strength: ring.strength,
+});
+effect!(Water => "water", |water| {
+    u_amplitude: water.amplitude,
+    u_wavelength: water.wavelength,
+    u_speed: water.speed,
+    u_steepness: water.steepness,
+    u_light: water.light,
+    u_glint: water.glint,
+});

@@ -1,0 +1,95 @@
+//! Effects that reach past a sprite's edge. They bring their own margin.
+
+use super::stock::{Needs, effect};
+use crate::error::ensure;
+use crate::{Colour, Result, Shaping};
+
+/// How far the shaders' loops go, in texels.
+const MAX_REACH: f32 = 16.0;
+
+/// Linear filtering shows half a texel more than an effect reaches.
+fn margin_for(reach: f32) -> Option<Shaping> {
+    Some(Shaping::margin(reach.ceil() + 1.0))
+}
+
+/// Which pixels touch one another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Neighbours {
+    /// Those that share a side, so an outline's corners are cut off.
+    Four,
+    /// Those that share a side or a corner, so its corners are square.
+    #[default]
+    Eight,
+}
+
+/// A line around a sprite's visible pixels. A draw's alpha fades it, and its tint leaves it alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// White by default.
+    pub colour: Colour,
+    /// In the sprite's pixels, from 0 to 16; the cost grows with its square. 1 by default.
+    pub thickness: f32,
+    /// Eight by default.
+    pub neighbours: Neighbours,
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self { colour: Colour::WHITE, thickness: 1.0, neighbours: Neighbours::Eight }
+    }
+}
+
+impl Needs for Outline {
+    fn check(&self) -> Result<()> {
+        let thickness = self.thickness;
+        ensure!(
+            (0.0..=MAX_REACH).contains(&thickness),
+            "an outline's thickness must be 0 to {MAX_REACH}, not {thickness}"
+        );
+        Ok(())
+    }
+
+    fn shaping(&self) -> Option<Shaping> {
+        margin_for(self.thickness)
+    }
+}
+
+effect!(Outline => "outline", |outline| {
+    u_colour: outline.colour,
+    u_thickness: outline.thickness,
+    u_diagonals: outline.neighbours == Neighbours::Eight,
+});
+
+/// A Gaussian blur.
+///
+/// On a sprite it is one pass, whose cost grows with the square of the radius. As a post step it works
+/// on a reduced picture, and a wide one costs no more than a narrow one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Blur {
+    /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite. 8 by default.
+    pub radius: f32,
+}
+
+impl Default for Blur {
+    fn default() -> Self {
+        Self { radius: 8.0 }
+    }
+}
+
+impl Needs for Blur {
+    fn check(&self) -> Result<()> {
+        let radius = self.radius;
+        ensure!(
+            (0.0..=MAX_REACH).contains(&radius),
+            "a blur's radius on a sprite must be 0 to {MAX_REACH}, not {radius}; for more, blur a surface \
+             as a post step"
+        );
+        Ok(())
+    }
+
+    fn shaping(&self) -> Option<Shaping> {
+        margin_for(self.radius)
+    }
+}
+
+effect!(Blur => "blur", |blur| { u_radius: blur.radius });
