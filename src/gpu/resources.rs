@@ -10,7 +10,7 @@ use super::slab::Slab;
 use super::transfer::Pending;
 use super::{Device, MemoryReport, Order, Texture, TextureDesc, Transfer};
 use crate::draw::{BufferId, ProgramId, TextureId, UNLISTED};
-use crate::shader::abi::{BOUND_TEXTURES, Flags};
+use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
 use crate::{Error, Result};
 
@@ -127,12 +127,13 @@ impl Resources {
     }
 
     pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
-        let samplers = program.interface().samplers.len();
-        if samplers >= BOUND_TEXTURES {
-            return Err(Error::Unsupported(format!(
-                "the {samplers} samplers of shader {}; 15 is the most",
-                program.name()
-            )));
+        // `gl_Position` and the renderer's own varying take four components each.
+        let limits = self.device.limits();
+        let most = (limits.max_vertex_output_components - 8).min(limits.max_fragment_input_components - 4);
+        let (name, varyings) = (program.name(), program.interface().varying_components);
+        if varyings > most {
+            let what = format!("the {varyings} numbers in the varyings of shader {name}; {most} is the most");
+            return Err(Error::Unsupported(what));
         }
         Ok(ProgramId(self.programs.insert(program)))
     }

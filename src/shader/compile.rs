@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{FileKind, sibling, write_atomically};
-use super::program::{Code, Contents, Description};
+use super::program::{Contents, Description};
 use super::source::Pass;
 use super::translate::translate;
 use super::{Program, Project, ShaderError, Shadertoy, Source, Variant};
@@ -50,9 +50,9 @@ impl Program {
             let description = Description { name, passes: passes.clone(), interface, traits };
             let indexed = description.has(Variant::IndexedSprites);
             let first = if indexed { Variant::IndexedSprites } else { Variant::BoundSprites };
-            let mut variants: [Code; _] = Default::default();
-            variants[first as usize].stages = Arc::new(translation.compile(first)?).into();
-            Ok(Self(Arc::new(Contents { description, variants, files: Vec::new() })))
+            let contents = Contents::new(description);
+            contents.provide(first, translation.compile(first)?);
+            Ok(Self(Arc::new(contents)))
         })
     }
 }

@@ -12,6 +12,7 @@ mod error;
 mod export;
 mod files;
 mod interface;
+mod packing;
 mod precompiled;
 mod program;
 mod project;

@@ -6,23 +6,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::abi::INTERFACE_VERSION;
-use super::program::{Code, Contents, Description};
+use super::program::{Contents, Description};
 use super::source::Pass;
-use super::{Program, ShaderError, Stages, Variant};
+use super::{Program, ShaderError, Variant, packing};
 
 const MAGIC: &[u8; 8] = b"\x89ASHFX\r\n";
 /// Changes with the encoding of [`Body`].
 const FORMAT_VERSION: u32 = 1;
-const COMPRESSION_LEVEL: u8 = 9;
-/// No variant's SPIR-V is larger, so neither may a packed one's be.
-const MOST_UNPACKED_BYTES: usize = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredProgram<'a> {
     description: Description,
-    /// Each is compressed alone, so that only those that get used are unpacked.
-    #[serde(borrow)]
-    variants: [Option<&'a [u8]>; Variant::ALL.len()],
+    spirv: &'a [u8],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,25 +54,22 @@ impl Program {
     pub fn to_precompiled(&self) -> Result<Vec<u8>, ShaderError> {
         encode(&[self], None)
     }
+
+    fn packed(&self) -> Result<Vec<u8>, ShaderError> {
+        let mut variants: [_; Variant::ALL.len()] = Default::default();
+        for variant in Variant::ALL.into_iter().filter(|&variant| self.has(variant)) {
+            variants[variant as usize] = Some(self.stages(variant)?);
+        }
+        Ok(packing::pack(variants.each_ref().map(Option::as_deref)))
+    }
 }
 
 pub(super) fn encode(programs: &[&Program], wiring: Option<&[u8]>) -> Result<Vec<u8>, ShaderError> {
-    let mut packed = Vec::new();
-    for program in programs {
-        for variant in Variant::ALL {
-            packed.push(
-                program
-                    .has(variant)
-                    .then(|| program.stages(variant).map(|stages| pack(&stages)))
-                    .transpose()?,
-            );
-        }
-    }
-    let stored = programs.iter().zip(packed.chunks(Variant::ALL.len())).map(|(program, packed)| {
+    let packed = programs.iter().map(|program| program.packed()).collect::<Result<Vec<_>, _>>()?;
+    let stored = programs.iter().zip(&packed).map(|(program, spirv)| {
         let description = &program.0.description;
         let passes = description.passes.iter().map(Pass::without_folders).collect();
-        let variants = std::array::from_fn(|variant| packed[variant].as_deref());
-        StoredProgram { description: Description { passes, ..description.clone() }, variants }
+        StoredProgram { description: Description { passes, ..description.clone() }, spirv }
     });
     let body = to_bytes(&Body { programs: stored.collect(), wiring });
     let versions = [FORMAT_VERSION, INTERFACE_VERSION].map(u32::to_le_bytes);
@@ -110,29 +102,8 @@ pub(super) fn decode<T: Precompiled>(bytes: &[u8], name: &str) -> Result<T, Shad
     let intact = |(checksum, body): &(&[u8; blake3::OUT_LEN], &[u8])| blake3::hash(body) == **checksum;
     let (_, body) = rest.split_first_chunk().filter(intact).ok_or_else(|| refuse(DAMAGED))?;
     let body: Body = postcard::from_bytes(body).map_err(|_| refuse(DAMAGED))?;
-    let programs = body.programs.into_iter().map(|StoredProgram { description, variants }| {
-        let variants = variants.map(|packed| Code { packed: packed.map(Arc::from), ..Code::default() });
-        Program(Arc::new(Contents { description, variants, files: Vec::new() }))
+    let programs = body.programs.into_iter().map(|StoredProgram { description, spirv }| {
+        Program(Arc::new(Contents { packed: Some(spirv.into()), ..Contents::new(description) }))
     });
     T::from_parts(programs.collect(), body.wiring).map_err(refuse)
-}
-
-fn pack(stages: &Stages) -> Vec<u8> {
-    let modules = match stages {
-        Stages::Graphics { vertex, fragment } => vec![vertex, fragment],
-        Stages::Compute(compute) => vec![compute],
-    };
-    miniz_oxide::deflate::compress_to_vec(&to_bytes(&modules), COMPRESSION_LEVEL)
-}
-
-pub(super) fn unpack(packed: &[u8], name: &str) -> Result<Stages, ShaderError> {
-    let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MOST_UNPACKED_BYTES).ok();
-    let modules: Vec<Vec<u32>> =
-        bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
-    let mut modules = modules.into_iter();
-    match (modules.next(), modules.next()) {
-        (Some(vertex), Some(fragment)) => Ok(Stages::Graphics { vertex, fragment }),
-        (Some(compute), None) => Ok(Stages::Compute(compute)),
-        _ => Err(ShaderError::unusable(name, DAMAGED)),
-    }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::chain::Traits;
 use super::files::FileKind;
 use super::source::Pass;
-use super::{Interface, SamplerInfo, ShaderError, TextureKind, precompiled};
+use super::{Interface, SamplerInfo, ShaderError, TextureKind, packing, precompiled};
 
 /// The ways that one shader is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,18 +57,25 @@ impl Description {
     }
 }
 
-/// One variant, which is unpacked or compiled on first use.
-#[derive(Clone, Default)]
-pub(super) struct Code {
-    pub packed: Option<Arc<[u8]>>,
-    pub stages: OnceLock<Arc<Stages>>,
-}
-
 #[derive(Clone)]
 pub(super) struct Contents {
     pub description: Description,
-    pub variants: [Code; Variant::ALL.len()],
+    /// The SPIR-V of a precompiled program.
+    pub packed: Option<Arc<[u8]>>,
+    /// Each is unpacked or compiled on first use.
+    pub variants: [OnceLock<Arc<Stages>>; Variant::ALL.len()],
     pub files: Vec<PathBuf>,
+}
+
+impl Contents {
+    pub fn new(description: Description) -> Self {
+        Self { description, packed: None, variants: Default::default(), files: Vec::new() }
+    }
+
+    /// Keeps a variant's code, unless another thread was first.
+    pub fn provide(&self, variant: Variant, stages: Stages) {
+        self.variants[variant as usize].get_or_init(|| Arc::new(stages));
+    }
 }
 
 /// A compiled shader. It belongs to no device, is cheap to clone, and can be made on any thread.
@@ -123,23 +130,29 @@ impl Program {
 
     /// Compiles the variant on first use.
     pub(crate) fn stages(&self, variant: Variant) -> Result<Arc<Stages>, ShaderError> {
-        let code = &self.0.variants[variant as usize];
-        if let Some(stages) = code.stages.get() {
-            return Ok(stages.clone());
-        }
-        let stages = match &code.packed {
+        let (contents, stages) = (&self.0, &self.0.variants[variant as usize]);
+        match &contents.packed {
+            _ if stages.get().is_some() => {}
             _ if !self.has(variant) => {
                 return Err(ShaderError::unusable(self.name(), format!("it has no {variant:?} variant")));
             }
-            Some(packed) => precompiled::unpack(packed, self.name())?,
+            Some(packed) => {
+                for (variant, unpacked) in
+                    Variant::ALL.into_iter().zip(packing::unpack(packed).unwrap_or_default())
+                {
+                    unpacked.into_iter().for_each(|unpacked| contents.provide(variant, unpacked));
+                }
+            }
             #[cfg(feature = "compiler")]
             None => {
-                super::translate::translate(&self.0.description.passes, |linked| linked.compile(variant))?
+                let passes = &contents.description.passes;
+                contents
+                    .provide(variant, super::translate::translate(passes, |linked| linked.compile(variant))?);
             }
             #[cfg(not(feature = "compiler"))]
             None => return Err(super::files::needs_compiler(self.name())),
-        };
-        Ok(code.stages.get_or_init(|| Arc::new(stages)).clone())
+        }
+        stages.get().cloned().ok_or_else(|| ShaderError::unusable(self.name(), precompiled::DAMAGED))
     }
 }
 

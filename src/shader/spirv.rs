@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use super::chain::Traits;
-use super::program::{Code, Contents, Description};
+use super::program::{Contents, Description};
 use super::{
     Dialect, Interface, Program, SamplerInfo, ShaderError, Stages, Storage, TextureKind, UniformInfo,
     UniformType, Variant,
@@ -43,22 +43,22 @@ impl Program {
         }
         let standard =
             Self::stock("sprite").ok_or_else(|| refuse("the standard vertex stage is not embedded"))?;
-        let mut variants: [Code; _] = Default::default();
+        let contents = Contents::new(Description {
+            name: spirv.name.to_owned(),
+            passes: Vec::new(),
+            interface: interface(spirv, standard.interface()).map_err(refuse)?,
+            traits: Traits::UNKNOWN,
+        });
+
         for (variant, vertex) in
             [(Variant::BoundSprites, spirv.sprite_vertex), (Variant::Mesh, spirv.mesh_vertex)]
         {
             if let Stages::Graphics { vertex: standard, .. } = &*standard.stages(variant)? {
                 let (vertex, fragment) = (vertex.unwrap_or(standard).to_vec(), spirv.fragment.to_vec());
-                variants[variant as usize].stages = Arc::new(Stages::Graphics { vertex, fragment }).into();
+                contents.provide(variant, Stages::Graphics { vertex, fragment });
             }
         }
-        let description = Description {
-            name: spirv.name.to_owned(),
-            passes: Vec::new(),
-            interface: interface(spirv, standard.interface()).map_err(refuse)?,
-            traits: Traits::UNKNOWN,
-        };
-        Ok(Self(Arc::new(Contents { description, variants, files: Vec::new() })))
+        Ok(Self(Arc::new(contents)))
     }
 }
 

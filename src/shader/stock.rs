@@ -50,7 +50,7 @@ mod tests {
             let file = compiled.join(program.name()).with_extension("ashfx");
             let (note, expected) = (file.with_extension("hash"), fingerprint(&program) + "\n");
             if !fs::read_to_string(&note).is_ok_and(|noted| noted == expected)
-                || Program::load(&file).is_err()
+                || Program::load(&file).and_then(|stored| stored.stages(Variant::Mesh)).is_err()
             {
                 stale.push(program.name().to_owned());
                 if mending {

@@ -57,7 +57,7 @@ fn the_cache_is_shared_reused_and_mended() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::new(folder.path().join("cache"));
     let load = || compiled(cache.load(fixture("medley.fsh")));
-    let was_cached = |program: &Program| program.0.variants[0].packed.is_some();
+    let was_cached = |program: &Program| program.0.packed.is_some();
     let entries = || fs::read_dir(folder.path().join("cache")).unwrap().map(|entry| entry.unwrap().path());
 
     let cold = std::thread::scope(|scope| {

@@ -18,8 +18,6 @@ pub const WORDS_PER_SLOT: u32 = 4;
 const LARGEST_INLINE_ARRAY: u32 = 32;
 /// The words of all uniforms together.
 const MOST_WORDS: u32 = 1 << 20;
-/// Declared samplers, read or not.
-const MOST_SAMPLERS: usize = 256;
 
 /// The words that a value takes.
 pub fn words(ty: &Type) -> u32 {
@@ -100,8 +98,7 @@ impl Layout {
             layout.storage.insert((uniform.pass, variable.name.clone()), storage);
             let mut initial = variable.value.as_deref().unwrap_or_default();
             layout.list(variable.name.to_string(), &variable.ty, storage, uniform.live, &mut initial);
-            let mut unbindable = layout.samplers.iter().skip(BOUND_TEXTURES - 1);
-            if layout.samplers.len() > MOST_SAMPLERS || unbindable.any(|sampler| sampler.read) {
+            if layout.samplers.len() >= BOUND_TEXTURES {
                 refuse!(
                     variable.span,
                     "a shader may have {} samplers besides its own texture",

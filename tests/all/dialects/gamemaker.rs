@@ -304,18 +304,3 @@ fn the_frame_is_built_in_whether_or_not_it_is_declared() {
     );
     expect_every_way(&mut rig, shader, sprite, marked);
 }
-
-#[test]
-fn vulkan_glsl_draws_too() {
-    let mut rig = Rig::new();
-    let text = "#version 450
-        layout(location = 0) in vec2 uv;
-        layout(location = 0) out vec4 colour;
-        layout(set = 1, binding = 0) uniform sampler2D own;
-        layout(binding = 1) uniform Look { float lift; } look;
-        void main() { colour = fma(texture(own, uv), vec4(1, 1, 0, 1), vec4(0, 0, look.lift, 0)); }";
-    let (shader, sprite) =
-        (rig.compiled(Program::vulkan(None, Source::new("test.frag", text))), rig.sprite(SIZE, marked));
-    rig.set_uniform(shader, "look.lift", &[0.2]).unwrap();
-    expect_every_way(&mut rig, shader, sprite, |x, y| [marked(x, y)[0], marked(x, y)[1], 51, 255]);
-}

@@ -6,6 +6,7 @@ mod rewording;
 mod samplers;
 mod shadertoy;
 mod uniforms;
+mod vulkan;
 
 use ashfx::glam::Vec2;
 use ashfx::shader::{Program, Source};
