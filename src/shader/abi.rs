@@ -32,6 +32,7 @@ pub(crate) const STORAGE_BINDING: u32 = BOUND_TEXTURES as u32;
 /// Five filters times three wrap modes, numbered `filter * 3 + wrap`. Filter 0 is nearest without mipmaps.
 pub(crate) const SAMPLER_COUNT: u32 = 15;
 /// Bit `n` is set if sampler `n` magnifies linearly.
+#[cfg(feature = "compiler")]
 pub(crate) const LINEAR_SAMPLERS: u32 = 0b111_111_000_111_000;
 /// Width and height of a compute work group, in pixels.
 pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];

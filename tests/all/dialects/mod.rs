@@ -23,6 +23,10 @@ fn marked(x: u32, y: u32) -> Rgba8 {
     [20 + 28 * x as u8, 20 + 28 * y as u8, 99, 255]
 }
 
+fn on_own_page(rig: &mut Rig, pixel: impl Fn(u32, u32) -> Rgba8) -> Sprite {
+    rig.create_texture(SIZE, &image(SIZE, pixel), TextureOptions::default()).unwrap()
+}
+
 fn toy(rig: &mut Rig, text: &str) -> Shader {
     rig.compiled(Program::shadertoy(Source::new("test.glsl", text)))
 }

@@ -4,10 +4,6 @@ use super::*;
 const WIDE_READ: &str = "uniform sampler2D other;
     void main() { gl_FragColor = texture2D(other, gl_FragCoord.xy * vec2(.0431, .0393) - .71); }";
 
-fn on_own_page(rig: &mut Rig, pixel: impl Fn(u32, u32) -> Rgba8) -> Sprite {
-    rig.create_texture(SIZE, &image(SIZE, pixel), TextureOptions::default()).unwrap()
-}
-
 #[test]
 fn a_sprite_on_a_shared_page_reads_like_a_texture_of_its_own() {
     let mut rig = Rig::new();

@@ -32,6 +32,6 @@ fn ready_spirv_draws_in_every_way() {
     // SAFETY: the example keeps to the interface, and reads only the uniform that is listed.
     let shader = rig.compiled(unsafe { Program::from_foreign_spirv(&spirv) });
     rig.set_uniform(shader, "ink", &[0.0, 1.0, 1.0, 1.0]).unwrap();
-    let sprite = rig.sprite(SIZE, |_, _| [255, 102, 153, 255]);
-    expect_every_way(&mut rig, shader, sprite, |_, _| [0, 102, 153, 255]);
+    let sprite = on_own_page(&mut rig, marked);
+    expect_every_way(&mut rig, shader, sprite, |x, y| [0, marked(x, y)[1], 99, 255]);
 }
