@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use glam::{IVec2, UVec2, Vec2};
 use slotmap::{SlotMap, new_key_type};
 
+use super::text::Fonts;
 use super::{Format, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface, TextureId, VertexFormat};
 use crate::shader::abi::{Flags, TextureValue};
 use crate::shader::{Interface, Program, TextureKind};
@@ -22,6 +23,7 @@ pub(crate) struct Assets {
     pub sprites: SlotMap<Sprite, SpriteInfo>,
     pub shaders: SlotMap<Shader, ShaderInfo>,
     pub meshes: SlotMap<Mesh, MeshInfo>,
+    pub fonts: Fonts,
     /// The embedded shaders, in the order of `STOCK_NAMES`.
     pub stock: Vec<Shader>,
     /// What draws use when no shader is set.

@@ -56,6 +56,7 @@ impl DrawList {
         self.setups.extend_from_slice(&other.setups);
         self.formats.extend_from_slice(&other.formats);
         self.sampled.extend_from_slice(&other.sampled);
+        self.glyphs.absorb(&other.glyphs, heap);
 
         for mut command in other.commands.iter().copied() {
             match &mut command {

@@ -8,6 +8,7 @@ use slotmap::{Key, SecondaryMap};
 
 use super::sort::Sorter;
 use super::target::{Surfaces, View};
+use super::text::{GlyphUses, LabelCache};
 use super::values::Values;
 use super::{
     Assets, Batch, Command, Geometry, ONE_CELL, Setup, Shader, Sprite, State, Target, TextureId, VertexFormat,
@@ -102,6 +103,9 @@ pub struct DrawList {
     pub(super) lights: u32,
     /// By the index in a sprite's handle.
     pub(super) known_shapes: Vec<KnownShape>,
+    pub(super) glyphs: GlyphUses,
+    /// Made by the first label.
+    pub(super) labels: Option<Box<LabelCache>>,
     /// Counts resets, so that what is cached about the heap can tell that it is outdated.
     pub(super) generation: u64,
 }
@@ -151,6 +155,7 @@ impl DrawList {
         self.commands.clear();
         self.setups.clear();
         self.formats.clear();
+        self.glyphs.reset();
         self.open = None;
         self.overflowed = false;
         self.generation += 1;

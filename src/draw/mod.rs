@@ -24,6 +24,7 @@ mod sprite;
 mod sprite_shape;
 mod state;
 mod target;
+mod text;
 mod uniform;
 mod values;
 mod vertex;
@@ -49,6 +50,10 @@ pub use shaping::{Grid, Shaping};
 pub use sprite::{Animation, Detail, Draw, Sprite, Surface};
 pub use state::{ColourMask, Compare, Cull, DepthTest, ShadertoyAlpha, State, Stencil, StencilOp};
 pub(crate) use target::PassOptions;
+#[cfg(feature = "text")]
+pub use text::FontOptions;
+pub use text::{Align, Font, Label, SpriteFontOptions, VAlign};
+pub(crate) use text::{Face, Strip};
 pub use uniform::{Sampler, Uniform, UniformValue};
 pub(crate) use values::Binding;
 pub use vertex::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder};

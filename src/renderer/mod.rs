@@ -1,6 +1,7 @@
 //! The front door: a [`Renderer`] owns resources and frames.
 
 mod clock;
+mod fonts;
 mod frame;
 mod host;
 mod images;
@@ -103,6 +104,7 @@ impl Renderer {
             readbacks: SlotMap::default(),
             clock: Clock::default(),
         };
+        renderer.assets.fonts.pages_mut().limit_side(page_size);
         renderer.add_built_in_textures()?;
         renderer.add_stock_shaders()?;
         Ok(renderer)
@@ -190,6 +192,7 @@ impl Renderer {
         if !self.list.finish() {
             self.gpu.resources.pending.detach_from_commands();
         }
+        self.upload_glyphs();
         Order::After(self.list.commands.len())
     }
 
@@ -232,6 +235,7 @@ impl Renderer {
             self.gpu.resources.pending.detach_from_commands();
         }
         self.release_freed_plots();
+        self.evict_glyphs();
     }
 
     /// Keeps a long run of loading from piling up in memory.

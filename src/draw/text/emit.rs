@@ -1,0 +1,218 @@
+//! From a label to instances, through the draw list's cache of layouts and glyph shapes.
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::font::{Fonts, GlyphKey, lock};
+use super::label::{Label, Style};
+use super::layout::Extent;
+use super::memo::Memo;
+use super::pages::Pinned;
+use crate::shader::abi::{Flags, Instance, RectShape};
+use crate::{Canvas, Colour, Drawable, Rect, Result};
+
+/// A cache that knows more glyphs than this starts afresh with the next frame.
+const KEPT_GLYPHS: usize = 1 << 16;
+
+/// A glyph of a layout.
+#[derive(Clone, Copy)]
+struct Placed {
+    pen: Vec2,
+    /// Its number in the [`GlyphTable`].
+    glyph: u32,
+}
+
+/// All that drawing a glyph once more takes.
+#[derive(Clone, Copy, Default)]
+struct Stored {
+    /// The list's round in which the rest holds.
+    round: u64,
+    slot: u32,
+    /// Empty if there is nothing to draw.
+    flags: Flags,
+    /// The bits of the label's colour that it sets.
+    whiten: u32,
+}
+
+/// Numbers the glyphs that a list's layouts use.
+#[derive(Default)]
+struct GlyphTable {
+    numbers: FxHashMap<GlyphKey, u32>,
+    stored: Vec<Stored>,
+    details: Vec<(GlyphKey, Option<Pinned>)>,
+}
+
+/// What a draw list remembers of its labels, from frame to frame.
+#[derive(Default)]
+pub(in crate::draw) struct LabelCache {
+    /// That of the fonts which it holds for.
+    stamp: u64,
+    /// The list's generation when it was last used.
+    generation: u64,
+    layouts: Memo<Style, Extent, Placed>,
+    glyphs: GlyphTable,
+}
+
+impl Drawable for Label<'_> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        if !canvas.sync() {
+            return;
+        }
+        let mut cache = canvas.list.labels.take().unwrap_or_default();
+        let drawn = cache.draw(&self, canvas);
+        canvas.list.labels = Some(cache);
+        canvas.check(drawn);
+    }
+}
+
+impl LabelCache {
+    #[inline]
+    fn draw(&mut self, label: &Label<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
+        let assets = canvas.assets;
+        if (self.stamp, self.generation) != (assets.fonts.stamp, canvas.list.generation) {
+            self.refresh(assets.fonts.stamp, canvas.list.generation);
+        }
+        let Self { layouts, glyphs, .. } = self;
+        let (extent, layout) = layouts.get_or_make(label.style, label.text, |layout| {
+            let place = |key, pen| layout.push(Placed { pen, glyph: glyphs.number(key) });
+            assets.fonts.lay_out(&label.style, label.text, place)
+        })?;
+
+        let Label { mut position, scale, degrees, colour, margin, .. } = *label;
+        // Scaled down, the label's units may be far larger than a pixel.
+        if extent.snaps && scale.abs().min_element() >= 1.0 {
+            position = (position + 0.5).floor();
+        }
+        let upright = direction(degrees);
+        let (across, down) = (upright * scale.x, upright.perp() * scale.y);
+        let shader = canvas.list.state.shader.and_then(|shader| assets.shaders.get(shader));
+        let spans = shader.is_some_and(|shader| shader.interface().reads_frame);
+        let round = canvas.list.glyphs.round;
+        let mut outcome = Ok(());
+        for &Placed { pen, glyph } in layout {
+            if glyphs.stored[glyph as usize].round != round {
+                outcome = outcome.and(glyphs.store(glyph, canvas));
+            }
+            let Stored { mut slot, mut flags, whiten, .. } = glyphs.stored[glyph as usize];
+            if flags.is_empty() {
+                continue;
+            }
+            if spans || margin > 0.0 {
+                let frame = spans.then(|| extent.frame.moved(-pen));
+                (slot, flags) = glyphs.store_variant(glyph, frame, margin, canvas);
+            }
+            let position = (position + across * pen.x + down * pen.y).into();
+            let colour = colour.packed() | whiten;
+            canvas.emit(
+                Instance { position, scale: scale.into(), degrees, colour, shape: slot, record: 0 },
+                flags,
+            );
+        }
+        outcome
+    }
+
+    #[cold]
+    fn refresh(&mut self, stamp: u64, generation: u64) {
+        if self.stamp != stamp || self.glyphs.stored.len() > KEPT_GLYPHS {
+            self.layouts.clear();
+            self.glyphs = GlyphTable::default();
+        }
+        self.layouts.adapt();
+        (self.stamp, self.generation) = (stamp, generation);
+    }
+}
+
+impl GlyphTable {
+    fn number(&mut self, key: GlyphKey) -> u32 {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.stored.push(Stored { round: u64::MAX, ..Stored::default() });
+            self.details.push((key, None));
+            self.stored.len() as u32 - 1
+        })
+    }
+
+    /// Gets a glyph onto a page and its shape into the heap. One that fails is blank for this round.
+    #[cold]
+    #[inline(never)]
+    fn store(&mut self, glyph: u32, canvas: &mut Canvas<'_>) -> Result<()> {
+        let (fonts, list) = (&canvas.assets.fonts, &mut *canvas.list);
+        let (stored, (key, pinned)) = (&mut self.stored[glyph as usize], &mut self.details[glyph as usize]);
+        *stored = Stored { round: list.glyphs.round, ..Stored::default() };
+        *pinned = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs)?;
+        if let Some(pinned) = pinned {
+            stored.slot = list.store_glyph(pinned, &pinned.shape);
+            stored.flags = pinned.shape.texture.flags;
+            stored.whiten = if pinned.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// Stores a shape for one use of a glyph: with a margin, or as part of a frame given relative to its pen.
+    #[inline(never)]
+    fn store_variant(
+        &self,
+        glyph: u32,
+        frame: Option<Rect>,
+        margin: f32,
+        canvas: &mut Canvas<'_>,
+    ) -> (u32, Flags) {
+        let Some(pinned) = &self.details[glyph as usize].1 else {
+            unreachable!("only blank glyphs are not pinned")
+        };
+        let rect = |[left, top, right, bottom]: [f32; 4]| Rect {
+            min: Vec2::new(left, top),
+            max: Vec2::new(right, bottom),
+        };
+        let (corners, uvs) = (rect(pinned.shape.corners), rect(pinned.shape.uvs));
+        let texel = uvs.size() / corners.size();
+        let on_page = |Rect { min, max }| {
+            Rect { min: uvs.min + (min - corners.min) * texel, max: uvs.max + (max - corners.max) * texel }
+                .edges()
+        };
+        let mut texture = pinned.shape.texture;
+        texture.flags |= Flags::CLIP;
+        if let Some(frame) = frame {
+            // Accents alone have no width, and shaders divide by it.
+            let frame = Rect::at(frame.min, frame.size().max(Vec2::ONE));
+            (texture.frame, texture.size) = (on_page(frame), frame.size().into());
+        }
+        let drawn = corners.grown(margin.max(0.0));
+        let shape = RectShape { texture, corners: drawn.edges(), uvs: on_page(drawn) };
+        (canvas.list.store_glyph(pinned, &shape), texture.flags)
+    }
+}
+
+/// Where a label's x axis points. Like the vertex stage, it is exact at multiples of 90 degrees.
+#[inline]
+fn direction(degrees: f32) -> Vec2 {
+    if degrees == 0.0 {
+        return Vec2::X;
+    }
+    let quarters = (degrees / 90.0).round();
+    let axis = [Vec2::X, Vec2::NEG_Y, Vec2::NEG_X, Vec2::Y][(quarters as i64 & 3) as usize];
+    axis.rotate(Vec2::from_angle((90.0 * quarters - degrees).to_radians()))
+}
+
+impl Fonts {
+    /// Uses what `list` knows, if it has drawn the label.
+    pub fn measure(&self, label: &Label<'_>, list: &crate::DrawList) -> Result<Vec2> {
+        let cache = list.labels.as_ref().filter(|cache| cache.stamp == self.stamp);
+        let extent = match cache.and_then(|cache| cache.layouts.get(label.style, label.text)) {
+            Some(extent) => extent,
+            None => self.lay_out(&label.style, label.text, |_, _| ())?,
+        };
+        Ok(extent.frame.size() * label.scale.abs())
+    }
+}
+
+impl Canvas<'_> {
+    /// The built-in pixel font. See [`Renderer::default_font`](crate::Renderer::default_font).
+    pub fn default_font(&self) -> super::Font {
+        self.assets.fonts.built_in
+    }
+
+    /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
+    pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
+        self.assets.fonts.measure(&label, self.list)
+    }
+}

@@ -1,0 +1,264 @@
+//! From a string to glyphs at positions: paragraphs, runs, lines, direction and alignment.
+
+use glam::Vec2;
+use unicode_linebreak::linebreaks;
+
+use super::font::{Fonts, GlyphKey, Metrics, Shaped, lock};
+use super::label::{Align, Bits, Label, Style, VAlign};
+use crate::error::ensure;
+use crate::{Rect, Result};
+
+/// How many spaces apart tab stops are.
+const TAB_SPACES: f32 = 4.0;
+/// Keeps rounding errors from wrapping a line at exactly its measured width, or adding a pixel to that.
+const SLACK: f32 = 1.0 / 64.0;
+/// Scratch memory for more glyphs than this is not kept.
+const KEPT_GLYPHS: usize = 1 << 14;
+
+/// What a layout is, besides its glyphs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    /// The box of its lines, relative to the label's position. Its edges are whole pixels.
+    pub frame: Rect,
+    pub snaps: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Letter,
+    Space,
+    Tab,
+    Control,
+}
+
+impl Kind {
+    fn of(character: char) -> Self {
+        match character {
+            '\t' => Self::Tab,
+            // The spaces that forbid a break are part of their word.
+            '\u{A0}' | '\u{2007}' | '\u{202F}' => Self::Letter,
+            '\u{200B}' | '\u{FEFF}' => Self::Control,
+            _ if character.is_control() => Self::Control,
+            _ if character.is_whitespace() => Self::Space,
+            _ => Self::Letter,
+        }
+    }
+}
+
+/// A glyph of a paragraph, in pixels.
+#[derive(Clone, Copy)]
+struct Item {
+    glyph: Shaped,
+    kind: Kind,
+    /// Its bidirectional level: odd runs right to left.
+    level: u8,
+    starts_word: bool,
+}
+
+/// Scratch memory for layouts.
+#[derive(Default)]
+pub(super) struct Typesetter {
+    items: Vec<Item>,
+    placed: Vec<(GlyphKey, Vec2)>,
+}
+
+impl Fonts {
+    /// Gives each visible glyph, with its pen's whole-pixel offset from the label's position.
+    pub(super) fn lay_out(
+        &self,
+        style: &Style,
+        text: &str,
+        mut each: impl FnMut(GlyphKey, Vec2),
+    ) -> Result<Extent> {
+        let (length, limit) = (text.len(), Label::MAX_BYTES);
+        ensure!(
+            length <= limit,
+            "a label holds at most {limit} bytes, not {length}; draw only what is in view"
+        );
+        let Some(metrics) = self.metrics(style.font, style.size.map(Bits::get))? else {
+            return Ok(Extent::default());
+        };
+        let wrap = style.wrap.get();
+        let pitch =
+            (style.line_height.map_or(metrics.line_height, Bits::get) * style.line_spacing.get()).round();
+        ensure!(!wrap.is_nan(), "text cannot wrap at a width of NaN");
+        ensure!(pitch.is_finite() && pitch >= 0.0, "lines of text cannot be {pitch} pixels apart");
+
+        let Typesetter { items, placed } = &mut *lock(&self.typesetter);
+        placed.clear();
+        let (mut widest, mut lines) = (0.0f32, 0.0);
+        for paragraph in paragraphs(text) {
+            items.clear();
+            self.shape_paragraph(style, &metrics, paragraph, items)?;
+            let mut rest = &mut items[..];
+            loop {
+                let Break { shown, next, width } = break_line(rest, wrap, &metrics);
+                let pen = Vec2::new(style.align.start(width), lines * pitch + metrics.baseline);
+                place_line(&mut rest[..shown], pen, style, &metrics, placed);
+                (widest, lines, rest) = (widest.max(width), lines + 1.0, &mut rest[next..]);
+                if rest.is_empty() {
+                    break;
+                }
+            }
+        }
+        let height = (lines - 1.0) * pitch + metrics.line_height;
+        let top = -match style.valign {
+            VAlign::Top => 0.0,
+            VAlign::Middle => (height / 2.0).floor(),
+            VAlign::Baseline => metrics.baseline,
+            VAlign::Bottom => height,
+        };
+        placed.drain(..).for_each(|(key, pen)| each(key, pen + Vec2::new(0.0, top)));
+        placed.shrink_to(KEPT_GLYPHS);
+        items.clear();
+        items.shrink_to(KEPT_GLYPHS);
+        Ok(Extent { frame: Rect::new(style.align.start(widest), top, widest, height), snaps: metrics.snaps })
+    }
+
+    /// Shapes each run of one word, kind and direction, in reading order.
+    fn shape_paragraph(
+        &self,
+        style: &Style,
+        metrics: &Metrics,
+        text: &str,
+        items: &mut Vec<Item>,
+    ) -> Result<()> {
+        let levels = self.levels(style, text);
+        let class = |at: usize, character| (Kind::of(character), levels.get(at).copied().unwrap_or(0));
+        let mut start = 0;
+        for end in word_ends(text) {
+            let mut starts_word = true;
+            while let Some(first) = text[start..end].chars().next() {
+                let (kind, level) = class(start, first);
+                let mut characters = text[start..end].char_indices();
+                let other = characters.find(|&(at, character)| class(start + at, character) != (kind, level));
+                let run = &text[start..other.map_or(end, |(at, _)| start + at)];
+                start += run.len();
+                let mut push = |mut glyph: Shaped| {
+                    glyph.advance *= metrics.scale;
+                    glyph.offset *= metrics.scale;
+                    if metrics.snaps {
+                        glyph.advance = glyph.advance.round();
+                    }
+                    items.push(Item { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
+                };
+                match kind {
+                    Kind::Letter | Kind::Space => self.shape(style.font, run, level % 2 == 1, push)?,
+                    Kind::Tab => run.chars().for_each(|_| push(Shaped::blank(style.font))),
+                    Kind::Control => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The bidirectional level of each byte, or none if all run left to right.
+    #[cfg(feature = "text")]
+    fn levels(&self, style: &Style, text: &str) -> Vec<u8> {
+        if text.is_ascii() || !matches!(self.face(style.font), Ok(super::Face::Outline(_))) {
+            return Vec::new();
+        }
+        let paragraph = unicode_bidi::ParagraphBidiInfo::new(text, None);
+        paragraph.reordered_levels(0..text.len()).into_iter().map(u8::from).collect()
+    }
+
+    #[cfg(not(feature = "text"))]
+    fn levels(&self, _: &Style, _: &str) -> Vec<u8> {
+        Vec::new()
+    }
+}
+
+impl Shaped {
+    fn blank(source: super::Font) -> Self {
+        Self { source, id: None, advance: 0.0, offset: Vec2::ZERO, starts_cluster: true }
+    }
+}
+
+impl Align {
+    /// Where a line of this width starts.
+    fn start(self, width: f32) -> f32 {
+        match self {
+            Self::Left => 0.0,
+            Self::Centre => -(width / 2.0).floor(),
+            Self::Right => -width,
+        }
+    }
+}
+
+fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+    const ENDS: [char; 7] = ['\n', '\r', '\x0B', '\x0C', '\u{85}', '\u{2028}', '\u{2029}'];
+    text.split("\r\n").flat_map(|part| part.split(ENDS))
+}
+
+/// Where a line may end. Unicode allows that within `->` or `!=`, which fonts may join.
+fn word_ends(text: &str) -> impl Iterator<Item = usize> {
+    let is_symbol = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_punctuation);
+    linebreaks(text)
+        .map(|(end, _)| end)
+        .filter(move |&end| !(is_symbol(end) && is_symbol(end.wrapping_sub(1))))
+}
+
+struct Break {
+    /// How many items the line has, without the spaces that it was broken at.
+    shown: usize,
+    /// The first item of the next line.
+    next: usize,
+    /// In whole pixels.
+    width: f32,
+}
+
+/// Takes as much as fits, and at least one cluster. Tabs get their width here.
+fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
+    let width_to = |pen: f32| (pen - metrics.separation - SLACK).ceil().max(0.0);
+    let tab = (TAB_SPACES * metrics.space).round().max(1.0);
+    let mut pen = 0.0f32;
+    // The item after the last letter, and the pen there.
+    let mut ink = (0, 0.0);
+    let (mut at_word, mut at_cluster) = (None, None);
+    for (index, item) in items.iter_mut().enumerate() {
+        if ink.0 > 0 && item.starts_word {
+            at_word = Some((ink, index));
+        }
+        if ink.0 > 0 && item.glyph.starts_cluster {
+            at_cluster = Some((ink, index));
+        }
+        if item.kind == Kind::Tab {
+            item.glyph.advance = tab - pen.rem_euclid(tab);
+        }
+        pen += item.glyph.advance;
+        if item.kind == Kind::Letter {
+            if pen - metrics.separation - SLACK > wrap.floor()
+                && let Some(((shown, pen), next)) = at_word.or(at_cluster)
+            {
+                return Break { shown, next, width: width_to(pen) };
+            }
+            ink = (index + 1, pen);
+        }
+    }
+    // Spaces at the end of a paragraph count, as a caret after them would want, unless they do not fit.
+    let (shown, pen) = if width_to(pen) > wrap { ink } else { (items.len(), pen) };
+    Break { shown, next: items.len(), width: if shown == 0 { 0.0 } else { width_to(pen) } }
+}
+
+fn place_line(
+    line: &mut [Item],
+    mut pen: Vec2,
+    style: &Style,
+    metrics: &Metrics,
+    out: &mut Vec<(GlyphKey, Vec2)>,
+) {
+    // Rule L2 of the bidirectional algorithm turns reading order into left to right.
+    for level in (1..=line.iter().map(|item| item.level).max().unwrap_or(0)).rev() {
+        line.split_mut(|item| item.level < level).for_each(<[Item]>::reverse);
+    }
+    let phases = f32::from(metrics.phases);
+    for Item { glyph, .. } in line {
+        if let Some(id) = glyph.id {
+            let x = ((pen.x + glyph.offset.x) * phases + 0.5).floor() / phases;
+            let (scale, phase) = (Bits::of(metrics.scale), Bits::of(x - x.floor()));
+            let key = GlyphKey { font: style.font, source: glyph.source, id, scale, phase };
+            out.push((key, Vec2::new(x.floor(), pen.y + glyph.offset.y.round())));
+        }
+        pen.x += glyph.advance;
+    }
+}

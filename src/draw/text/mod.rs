@@ -1,0 +1,25 @@
+//! Text: a [`Label`] is laid out once, and its glyphs are ordinary instances of the sprite batch.
+//!
+//! Canvases share the fonts, the shaper and the glyph pages, behind locks. Each draw list has its own
+//! cache in front of those, so an unchanged label takes a lock only for a glyph that is new to the frame.
+
+mod built_in;
+mod emit;
+mod font;
+mod label;
+mod layout;
+mod memo;
+#[cfg(feature = "text")]
+mod outline;
+mod pages;
+mod strip;
+
+pub(super) use emit::LabelCache;
+pub use font::Font;
+pub(crate) use font::{Face, Fonts};
+pub use label::{Align, Label, VAlign};
+#[cfg(feature = "text")]
+pub use outline::FontOptions;
+pub(crate) use pages::GlyphUses;
+pub use strip::SpriteFontOptions;
+pub(crate) use strip::Strip;
