@@ -25,11 +25,21 @@ pub struct SurfaceOptions {
     pub mipmaps: bool,
     /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
     pub cube: bool,
+    /// Compute shaders can write it where the device allows, so post-processing onto it may be a dispatch.
+    pub storage: bool,
 }
 
 impl Default for SurfaceOptions {
     fn default() -> Self {
-        Self { name: None, format: Format::Rgba8, data: false, samples: 1, mipmaps: false, cube: false }
+        Self {
+            name: None,
+            format: Format::Rgba8,
+            data: false,
+            samples: 1,
+            mipmaps: false,
+            cube: false,
+            storage: false,
+        }
     }
 }
 
@@ -64,18 +74,12 @@ impl Renderer {
         size: impl Into<UVec2>,
         options: SurfaceOptions,
     ) -> Result<Surface> {
-        let info = self.new_surface(size.into(), &options, false)?;
+        let info = self.new_surface(size.into(), &options)?;
         Ok(Surface(self.assets.sprites.insert(info)))
     }
 
-    /// With `storage`, compute shaders can write it where the device allows that.
-    pub(crate) fn new_surface(
-        &mut self,
-        size: UVec2,
-        options: &SurfaceOptions,
-        storage: bool,
-    ) -> Result<SpriteInfo> {
-        let SurfaceOptions { format, data, samples, mipmaps, cube, .. } = *options;
+    pub(crate) fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
+        let SurfaceOptions { format, data, samples, mipmaps, cube, storage, .. } = *options;
         let name = options.name.as_deref().unwrap_or("surface");
         ensure!(
             !cube || size.x == size.y && samples == 1,
@@ -100,6 +104,7 @@ impl Renderer {
             samples: details.samples,
             mipmaps: info.mipmaps,
             cube: info.kind == TextureKind::Cube,
+            storage: details.storage,
         })
     }
 
@@ -117,8 +122,8 @@ impl Renderer {
         }
         let resizable = matches!(info.placement, Placement::Own) && info.kind == TextureKind::Flat;
         ensure!(resizable, "`{}` is a cube or a host's image, and cannot be resized", info.name);
-        let (origin, depth, storage) = (info.origin, details.depth, details.storage);
-        let mut new = self.new_surface(size, &self.options_of(surface)?, storage)?;
+        let (origin, depth) = (info.origin, details.depth);
+        let mut new = self.new_surface(size, &self.options_of(surface)?)?;
         new.origin = origin;
         if let Some(depth) = depth {
             let info = self.depth_info(surface, &new);
