@@ -4,6 +4,7 @@ mod draw;
 pub mod effects;
 mod error;
 mod gpu;
+mod post;
 mod renderer;
 pub mod shader;
 #[cfg(feature = "winit")]
@@ -12,5 +13,6 @@ pub mod window;
 pub use draw::*;
 pub use error::{Error, Result};
 pub use gpu::*;
+pub use post::*;
 pub use renderer::*;
 pub use {ash, bytemuck, glam, gpu_allocator, image, raw_window_handle};

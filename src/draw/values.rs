@@ -261,6 +261,7 @@ impl Canvas<'_> {
     }
 
     fn texture_value(&mut self, binding: Option<Binding>, kind: TextureKind) -> TextureValue {
+        let binding = binding.filter(|binding| !self.assets.unset.contains(&binding.sprite));
         let bound = binding.and_then(|binding| Some((binding, self.sampled(binding.sprite, kind)?)));
         let Some((binding, info)) = bound else {
             let unset = self.assets.sprites[self.assets.unset[kind as usize]].value();

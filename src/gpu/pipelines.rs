@@ -135,6 +135,20 @@ impl Resources {
         }
         Ok(())
     }
+
+    /// Makes the pipelines of a full-screen pass alone: as a draw and, with `compute`, as a dispatch.
+    pub fn prepare_pass(&mut self, setup: &Setup, compute: bool) -> Result<()> {
+        for variant in std::iter::once(Variant::BoundSprites).chain(compute.then_some(Variant::Compute)) {
+            for plain in [Switches::PLAIN, Switches::empty()] {
+                self.pipeline(
+                    setup,
+                    Kind { variant, switches: Switches::STEADY | Switches::PASS | plain },
+                    None,
+                )?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whether the shader has any uniforms to read faster.

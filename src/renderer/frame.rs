@@ -27,7 +27,7 @@ pub struct Frame<'r> {
     application: Surface,
     /// What the output will show, once something has been drawn for it.
     picture: Option<Surface>,
-    composed: bool,
+    pub(crate) composed: bool,
     /// Whether the output has its background yet.
     started: bool,
     gui_on_intermediate: bool,
@@ -53,6 +53,7 @@ impl Renderer {
         self.wait_for_slot()?;
         self.refresh_output(output)?;
         self.clock.begin_frame();
+        self.begin_post_frame();
         self.open_frame = Some(output);
         Ok(Frame {
             renderer: self,

@@ -68,6 +68,7 @@ pub struct Renderer {
     pub(crate) gpu: Gpu,
     pub(crate) assets: Assets,
     pub(crate) list: DrawList,
+    pub(crate) post: crate::post::Post,
     primary: Output,
     /// The output of a frame that has begun and not ended.
     open_frame: Option<Output>,
@@ -96,6 +97,7 @@ impl Renderer {
             gpu: Gpu::new(device, texture_table)?,
             assets: Assets::default(),
             list: DrawList::new(),
+            post: Default::default(),
             primary: Output::default(),
             open_frame: None,
             output_drawn: false,
@@ -236,6 +238,7 @@ impl Renderer {
         }
         self.release_freed_plots();
         self.evict_glyphs();
+        self.tidy_post();
     }
 
     /// Keeps a long run of loading from piling up in memory.

@@ -120,6 +120,14 @@ impl Program {
         Ok(reads)
     }
 
+    /// Whether [`Self::merged`] made this of shaders with the same source as these.
+    pub fn is_merge_of(&self, passes: &[Program]) -> bool {
+        let sources = |program: &Program| -> Vec<_> {
+            program.0.description.passes.iter().map(super::source::Pass::without_folders).collect()
+        };
+        sources(self).into_iter().eq(passes.iter().flat_map(sources))
+    }
+
     /// One shader that gives the picture of these passes run in turn, through RGBA8 targets of one size
     /// without mipmaps. Shadertoy passes are opaque.
     pub fn merged(passes: &[Program]) -> Result<Merged, Obstacle> {

@@ -5,4 +5,5 @@ mod effects;
 mod intercept;
 
 mod dialects;
+mod post;
 mod sprites;

@@ -1,0 +1,119 @@
+//! Making, changing and freeing chains.
+
+use slotmap::new_key_type;
+
+use super::pass::Position;
+use super::pool::Lease;
+use super::{Pass, PassInput};
+use crate::error::ensure;
+use crate::{Error, Renderer, Result, Sampling, Shader, Surface, UniformValue};
+
+new_key_type! {
+    /// [Passes](Pass) that run in order, as one post-processing effect.
+    pub struct Chain;
+}
+
+pub(super) struct ChainInfo {
+    pub passes: Vec<Pass>,
+    /// For each pass, its last result, if some pass reads that.
+    pub history: Vec<Option<Surface>>,
+}
+
+impl Renderer {
+    /// Makes a chain of passes, or of bare shaders. The shaders stay the caller's.
+    pub fn create_chain<P: Into<Pass>>(&mut self, passes: impl IntoIterator<Item = P>) -> Result<Chain> {
+        let info = self.checked_chain(passes)?;
+        Ok(self.post.chains.insert(info))
+    }
+
+    /// Gives a chain other passes, and [restarts](Renderer::restart_chain) it.
+    pub fn replace_chain<P: Into<Pass>>(
+        &mut self,
+        chain: Chain,
+        passes: impl IntoIterator<Item = P>,
+    ) -> Result<()> {
+        let info = self.checked_chain(passes)?;
+        self.restart_chain(chain)?;
+        self.post.chains[chain] = info;
+        Ok(())
+    }
+
+    fn checked_chain<P: Into<Pass>>(&self, passes: impl IntoIterator<Item = P>) -> Result<ChainInfo> {
+        let passes: Vec<Pass> = passes.into_iter().map(Into::into).collect();
+        for (index, pass) in passes.iter().enumerate() {
+            self.check_pass(pass, Position { index, count: passes.len() })?;
+        }
+        Ok(ChainInfo { history: vec![None; passes.len()], passes })
+    }
+
+    /// Makes a chain forget its last results, so that [`PassInput::LastFrame`] reads transparent again.
+    pub fn restart_chain(&mut self, chain: Chain) -> Result<()> {
+        let info = self.post.chains.get_mut(chain).ok_or(Error::Stale("chain"))?;
+        for surface in info.history.iter_mut().filter_map(Option::take) {
+            self.post.pool.set_lease(surface, Lease::Free);
+        }
+        Ok(())
+    }
+
+    /// Frees a chain, but not its shaders. Post-processing that was done with it still happens.
+    pub fn free_chain(&mut self, chain: Chain) -> Result<()> {
+        self.restart_chain(chain)?;
+        self.post.chains.remove(chain);
+        Ok(())
+    }
+
+    /// A chain's passes.
+    pub fn passes(&self, chain: Chain) -> Result<&[Pass]> {
+        Ok(&self.post.chains.get(chain).ok_or(Error::Stale("chain"))?.passes)
+    }
+
+    /// [`Pass::uniform`], for a pass of a chain. It is cheap enough for every frame.
+    pub fn set_pass_uniform<T: UniformValue>(
+        &mut self,
+        chain: Chain,
+        pass: usize,
+        name: &str,
+        value: T,
+    ) -> Result<()> {
+        self.uniform::<T>(self.locate(chain, pass)?.0, name)?;
+        self.post.chains[chain].passes[pass].set_uniform(name, value);
+        Ok(())
+    }
+
+    /// [`Pass::uniform_array`], for a pass of a chain.
+    pub fn set_pass_uniform_array<T: UniformValue>(
+        &mut self,
+        chain: Chain,
+        pass: usize,
+        name: &str,
+        values: &[T],
+    ) -> Result<()> {
+        let (shader, _) = self.locate(chain, pass)?;
+        self.uniform_array::<T>(shader, name)?;
+        self.check_length(shader, name, values.len() * T::TYPE.components())?;
+        self.post.chains[chain].passes[pass].set_uniform_array(name, values);
+        Ok(())
+    }
+
+    /// [`Pass::texture`], for a pass of a chain.
+    pub fn set_pass_texture(
+        &mut self,
+        chain: Chain,
+        pass: usize,
+        name: &str,
+        input: impl Into<PassInput>,
+        sampling: Sampling,
+    ) -> Result<()> {
+        let (input, (shader, position)) = (input.into(), self.locate(chain, pass)?);
+        self.check_texture(shader, name, input, position)?;
+        self.post.chains[chain].passes[pass].set_texture(name, input, sampling);
+        Ok(())
+    }
+
+    fn locate(&self, chain: Chain, index: usize) -> Result<(Shader, Position)> {
+        let passes = self.passes(chain)?;
+        let count = passes.len();
+        ensure!(index < count, "there is no pass {index}: the chain has {count}, numbered from 0");
+        Ok((passes[index].shader, Position { index, count }))
+    }
+}

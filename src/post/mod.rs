@@ -1,0 +1,196 @@
+//! Post-processing: chains of full-screen passes and Shadertoy projects, expressed as draws on surfaces.
+//!
+//! Each call is planned afresh, in memory that is reused, so any change to a shader, a texture or a size is
+//! noticed. Only what is slow is kept between calls: merged shaders, surfaces and measurements.
+
+mod chain;
+mod cover;
+mod graph;
+mod merge;
+mod pass;
+mod playback;
+mod player;
+mod pool;
+mod report;
+mod run;
+mod trial;
+
+use slotmap::SlotMap;
+
+pub use chain::Chain;
+pub use pass::{Pass, PassInput};
+pub use playback::{Media, Playback};
+pub use player::Player;
+pub use report::PassReport;
+
+use self::chain::ChainInfo;
+use self::cover::Job;
+use self::graph::Graph;
+use self::merge::Groups;
+use self::player::PlayerInfo;
+use self::pool::{Lease, Pool};
+use self::report::Reports;
+use self::trial::Trials;
+use crate::error::ensure;
+use crate::{Frame, Renderer, Result, Shader, Sprite, Surface};
+
+/// One entry in a list of effects. Each of the three converts into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PostStep {
+    /// One pass with all defaults, and the shader's own values.
+    Shader(Shader),
+    /// All of a chain's passes.
+    Chain(Chain),
+    /// One frame of a Shadertoy project. Its input stands in for each picture or video that was not supplied.
+    Player(Player),
+}
+
+impl From<Shader> for PostStep {
+    fn from(shader: Shader) -> Self {
+        Self::Shader(shader)
+    }
+}
+
+impl From<Chain> for PostStep {
+    fn from(chain: Chain) -> Self {
+        Self::Chain(chain)
+    }
+}
+
+impl From<Player> for PostStep {
+    fn from(player: Player) -> Self {
+        Self::Player(player)
+    }
+}
+
+/// When a pass that could run as a compute dispatch does so.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Compute {
+    /// Where that has been measured to be faster. A pass's first runs try both ways.
+    #[default]
+    Measured,
+    /// Wherever it gives the same picture.
+    Always,
+    /// Never.
+    Never,
+}
+
+/// How post-processing is optimised. The picture is the same under all settings, but for rounding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PostOptions {
+    /// Whether neighbouring passes become one shader where that is provably equal.
+    pub merge: bool,
+    /// When passes run as compute.
+    pub compute: Compute,
+}
+
+impl PostOptions {
+    /// One draw call for each pass.
+    pub const PLAIN: Self = Self { merge: false, compute: Compute::Never };
+}
+
+impl Default for PostOptions {
+    fn default() -> Self {
+        Self { merge: true, compute: Compute::Measured }
+    }
+}
+
+/// All that a renderer keeps for post-processing.
+#[derive(Default)]
+pub(crate) struct Post {
+    options: PostOptions,
+    chains: SlotMap<Chain, ChainInfo>,
+    players: SlotMap<Player, PlayerInfo>,
+    pool: Pool,
+    groups: Groups,
+    trials: Trials,
+    reports: Reports,
+    /// Only its memory is kept.
+    graph: Graph,
+    /// The asset epoch at which everything above was last checked for shaders that are gone.
+    swept: u64,
+}
+
+impl Frame<'_> {
+    /// Runs the [picture](Frame::picture) through shaders, chains or players, and shows the result instead.
+    /// The application surface does not change.
+    ///
+    /// Like a canvas's methods, it returns no error: a bad call is left out, and reported by `present`.
+    pub fn post<S: Copy + Into<PostStep>>(&mut self, steps: &[S]) {
+        if let Err(error) = self.try_post(steps) {
+            self.list.fail(|| error);
+        }
+    }
+
+    fn try_post<S: Copy + Into<PostStep>>(&mut self, steps: &[S]) -> Result<()> {
+        ensure!(
+            !self.composed,
+            "`post` came after `gui`, which has already shown the picture; call it first"
+        );
+        let picture = self.picture();
+        let result = self.run_steps(picture.into(), None, steps, Job::Draw)?;
+        self.post.pool.set_lease(result, Lease::Frame);
+        self.show(result);
+        Ok(())
+    }
+}
+
+impl Renderer {
+    /// Runs a sprite or surface through shaders, chains or players, and replaces all of `target` with the
+    /// result. The two may be the same. This needs no frame.
+    ///
+    /// Passes run at the target's size. The last can run as compute only if the target was made with
+    /// [`SurfaceOptions::storage`](crate::SurfaceOptions::storage).
+    pub fn post_process<S: Copy + Into<PostStep>>(
+        &mut self,
+        source: impl Into<Sprite>,
+        target: Surface,
+        steps: &[S],
+    ) -> Result<()> {
+        self.run_steps(source.into(), Some(target), steps, Job::Draw).map(drop)
+    }
+
+    /// Makes, ahead of time, the merged shaders, pipelines and surfaces for [`Renderer::post_process`] or,
+    /// without a target, for [`Frame::post`] on a picture like `source`. It draws nothing.
+    pub fn prepare_post<S: Copy + Into<PostStep>>(
+        &mut self,
+        source: impl Into<Sprite>,
+        target: impl Into<Option<Surface>>,
+        steps: &[S],
+    ) -> Result<()> {
+        self.run_steps(source.into(), target.into(), steps, Job::Prepare).map(drop)
+    }
+
+    /// How post-processing is optimised.
+    pub fn post_options(&self) -> PostOptions {
+        self.post.options
+    }
+
+    /// Changes how later post-processing is optimised.
+    pub fn set_post_options(&mut self, options: PostOptions) {
+        self.post.options = options;
+    }
+
+    /// How each pass ran, in the last submission or recording that had any.
+    pub fn post_report(&self) -> &[PassReport] {
+        self.post.reports.last()
+    }
+
+    /// The last frame's picture is no longer needed.
+    pub(crate) fn begin_post_frame(&mut self) {
+        self.post.pool.end_leases(Lease::Frame);
+    }
+
+    /// Called after each submission or recording.
+    pub(crate) fn tidy_post(&mut self) {
+        self.post.reports.publish();
+        self.post.trials.gather(&self.gpu.timings);
+        self.post.trials.age();
+        self.age_pool();
+        if self.post.swept != self.assets.epoch {
+            self.sweep_groups();
+            self.post.trials.sweep(&self.assets);
+            self.post.swept = self.assets.epoch;
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The controls of a Shadertoy player: its clock, pointer, keys and media.
+
+use glam::Vec2;
+
+use crate::error::ensure;
+use crate::shader::{ChannelSource, MediaKind, PassKind, Project, ProjectPass, TextureKind};
+use crate::{Inputs, Mouse, Result, Sprite};
+
+/// The keyboard texture has a column for each JavaScript key code.
+pub(super) const KEYS: usize = 256;
+const HELD: usize = 0;
+const PRESSED: usize = 1;
+const TOGGLED: usize = 2;
+
+/// A picture, video or sound that a project reads, and that does not come with it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Media {
+    /// The site's path for it or, in a lone shader, the channel's name.
+    pub name: String,
+    /// What it is.
+    pub kind: MediaKind,
+    /// The pass that reads it.
+    pub pass: PassKind,
+    /// The `iChannel` that it is there.
+    pub channel: u8,
+    /// What has been supplied for it.
+    pub texture: Option<Sprite>,
+    /// Its `iChannelTime`.
+    pub time: f32,
+}
+
+impl Media {
+    /// The kind of texture that can stand for it.
+    pub fn texture_kind(&self) -> TextureKind {
+        match self.kind {
+            MediaKind::Cubemap => TextureKind::Cube,
+            MediaKind::Volume => TextureKind::Volume,
+            MediaKind::Texture | MediaKind::Video | MediaKind::Audio => TextureKind::Flat,
+        }
+    }
+
+    /// Its whole name, its file's name, `iChannel0` for that channel of any pass, or `Buffer A.iChannel0`.
+    fn answers_to(&self, name: &str) -> bool {
+        let is_channel =
+            |name: &str| name.strip_prefix("iChannel").is_some_and(|n| n.parse() == Ok(self.channel));
+        let in_pass =
+            |(pass, channel)| is_channel(channel) && self.pass.to_string().eq_ignore_ascii_case(pass);
+        self.name == name
+            || self.name.rsplit('/').next() == Some(name)
+            || is_channel(name)
+            || name.rsplit_once('.').is_some_and(in_pass)
+    }
+}
+
+/// The controls of a [`Player`](super::Player), from [`Renderer::playback`](crate::Renderer::playback).
+#[derive(Debug)]
+pub struct Playback {
+    pub(super) project: Project,
+    pub(super) media: Vec<Media>,
+    pub(super) keys: [[u8; KEYS]; 3],
+    /// The position and the button, once the caller has given them.
+    pointer: Option<(Vec2, bool)>,
+    mouse: Mouse,
+    paused: bool,
+    time: f64,
+    /// Whether `time` is already that of the next frame.
+    sought: bool,
+    /// `None` before the first.
+    pub(super) frame: Option<i32>,
+}
+
+impl Playback {
+    pub(super) fn new(project: Project) -> Self {
+        Self {
+            media: project.passes().iter().flat_map(media_of).collect(),
+            project,
+            keys: [[0; KEYS]; 3],
+            pointer: None,
+            mouse: Mouse::default(),
+            paused: false,
+            time: 0.0,
+            sought: true,
+            frame: None,
+        }
+    }
+
+    /// Takes another project, and keeps what was supplied for media that it reads too.
+    pub(super) fn replace_project(&mut self, project: Project) {
+        let old = std::mem::replace(&mut self.media, project.passes().iter().flat_map(media_of).collect());
+        for new in &mut self.media {
+            let same = || old.iter().filter(|old| (&old.name, old.kind) == (&new.name, new.kind));
+            let in_place = same().find(|old| (old.pass, old.channel) == (new.pass, new.channel));
+            if let Some(old) = in_place.or_else(|| same().next()) {
+                (new.texture, new.time) = (old.texture, old.time);
+            }
+        }
+        self.project = project;
+    }
+
+    /// What it plays. Its [notices](Project::notices) say what was left out.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// Each channel that reads media, supplied or not.
+    pub fn media(&self) -> &[Media] {
+        &self.media
+    }
+
+    /// Supplies media, for later frames. `name` is [`Media::name`] or the file name at its end, `iChannel1`
+    /// for that channel of every pass, or `Buffer A.iChannel1` for one.
+    ///
+    /// For video or sound, write to the texture each frame, or supply another.
+    pub fn set_media(&mut self, name: &str, texture: impl Into<Sprite>) -> Result<()> {
+        let texture = Some(texture.into());
+        self.change_media(name, |media| media.texture = texture)
+    }
+
+    /// Sets the `iChannelTime` of media, in seconds. `name` is as for [`Playback::set_media`].
+    pub fn set_media_time(&mut self, name: &str, seconds: f32) -> Result<()> {
+        self.change_media(name, |media| media.time = seconds)
+    }
+
+    /// The media that a name stands for in [`Playback::set_media`]. It is an error if there is none.
+    pub fn media_named(&self, name: &str) -> Result<impl Iterator<Item = &Media>> {
+        let list = || self.media.iter().map(|m| format!("`{}` ({}.iChannel{})", m.name, m.pass, m.channel));
+        ensure!(
+            self.media.iter().any(|media| media.answers_to(name)),
+            "{} reads no media called `{name}`; it reads {}",
+            self.project.name(),
+            if self.media.is_empty() { "none".into() } else { list().collect::<Vec<_>>().join(", ") }
+        );
+        Ok(self.media.iter().filter(move |media| media.answers_to(name)))
+    }
+
+    fn change_media(&mut self, name: &str, change: impl FnMut(&mut Media)) -> Result<()> {
+        self.media_named(name).map(drop)?;
+        self.media.iter_mut().filter(|media| media.answers_to(name)).for_each(change);
+        Ok(())
+    }
+
+    /// Sets the pointer, in pixels from the bottom left. Until this is called, `iMouse` is the renderer's.
+    pub fn set_pointer(&mut self, position: impl Into<Vec2>, down: bool) {
+        self.pointer = Some((position.into(), down));
+    }
+
+    /// Presses or releases a key of the keyboard texture, by its JavaScript key code. Auto-repeat is ignored.
+    pub fn set_key(&mut self, code: u8, down: bool) {
+        let (key, level) = (usize::from(code), if down { u8::MAX } else { 0 });
+        if std::mem::replace(&mut self.keys[HELD][key], level) < level {
+            self.keys[PRESSED][key] = u8::MAX;
+            self.keys[TOGGLED][key] ^= u8::MAX;
+        }
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Stops or resumes the clock and the buffers. The Image pass still draws, and follows the mouse.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// Goes back to frame 0 at time 0, with empty buffers.
+    pub fn restart(&mut self) {
+        self.frame = None;
+        self.seek(0.0);
+    }
+
+    /// Sets the next frame's `iTime`.
+    pub fn seek(&mut self, seconds: f64) {
+        (self.time, self.sought) = (seconds, true);
+    }
+
+    /// The latest frame's `iTime`.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The latest frame's `iFrame`.
+    pub fn frame(&self) -> i32 {
+        self.frame.unwrap_or(0)
+    }
+
+    /// Moves on by one of the renderer's frames, unless it is paused.
+    pub(super) fn advance(&mut self, outer: Inputs) -> Inputs {
+        let running = !self.paused && self.frame.is_some();
+        if !std::mem::take(&mut self.sought) && running {
+            self.time += f64::from(outer.time_delta);
+        }
+        let frame = self.frame().wrapping_add(running.into());
+        self.frame = Some(frame);
+        Inputs {
+            time: self.time as f32,
+            time_delta: if running { outer.time_delta } else { Inputs::default().time_delta },
+            frame,
+            mouse: self.pointer.map_or(outer.mouse, |(position, down)| self.mouse.update(position, down)),
+            date: outer.date,
+        }
+    }
+
+    pub(super) fn end_frame(&mut self) {
+        self.keys[PRESSED] = [0; KEYS];
+    }
+}
+
+fn media_of(pass: &ProjectPass) -> impl Iterator<Item = Media> {
+    pass.inputs.iter().filter_map(|input| match &input.source {
+        ChannelSource::Media { kind, name } if reads_channel(pass, input.channel) => Some(Media {
+            name: name.clone(),
+            kind: *kind,
+            pass: pass.kind,
+            channel: input.channel,
+            texture: None,
+            time: 0.0,
+        }),
+        _ => None,
+    })
+}
+
+pub(super) fn reads_channel(pass: &ProjectPass, channel: u8) -> bool {
+    pass.program.interface().samplers.get(usize::from(channel)).is_some_and(|sampler| sampler.read)
+}
