@@ -4,8 +4,8 @@ attribute vec4 in_Colour;
 attribute vec2 in_TextureCoord;
 
 uniform float ash_Time;
-uniform vec2 u_wavelength;
-uniform float u_amplitude, u_speed, u_steepness;
+uniform vec2 u_amplitude, u_wavelength;
+uniform float u_speed, u_steepness;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;

@@ -82,8 +82,8 @@ impl Shockwave {
 /// Waves whose slope shifts the picture, shades it, and catches the light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Water {
-    /// The farthest shift. 4 by default.
-    pub amplitude: f32,
+    /// The farthest shift along each axis. Past an eighth of the wavelength, the picture folds. 4 by default.
+    pub amplitude: Vec2,
     /// Of the longest waves, along x and y. Shorten y for water that is seen at a slant. 160 by default.
     pub wavelength: Vec2,
     /// Radians a second. 2 by default.
@@ -101,7 +101,7 @@ pub struct Water {
 impl Default for Water {
     fn default() -> Self {
         Self {
-            amplitude: 4.0,
+            amplitude: Vec2::splat(4.0),
             wavelength: Vec2::splat(160.0),
             speed: 2.0,
             steepness: 0.5,

@@ -160,7 +160,7 @@ fn water_shifts_and_shades_by_its_slope() {
     check_displacement(&mut rig, unlit, |point| 4.0 * water_slope(point, 1.3));
 
     let grey = rig.solid((SIDE, SIDE), [102, 102, 102, 255]);
-    let still = Water { amplitude: 0.0, grid: Grid::Pixels(1.0), ..Water::default() };
+    let still = Water { amplitude: Vec2::ZERO, grid: Grid::Pixels(1.0), ..Water::default() };
     let to_light = -still.light.normalize();
     drawn(&mut rig, (SIDE, SIDE), still, grey.at(Vec2::ZERO)).expect_within(2, |x, y| {
         let normal = (-0.5 * water_slope(centre_of(x, y), 1.3)).extend(-1.0).normalize();
