@@ -85,8 +85,8 @@ impl Playback {
         }
     }
 
-    /// Takes another project, and keeps what was supplied for media that it reads too.
-    pub(super) fn replace_project(&mut self, project: Project) {
+    /// Swaps the project, and keeps what was supplied for media that the new one reads too.
+    pub(super) fn replace_project(&mut self, project: Project) -> Project {
         let old = std::mem::replace(&mut self.media, project.passes().iter().flat_map(media_of).collect());
         for new in &mut self.media {
             let same = || old.iter().filter(|old| (&old.name, old.kind) == (&new.name, new.kind));
@@ -95,7 +95,7 @@ impl Playback {
                 (new.texture, new.time) = (old.texture, old.time);
             }
         }
-        self.project = project;
+        std::mem::replace(&mut self.project, project)
     }
 
     /// What it plays. Its [notices](Project::notices) say what was left out.

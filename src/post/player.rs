@@ -58,21 +58,25 @@ impl Renderer {
         Ok(self.post.players.insert(PlayerInfo { playback: Playback::new(project), tabs, keyboard: None }))
     }
 
-    /// Gives a player new code. Its clock runs on, and it keeps its media and the buffers that are still alike.
+    /// Gives a player new code. Its clock runs on, and it keeps its media, its uniforms' values, and the
+    /// buffers that are still alike.
     pub fn replace_project(&mut self, player: Player, project: Project) -> Result<()> {
         self.playback(player)?;
         let mut tabs = self.new_tabs(&project)?;
-        let info = &mut self.post.players[player];
-        for (index, tab) in tabs.iter_mut().enumerate() {
-            let old = &info.playback.project;
-            let alike = (0..info.tabs.len()).find(|&at| {
-                old.passes()[at].kind == project.passes()[index].kind
-                    && needs(old, at) == needs(&project, index)
-            });
-            tab.surfaces = alike.map(|at| std::mem::take(&mut info.tabs[at].surfaces)).unwrap_or_default();
+        let playback = &mut self.post.players[player].playback;
+        let before = playback.replace_project(project.clone());
+        let mut old = std::mem::take(&mut self.post.players[player].tabs);
+        for (index, (tab, pass)) in tabs.iter_mut().zip(project.passes()).enumerate() {
+            let Some(at) = before.passes().iter().position(|old| old.kind == pass.kind) else { continue };
+            // The old handle has the uniforms' values.
+            if self.replace_shader(old[at].shader, pass.program.clone()).is_ok() {
+                std::mem::swap(&mut tab.shader, &mut old[at].shader);
+            }
+            if needs(&before, at) == needs(&project, index) {
+                tab.surfaces = std::mem::take(&mut old[at].surfaces);
+            }
         }
-        info.playback.replace_project(project);
-        let old = std::mem::replace(&mut info.tabs, tabs);
+        self.post.players[player].tabs = tabs;
         self.free_tabs(old)
     }
 
@@ -91,14 +95,14 @@ impl Renderer {
     }
 
     /// The shaders of a player's passes, in the project's order, for setting uniforms that they declare.
-    pub fn player_shaders(&self, player: Player) -> Result<impl Iterator<Item = Shader>> {
-        Ok(self.post.players.get(player).ok_or(Error::Stale("player"))?.tabs.iter().map(|tab| tab.shader))
+    pub fn player_shaders(&self, player: Player) -> Result<Vec<Shader>> {
+        Ok(self.player(player)?.tabs.iter().map(|tab| tab.shader).collect())
     }
 
     /// The surface that holds the latest result of a buffer or of Cube A, once that has run. A buffer's first
     /// row is the picture's bottom. The surface is the player's, and may be another after the next frame.
     pub fn player_buffer(&self, player: Player, pass: PassKind) -> Result<Option<Surface>> {
-        Ok(self.post.players.get(player).ok_or(Error::Stale("player"))?.latest(pass))
+        Ok(self.player(player)?.latest(pass))
     }
 
     /// Runs a player's next frame, and replaces all of `target` with its image. This needs no frame.
@@ -113,6 +117,10 @@ impl Renderer {
             return Err(Error::SamplesTarget(info.name.to_string()));
         }
         self.run_player(player, None, target, Job::Draw)
+    }
+
+    fn player(&self, player: Player) -> Result<&PlayerInfo> {
+        self.post.players.get(player).ok_or(Error::Stale("player"))
     }
 
     fn new_tabs(&mut self, project: &Project) -> Result<Vec<Tab>> {
@@ -314,6 +322,17 @@ impl Renderer {
             self.set_uniform(shader, "iChannelTime", &times)?;
         }
         Ok(mipmaps)
+    }
+}
+
+#[cfg(feature = "compiler")]
+impl crate::Reload for Player {
+    fn files(&self, renderer: &Renderer) -> Result<Vec<std::path::PathBuf>> {
+        Ok(renderer.player(*self)?.playback.project.source_files().to_vec())
+    }
+
+    fn reload(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+        renderer.replace_project(*self, Project::load(path)?)
     }
 }
 

@@ -8,6 +8,8 @@ mod images;
 mod meshes;
 mod output;
 mod readback;
+#[cfg(feature = "compiler")]
+mod reload;
 mod scaling;
 mod shaders;
 mod sprites;
@@ -25,6 +27,8 @@ pub use host::{Encoding, HostImage, HostOutput, HostPass, ImageAccess, SharedIma
 pub use images::{decode_image, load_image};
 pub use output::{Output, OutputOptions};
 pub use readback::Readback;
+#[cfg(feature = "compiler")]
+pub use reload::{HotReload, Reload, Reloaded};
 pub use scaling::Scaling;
 pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;

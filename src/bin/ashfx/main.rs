@@ -1,11 +1,15 @@
 //! The `ashfx` command: checks, renders, plays and precompiles shaders.
 
 mod batch;
+mod keys;
+mod media;
+mod play;
 mod quad;
 mod render;
+mod scene;
 mod settings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -28,12 +32,28 @@ enum Command {
     },
     /// Draws a shader offscreen, to a PNG file
     Render(render::Arguments),
+    /// Plays a shader in a window, and reloads it on save
+    Play(play::Arguments),
+    /// Writes precompiled shaders, which load without the compiler
+    Compile {
+        /// Shader files, or folders to search
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        /// The folder for the .ashfx files
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Also merges the shaders, in this order, into NAME.ashfx for a post chain
+        #[arg(long, value_name = "NAME")]
+        chain: Option<String>,
+    },
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Check { paths } => batch::check(&paths),
         Command::Render(arguments) => render::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Play(arguments) => play::run(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Compile { paths, out, chain } => batch::compile(&paths, &out, chain.as_deref()),
     };
     result.unwrap_or_else(|error| {
         report(&error);
@@ -46,4 +66,13 @@ fn report(error: &ashfx::Error) {
     let message = error.to_string();
     let heading = if message.starts_with("error") { "" } else { "error: " };
     eprintln!("{heading}{}", message.trim_end());
+}
+
+fn notice(message: impl std::fmt::Display) {
+    eprintln!("note: {message}");
+}
+
+/// Names the file that an I/O error is about.
+fn about(path: &Path) -> impl Fn(std::io::Error) -> ashfx::Error {
+    |cause| ashfx::Error::Io { path: path.to_owned(), cause }
 }

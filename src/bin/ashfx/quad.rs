@@ -3,14 +3,20 @@
 use ashfx::glam::Vec2;
 use ashfx::shader::{Attribute, Usage};
 use ashfx::{
-    Blend, Colour, ElementType, Primitive, Rect, Renderer, Result, Shader, Sprite, Surface, Vertex,
+    Blend, Colour, ElementType, Inputs, Primitive, Rect, Renderer, Result, Shader, Sprite, Surface, Vertex,
     VertexFormat, Vertices, bytemuck,
 };
 
 /// Two triangles, split as a sprite's are.
 const CORNERS: [Vec2; 6] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::ONE, Vec2::Y, Vec2::ZERO];
 
-pub fn draw(renderer: &mut Renderer, shader: Shader, image: Sprite, target: Surface) -> Result<()> {
+pub fn draw(
+    renderer: &mut Renderer,
+    shader: Shader,
+    image: Sprite,
+    target: Surface,
+    inputs: Inputs,
+) -> Result<()> {
     let attributes = &renderer.program(shader)?.interface().attributes;
     let sprite_format = VertexFormat::builder().position_3d().colour().texcoord();
     let format = extra_attributes(attributes)
@@ -22,6 +28,7 @@ pub fn draw(renderer: &mut Renderer, shader: Shader, image: Sprite, target: Surf
     canvas.set_blend(Blend::OFF);
     canvas.clear(Colour::TRANSPARENT);
     canvas.set_shader(shader);
+    canvas.set_inputs(inputs);
     if format == *Vertex::format() {
         canvas.draw(image.stretched(Rect::at(Vec2::ZERO, size)));
     } else {

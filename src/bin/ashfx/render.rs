@@ -1,47 +1,84 @@
-//! `ashfx render`: a shader drawn offscreen.
+//! `ashfx render`: a shader drawn offscreen, as one picture or a numbered sequence.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ashfx::glam::UVec2;
-use ashfx::*;
+use ashfx::{
+    Compute, Device, DeviceOptions, Inputs, Pixels, PostOptions, Renderer, RendererOptions, Result,
+    SurfaceOptions,
+};
+use indicatif::{ProgressBar, ProgressIterator};
+use rayon::prelude::*;
 
+use crate::scene::{Loaded, Scene};
 use crate::settings::Settings;
+
+const FRAME_RATE: f64 = 60.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     settings: Settings,
-    /// The file for the last frame
+    /// The file for the last frame or, with %d or %04d in its name, for every frame
     #[arg(long, value_name = "OUT.png")]
     out: PathBuf,
     /// How many frames to run, at 60 a second
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    frames: u32,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i32).range(1..))]
+    frames: i32,
 }
 
 pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
-    let program = shader::Program::load(&settings.shader)?;
+    let loaded = Loaded::new(settings)?;
+    let sequence = Sequence::of(out);
+    if let Some(folder) = out.parent() {
+        std::fs::create_dir_all(folder).map_err(crate::about(folder))?;
+    }
     let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, RendererOptions::default())?;
-    let shader = renderer.add_shader(program)?;
-    let image = settings.image.as_ref().map(|path| renderer.load_sprite_with(path, SpriteOptions::exact()));
-    let image = image.transpose()?;
-    let own_size = image.map(|image| renderer.size_of(image)).transpose()?;
-    let size = settings.size.or(own_size).unwrap_or(UVec2::new(640, 360));
-    for (name, numbers) in &settings.uniforms {
-        renderer.set_uniform(shader, name, numbers)?;
+    // What is written must not depend on how fast anything ran.
+    renderer.set_post_options(PostOptions { compute: Compute::Never, ..PostOptions::default() });
+    renderer.set_inputs(Inputs::default());
+    let target = renderer.create_surface_with(loaded.size, SurfaceOptions::named("the picture").data())?;
+    let scene = Scene::new(&mut renderer, loaded, settings)?;
+
+    let first = if sequence.is_some() || scene.has_memory() { 0 } else { frames - 1 };
+    let progress = if frames - first > 1 { ProgressBar::new(*frames as u64) } else { ProgressBar::hidden() };
+    let mut unsaved = Vec::new();
+    for frame in (first..*frames).progress_with(progress) {
+        scene.draw(&mut renderer, target, settings.time + f64::from(frame) / FRAME_RATE, frame)?;
+        match &sequence {
+            Some(sequence) => unsaved.push((sequence.path(frame), renderer.read_pixels(target)?)),
+            None if frame + 1 == *frames => unsaved.push((out.clone(), renderer.read_pixels(target)?)),
+            None => renderer.submit()?,
+        }
+        if unsaved.len() == rayon::current_num_threads() {
+            save(&mut unsaved)?;
+        }
     }
-    for (name, path) in &settings.textures {
-        let texture = renderer.load_sprite_with(path, SpriteOptions::exact())?;
-        renderer.set_texture(shader, name, texture, Sampling::NEAREST)?;
+    save(&mut unsaved)
+}
+
+/// Encoding takes longer than drawing, so all cores share it.
+fn save(pictures: &mut Vec<(PathBuf, Pixels)>) -> Result<()> {
+    pictures.par_drain(..).try_for_each(|(path, pixels)| pixels.save_png(path))
+}
+
+/// A file name with a place for a frame's number, written as for `printf`.
+struct Sequence<'a> {
+    pattern: &'a Path,
+    before: &'a str,
+    digits: usize,
+    after: &'a str,
+}
+
+impl<'a> Sequence<'a> {
+    fn of(pattern: &'a Path) -> Option<Self> {
+        let (before, rest) = pattern.file_name()?.to_str()?.rsplit_once('%')?;
+        let (digits, after) = rest.split_once('d')?;
+        let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
+        Some(Self { pattern, before, digits, after })
     }
-    let target = renderer.create_surface_with(size, SurfaceOptions::named("picture").data())?;
-    let frame = frames - 1;
-    renderer.set_inputs(Inputs {
-        time: settings.time + frame as f32 / 60.0,
-        frame: frame as i32,
-        ..Inputs::default()
-    });
-    let image = image.unwrap_or(renderer.white());
-    crate::quad::draw(&mut renderer, shader, image, target)?;
-    renderer.read_pixels(target)?.save_png(out)
+
+    fn path(&self, frame: i32) -> PathBuf {
+        let Self { pattern, before, digits, after } = self;
+        pattern.with_file_name(format!("{before}{frame:0digits$}{after}"))
+    }
 }

@@ -16,11 +16,11 @@ pub struct Settings {
     pub size: Option<UVec2>,
     /// The time of the first frame, in seconds
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true, value_parser = seconds)]
-    pub time: f32,
+    pub time: f64,
     /// Sets a uniform of any type from its numbers, flat and tightly packed
     #[arg(long = "set", value_name = "NAME=1,2,3", value_parser = uniform)]
     pub uniforms: Vec<(String, Vec<f64>)>,
-    /// Gives a sampler or a Shadertoy channel its picture
+    /// Gives a sampler its picture. For Shadertoy, NAME is a channel, such as iChannel0, or a media file's name
     #[arg(long = "texture", value_name = "NAME=FILE", value_parser = texture)]
     pub textures: Vec<(String, PathBuf)>,
 }
@@ -31,8 +31,8 @@ fn size(text: &str) -> Result<UVec2, &'static str> {
     sides.filter(|size| size.min_element() > 0).ok_or("give a width and a height from 1, such as 640x360")
 }
 
-fn seconds(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|time: &f32| time.is_finite()).ok_or("give a number of seconds, such as 1.5")
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or("give a number of seconds, such as 1.5")
 }
 
 fn uniform(text: &str) -> Result<(String, Vec<f64>), String> {
