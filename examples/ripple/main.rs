@@ -45,7 +45,8 @@ impl Ripple {
     }
 
     fn steer(&mut self, input: &Input, clock: Inputs) {
-        let change = |less, more| (f32::from(input.held(more)) - f32::from(input.held(less))) * clock.time_delta;
+        let change =
+            |less, more| (f32::from(input.held(more)) - f32::from(input.held(less))) * clock.time_delta;
         let Weather { wind, swell } = &mut self.weather;
         *wind = (*wind + 3.0 * change(KeyCode::ArrowLeft, KeyCode::ArrowRight)).clamp(-4.0, 4.0);
         *swell = (*swell + 2.0 * change(KeyCode::ArrowDown, KeyCode::ArrowUp)).clamp(0.0, 3.0);
@@ -76,7 +77,8 @@ impl App for Ripple {
         if self.classic {
             canvas.set_effect(Wave::CLASSIC);
         } else {
-            canvas.set_effect(Shockwave { strength: 20.0 * force, ..Shockwave::at(self.ring_centre, radius) });
+            canvas
+                .set_effect(Shockwave { strength: 20.0 * force, ..Shockwave::at(self.ring_centre, radius) });
         }
         canvas.draw(self.scene.at(Vec2::ZERO));
         Ok(())

@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use glam::UVec2;
 use slotmap::{Key, SecondaryMap};
 
+use super::shapes::ShapeCache;
 use super::sort::Sorter;
 use super::target::{Surfaces, View};
 use super::text::{GlyphUses, LabelCache};
@@ -106,6 +107,7 @@ pub struct DrawList {
     pub(super) glyphs: GlyphUses,
     /// Made by the first label.
     pub(super) labels: Option<Box<LabelCache>>,
+    pub(super) shapes: ShapeCache,
     /// Counts resets, so that what is cached about the heap can tell that it is outdated.
     pub(super) generation: u64,
 }

@@ -6,4 +6,6 @@ mod intercept;
 
 mod dialects;
 mod post;
+mod shapes;
 mod sprites;
+mod tiling;

@@ -1,0 +1,127 @@
+//! Lines of exactly one pixel: from the pixel that one end lies in to that of the other, one for each
+//! step along the longer axis.
+
+use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec2Swizzles};
+
+use super::lens::Lens;
+use super::quads::{Corner, Quad, bounds_of};
+
+/// Rasterisers round corners to 1/256 of a pixel. Twice that survives the rounding errors of the camera.
+const GRID: f64 = 128.0;
+
+/// Whether a stroke of this width is no wider than a pixel.
+#[inline]
+pub(super) fn is_hairline(width: f32, magnification: f32) -> bool {
+    width == 0.0 || width * magnification <= 1.001
+}
+
+/// Unlike `f64::floor`, this needs no call on processors without SSE 4.1.
+#[inline]
+fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole.saturating_sub(i64::from(whole as f64 > value))
+}
+
+/// The pixel that a point lies in, even if rounding left it just short.
+#[inline]
+fn pixel_at(lens: &Lens, point: Vec2) -> I64Vec2 {
+    let position = lens.pixel_of(point) + 1.0 / GRID;
+    I64Vec2::new(floor(position.x), floor(position.y))
+}
+
+/// A line between two pixels, with its longer axis as x, and running towards greater x.
+struct Walk {
+    from: DVec2,
+    to: DVec2,
+    slope: f64,
+    steep: bool,
+    ends: [Corner; 2],
+}
+
+impl Walk {
+    #[inline]
+    fn new(lens: &Lens, mut ends: [Corner; 2]) -> Self {
+        let [mut from, mut to] = ends.map(|end| pixel_at(lens, end.position).as_dvec2());
+        let steep = (to.y - from.y).abs() > (to.x - from.x).abs();
+        if steep {
+            (from, to) = (from.yx(), to.yx());
+        }
+        if from.x > to.x {
+            (from, to) = (to, from);
+            ends.reverse();
+        }
+        Self { from, to, slope: (to.y - from.y) / (to.x - from.x).max(1.0), steep, ends }
+    }
+
+    #[inline]
+    fn on_screen(&self, x: f64, y: f64) -> DVec2 {
+        if self.steep { DVec2::new(y, x) } else { DVec2::new(x, y) }
+    }
+
+    /// A parallelogram one pixel tall, from its two top corners.
+    #[inline]
+    fn band(&self, lens: &Lens, [left, right]: [DVec2; 2], ends: [Corner; 2]) -> Quad {
+        let corner = |top: DVec2, down: f64, end: Corner| Corner {
+            position: lens.point_at(self.on_screen(top.x, top.y + down)),
+            ..end
+        };
+        let [start, end] = ends;
+        [corner(left, 0.0, start), corner(right, 0.0, end), corner(right, 1.0, end), corner(left, 1.0, start)]
+    }
+}
+
+#[inline]
+pub(super) fn segment(lens: &Lens, ends: [Corner; 2]) -> Quad {
+    let walk = Walk::new(lens, ends);
+    // A line that passes midway between two pixels takes the later one.
+    let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID + 0.5) + 1) as f64 / GRID);
+    walk.band(lens, [walk.from + DVec2::new(0.0, before), walk.to + DVec2::new(1.0, after)], walk.ends)
+}
+
+/// Appends quads that cover each pixel of a path once, as far as it is in the viewport.
+pub(super) fn disjoint(
+    lens: &Lens,
+    viewport: UVec2,
+    path: &[Corner],
+    painted: &mut Vec<u64>,
+    quads: &mut Vec<Quad>,
+) {
+    let bounds = bounds_of(path.iter().map(|corner| pixel_at(lens, corner.position).as_vec2()));
+    let (first, end) = (bounds.min.as_uvec2().min(viewport), (bounds.max + 1.0).as_uvec2().min(viewport));
+    let size = end.saturating_sub(first).as_usizevec2();
+    painted.clear();
+    painted.resize(size.element_product().div_ceil(64), 0);
+    let mut claim = |pixel: DVec2| {
+        let inside = pixel.cmpge(first.as_dvec2()).all() && pixel.cmplt(end.as_dvec2()).all();
+        inside && {
+            let offset = (pixel.as_uvec2() - first).as_usizevec2();
+            let index = offset.y * size.x + offset.x;
+            let (word, bit) = (&mut painted[index / 64], 1 << (index % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
+        }
+    };
+
+    for &ends in path.array_windows() {
+        let walk = Walk::new(lens, ends);
+        let shaded = |x: f64| {
+            let [start, end] = walk.ends;
+            let along = (x - walk.from.x) / (walk.to.x + 1.0 - walk.from.x);
+            Corner { colour: start.colour.mix(end.colour, along as f32), ..start }
+        };
+        let limit = if walk.steep { end.y } else { end.x };
+        let stop = ((walk.to.x + 1.0) as u32).min(limit);
+        // Where the current run of free pixels in one row began.
+        let mut run: Option<DVec2> = None;
+        for step in walk.from.x as u32..=stop {
+            let x = f64::from(step);
+            let y = floor(walk.from.y + (x - walk.from.x) * walk.slope + 0.5 + 1e-9) as f64;
+            let free = step < stop && claim(walk.on_screen(x, y));
+            if let Some(start) = run.take_if(|start| !free || start.y != y) {
+                quads.push(walk.band(lens, [start, start.with_x(x)], [shaded(start.x), shaded(x)]));
+            }
+            if free {
+                run.get_or_insert(DVec2::new(x, y));
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Points, lines, rectangles, ellipses, polygons and small strips, for [`Canvas::draw`](crate::Canvas::draw).
+//!
+//! They are sprites of one white texel, so they batch with sprites and take any shader, which sees
+//! coordinates 0 to 1 across their bounds. No shape covers a pixel twice, so all can be translucent.
+//! One with a negative width or radius, or a number that is not finite, draws nothing.
+//!
+//! ```no_run
+//! # use ashfx::{shapes, Canvas, Colour, Rect};
+//! # fn draw(canvas: &mut Canvas) {
+//! canvas.draw(shapes::rectangle(Rect::new(8.0, 8.0, 64.0, 24.0)).rounded(6.0).tinted(Colour::BLUE));
+//! canvas.draw(shapes::circle((120.0, 40.0), 16.0).outlined(2.0).alpha(0.5));
+//! canvas.draw(shapes::line((0.0, 0.0), (50.0, 20.0)));
+//! # }
+//! ```
+
+/// Defines the colour options of a drawable that has a `colour` field.
+macro_rules! colour_options {
+    () => {
+        /// In this colour and its alpha, which multiply any other colours that it has.
+        #[inline]
+        pub fn tinted(self, colour: $crate::Colour) -> Self {
+            Self { colour, ..self }
+        }
+
+        /// At an opacity from 0 to 1.
+        #[inline]
+        pub fn alpha(self, alpha: f32) -> Self {
+            self.tinted(self.colour.with_alpha(alpha))
+        }
+    };
+}
+pub(super) use colour_options;
+
+mod figure;
+mod hairline;
+mod immediate;
+mod lens;
+mod line;
+mod polygon;
+mod quads;
+mod rectangle;
+mod stroke;
+mod tessellate;
+
+pub use immediate::{Triangles, fan, strip, triangles};
+pub use line::{Line, Point, Polyline, line, point, polyline};
+pub use polygon::{Polygon, Triangle, polygon, triangle};
+pub(super) use quads::ShapeCache;
+pub use rectangle::{Ellipse, Rectangle, circle, ellipse, rectangle};

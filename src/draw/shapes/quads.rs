@@ -1,0 +1,163 @@
+//! From coloured quads to instances of the sprite batch.
+
+use glam::Vec2;
+
+use super::figure::Figures;
+use super::lens::Lens;
+use super::tessellate::Tessellator;
+use crate::draw::sprite_shape::quad_shape;
+use crate::draw::{Blend, Canvas, Colour, Rect};
+use crate::shader::TextureKind;
+use crate::shader::abi::{Flags, Instance, QuadShape, TextureValue};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corner {
+    pub position: Vec2,
+    pub colour: Colour,
+}
+
+impl Corner {
+    #[inline]
+    pub fn moved(self, offset: Vec2) -> Self {
+        Self { position: self.position + offset, ..self }
+    }
+}
+
+/// Two triangles that share corners 0 and 2. For one triangle, the last corner is repeated.
+pub(super) type Quad = [Corner; 4];
+
+/// The quad, going clockwise as sprites do, so that culling treats them alike.
+#[inline]
+pub(super) fn clockwise([a, b, c, d]: Quad) -> Quad {
+    if (c.position - a.position).perp_dot(d.position - b.position) < 0.0 {
+        [a, d, c, b]
+    } else {
+        [a, b, c, d]
+    }
+}
+
+/// The quads of a fan of triangles from `hub`.
+pub(super) fn fan_quads<C: Copy>(hub: C, rim: &[C]) -> impl Iterator<Item = [C; 4]> {
+    // A quad's second half is drawn first.
+    (1..rim.len()).step_by(2).map(move |at| [rim[at], rim[(at + 1).min(rim.len() - 1)], hub, rim[at - 1]])
+}
+
+/// The white texel, stretched over a shape's bounds.
+pub(super) struct Span {
+    texture: TextureValue,
+    min: Vec2,
+    per_unit: Vec2,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(white: TextureValue, bounds: Rect) -> Self {
+        let size = bounds.size();
+        Self { texture: TextureValue { size: size.into(), ..white }, min: bounds.min, per_unit: size.recip() }
+    }
+
+    /// `None` if the points span no area, or one without end.
+    #[inline]
+    pub fn around(white: TextureValue, points: impl Iterator<Item = Vec2>) -> Option<Self> {
+        let bounds = bounds_of(points);
+        let size = bounds.size();
+        (size.is_finite() && size.min_element() > 0.0).then(|| Self::new(white, bounds))
+    }
+
+    #[inline]
+    pub fn shape(&self, quad: Quad) -> QuadShape {
+        let positions = quad.map(|corner| corner.position);
+        let uvs = positions.map(|position| (position - self.min) * self.per_unit);
+        quad_shape(self.texture, positions, uvs, quad.map(|corner| corner.colour))
+    }
+}
+
+#[inline]
+pub(super) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
+    let empty = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+    points.fold(empty, |bounds, point| Rect { min: bounds.min.min(point), max: bounds.max.max(point) })
+}
+
+/// What a draw list keeps from one shape to the next.
+#[derive(Default)]
+pub(in crate::draw) struct ShapeCache {
+    /// The list generation and the environment that the rest was made for.
+    made_for: Option<(u64, u32)>,
+    pub(in crate::draw) lens: Lens,
+    pub(super) white: TextureValue,
+    pub(super) figures: Figures,
+    scratch: Option<Box<Scratch>>,
+}
+
+/// Memory that paths reuse.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub corners: Vec<Corner>,
+    pub rim: Vec<Corner>,
+    pub quads: Vec<Quad>,
+    pub painted: Vec<u64>,
+    pub tessellator: Tessellator,
+}
+
+impl Canvas<'_> {
+    /// Like [`Canvas::sync`], and readies the list's [`ShapeCache`] too.
+    #[inline(always)]
+    pub(in crate::draw) fn sync_shapes(&mut self) -> bool {
+        self.sync() && {
+            let list = &*self.list;
+            let current = list.shapes.made_for == Some((list.generation, list.environment));
+            current && list.shapes.lens.holds_at(list.state.depth) || self.refresh_shapes()
+        }
+    }
+
+    #[inline(never)]
+    fn refresh_shapes(&mut self) -> bool {
+        if self.list.shapes.made_for.is_none_or(|(generation, _)| generation != self.list.generation) {
+            let Some(white) = self.sampled(self.assets.white, TextureKind::Flat) else { return false };
+            self.list.shapes.white = white.value();
+        }
+        let list = &mut *self.list;
+        list.shapes.lens = Lens::new(&list.state);
+        list.shapes.made_for = Some((list.generation, list.environment));
+        true
+    }
+
+    /// Draws quads as one shape.
+    #[inline]
+    pub(super) fn emit_quads(&mut self, quads: &[Quad], colour: Colour) {
+        let points = quads.as_flattened().iter().map(|corner| corner.position);
+        let Some(span) = Span::around(self.list.shapes.white, points) else { return };
+        for &quad in quads {
+            self.emit_quad(&span.shape(clockwise(quad)), colour);
+        }
+    }
+
+    #[inline]
+    pub(super) fn emit_quad(&mut self, quad: &QuadShape, colour: Colour) {
+        let shape = self.list.store(quad);
+        self.emit_in_place(shape, quad.texture.flags, colour);
+    }
+
+    /// Adds an instance of a shape whose corners are already where they belong.
+    #[inline]
+    pub(in crate::draw) fn emit_in_place(&mut self, shape: u32, flags: Flags, colour: Colour) {
+        self.emit(Instance { scale: [1.0; 2], colour: colour.packed(), shape, ..Instance::default() }, flags);
+    }
+
+    /// Lends `draw` the list's scratch memory, emptied.
+    pub(super) fn with_scratch(&mut self, draw: impl FnOnce(&mut Self, &mut Scratch)) {
+        let mut scratch = self.list.shapes.scratch.take().unwrap_or_default();
+        scratch.corners.clear();
+        scratch.rim.clear();
+        scratch.quads.clear();
+        draw(self, &mut scratch);
+        self.list.shapes.scratch = Some(scratch);
+    }
+
+    /// Whether covering a pixel twice with these colours could differ from covering it once.
+    pub(super) fn overlap_shows(&self, colour: Colour, corners: &[Corner]) -> bool {
+        let state = &self.list.state;
+        let opaque = colour.a & state.tint.a == 255 && corners.iter().all(|corner| corner.colour.a == 255);
+        !(opaque && state.shader.is_none() && state.blend == Blend::NORMAL && state.stencil.is_none())
+    }
+}
