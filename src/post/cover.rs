@@ -134,6 +134,18 @@ impl Renderer {
         self.run_cover(&cover, job).map(drop)
     }
 
+    /// Copies a surface's rows to another of its size, last row first.
+    pub(super) fn turn_over(&mut self, source: Surface, target: Surface, job: Job) -> Result<()> {
+        if job == Job::Prepare {
+            return self.prepare(target, &State { blend: Blend::OFF, ..State::default() });
+        }
+        let mut canvas = self.canvas_on(target);
+        canvas.set_blend(Blend::OFF);
+        canvas.draw(source.at((0.0, canvas.size().y as f32)).mirrored(false, true));
+        canvas.build_mipmaps(target);
+        Ok(())
+    }
+
     /// The sprite, or else a copy for the next pass: one with mipmaps if `sampling` wants them, and one that
     /// is a texture to itself if it must be `whole`.
     pub(super) fn readable(

@@ -7,8 +7,9 @@ use glam::{UVec2, Vec4};
 use slotmap::new_key_type;
 
 use super::cover::{Cover, Job, uses_mipmaps, writes_every_pixel};
+use super::graph::default_format;
 use super::playback::{KEYS, Media, Playback, reads_channel};
-use super::pool::Lease;
+use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
 use crate::draw::Binding;
 use crate::error::ensure;
@@ -271,20 +272,33 @@ impl Renderer {
         let offers_mipmaps = self.bind_channels(player, index, input, job)?;
         let tab = &self.post.players[player].tabs[index];
         let (name, buffer) = (tab.name.clone(), tab.surfaces.last().copied());
-        let picks_mipmaps = offers_mipmaps && self.program(tab.shader)?.chooses_mipmaps();
+        let (shader, program) = (tab.shader, self.program(tab.shader)?);
+        let picks_mipmaps = offers_mipmaps && program.chooses_mipmaps();
+        // Derivatives come from blocks of 2x2 pixels, which are the site's only if rows run the same way.
+        let inverted = if buffer.is_none() && (picks_mipmaps || program.as_compute().is_err()) {
+            let info = self.assets.sprite(image.sprite())?;
+            let shape =
+                Shape { size: info.size, format: default_format(info.format), data: true, mipmaps: false };
+            Some(self.borrow_surface(shape, Lease::Pass)?)
+        } else {
+            None
+        };
         let cover = Cover {
             name: &name,
-            shader: tab.shader,
+            shader,
             source: self.white(),
             sampling: Sampling::NEAREST,
-            target: buffer.unwrap_or(image),
+            target: buffer.or(inverted).unwrap_or(image),
             alpha: if buffer.is_some() { ShadertoyAlpha::Written } else { ShadertoyAlpha::Opaque },
-            bottom_up: buffer.is_some(),
+            bottom_up: buffer.or(inverted).is_some(),
             background: buffer.is_none().then_some(Vec4::W),
             compute: require(!picks_mipmaps, Hindrance::Mipmaps),
             inputs,
         };
         let compute = self.run_cover(&cover, job)?;
+        if let Some(inverted) = inverted {
+            self.turn_over(inverted, image, job)?;
+        }
         if job == Job::Draw {
             self.post.players[player].tabs[index].surfaces.reverse();
             self.post.reports.pending.push(PassReport { name, merged: Err(Hindrance::Project), compute });
