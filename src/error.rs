@@ -49,6 +49,9 @@ pub enum Error {
     /// The window system failed.
     #[error("the window failed: {0}")]
     Window(String),
+    /// A window's surface was lost, and so was the one made in its place.
+    #[error("the window can no longer be drawn to; remove its output, and open a new window")]
+    SurfaceLost,
     /// A shader could not be read, compiled or linked.
     #[error(transparent)]
     Shader(#[from] ShaderError),

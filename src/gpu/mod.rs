@@ -63,6 +63,7 @@ impl<T> Called<T> for VkResult<T> {
                 Error::OutOfMemory { call }
             }
             vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
+            vk::Result::ERROR_SURFACE_LOST_KHR => Error::SurfaceLost,
             result => Error::Vulkan { call, result },
         })
     }

@@ -3,8 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Output, Renderer, Scaling};
+use crate::draw::{Command, DrawList, TextureId};
 use crate::error::ensure;
-use crate::{Blend, Canvas, Colour, ColourMask, Error, Filter, Result, Sampling, Surface};
+use crate::{
+    Blend, BlendFn, Canvas, Colour, ColourMask, Equation, Error, Factor, Filter, Result, Sampling, Surface,
+};
 
 /// What became of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +55,7 @@ impl Renderer {
         }
         self.wait_for_slot()?;
         self.refresh_output(output)?;
-        self.clock.begin_frame();
+        self.take_turn(output);
         self.begin_post_frame();
         self.open_frame = Some(output);
         Ok(Frame {
@@ -65,6 +68,15 @@ impl Renderer {
             gui_on_intermediate: false,
         })
     }
+
+    /// The clock moves when an output comes round again, so that several windows show the same moment.
+    fn take_turn(&mut self, output: Output) {
+        if self.outputs[output].had_turn || !self.outputs.values().any(|info| info.had_turn) {
+            self.clock.begin_frame();
+            self.outputs.values_mut().for_each(|info| info.had_turn = false);
+        }
+        self.outputs[output].had_turn = true;
+    }
 }
 
 impl Frame<'_> {
@@ -74,8 +86,12 @@ impl Frame<'_> {
     }
 
     /// A canvas on the application surface, which keeps the last frame's pixels until it is cleared.
+    ///
+    /// It comes before post-processing and the GUI. To draw over the former, use `canvas_on(frame.picture())`.
     pub fn canvas(&mut self) -> Canvas<'_> {
-        self.picture = Some(self.application);
+        if self.composed || *self.picture.get_or_insert(self.application) != self.application {
+            self.too_late("`canvas` must come before `post`, `show` and `gui`");
+        }
         self.renderer.canvas_on(self.application)
     }
 
@@ -86,11 +102,31 @@ impl Frame<'_> {
 
     /// Shows this surface in place of the application surface.
     pub fn show(&mut self, surface: Surface) {
+        if self.composed {
+            self.too_late("`post` and `show` must come before `gui`");
+        }
         self.picture = Some(surface);
+    }
+
+    fn too_late(&mut self, rule: &str) {
+        self.renderer.list.fail(|| Error::Invalid(format!("{rule}, or this frame cannot show the result")));
+    }
+
+    /// The application surface shows even in a frame that leaves it alone, unless the output is drawn on
+    /// directly or holds a host's picture.
+    fn settle_picture(&mut self) {
+        if !self.started && !self.is_hosts() {
+            self.picture = Some(self.picture());
+        }
+    }
+
+    fn is_hosts(&self) -> bool {
+        self.renderer.outputs.get(self.output).is_some_and(|info| info.host.is_some())
     }
 
     /// A canvas on the output, over the picture and in the output's own pixels. Post-processing does not touch it.
     pub fn gui(&mut self) -> Canvas<'_> {
+        self.settle_picture();
         let intermediate = self.renderer.outputs.get(self.output).and_then(|info| info.intermediate);
         match intermediate.filter(|_| self.gui_on_intermediate || self.picture.is_some() && !self.started) {
             Some(intermediate) => {
@@ -110,8 +146,7 @@ impl Frame<'_> {
     /// A canvas straight on the output, under the picture if there is one. A window starts black,
     /// and a host's image as the host left it.
     pub fn output_canvas(&mut self) -> Canvas<'_> {
-        let is_hosts = self.renderer.outputs.get(self.output).is_some_and(|info| info.host.is_some());
-        let target = self.start_output(!is_hosts);
+        let target = self.start_output(!self.is_hosts());
         self.renderer.canvas_on(target)
     }
 
@@ -120,16 +155,38 @@ impl Frame<'_> {
     /// # Errors
     /// The first bad draw of the frame is reported here, after the rest has been shown.
     pub fn present(mut self) -> Result<Presented> {
+        let shown = self.submit_and_present();
+        // Taken whatever happened, or a later frame would get the blame.
+        let draws = self.renderer.take_draw_error();
+        Ok(if shown.and_then(|shown| draws.map(|()| shown))? { Presented::Shown } else { Presented::Skipped })
+    }
+
+    fn submit_and_present(&mut self) -> Result<bool> {
         self.finish()?;
+        self.keep_window_opaque();
         let drawn = self.renderer.flush(true);
         self.renderer.open_frame = None;
-        let drawn = drawn?;
-        let shown = match &mut self.renderer.output_info(self.output)?.swapchain {
-            Some(swapchain) => drawn && swapchain.present()?,
-            None => true,
-        };
-        self.renderer.take_draw_error()?;
-        Ok(if shown { Presented::Shown } else { Presented::Skipped })
+        match (drawn?, &mut self.renderer.output_info(self.output)?.swapchain) {
+            (true, Some(swapchain)) => swapchain.present(),
+            (_, swapchain) => Ok(swapchain.is_none()),
+        }
+    }
+
+    /// Some window systems show the desktop through a low alpha, even when told not to. So a frame whose
+    /// draws on the window could have lowered it ends with a pass that restores it.
+    fn keep_window_opaque(&mut self) {
+        let renderer = &mut *self.renderer;
+        renderer.finish_canvas();
+        let info = &renderer.outputs[self.output];
+        let Some(swapchain) = &info.swapchain else { return };
+        let (target, white) = (info.target, renderer.assets.white);
+        let texture = renderer.assets.sprites[target.sprite()].texture;
+        if swapchain.is_partly_drawn() || may_lower_alpha(&renderer.list, texture) {
+            let mut canvas = renderer.canvas_on(target);
+            canvas.set_blend(Blend::OFF);
+            canvas.set_colour_mask(ColourMask::A);
+            canvas.cover(white);
+        }
     }
 
     /// Gets the picture onto the output, if it is not there yet.
@@ -137,14 +194,13 @@ impl Frame<'_> {
         ensure!(self.renderer.open_frame == Some(self.output), "another frame was begun inside this one");
         let info = self.renderer.output_info(self.output)?;
         if let Some(intermediate) = info.intermediate.filter(|_| self.gui_on_intermediate) {
-            let target = self.start_output(false);
+            let target = self.start_output(true);
             let mut canvas = self.renderer.canvas_on(target);
             canvas.set_blend(Blend::OFF);
+            canvas.set_colour_mask(ColourMask::RGB);
             canvas.cover(intermediate);
         } else {
-            if !self.started && info.host.is_none() {
-                self.picture = Some(self.picture());
-            }
+            self.settle_picture();
             self.compose();
         }
         // Even with nothing left to draw, a window's image must be made ready to present.
@@ -189,6 +245,27 @@ impl Frame<'_> {
         canvas.set_colour_mask(ColourMask::RGB);
         canvas.cover(picture);
     }
+}
+
+/// Whether an opaque texture could be any less so after the list's commands.
+fn may_lower_alpha(list: &DrawList, texture: TextureId) -> bool {
+    let aimed =
+        |setup: u32| Some(&list.setups[setup as usize]).filter(|setup| setup.target.textures() == [texture]);
+    let keeps_opaque = |BlendFn { source, destination, equation }| match equation {
+        Equation::Add => {
+            destination == Factor::One || (source, destination) == (Factor::One, Factor::InvSrcAlpha)
+        }
+        equation => equation == Equation::Max,
+    };
+    list.commands.iter().any(|command| match command {
+        Command::Draw(batch) => aimed(batch.setup).is_some_and(|setup| {
+            setup.raster.colour_mask.contains(ColourMask::A) && !keeps_opaque(setup.blend.alpha)
+        }),
+        Command::Clear(clear) => {
+            clear.colour.is_some_and(|[.., alpha]| alpha != 1.0) && aimed(clear.setup).is_some()
+        }
+        _ => false,
+    })
 }
 
 impl Deref for Frame<'_> {

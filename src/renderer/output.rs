@@ -60,6 +60,8 @@ pub(super) struct OutputInfo {
     pub options: OutputOptions,
     /// Whether the current frame can be shown.
     pub visible: bool,
+    /// Whether a frame has begun for it since the clock last moved.
+    pub had_turn: bool,
 }
 
 impl OutputInfo {
@@ -84,7 +86,7 @@ impl Renderer {
         let swapchain =
             Swapchain::new(self.device(), window, size, options.present_mode, options.acquire_timeout)?;
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device().max_target_side()));
-        let target = self.add_stand_in(&HostOutput::new(swapchain.format, size));
+        let target = self.add_stand_in(&HostOutput::new(swapchain.format(), size));
         self.add_output(Some(swapchain), None, target, options)
     }
 
@@ -117,12 +119,15 @@ impl Renderer {
         let application =
             self.create_surface_with(size, SurfaceOptions { name, ..options.application.clone() });
         let application = application.inspect_err(|_| self.remove_sprite(target.sprite()))?;
+        let (intermediate, visible, had_turn) = (None, true, false);
         let info =
-            OutputInfo { swapchain, host, target, application, intermediate: None, options, visible: true };
+            OutputInfo { swapchain, host, target, application, intermediate, options, visible, had_turn };
         let output = self.outputs.insert(info);
         if !self.outputs.contains_key(self.primary) {
             self.primary = output;
         }
+        // Now rather than with the first frame, so that `prepare` knows of every surface.
+        self.fit_surfaces(output).or_else(|error| self.remove_output(output).and(Err(error)))?;
         Ok(output)
     }
 
@@ -213,6 +218,11 @@ impl Renderer {
         Ok(())
     }
 
+    /// The mode that a window's frames really have, as of the last that began. Other outputs have none.
+    pub fn present_mode(&self, output: Output) -> Result<Option<PresentMode>> {
+        Ok(self.checked_output(output)?.swapchain.as_ref().map(Swapchain::mode))
+    }
+
     /// An output's application surface: an ordinary surface, but that it cannot be freed.
     pub fn application_surface(&self, output: Output) -> Result<Surface> {
         Ok(self.checked_output(output)?.application)
@@ -240,6 +250,12 @@ impl Renderer {
         Ok((point.into() - rect.position.as_vec2()) * size.as_vec2() / rect.size.as_vec2())
     }
 
+    /// The inverse of [`Renderer::window_to_game`], for a GUI that points at things in the game.
+    pub fn game_to_window(&self, output: Output, point: impl Into<Vec2>) -> Result<Vec2> {
+        let (rect, size) = (self.application_rect(output)?, self.size_of(self.application_surface(output)?)?);
+        Ok(point.into() * rect.size.as_vec2() / size.as_vec2() + rect.position.as_vec2())
+    }
+
     /// Waits for an offscreen output's last frame. Like a window, it is opaque.
     pub fn read_output(&mut self, output: Output) -> Result<Pixels> {
         let info = self.checked_output(output)?;
@@ -256,7 +272,7 @@ impl Renderer {
     pub(super) fn refresh_output(&mut self, output: Output) -> Result<()> {
         let info = self.output_info(output)?;
         let wanted = match &mut info.swapchain {
-            Some(swapchain) => swapchain.refresh()?.map(|size| HostOutput::new(swapchain.format, size)),
+            Some(swapchain) => swapchain.refresh()?.map(|size| HostOutput::new(swapchain.format(), size)),
             None => info.host,
         };
         info.visible = wanted.is_some() || info.is_offscreen();
@@ -265,7 +281,10 @@ impl Renderer {
         {
             self.renew_stand_in(output, &like);
         }
+        self.fit_surfaces(output)
+    }
 
+    fn fit_surfaces(&mut self, output: Output) -> Result<()> {
         let (size, info) = (self.output_size(output)?, &self.outputs[output]);
         let (application, intermediate, target) = (info.application, info.intermediate, info.target);
         if info.options.application_size.is_none() {

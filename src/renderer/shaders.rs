@@ -174,6 +174,10 @@ impl Renderer {
         let targets: Vec<_> =
             self.outputs.values().flat_map(|info| [Some(info.target), info.intermediate]).flatten().collect();
         targets.into_iter().try_for_each(|target| self.prepare_for(target, &composing, None))?;
+        let windows: Vec<_> =
+            self.outputs.values().filter(|info| info.swapchain.is_some()).map(|info| info.target).collect();
+        let sealing = State { colour_mask: ColourMask::A, ..composing };
+        windows.into_iter().try_for_each(|target| self.prepare_for(target, &sealing, None))?;
         // Resizing a surface copies it.
         self.prepare_for(surface, &State { blend: Blend::OFF, ..State::default() }, None)
     }

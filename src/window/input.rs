@@ -24,6 +24,7 @@ pub struct Input {
     pub wheel: f32,
     held: FxHashSet<Control>,
     pressed: FxHashSet<Control>,
+    released: FxHashSet<Control>,
     shadertoy: Mouse,
 }
 
@@ -38,6 +39,11 @@ impl Input {
         self.pressed.contains(&Control::Key(key))
     }
 
+    /// Whether a key came up since the last frame, or the window lost the focus while it was down.
+    pub fn released(&self, key: KeyCode) -> bool {
+        self.released.contains(&Control::Key(key))
+    }
+
     /// Whether a mouse button is down.
     pub fn button_held(&self, button: MouseButton) -> bool {
         self.held.contains(&Control::Button(button))
@@ -46,6 +52,11 @@ impl Input {
     /// Whether a mouse button went down since the last frame.
     pub fn button_pressed(&self, button: MouseButton) -> bool {
         self.pressed.contains(&Control::Button(button))
+    }
+
+    /// Whether a mouse button came up since the last frame.
+    pub fn button_released(&self, button: MouseButton) -> bool {
+        self.released.contains(&Control::Button(button))
     }
 
     /// A press that the app has `taken` is ignored; a release never is, or the key would stick.
@@ -66,12 +77,14 @@ impl Input {
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_LINE,
                 };
             }
-            WindowEvent::Focused(false) => return self.held.clear(),
+            WindowEvent::Focused(false) => return self.released.extend(self.held.drain()),
             _ => return,
         };
+        // A key that was down when the focus came, such as the Tab of Alt+Tab, was not pressed for us.
+        let inherited = matches!(event, WindowEvent::KeyboardInput { is_synthetic: true, .. });
         if !state.is_pressed() {
-            self.held.remove(&control);
-        } else if !taken && self.held.insert(control) {
+            self.released.extend(self.held.take(&control));
+        } else if !taken && self.held.insert(control) && !inherited {
             self.pressed.insert(control);
         }
     }
@@ -84,6 +97,7 @@ impl Input {
 
     pub(super) fn end_frame(&mut self) {
         self.pressed.clear();
+        self.released.clear();
         self.wheel = 0.0;
     }
 }

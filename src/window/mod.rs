@@ -1,28 +1,25 @@
 //! A ready event loop, for examples and small games. Engines bring their own.
 
+mod handler;
 mod input;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use glam::UVec2;
 pub use input::Input;
 pub use winit;
-use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
 pub use winit::event::MouseButton;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::EventLoop;
 pub use winit::keyboard::KeyCode;
-use winit::window::{Window, WindowId};
+use winit::window::Window;
 
+use self::handler::Handler;
 use crate::{
-    Device, DeviceOptions, Error, Frame, Inputs, OutputOptions, Presented, Renderer, RendererOptions, Result,
+    Device, DeviceOptions, Error, Frame, Inputs, OutputOptions, PresentMode, Presented, Renderer,
+    RendererOptions, Result,
 };
-
-/// How long to rest after a frame that could not be shown, since nothing then paces the loop.
-const HIDDEN_PAUSE: Duration = Duration::from_millis(16);
 
 /// A program that [`run`] drives.
 pub trait App {
@@ -34,7 +31,8 @@ pub trait App {
         Ok(())
     }
 
-    /// Sees each window event first. True keeps a key or button press from [`Context::input`].
+    /// Sees each window event first. True keeps a press or a scroll from [`Context::input`], and refuses a
+    /// request to close.
     fn event(&mut self, _window: &Window, _event: &WindowEvent) -> bool {
         false
     }
@@ -68,7 +66,7 @@ pub struct WindowOptions {
     pub title: String,
     /// The window's size in logical pixels, or the offscreen picture's in real ones.
     pub size: UVec2,
-    /// Ends the loop after this many frames.
+    /// Ends the loop after this many frames, and at least one.
     pub frames: Option<u32>,
     /// Runs offscreen at a steady 60 frames a second, and writes the last frame to this PNG file.
     /// Without `frames`, that is the first.
@@ -97,27 +95,46 @@ impl WindowOptions {
 }
 
 /// Opens a window, makes the app with `create`, and draws frames until the window closes or one fails.
+///
+/// winit allows one event loop in a process, on its main thread. With [`WindowOptions::out`] there is none.
 pub fn run<A: App>(options: WindowOptions, create: impl FnOnce(&mut Renderer) -> Result<A>) -> Result<()> {
-    if let Some(path) = &options.out {
-        let mut renderer = Renderer::new(&Device::new(options.device)?, options.renderer)?;
-        let output = renderer.add_offscreen(options.size, options.output)?;
-        let mut running = Running::new(renderer, None, create)?;
-        while running.frames < options.frames.unwrap_or(1) && !running.context.exit {
-            let inputs = Inputs {
-                time: running.frames as f32 / 60.0,
-                frame: running.frames as i32,
-                ..Inputs::default()
-            };
-            running.renderer.set_inputs(inputs);
-            running.draw()?;
-        }
-        return running.renderer.read_output(output)?.save_png(path);
+    if let Some(path) = options.out.clone() {
+        return run_offscreen(&path, options, create);
     }
+    let events = EventLoop::new().map_err(|error| match error {
+        winit::error::EventLoopError::Os(_) => {
+            Error::Window(format!("{error}; without a display, draw offscreen instead"))
+        }
+        error => Error::Window(error.to_string()),
+    })?;
+    run_on(events, options, create)
+}
 
-    let no_display = |error| Error::Window(format!("{error}; without a display, draw offscreen instead"));
-    let mut handler = Handler { options, create: Some(create), running: None, result: Ok(()) };
-    EventLoop::new().map_err(no_display)?.run_app(&mut handler).map_err(no_display)?;
-    handler.result
+/// [`run`] in a window, on an event loop that you have built: for another thread, or to choose X11 over Wayland.
+pub fn run_on<A: App>(
+    events: EventLoop<()>,
+    options: WindowOptions,
+    create: impl FnOnce(&mut Renderer) -> Result<A>,
+) -> Result<()> {
+    let mut handler = Handler::new(options, create);
+    let ended = events.run_app(&mut handler);
+    handler.result.and(ended.map_err(|error| Error::Window(error.to_string())))
+}
+
+fn run_offscreen<A: App>(
+    path: &Path,
+    options: WindowOptions,
+    create: impl FnOnce(&mut Renderer) -> Result<A>,
+) -> Result<()> {
+    let mut renderer = Renderer::new(&Device::new(options.device)?, options.renderer)?;
+    let output = renderer.add_offscreen(options.size, options.output)?;
+    let mut running = Running::new(renderer, None, options.frames.or(Some(1)), create)?;
+    while !running.context.exit {
+        let (time, frame) = (running.frames as f32 / 60.0, running.frames.cast_signed());
+        running.renderer.set_inputs(Inputs { time, frame, ..Inputs::default() });
+        running.draw()?;
+    }
+    running.renderer.read_output(output)?.save_png(path)
 }
 
 struct Running<A> {
@@ -125,26 +142,24 @@ struct Running<A> {
     renderer: Renderer,
     context: Context,
     frames: u32,
+    limit: Option<u32>,
 }
 
 impl<A: App> Running<A> {
     fn new(
         mut renderer: Renderer,
         window: Option<Arc<Window>>,
+        limit: Option<u32>,
         create: impl FnOnce(&mut Renderer) -> Result<A>,
     ) -> Result<Self> {
-        Ok(Self {
-            app: create(&mut renderer)?,
-            renderer,
-            context: Context { window, ..Context::default() },
-            frames: 0,
-        })
+        let context = Context { window, ..Context::default() };
+        Ok(Self { app: create(&mut renderer)?, renderer, context, frames: 0, limit })
     }
 
     fn draw(&mut self) -> Result<Presented> {
         let mut frame = self.renderer.begin_frame()?;
-        let input = &mut self.context.input;
-        input.mouse = frame.window_to_game(frame.output(), input.window_mouse)?;
+        let (output, input) = (frame.output(), &mut self.context.input);
+        input.mouse = frame.window_to_game(output, input.window_mouse)?;
         let height = frame.size_of(frame.picture())?.y;
         frame.set_mouse(input.shadertoy_mouse(height));
 
@@ -152,82 +167,13 @@ impl<A: App> Running<A> {
         self.app.overlay(&mut frame, &mut self.context)?;
         self.context.input.end_frame();
         self.frames = self.frames.saturating_add(1);
+        self.context.exit |= self.limit.is_some_and(|limit| self.frames >= limit);
+
+        // On Wayland this holds back redraws while the window is hidden, where presenting would block.
+        let paced = matches!(frame.present_mode(output)?, Some(PresentMode::Vsync | PresentMode::Adaptive));
+        if let Some(window) = self.context.window().filter(|_| paced) {
+            window.pre_present_notify();
+        }
         frame.present()
-    }
-}
-
-struct Handler<A, C> {
-    options: WindowOptions,
-    create: Option<C>,
-    running: Option<Running<A>>,
-    result: Result<()>,
-}
-
-impl<A: App, C: FnOnce(&mut Renderer) -> Result<A>> Handler<A, C> {
-    fn start(&mut self, events: &ActiveEventLoop, create: C) -> Result<()> {
-        let WindowOptions { title, size, device, renderer, output, .. } = self.options.clone();
-        let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(size.x, size.y));
-        let window =
-            Arc::new(events.create_window(attributes).map_err(|error| Error::Window(error.to_string()))?);
-        let mut renderer = Renderer::new(&Device::for_window(window.clone(), device)?, renderer)?;
-        renderer.add_window(window.clone(), <(u32, u32)>::from(window.inner_size()), output)?;
-        self.running = Some(Running::new(renderer, Some(window), create)?);
-        Ok(())
-    }
-
-    fn handle(&mut self, events: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        let Some(running) = self.running.as_mut().filter(|_| !events.exiting()) else { return Ok(()) };
-        let taken = running.context.window().is_some_and(|window| running.app.event(window, event));
-        running.context.input.handle(event, taken);
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::Resized(size) => running.renderer.resize(<(u32, u32)>::from(*size))?,
-            WindowEvent::RedrawRequested => {
-                events.set_control_flow(match running.draw()? {
-                    Presented::Shown => ControlFlow::Wait,
-                    Presented::Skipped => ControlFlow::wait_duration(HIDDEN_PAUSE),
-                });
-                if running.context.exit || self.options.frames.is_some_and(|frames| running.frames >= frames)
-                {
-                    events.exit();
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn stop_on_error(&mut self, events: &ActiveEventLoop, result: Result<()>) {
-        if result.is_err() {
-            self.result = result;
-            events.exit();
-        }
-    }
-}
-
-impl<A: App, C: FnOnce(&mut Renderer) -> Result<A>> ApplicationHandler for Handler<A, C> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        let result = self.create.take().map_or(Ok(()), |create| self.start(events, create));
-        self.stop_on_error(events, result);
-    }
-
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = self.handle(events, &event);
-        self.stop_on_error(events, result);
-    }
-
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let resting = matches!(events.control_flow(), ControlFlow::WaitUntil(end) if Instant::now() < end);
-        if let Some(window) =
-            self.running.as_ref().and_then(|running| running.context.window()).filter(|_| !resting)
-        {
-            window.request_redraw();
-        }
-    }
-
-    /// The swapchain must go while the connection to the display is still open.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.running = None;
     }
 }

@@ -1,0 +1,282 @@
+//! Presenting to a window: when to rebuild its chain of images, and whose turn it is with each.
+
+mod chain;
+mod surface;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
+use glam::UVec2;
+
+pub use self::chain::PresentMode;
+use self::chain::{Chain, Recipe, new_semaphore};
+use self::surface::SupportedSurface;
+pub use self::surface::Window;
+pub(super) use self::surface::WindowSurface;
+use super::owned::Owned;
+use super::queue::{self, Semaphores};
+use super::{Called, Device, Gpu, Recording, Use};
+use crate::draw::TextureId;
+use crate::{Error, Result};
+
+/// An image that has been acquired and not yet presented.
+struct Held {
+    index: u32,
+    /// Until a submission has waited for it.
+    available: Option<Owned<vk::Semaphore>>,
+    /// Nothing of this frame has been drawn on it.
+    blank: bool,
+}
+
+/// What the next frame must do first. Each step includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Health {
+    Good,
+    /// Ask the surface for its size again.
+    Doubtful,
+    /// Rebuild, unless that has been tried.
+    Suboptimal,
+    /// Rebuild. Until then, the chain still works.
+    Reconfigured,
+    /// Rebuild. The chain gives no more images.
+    OutOfDate,
+    /// Open the surface again.
+    SurfaceLost,
+}
+
+pub(crate) struct Swapchain {
+    held: Option<Held>,
+    /// For acquiring; each is free once the recording that waited for it has finished.
+    semaphores: Vec<(Owned<vk::Semaphore>, Option<Recording>)>,
+    chain: Option<Chain>,
+    surface: Option<SupportedSurface>,
+    window: Arc<dyn Window>,
+    device: Device,
+    health: Health,
+    /// Some surfaces call every swapchain suboptimal, so one rebuild is all that a run of that earns.
+    rebuilt_for_suboptimal: bool,
+    /// The surface replaces a lost one, and has shown nothing yet.
+    on_probation: bool,
+    window_size: UVec2,
+    mode: PresentMode,
+    timeout: Duration,
+    format: vk::SurfaceFormatKHR,
+}
+
+impl Swapchain {
+    pub fn new(
+        device: &Device,
+        window: Arc<dyn Window>,
+        window_size: UVec2,
+        mode: PresentMode,
+        timeout: Duration,
+    ) -> Result<Self> {
+        let surface = SupportedSurface::open(device, window.clone())?;
+        Ok(Self {
+            held: None,
+            semaphores: Vec::new(),
+            chain: None,
+            format: surface.best_format()?,
+            surface: Some(surface),
+            window,
+            device: device.clone(),
+            health: Health::OutOfDate,
+            rebuilt_for_suboptimal: false,
+            on_probation: false,
+            window_size,
+            mode,
+            timeout,
+        })
+    }
+
+    pub fn format(&self) -> vk::Format {
+        self.format.format
+    }
+
+    /// The mode in effect, or the one asked for while there are no images.
+    pub fn mode(&self) -> PresentMode {
+        self.chain.as_ref().map_or(self.mode, |chain| chain.mode)
+    }
+
+    /// Whether a submission has already drawn part of this frame.
+    pub fn is_partly_drawn(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| !held.blank)
+    }
+
+    pub fn resize(&mut self, window_size: UVec2) {
+        self.window_size = window_size;
+        self.worsen(Health::Doubtful);
+    }
+
+    pub fn set_mode(&mut self, mode: PresentMode) {
+        if std::mem::replace(&mut self.mode, mode) != mode {
+            self.worsen(Health::Reconfigured);
+        }
+    }
+
+    fn worsen(&mut self, health: Health) {
+        self.health = self.health.max(health);
+    }
+
+    /// Turns a failure that the next frame can cure into `None`.
+    fn forgive<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(Error::Vulkan { result: vk::Result::TIMEOUT | vk::Result::NOT_READY, .. }) => {}
+            Err(Error::Vulkan { result: vk::Result::ERROR_OUT_OF_DATE_KHR, .. }) => {
+                self.worsen(Health::OutOfDate)
+            }
+            Err(Error::SurfaceLost) => {
+                self.worsen(Health::SurfaceLost);
+                // A window that is gone for good must not skip frames for ever.
+                if self.on_probation {
+                    return Err(Error::SurfaceLost);
+                }
+            }
+            result => return result.map(Some),
+        }
+        Ok(None)
+    }
+
+    /// Brings the swapchain up to date for a new frame, and gives its size; `None` while it can show nothing.
+    pub fn refresh(&mut self) -> Result<Option<UVec2>> {
+        if let Some(held) = &mut self.held {
+            held.blank = true;
+        }
+        if self.window_size.min_element() == 0 {
+            return Ok(None);
+        }
+        if self.health == Health::Good {
+            return Ok(self.chain.as_ref().map(|chain| chain.size));
+        }
+        let size = self.mend();
+        Ok(self.forgive(size)?.flatten())
+    }
+
+    fn mend(&mut self) -> Result<Option<UVec2>> {
+        if self.health == Health::SurfaceLost {
+            self.reopen_surface()?;
+        }
+        let capabilities = self.surface.as_ref().ok_or(Error::SurfaceLost)?.capabilities()?;
+        let size = self.size_within(&capabilities);
+        if size.min_element() == 0 {
+            return Ok(None);
+        }
+        Error::check_size("a window", size, self.device.max_target_side())?;
+
+        let resized = self.chain.as_ref().is_none_or(|chain| chain.size != size);
+        let suboptimal = self.health == Health::Suboptimal;
+        if resized || suboptimal && !self.rebuilt_for_suboptimal || self.health >= Health::Reconfigured {
+            self.health = Health::OutOfDate;
+            self.settle();
+            let surface = self.surface.as_ref().ok_or(Error::SurfaceLost)?;
+            let recipe = Recipe { surface, capabilities, format: self.format, size, mode: self.mode };
+            self.chain = Some(Chain::new(&self.device, recipe, self.chain.take())?);
+            self.rebuilt_for_suboptimal = suboptimal;
+        }
+        self.health = Health::Good;
+        Ok(Some(size))
+    }
+
+    fn reopen_surface(&mut self) -> Result<()> {
+        self.settle();
+        // A window may have only one surface, and a surface must outlive its chain.
+        self.chain = None;
+        self.surface = None;
+        self.on_probation = true;
+        // It was supported before, so that is how a window that no longer exists shows.
+        let gone = |error| if matches!(error, Error::Unsupported(_)) { Error::SurfaceLost } else { error };
+        let surface = SupportedSurface::open(&self.device, self.window.clone()).map_err(gone)?;
+        (self.format, self.surface, self.health) = (surface.best_format()?, Some(surface), Health::OutOfDate);
+        Ok(())
+    }
+
+    /// A surface that states its size is right, whatever the window last said.
+    fn size_within(&self, capabilities: &vk::SurfaceCapabilitiesKHR) -> UVec2 {
+        let size_of = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+        match size_of(capabilities.current_extent) {
+            UVec2::MAX => (self.window_size.max(size_of(capabilities.min_image_extent)))
+                .min(size_of(capabilities.max_image_extent)),
+            stated => stated,
+        }
+    }
+
+    /// Waits until nothing uses the chain or its semaphores.
+    fn settle(&mut self) {
+        let unused = self.held.take().and_then(|held| held.available);
+        if let Some(semaphore) = &unused {
+            let wait = Semaphores { wait: Some(**semaphore), signal: None };
+            // SAFETY: the acquire will signal it. If this fails, waiting for the queue is all that is left to try.
+            let _ = unsafe { queue::submit(&self.device, &[], wait, vk::Fence::null()) };
+        }
+        queue::wait_until_idle(&self.device);
+    }
+
+    /// Attaches an image to `texture`, acquiring one unless one is held. `None` if none came in time.
+    /// With `last`, the submission is the one that the present will wait for.
+    pub fn acquire(&mut self, gpu: &mut Gpu, texture: TextureId, last: bool) -> Result<Option<Semaphores>> {
+        if self.held.is_none() {
+            self.held = self.next_image(gpu)?;
+        }
+        let (Some(held), Some(chain)) = (&self.held, &self.chain) else { return Ok(None) };
+        let image = &chain.images[held.index as usize];
+        let arrives = if held.blank { Use::ACQUIRED } else { Use::PRESENT };
+        gpu.resources.texture_mut(texture).attach(image.image, *image.view, Some((arrives, Use::PRESENT)));
+        Ok(Some(Semaphores {
+            wait: held.available.as_deref().copied(),
+            signal: last.then_some(*image.drawn),
+        }))
+    }
+
+    fn next_image(&mut self, gpu: &Gpu) -> Result<Option<Held>> {
+        let Some(chain) = self.chain.as_mut().filter(|_| self.health < Health::OutOfDate) else {
+            return Ok(None);
+        };
+        let is_free = |waiter: Option<Recording>| waiter.is_none_or(|recording| gpu.is_finished(recording));
+        let semaphore = match self.semaphores.iter().position(|(_, waiter)| is_free(*waiter)) {
+            Some(index) => self.semaphores.swap_remove(index).0,
+            None => new_semaphore(&self.device)?,
+        };
+        let nanoseconds = self.timeout.as_nanos().try_into().unwrap_or(u64::MAX);
+        // SAFETY: the semaphore is idle, and no image is held.
+        let acquired = unsafe { chain.acquire(nanoseconds, *semaphore) };
+        let Ok((index, suboptimal)) = acquired else {
+            self.semaphores.push((semaphore, None));
+            return self.forgive(acquired.called("vkAcquireNextImageKHR")).map(|_| None);
+        };
+        if suboptimal {
+            self.worsen(Health::Suboptimal);
+        }
+        Ok(Some(Held { index, available: Some(semaphore), blank: true }))
+    }
+
+    /// A submission with the semaphores from [`Swapchain::acquire`] has succeeded.
+    pub fn submitted(&mut self, recording: Recording) {
+        if let Some(held) = &mut self.held {
+            held.blank = false;
+            self.semaphores.extend(held.available.take().map(|semaphore| (semaphore, Some(recording))));
+        }
+    }
+
+    /// Presents the held image, after its `last` submission. False if the window would not take it.
+    pub fn present(&mut self) -> Result<bool> {
+        let (Some(held), Some(chain)) = (self.held.take(), &mut self.chain) else { return Ok(false) };
+        // SAFETY: that submission left the image in the present layout and signals its semaphore. The queue is locked.
+        let presented = unsafe { chain.present(*self.device.queue()?, held.index) };
+        match presented {
+            Ok(true) => self.worsen(Health::Suboptimal),
+            // The run of suboptimal frames is over, and the next may have a new cause.
+            Ok(false) => self.rebuilt_for_suboptimal &= self.health == Health::Suboptimal,
+            // The image may still be ours and its semaphore signalled; a new chain is the sure way on.
+            Err(_) => self.worsen(Health::OutOfDate),
+        }
+        self.on_probation &= presented.is_err();
+        Ok(self.forgive(presented.called("vkQueuePresentKHR"))?.is_some())
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        self.settle();
+    }
+}
