@@ -86,17 +86,11 @@ struct Scope<'a> {
 }
 
 impl Renderer {
-    pub(super) fn build_graph(
-        &mut self,
-        graph: &mut Graph,
-        source: Sprite,
-        full: Shape,
-        steps: impl Iterator<Item = PostStep>,
-    ) -> Result<()> {
+    pub(super) fn build_graph(&mut self, graph: &mut Graph, source: Sprite, full: Shape) -> Result<()> {
         graph.nodes.clear();
         graph.samplers.clear();
         let mut builder = Builder { graph, assets: &self.assets, list: &mut self.list, source, full };
-        for step in steps {
+        for &step in &self.post.steps.list {
             let (input, first_node) = (builder.previous(), builder.graph.nodes.len());
             let alone = Scope { chain: Chain::default(), passes: &[], input, first_node };
             match step {

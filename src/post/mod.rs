@@ -13,6 +13,7 @@ mod player;
 mod pool;
 mod report;
 mod run;
+mod step;
 mod trial;
 
 use slotmap::SlotMap;
@@ -22,6 +23,7 @@ pub use pass::{Pass, PassInput};
 pub use playback::{Media, Playback};
 pub use player::Player;
 pub use report::PassReport;
+pub use step::{AnyStep, Step, Steps};
 
 use self::chain::ChainInfo;
 use self::cover::Job;
@@ -30,6 +32,7 @@ use self::merge::Groups;
 use self::player::PlayerInfo;
 use self::pool::{Lease, Pool};
 use self::report::Reports;
+use self::step::StepMemory;
 use self::trial::Trials;
 use crate::error::ensure;
 use crate::{Frame, Renderer, Result, Shader, Sprite, Surface};
@@ -107,22 +110,23 @@ pub(crate) struct Post {
     reports: Reports,
     /// Only its memory is kept.
     graph: Graph,
+    steps: StepMemory,
     /// The asset epoch at which everything above was last checked for shaders that are gone.
     swept: u64,
 }
 
 impl Frame<'_> {
-    /// Runs the [picture](Frame::picture) through shaders, chains or players, and shows the result instead.
+    /// Runs the [picture](Frame::picture) through [steps](Step), and shows the result instead.
     /// The application surface does not change.
     ///
     /// Like a canvas's methods, it returns no error: a bad call is left out, and reported by `present`.
-    pub fn post<S: Copy + Into<PostStep>>(&mut self, steps: &[S]) {
+    pub fn post<S: Step>(&mut self, steps: &[S]) {
         if let Err(error) = self.try_post(steps) {
             self.list.fail(|| error);
         }
     }
 
-    fn try_post<S: Copy + Into<PostStep>>(&mut self, steps: &[S]) -> Result<()> {
+    fn try_post<S: Step>(&mut self, steps: &[S]) -> Result<()> {
         ensure!(
             !self.composed,
             "`post` came after `gui`, which has already shown the picture; call it first"
@@ -136,12 +140,12 @@ impl Frame<'_> {
 }
 
 impl Renderer {
-    /// Runs a sprite or surface through shaders, chains or players, and replaces all of `target` with the
+    /// Runs a sprite or surface through [steps](Step), and replaces all of `target` with the
     /// result. The two may be the same. This needs no frame.
     ///
     /// Passes run at the target's size. The last can run as compute only if the target was made with
     /// [`SurfaceOptions::storage`](crate::SurfaceOptions::storage).
-    pub fn post_process<S: Copy + Into<PostStep>>(
+    pub fn post_process<S: Step>(
         &mut self,
         source: impl Into<Sprite>,
         target: Surface,
@@ -152,7 +156,7 @@ impl Renderer {
 
     /// Makes, ahead of time, the merged shaders, pipelines and surfaces for [`Renderer::post_process`] or,
     /// without a target, for [`Frame::post`] on a picture like `source`. It draws nothing.
-    pub fn prepare_post<S: Copy + Into<PostStep>>(
+    pub fn prepare_post<S: Step>(
         &mut self,
         source: impl Into<Sprite>,
         target: impl Into<Option<Surface>>,

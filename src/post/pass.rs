@@ -166,13 +166,13 @@ impl Pass {
         self
     }
 
-    pub(super) fn set_uniform<T: UniformValue>(&mut self, name: &str, value: T) {
+    pub(crate) fn set_uniform<T: UniformValue>(&mut self, name: &str, value: T) {
         self.set_value(name, &[value], |renderer, shader, name| {
             renderer.uniform::<T>(shader, name).map(drop)
         });
     }
 
-    pub(super) fn set_uniform_array<T: UniformValue>(&mut self, name: &str, values: &[T]) {
+    pub(crate) fn set_uniform_array<T: UniformValue>(&mut self, name: &str, values: &[T]) {
         self.set_value(name, values, |renderer, shader, name| {
             renderer.uniform_array::<T>(shader, name).map(drop)
         });
@@ -194,7 +194,7 @@ impl Pass {
         values.iter().for_each(|value| place.words.extend_from_slice(value.words().as_ref()));
     }
 
-    pub(super) fn set_texture(&mut self, name: &str, input: PassInput, sampling: Sampling) {
+    pub(crate) fn set_texture(&mut self, name: &str, input: PassInput, sampling: Sampling) {
         match self.textures.iter_mut().find(|texture| *texture.name == *name) {
             Some(texture) => (texture.input, texture.sampling) = (input, sampling),
             None => self.textures.push(Texture { name: name.into(), input, sampling }),

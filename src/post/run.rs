@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use glam::Vec4;
 
-use super::PostStep;
 use super::cover::{Cover, Job};
 use super::graph::{Graph, Node, Origin, Read, Work, default_format};
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
+use super::{AnyStep, Step};
 use crate::draw::Binding;
 use crate::error::ensure;
 use crate::shader::TextureKind;
@@ -27,7 +27,7 @@ struct Run<'a> {
 impl Renderer {
     /// Gives the surface that holds the result. Without a target, the source must be a surface, and the
     /// result is safe only until the next call or submission.
-    pub(super) fn run_steps<S: Copy + Into<PostStep>>(
+    pub(super) fn run_steps<S: Step>(
         &mut self,
         source: Sprite,
         target: Option<Surface>,
@@ -35,8 +35,7 @@ impl Renderer {
         job: Job,
     ) -> Result<Surface> {
         let mut graph = std::mem::take(&mut self.post.graph);
-        let result =
-            self.run_graph(&mut graph, source, target, &mut steps.iter().map(|&step| step.into()), job);
+        let result = self.run_graph(&mut graph, source, target, &mut steps.iter().map(Step::step), job);
         self.post.graph = graph;
         self.post.pool.end_leases(Lease::Pass);
         self.post.pool.end_leases(Lease::Call);
@@ -48,7 +47,7 @@ impl Renderer {
         graph: &mut Graph,
         source: Sprite,
         target: Option<Surface>,
-        steps: &mut dyn Iterator<Item = PostStep>,
+        steps: &mut dyn Iterator<Item = AnyStep<'_>>,
         job: Job,
     ) -> Result<Surface> {
         let from = self.assets.sprite(source)?;
@@ -58,7 +57,8 @@ impl Renderer {
         }
         let data = !from.flags.contains(Flags::PREMULTIPLIED);
         let full = Shape { size: to.size, format: default_format(from.format), data, mipmaps: false };
-        self.build_graph(graph, source, full, steps)?;
+        self.list_steps(steps, full)?;
+        self.build_graph(graph, source, full)?;
         Run { renderer: self, graph, job, target, full }.all_stages(source)
     }
 }

@@ -1,0 +1,113 @@
+//! What a list of effects can hold, and how those that are plain values become chains for one call.
+
+use glam::UVec2;
+
+use super::chain::ChainInfo;
+use super::pool::Shape;
+use super::{Chain, Pass, Post, PostStep};
+use crate::draw::Assets;
+use crate::{Renderer, Result, Shader};
+
+/// Something to post-process with: a [`PostStep`] or any of its kinds, or a [stock effect](crate::effects).
+pub trait Step {
+    /// Adds what it runs.
+    fn add_to(&self, steps: &mut Steps<'_>) -> Result<()>;
+
+    /// In a form that can share a list with steps of other types: `&[bloom.step(), my_shader.step()]`.
+    fn step(&self) -> AnyStep<'_>
+    where
+        Self: Sized,
+    {
+        AnyStep(self)
+    }
+}
+
+/// A borrowed [`Step`] of any type.
+#[derive(Clone, Copy)]
+pub struct AnyStep<'a>(pub &'a dyn Step);
+
+impl Step for AnyStep<'_> {
+    fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+        self.0.add_to(steps)
+    }
+}
+
+impl<S: Copy + Into<PostStep>> Step for S {
+    fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+        steps.post.steps.list.push((*self).into());
+        Ok(())
+    }
+}
+
+/// The steps of one call. Everything in it is reused by the next, so that none allocates.
+#[derive(Default)]
+pub(super) struct StepMemory {
+    pub list: Vec<PostStep>,
+    chains: Vec<Chain>,
+    chains_used: usize,
+    spare_passes: Vec<Pass>,
+}
+
+/// The list that a [`Step`] adds itself to.
+pub struct Steps<'a> {
+    post: &'a mut Post,
+    pub(crate) assets: &'a Assets,
+    full: Shape,
+}
+
+impl Steps<'_> {
+    /// The size of the result, in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.full.size
+    }
+
+    /// Whether the picture holds colour multiplied by alpha, as surfaces do unless they are data.
+    pub fn is_premultiplied(&self) -> bool {
+        !self.full.data
+    }
+
+    /// Starts a chain that lasts for this call.
+    pub(crate) fn begin_chain(&mut self) {
+        let Post { steps, chains, .. } = self.post;
+        if steps.chains_used == steps.chains.len() {
+            steps.chains.push(chains.insert(ChainInfo { passes: Vec::new(), history: Vec::new() }));
+        }
+        steps.list.push(steps.chains[steps.chains_used].into());
+        steps.chains_used += 1;
+    }
+
+    /// Like [`Pass::new`], but it may still have the uniforms and textures of an earlier call.
+    pub(crate) fn recycled_pass(&mut self, shader: Shader) -> Pass {
+        let spare = &mut self.post.steps.spare_passes;
+        match spare.iter().position(|pass| pass.shader == shader).map(|index| spare.swap_remove(index)) {
+            Some(Pass { values, textures, .. }) => Pass { values, textures, ..Pass::new(shader) },
+            None => Pass::new(shader),
+        }
+    }
+
+    /// Appends to the chain that was begun last. The pass is not checked, and has no history.
+    pub(crate) fn add_pass(&mut self, pass: Pass) {
+        let Post { steps, chains, .. } = self.post;
+        chains[steps.chains[steps.chains_used - 1]].passes.push(pass);
+    }
+}
+
+impl Renderer {
+    /// Fills `post.steps.list`.
+    pub(super) fn list_steps(
+        &mut self,
+        given: &mut dyn Iterator<Item = AnyStep<'_>>,
+        full: Shape,
+    ) -> Result<()> {
+        let Post { steps, chains, .. } = &mut self.post;
+        steps.list.clear();
+        for &chain in &steps.chains[..std::mem::take(&mut steps.chains_used)] {
+            steps.spare_passes.append(&mut chains[chain].passes);
+        }
+        let mut steps = Steps { post: &mut self.post, assets: &self.assets, full };
+        for step in given {
+            step.add_to(&mut steps)?;
+        }
+        Ok(())
+    }
+}
