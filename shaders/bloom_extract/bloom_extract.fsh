@@ -5,7 +5,7 @@ uniform float u_factor, u_threshold;
 
 varying vec2 v_source;
 
-const int MAX_FACTOR = 8;
+const int MAX_FACTOR = 4;
 
 void main() {
     // The tent of an even factor spans twice that many texels, and that of 1 only one.

@@ -5,7 +5,7 @@ uniform float u_factor;
 
 varying vec2 v_source;
 
-const int MAX_FACTOR = 8;
+const int MAX_FACTOR = 4;
 
 // Where to read a pair of texels, and their weight.
 vec2 pair(int index) {

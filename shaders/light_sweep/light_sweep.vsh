@@ -18,5 +18,6 @@ void main() {
     // From 0 at the frame's first corner along the direction to 1 at its last.
     vec2 place = (in_TextureCoord - ash_FrameUVs.xy) / (ash_FrameUVs.zw - ash_FrameUVs.xy);
     vec2 span = u_direction * ash_FrameSize;
-    v_across = 0.5 + dot(place - 0.5, span / max(abs(span.x) + abs(span.y), 1e-6));
+    vec2 along = (place - 0.5) * span / max(abs(span.x) + abs(span.y), 1e-6);
+    v_across = 0.5 + along.x + along.y;
 }

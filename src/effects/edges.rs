@@ -66,7 +66,8 @@ effect!(Outline => "outline", |outline| {
 /// on a reduced picture, and a wide one costs no more than a narrow one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blur {
-    /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite. 8 by default.
+    /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite, and 1,024 as a
+    /// post step. 8 by default.
     pub radius: f32,
 }
 

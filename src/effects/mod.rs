@@ -1,18 +1,21 @@
 //! The stock effects: the shaders in `shaders/`, each behind a struct of typed parameters.
 //!
 //! ```no_run
-//! use ashfx::effects::Outline;
-//! # use ashfx::{Canvas, Colour, Sprite};
-//! # fn draw(canvas: &mut Canvas, hero: Sprite) {
+//! use ashfx::Step;
+//! use ashfx::effects::{Bloom, Outline, Vignette};
+//! # use ashfx::{Colour, Frame, Sprite};
+//! # fn draw(frame: &mut Frame, hero: Sprite) {
+//! let mut canvas = frame.canvas();
 //! canvas.set_effect(Outline { colour: Colour::YELLOW, ..Outline::default() });
 //! canvas.draw(hero.at((40.0, 60.0)));
-//! canvas.reset_shader();
+//! frame.post(&[Bloom::default().step(), Vignette::default().step()]);
 //! # }
 //! ```
 //!
 //! Those that move with time follow [`Inputs::time`](crate::Inputs::time).
 
 mod bands;
+mod blur;
 mod colour;
 mod displace;
 mod edges;
@@ -21,6 +24,7 @@ mod screen;
 mod stock;
 
 pub use bands::{Gradient, LightSweep, Rainbow};
+pub use blur::Bloom;
 pub use colour::{ColourGrade, ColourOverlay, Greyscale, Handheld, Luma, PaletteSwap, PassThrough};
 pub use displace::{Shockwave, Water, Wave, Wind};
 pub use edges::{Blur, Neighbours, Outline};
@@ -28,6 +32,9 @@ pub use lighting::{FlatLighting, MeshLighting, NormalMapped, VertexLighting};
 pub use screen::{Magnifier, Scanlines, Vignette};
 
 use crate::Canvas;
+
+stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade);
+stock::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);
 
 /// A shader with its parameters, and whatever margin or grid it needs.
 pub trait Effect {

@@ -1,18 +1,40 @@
-//! Ties a struct of parameters to its stock shader. Names are looked up once in a process.
+//! Ties a struct of parameters to its stock shader, on a canvas or in a post pass.
 
 use std::sync::OnceLock;
 
-use crate::shader::{Program, STOCK_NAMES};
-use crate::{Canvas, Result, Sampler, Sampling, Shader, Shaping, Sprite, Uniform, UniformValue};
+use crate::shader::{Program, STOCK_NAMES, UniformType};
+use crate::{Canvas, Pass, Result, Sampler, Sampling, Shader, Shaping, Sprite, Steps, Uniform, UniformValue};
 
-/// A stock shader, and the names of the uniforms and samplers that an effect sets, in its order.
+/// Tells a shader that what it reads and writes is multiplied by alpha, as it is in a post pass.
+const PREMULTIPLIED: &str = "u_premultiplied";
+
+/// A stock shader's parameters. [`stock!`] implements it.
+pub(super) trait Stock {
+    fn names() -> &'static Names;
+
+    fn write(&self, to: &mut impl Destination);
+}
+
+/// What an effect asks besides its uniforms.
+pub(super) trait Needs {
+    /// Refuses parameters that are past the shader's limits.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn shaping(&self) -> Option<Shaping> {
+        None
+    }
+}
+
+/// A stock shader, and the uniforms and samplers that an effect sets, in its order.
 pub(super) struct Names {
     shader: &'static str,
     parameters: &'static [&'static str],
     indices: OnceLock<Indices>,
 }
 
-/// The same for every renderer, since they share the embedded programs.
+/// Looked up once in a process, since all renderers share the embedded programs.
 struct Indices {
     shader: usize,
     parameters: Box<[usize]>,
@@ -36,94 +58,95 @@ impl Names {
         Some(Indices {
             shader: STOCK_NAMES.iter().position(|name| *name == self.shader)?,
             parameters: self.parameters.iter().map(index).collect::<Option<_>>()?,
-            premultiplied: interface.uniform_index("u_premultiplied"),
+            premultiplied: interface.uniform_index(PREMULTIPLIED),
         })
     }
 }
 
-/// One uniform or sampler of a stock shader, about to be set.
-pub(super) struct Place<'c, 'a> {
-    canvas: &'c mut Canvas<'a>,
-    shader: Shader,
-    index: usize,
+/// Takes an effect's parameters, in the order of its [`Names`].
+pub(super) trait Destination {
+    fn value<T: UniformValue>(&mut self, name: &str, value: T);
+    fn array<T: UniformValue>(&mut self, name: &str, values: &[T]);
+    fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling);
 }
 
-impl Place<'_, '_> {
-    #[inline]
-    fn uniform<T: ?Sized>(&mut self, ty: crate::shader::UniformType, array: bool) -> Option<Uniform<T>> {
-        let info = &self.canvas.assets.shaders[self.shader];
-        self.canvas.check(Uniform::new(self.shader, info, Some(self.index), ty, array))
-    }
-}
-
-/// A value that a uniform or sampler can take.
+/// What a uniform or sampler can take.
 pub(super) trait Parameter {
-    fn set(self, place: Place<'_, '_>);
+    fn write(self, name: &str, to: &mut impl Destination);
 }
 
 impl<T: UniformValue> Parameter for T {
     #[inline]
-    fn set(self, mut place: Place<'_, '_>) {
-        if let Some(uniform) = place.uniform(T::TYPE, false) {
-            place.canvas.set(uniform, self);
-        }
+    fn write(self, name: &str, to: &mut impl Destination) {
+        to.value(name, self);
     }
 }
 
 impl<T: UniformValue> Parameter for &[T] {
-    fn set(self, mut place: Place<'_, '_>) {
-        if let Some(uniform) = place.uniform(T::TYPE, true) {
-            place.canvas.set_array(uniform, self);
-        }
+    fn write(self, name: &str, to: &mut impl Destination) {
+        to.array(name, self);
     }
 }
 
 impl Parameter for (Sprite, Sampling) {
-    fn set(self, Place { canvas, shader, index }: Place<'_, '_>) {
-        let sampler = Sampler::new(shader, &canvas.assets.shaders[shader], Some(index));
-        canvas.set_texture(sampler, self.0, self.1);
+    fn write(self, name: &str, to: &mut impl Destination) {
+        to.texture(name, self.0, self.1);
     }
 }
 
-/// Takes an effect's parameters, in the order of its [`Names`].
-pub(super) struct Writer<'c, 'a> {
+/// A shader's values on a canvas. It goes by position, since sprites set effects by the thousand.
+struct OnCanvas<'c, 'a> {
     canvas: &'c mut Canvas<'a>,
     shader: Shader,
     indices: &'static [usize],
 }
 
-impl Writer<'_, '_> {
-    #[inline]
-    pub fn next(&mut self, value: impl Parameter) {
-        if let Some(&index) = self.indices.split_off_first() {
-            value.set(Place { canvas: self.canvas, shader: self.shader, index });
+impl OnCanvas<'_, '_> {
+    #[inline(always)]
+    fn next_uniform<T: ?Sized>(&mut self, ty: UniformType, array: bool) -> Option<Uniform<T>> {
+        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        self.canvas.check(Uniform::new(self.shader, info, index.copied(), ty, array))
+    }
+}
+
+impl Destination for OnCanvas<'_, '_> {
+    #[inline(always)]
+    fn value<T: UniformValue>(&mut self, _: &str, value: T) {
+        if let Some(uniform) = self.next_uniform(T::TYPE, false) {
+            self.canvas.set(uniform, value);
         }
     }
-}
 
-/// A stock shader's parameters. [`stock!`] implements it.
-pub(super) trait Stock {
-    fn names() -> &'static Names;
-
-    fn write(&self, writer: &mut Writer<'_, '_>);
-}
-
-/// What an effect asks besides its uniforms.
-pub(super) trait Needs {
-    /// Refuses parameters that are past the shader's limits.
-    fn check(&self) -> Result<()> {
-        Ok(())
+    fn array<T: UniformValue>(&mut self, _: &str, values: &[T]) {
+        if let Some(uniform) = self.next_uniform(T::TYPE, true) {
+            self.canvas.set_array(uniform, values);
+        }
     }
 
-    fn shaping(&self) -> Option<Shaping> {
-        None
+    fn texture(&mut self, _: &str, sprite: Sprite, sampling: Sampling) {
+        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
+    }
+}
+
+impl Destination for Pass {
+    fn value<T: UniformValue>(&mut self, name: &str, value: T) {
+        self.set_uniform(name, value);
+    }
+
+    fn array<T: UniformValue>(&mut self, name: &str, values: &[T]) {
+        self.set_uniform_array(name, values);
+    }
+
+    fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling) {
+        self.set_texture(name, sprite.into(), sampling);
     }
 }
 
 impl Canvas<'_> {
     /// Bad parameters are noted, and leave the built-in shader.
     #[inline]
-    pub(super) fn set_stock<S: Stock + Needs>(&mut self, effect: &S, premultiplied: bool) {
+    pub(super) fn set_stock<S: Stock + Needs>(&mut self, effect: &S) {
         if self.check(effect.check()).is_none() {
             return self.reset_shader();
         }
@@ -131,10 +154,20 @@ impl Canvas<'_> {
         let shader = self.assets.stock[indices.shader];
         self.set_shader(shader);
         self.set_shaping(effect.shaping());
-        effect.write(&mut Writer { canvas: self, shader, indices: &indices.parameters });
-        if let Some(index) = indices.premultiplied {
-            premultiplied.set(Place { canvas: self, shader, index });
+        effect.write(&mut OnCanvas { canvas: self, shader, indices: &indices.parameters });
+    }
+}
+
+impl Steps<'_> {
+    /// Appends a pass to the current chain. `route` says what it reads and writes.
+    pub(super) fn add_stock<S: Stock>(&mut self, parameters: &S, route: impl FnOnce(Pass) -> Pass) {
+        let indices = S::names().indices();
+        let mut pass = route(self.recycled_pass(self.assets.stock[indices.shader]));
+        parameters.write(&mut pass);
+        if indices.premultiplied.is_some() {
+            pass.set_uniform(PREMULTIPLIED, self.is_premultiplied());
         }
+        self.add_pass(pass);
     }
 }
 
@@ -153,10 +186,10 @@ macro_rules! stock {
             }
 
             #[inline]
-            fn write(&self, _writer: &mut $crate::effects::stock::Writer<'_, '_>) {
+            fn write(&self, _to: &mut impl $crate::effects::stock::Destination) {
                 let $this = self;
                 $(let $local = $worked_out;)?
-                $(_writer.next($value);)*
+                $($crate::effects::stock::Parameter::write($value, stringify!($name), _to);)*
             }
         }
     };
@@ -170,9 +203,23 @@ macro_rules! effect {
         impl $crate::effects::Effect for $type {
             #[inline]
             fn set_on(&self, canvas: &mut $crate::Canvas<'_>) {
-                canvas.set_stock(self, false);
+                canvas.set_stock(self);
             }
         }
     };
 }
-pub(super) use {effect, stock};
+
+/// Makes effects that are one pass over their input into post [steps](crate::Step).
+macro_rules! post_steps {
+    ($($type:ty),* $(,)?) => {$(
+        impl $crate::Step for $type {
+            fn add_to(&self, steps: &mut $crate::Steps<'_>) -> $crate::Result<()> {
+                $crate::effects::stock::Needs::check(self)?;
+                steps.begin_chain();
+                steps.add_stock(self, |pass| pass);
+                Ok(())
+            }
+        }
+    )*};
+}
+pub(super) use {effect, post_steps, stock};

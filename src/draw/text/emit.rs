@@ -79,6 +79,7 @@ impl LabelCache {
         })?;
 
         let Label { mut position, scale, degrees, colour, margin, .. } = *label;
+        let margin = canvas.list.state.shaping.map_or(margin, |shaping| margin.max(shaping.margin));
         // Scaled down, the label's units may be far larger than a pixel.
         if extent.snaps && scale.abs().min_element() >= 1.0 {
             position = (position + 0.5).floor();

@@ -9,12 +9,13 @@ use super::*;
 
 const EXTENT: Vec2 = Vec2::new(SIZE.0 as f32, SIZE.1 as f32);
 
-/// Holds an effect against a function of a pixel's colour and centre.
+/// Holds an effect against a function of a pixel's colour and centre, on a sprite and as a post step.
 #[track_caller]
-fn check(rig: &mut Rig, effect: impl Effect + Copy, want: impl Fn(Vec3, Vec2) -> Vec3) {
+fn check(rig: &mut Rig, effect: impl Effect + Step + Copy, want: impl Fn(Vec3, Vec2) -> Vec3) {
     let want = |x, y| want(fractions(colourful(x, y)).truncate(), centre_of(x, y));
     let sprite = rig.sprite(SIZE, colourful);
     drawn(rig, SIZE, effect, sprite.at(Vec2::ZERO)).expect_all(|x, y| opaque(want(x, y)));
+    posted(rig, SIZE, colourful, &[effect]).expect_all(|x, y| opaque(want(x, y)));
 }
 
 fn rgb(colour: Colour) -> Vec3 {
@@ -215,4 +216,18 @@ fn changing_only_parameters_ends_no_batch() {
     let picture = rig.read(surface);
     (0..50)
         .for_each(|index| picture.expect(index * 4, 0, bytes(Vec4::new(index as f32 / 51.0, 0.0, 0.0, 1.0))));
+}
+
+#[test]
+fn gradient_spans_a_whole_label() {
+    let mut rig = Rig::new();
+    let label = rig.default_font().text("HMW HMW");
+    let width = rig.measure(label).unwrap().x;
+    let gradient = Gradient { from: Colour::RED, to: Colour::BLUE, direction: Vec2::X, speed: 0.0 };
+    let plain = rig.paint((48, 12), |canvas| canvas.draw(label));
+    assert!(plain.count(|pixel| pixel == WHITE) > 80);
+    drawn(&mut rig, (48, 12), gradient, label).expect_all(|x, y| match plain.at(x, y) {
+        WHITE => opaque(Vec3::X.lerp(Vec3::Z, centre_of(x, y).x / width)),
+        _ => CLEAR,
+    });
 }

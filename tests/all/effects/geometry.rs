@@ -168,3 +168,17 @@ fn water_shifts_and_shades_by_its_slope() {
         opaque(Vec3::splat(0.4 * (1.0 + 0.5 * (normal + Vec3::Z).dot(to_light)) + 0.5 * glint))
     });
 }
+
+#[test]
+fn outline_is_whole_on_a_label() {
+    let mut rig = Rig::new();
+    let label = rig.default_font().text("Hg,").at((2.0, 2.0)).tinted(Colour::RED);
+    let plain = rig.paint((24, 16), |canvas| canvas.draw(label));
+    let near = |along: u32, end: u32| along.saturating_sub(1)..(along + 2).min(end);
+    assert!(plain.count(|pixel| pixel == RED) > 30);
+    drawn(&mut rig, (24, 16), Outline::default(), label).expect_all(|x, y| match plain.at(x, y) {
+        RED => RED,
+        _ if near(x, 24).any(|x| near(y, 16).any(|y| plain.at(x, y) == RED)) => WHITE,
+        _ => CLEAR,
+    });
+}

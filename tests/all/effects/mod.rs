@@ -3,6 +3,7 @@
 mod colours;
 mod geometry;
 mod lighting;
+mod post;
 
 use ashfx::effects::Effect;
 use ashfx::glam::{Vec2, Vec3, Vec4};
@@ -54,4 +55,21 @@ fn drawn(rig: &mut Rig, size: (u32, u32), effect: impl Effect, draw: impl Drawab
         canvas.set_effect(effect);
         canvas.draw(draw);
     })
+}
+
+/// Runs steps over a surface that holds these bytes.
+#[track_caller]
+fn posted(
+    rig: &mut Rig,
+    size: (u32, u32),
+    pixel: impl Fn(u32, u32) -> Rgba8,
+    steps: &[impl Step],
+) -> Picture {
+    let bytes = rig.create_sprite(&image(size, pixel), SpriteOptions::exact()).unwrap();
+    let [source, target] = [(); 2].map(|()| rig.create_surface(size).unwrap());
+    let mut canvas = rig.canvas_on(source);
+    canvas.set_blend(Blend::OFF);
+    canvas.cover(bytes);
+    rig.post_process(source, target, steps).unwrap_or_else(|error| panic!("{error}"));
+    rig.read(target)
 }
