@@ -124,6 +124,36 @@ pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
         || matches!(format, F::R16G16B16A16_SFLOAT | F::R32G32B32A32_SFLOAT | F::B10G11R11_UFLOAT_PACK32)
 }
 
+/// Whether a shader's float outputs can go to this format, on a device that can draw to it.
+pub(super) fn is_colour_output(format: vk::Format) -> bool {
+    use vk::Format as F;
+    // Vulkan numbers its packed formats of 16 bits or less, all normalised, in one run.
+    (F::R4G4_UNORM_PACK8..=F::A1R5G5B5_UNORM_PACK16).contains(&format)
+        || holds_linear_light(format)
+        || nearest_format(format) != Format::Rgba8
+        || matches!(format, F::R8G8B8A8_UNORM | F::B8G8R8A8_UNORM | F::A8B8G8R8_UNORM_PACK32)
+}
+
+/// The format of ours that keeps the channels and precision of a host's.
+pub(crate) fn nearest_format(format: vk::Format) -> Format {
+    use vk::Format as F;
+    match format {
+        F::R8_UNORM => Format::R8,
+        F::R8G8_UNORM => Format::Rg8,
+        F::R16_SFLOAT => Format::R16Float,
+        F::R32_SFLOAT | F::R16_UNORM => Format::R32Float,
+        F::R16G16B16A16_SFLOAT
+        | F::R16G16_SFLOAT
+        | F::B10G11R11_UFLOAT_PACK32
+        | F::A2B10G10R10_UNORM_PACK32
+        | F::A2R10G10B10_UNORM_PACK32 => Format::Rgba16Float,
+        F::R32G32B32A32_SFLOAT | F::R32G32_SFLOAT | F::R16G16B16A16_UNORM | F::R16G16_UNORM => {
+            Format::Rgba32Float
+        }
+        _ => Format::Rgba8,
+    }
+}
+
 /// The aspects that a depth or stencil format has.
 pub(super) fn depth_aspects(format: vk::Format) -> vk::ImageAspectFlags {
     use vk::{Format as F, ImageAspectFlags as Aspect};

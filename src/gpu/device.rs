@@ -9,6 +9,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 
 use super::instance::{Instance, lists};
+use super::limits::max_allocation;
 use super::memory::allocation_error;
 use super::selection::{Choice, choose};
 use super::swapchain::WindowSurface;
@@ -58,6 +59,7 @@ pub(super) struct Context {
     pub features: Features,
     pub properties: vk::PhysicalDeviceProperties,
     pub timestamp_bits: u32,
+    pub max_allocation: u64,
     pub rendering: khr::dynamic_rendering::DeviceFn,
     pub synchronization2: khr::synchronization2::DeviceFn,
     pub debug: Option<ext::debug_utils::Device>,
@@ -71,8 +73,6 @@ pub(super) struct OwnDevice {
     raw: ash::Device,
     queue: Mutex<vk::Queue>,
     pub presents: bool,
-    /// Portability devices may lack them.
-    pub triangle_fans: bool,
     pub instance: Arc<Instance>,
 }
 
@@ -132,10 +132,11 @@ impl Device {
             return Err(Error::MissingFeature(name));
         }
         // SAFETY: the handles belong together, by construction or by the promise of `adopt`.
-        let (properties, families) = unsafe {
+        let (properties, families, max_allocation) = unsafe {
             (
                 instance.get_physical_device_properties(physical),
                 instance.get_physical_device_queue_family_properties(physical),
+                max_allocation(&instance, physical, features.api_version),
             )
         };
         let family = (families.get(queue_family as usize))
@@ -155,6 +156,13 @@ impl Device {
             let function = unsafe { instance.get_device_proc_addr(raw.handle(), name.as_ptr()) };
             function.map_or(std::ptr::null(), |function| function as *const c_void)
         };
+        let needed = [
+            (c"vkCmdBeginRenderingKHR", "VK_KHR_dynamic_rendering"),
+            (c"vkCmdPipelineBarrier2KHR", "VK_KHR_synchronization2"),
+        ];
+        if let Some((_, extension)) = needed.into_iter().find(|(function, _)| load(function).is_null()) {
+            return Err(Error::MissingFeature(extension));
+        }
         Ok(Self(Arc::new(Context {
             rendering: khr::dynamic_rendering::DeviceFn::load(load),
             synchronization2: khr::synchronization2::DeviceFn::load(load),
@@ -165,6 +173,7 @@ impl Device {
             raw,
             queue_family,
             features,
+            max_allocation,
             properties,
             allocator,
             own,
@@ -267,8 +276,7 @@ impl OwnDevice {
             unsafe { instance.raw.create_device(choice.physical, &info, None) }.called("vkCreateDevice")?;
         // SAFETY: the device was created with this queue.
         let queue = Mutex::new(unsafe { raw.get_device_queue(choice.queue_family, 0) });
-        let triangle_fans = !portability || subset.triangle_fans == vk::TRUE;
-        Ok(Self { raw, queue, presents, triangle_fans, instance })
+        Ok(Self { raw, queue, presents, instance })
     }
 }
 

@@ -33,6 +33,9 @@ pub struct Features {
     pub independent_blend: bool,
     /// For a `gl_PointSize` above 1: `largePoints`.
     pub large_points: bool,
+    /// For [`Primitive::TriangleFan`](crate::Primitive::TriangleFan). Only a portability device can lack it,
+    /// and there a host enables `triangleFans` itself.
+    pub triangle_fans: bool,
 }
 
 impl Features {
@@ -65,10 +68,14 @@ impl Features {
         }
 
         let mut offered = FeatureStructs::default();
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().triangle_fans(true);
         let mut chain = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut offered.vulkan_12)
             .push_next(&mut offered.dynamic_rendering)
             .push_next(&mut offered.synchronization2);
+        if lists(&extensions, khr::portability_subset::NAME) {
+            chain = chain.push_next(&mut subset);
+        }
         // SAFETY: the version or an extension defines each struct in the chain.
         unsafe { instance.get_physical_device_features2(physical, &mut chain) };
         offered.core = chain.features;
@@ -84,6 +91,7 @@ impl Features {
             anisotropy: on(offered.core.sampler_anisotropy),
             independent_blend: on(offered.core.independent_blend),
             large_points: on(offered.core.large_points),
+            triangle_fans: on(subset.triangle_fans),
         };
         features.missing().map_or(Ok(features), |name| Err(Error::Unsupported(name.into())))
     }

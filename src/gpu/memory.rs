@@ -9,11 +9,15 @@ use super::{Called, Device};
 use crate::{Error, Result};
 
 pub(super) fn allocation_error(error: AllocationError) -> Error {
+    const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+    // The allocator passes on most of Vulkan's results only as text.
     match error {
         AllocationError::NoCompatibleMemoryTypeFound => {
             Error::Unsupported("the kind of memory needed".into())
         }
-        // The allocator reports a failed allocation or mapping in several ways, some as bare text.
+        AllocationError::FailedToMap(cause) if cause == LOST.to_string() => Error::DeviceLost,
+        AllocationError::Internal(cause) if cause.contains(&format!("{LOST:?}")) => Error::DeviceLost,
+        AllocationError::FailedToMap(_) => Error::OutOfMemory { call: "vkMapMemory" },
         _ => Error::OutOfMemory { call: "vkAllocateMemory" },
     }
 }
@@ -32,6 +36,7 @@ impl Memory {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Self> {
+        device.check_bytes(name, requirements.size)?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation = device.allocator().allocate(&desc).map_err(allocation_error)?;
@@ -77,6 +82,7 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self> {
+        device.check_bytes(name, size as u64)?;
         let info = vk::BufferCreateInfo::default().size(size.max(1) as u64).usage(usage);
         // SAFETY: the size is not zero, and the usage needs no feature.
         let handle =

@@ -2,7 +2,7 @@
 //!
 //! Two invariants make its `unsafe` blocks sound, and their comments lean on them:
 //!
-//! - **Objects outlive their use.** A released object waits in [`Pending`](transfer::Pending), travels with
+//! - **Objects outlive their use.** A released object waits in [`Pending`](pending::Pending), travels with
 //!   the next recording, and is destroyed when that recording and all before it have finished.
 //! - **Images rest.** Outside a pass or a transfer, every image is in its resting layout. So barriers
 //!   follow from the current step alone, and nothing about layouts is tracked between recordings.
@@ -14,8 +14,10 @@ mod device;
 mod encode;
 mod features;
 mod instance;
+mod limits;
 mod memory;
 mod owned;
+mod pending;
 mod pipeline;
 mod pipelines;
 mod plan;
@@ -32,10 +34,11 @@ mod timers;
 mod transfer;
 
 pub(crate) use barrier::Use;
-pub(crate) use convert::{encodes_srgb, holds_linear_light, vulkan_format};
+pub(crate) use convert::{encodes_srgb, holds_linear_light, nearest_format, vulkan_format};
 pub use device::{Device, DeviceOptions, HostDevice};
 pub use features::{FeatureStructs, Features};
 pub use instance::Validation;
+pub(crate) use pending::{Order, Transfer};
 pub(crate) use queue::{Queue, Semaphores};
 pub use recording::Recording;
 pub(crate) use recording::{Destination, Gpu};
@@ -44,7 +47,6 @@ pub use stats::{Breaks, MemoryReport, Stats, Timing};
 pub(crate) use swapchain::Swapchain;
 pub use swapchain::{PresentMode, Window};
 pub(crate) use texture::{OpenPass, Texture, TextureDesc};
-pub(crate) use transfer::{Order, Transfer};
 
 use ash::prelude::VkResult;
 use ash::vk;

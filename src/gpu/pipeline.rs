@@ -5,7 +5,7 @@ use ash::vk;
 use super::Device;
 use super::convert;
 use super::owned::Owned;
-use crate::draw::{Blend, ElementType, MAX_TARGETS, Primitive, ProgramId, Raster, VertexFormat};
+use crate::draw::{Blend, ColourMask, ElementType, MAX_TARGETS, Primitive, ProgramId, Raster, VertexFormat};
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
 use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes};
 use crate::{Error, Result};
@@ -163,7 +163,7 @@ fn create_graphics(
     key: &PipelineKey,
 ) -> Result<Owned<vk::Pipeline>> {
     let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
-    if primitive == Primitive::TriangleFan && device.0.own.as_ref().is_some_and(|own| !own.triangle_fans) {
+    if primitive == Primitive::TriangleFan && !device.features().triangle_fans {
         return Err(Error::Unsupported("triangle fans; use a triangle list".into()));
     }
     if input.attributes.len() > device.limits().max_vertex_input_attributes as usize {
@@ -270,7 +270,8 @@ fn blend_states(
         .src_alpha_blend_factor(convert::blend_factor(alpha.source))
         .dst_alpha_blend_factor(convert::blend_factor(alpha.destination))
         .alpha_blend_op(convert::blend_op(alpha.equation));
-    let mask = |index| if writes(index) { key.raster.colour_mask.bits().into() } else { 0 };
+    let mask =
+        |index| if writes(index) { (key.raster.colour_mask & ColourMask::RGBA).bits().into() } else { 0 };
     Ok((0..formats.len())
         .map(|index| state.color_write_mask(vk::ColorComponentFlags::from_raw(mask(index))))
         .collect())

@@ -57,7 +57,7 @@ impl Resources {
         ensure!(
             !first.refuses_blending || setup.blend.replaces(),
             "blending straight onto `{}`, which is {:?}, would be in linear light and look different; draw on \
-             the application surface or the GUI, lend a UNORM view, or choose `Encoding::BlendInLinearLight`",
+             the application surface and the GUI over that, lend a UNORM view, or choose `Encoding::BlendInLinearLight`",
             first.name,
             first.format
         );

@@ -3,18 +3,19 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
 use super::barrier::Barriers;
 use super::descriptors::BoundSets;
 use super::encode::Encoder;
+use super::pending::Pending;
 use super::plan::{Planner, Scratch, Step};
 use super::resources::Resources;
 use super::stream::Stream;
 use super::timers::Timers;
-use super::transfer::Pending;
-use super::{Device, MemoryReport, Stats, Timing, Transfer};
+use super::{Device, Doomed, MemoryReport, Stats, Timing, Transfer};
 use crate::Result;
 use crate::draw::{BufferId, DrawList, Setup, TextureId};
 use crate::error::ensure;
@@ -22,9 +23,13 @@ use crate::error::ensure;
 /// A host that has more unfinished than this has forgotten to report on them.
 const MAX_UNFINISHED: usize = 64;
 
-/// One replay of everything that was drawn since the last. Later recordings compare greater.
+/// One replay of everything that was drawn since the last. A renderer's later recordings compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Recording(u64);
+pub struct Recording {
+    /// Tells apart the renderers that share a device.
+    owner: u64,
+    number: u64,
+}
 
 /// Where a recording's draws on an output go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +68,7 @@ pub(crate) struct Gpu {
     pub timings: Vec<Timing>,
     /// Readback buffers that hold their pixels now.
     downloaded: Vec<BufferId>,
-    recordings: u64,
+    last: Recording,
     scratch: Scratch,
     barriers: Barriers,
     whole_frame: Arc<str>,
@@ -71,6 +76,7 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+        static OWNERS: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
             unfinished: VecDeque::new(),
             spare: Vec::new(),
@@ -78,7 +84,7 @@ impl Gpu {
             stats: Stats::default(),
             timings: Vec::new(),
             downloaded: Vec::new(),
-            recordings: 0,
+            last: Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 },
             scratch: Scratch::default(),
             barriers: Barriers::default(),
             whole_frame: "frame".into(),
@@ -86,7 +92,8 @@ impl Gpu {
     }
 
     /// Replays a finished list and everything pending. A batch that cannot be drawn is left out, and
-    /// noted as the list's error. On failure nothing is recorded, and the transfers stay pending.
+    /// noted as the list's error. On failure nothing is recorded, the transfers stay pending, and the
+    /// caller drops the list's draws.
     ///
     /// # Safety
     /// `commands` is of this device and is recording, outside a pass. Any image attached to the
@@ -102,13 +109,15 @@ impl Gpu {
             self.unfinished.len() < MAX_UNFINISHED,
             "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
         );
-        let mut parcel = self.spare.pop().map_or_else(|| self.new_parcel(), Ok)?;
+        let mut parcel =
+            self.spare.pop().map_or_else(|| self.new_parcel(), Ok).inspect_err(|_| self.shed())?;
         if let Err(error) = self.pack(&mut parcel, list, destination) {
             self.spare.push(parcel);
+            self.shed();
             return Err(error);
         }
-        self.recordings += 1;
-        (parcel.id, parcel.submitted) = (Recording(self.recordings), false);
+        self.last.number += 1;
+        (parcel.id, parcel.submitted) = (self.last, false);
         mem::swap(&mut parcel.pending, &mut self.resources.pending);
         parcel.setups.clone_from(&list.setups);
         parcel.downloads.clear();
@@ -121,7 +130,7 @@ impl Gpu {
         // SAFETY: the caller's promise about `commands`.
         unsafe { Encoder::new(&mut self.resources, &mut self.barriers, &parcel, commands) }.encode(output);
         self.unfinished.push_back(parcel);
-        Ok(Recording(self.recordings))
+        Ok(self.last)
     }
 
     /// Records what a recording held back for an open pass.
@@ -137,9 +146,32 @@ impl Gpu {
         Ok(())
     }
 
+    /// Lets released objects go without a recording. Otherwise freeing could not cure a lack of memory,
+    /// since the recording that takes them along needs memory itself.
+    fn shed(&mut self) {
+        let objects = self.resources.pending.shed(&self.resources.textures);
+        match self.unfinished.back_mut() {
+            Some(newest) => newest.pending.doomed.extend(objects),
+            None => objects.into_iter().for_each(|object| self.destroy(object)),
+        }
+    }
+
+    fn destroy(&mut self, object: Doomed) {
+        self.downloaded.retain(|&buffer| Doomed::Buffer(buffer) != object);
+        self.resources.destroy(object);
+    }
+
+    pub fn check_owner(&self, recording: Recording) -> Result<()> {
+        ensure!(
+            recording.owner == self.last.owner,
+            "this recording is another renderer's; report it to that one"
+        );
+        Ok(())
+    }
+
     fn new_parcel(&self) -> Result<Parcel> {
         Ok(Parcel {
-            id: Recording(0),
+            id: self.last,
             submitted: false,
             stream: Stream::new(&self.resources.device, &self.resources.descriptors)?,
             bound: BoundSets::default(),
@@ -166,7 +198,7 @@ impl Gpu {
 
         let Resources { device, pending, .. } = &self.resources;
         parcel.timers.allocate(device)?;
-        stats.bytes = parcel.stream.fill(device, list, &self.scratch.steady, &pending.bytes)?;
+        stats.bytes = parcel.stream.fill(device, list, &self.scratch.steady, pending)?;
         stats.upload_bytes = pending.bytes.len();
         self.stats = stats;
         list.error = list.error.take().or(refusal);
@@ -199,12 +231,7 @@ impl Gpu {
         while let Some(mut parcel) = self.unfinished.pop_front_if(|parcel| parcel.id <= recording) {
             parcel.timers.collect(&self.resources.device, &mut self.timings);
             self.downloaded.append(&mut parcel.downloads);
-            for object in parcel.pending.doomed.drain(..) {
-                if let super::Doomed::Buffer(buffer) = object {
-                    self.downloaded.retain(|downloaded| *downloaded != buffer);
-                }
-                self.resources.destroy(object);
-            }
+            parcel.pending.doomed.drain(..).for_each(|object| self.destroy(object));
             self.spare.push(parcel);
         }
     }

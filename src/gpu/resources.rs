@@ -5,9 +5,9 @@ use gpu_allocator::MemoryLocation;
 
 use super::descriptors::Descriptors;
 use super::memory::Buffer;
+use super::pending::Pending;
 use super::pipelines::Pipelines;
 use super::slab::Slab;
-use super::transfer::Pending;
 use super::{Device, MemoryReport, Order, Texture, TextureDesc, Transfer};
 use crate::draw::{BufferId, ProgramId, TextureId, UNLISTED};
 use crate::shader::abi::Flags;
@@ -15,7 +15,7 @@ use crate::shader::{Program, TextureKind};
 use crate::{Error, Result};
 
 /// An object that has been released, and waits until no recording can use it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Doomed {
     Texture(TextureId),
     Program(ProgramId),
@@ -127,14 +127,7 @@ impl Resources {
     }
 
     pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
-        // `gl_Position` and the renderer's own varying take four components each.
-        let limits = self.device.limits();
-        let most = (limits.max_vertex_output_components - 8).min(limits.max_fragment_input_components - 4);
-        let (name, varyings) = (program.name(), program.interface().varying_components);
-        if varyings > most {
-            let what = format!("the {varyings} numbers in the varyings of shader {name}; {most} is the most");
-            return Err(Error::Unsupported(what));
-        }
+        self.device.check_program(&program)?;
         Ok(ProgramId(self.programs.insert(program)))
     }
 
@@ -174,9 +167,7 @@ impl Resources {
     pub(super) fn destroy(&mut self, object: Doomed) {
         match object {
             Doomed::Texture(id) => {
-                let companions =
-                    self.textures.remove(id.0).map(|texture| [texture.multisampled, texture.depth]);
-                for companion in companions.into_iter().flatten().flatten() {
+                for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
                     self.textures.remove(companion.0);
                 }
             }

@@ -1,5 +1,7 @@
 //! The buffers that carry one recording's data to the GPU.
 
+use std::ops::Range;
+
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
@@ -7,10 +9,11 @@ use super::Device;
 use super::descriptors::{self, Descriptors};
 use super::memory::Buffer;
 use super::owned::Owned;
+use super::pending::Pending;
 use super::pipeline::DEFAULT_ATTRIBUTES;
-use crate::Result;
 use crate::draw::DrawList;
 use crate::shader::abi::{self, Slot};
+use crate::{Error, Result};
 
 const STEADY_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
 /// The largest offset alignment that a device may ask of a uniform buffer.
@@ -28,14 +31,24 @@ impl Elastic {
     const PATIENCE: u32 = 120;
 
     /// Says whether the buffer is a new one.
-    fn fit(&mut self, needed: usize, create: impl FnOnce(usize) -> Result<Buffer>) -> Result<bool> {
-        let wanted = if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES) };
+    fn fit(
+        &mut self,
+        device: &Device,
+        needed: usize,
+        name: &str,
+        usage: Usage,
+        location: MemoryLocation,
+    ) -> Result<bool> {
+        let wanted =
+            if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES).min(device.max_bytes()) };
         self.slack_uses = if self.size() > 4 * wanted { self.slack_uses + 1 } else { 0 };
         if self.size() >= needed && self.slack_uses < Self::PATIENCE {
             return Ok(false);
         }
         (self.buffer, self.slack_uses) = (None, 0);
-        self.buffer = (wanted > 0).then(|| create(wanted)).transpose()?;
+        self.buffer = (wanted > 0)
+            .then(|| Buffer::new(device, name, wanted.max(needed), usage, location))
+            .transpose()?;
         Ok(true)
     }
 
@@ -70,7 +83,9 @@ pub(super) struct Stream {
     data: Elastic,
     /// Where it cannot, a copy of the heap and the steady blocks, since every pixel reads those.
     mirror: Elastic,
-    staging: Elastic,
+    /// One for each run of the uploads: a single one, unless they exceed the largest buffer.
+    staging: Vec<Elastic>,
+    runs: Vec<Range<usize>>,
     /// Whether `set` points at the current buffers.
     described: bool,
     _pool: Owned<vk::DescriptorPool>,
@@ -82,8 +97,8 @@ impl Stream {
             [(vk::DescriptorType::STORAGE_BUFFER, 1), (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)];
         let pool = descriptors::new_pool(device, Default::default(), 1, sizes)?;
         let [set] = descriptors::allocate_sets(device, &pool, *descriptors.data_set)?;
-        let (data, mirror, staging) = Default::default();
-        Ok(Self { set, offsets: Offsets::default(), data, mirror, staging, described: false, _pool: pool })
+        let (offsets, data, mirror, staging, runs) = Default::default();
+        Ok(Self { set, offsets, data, mirror, staging, runs, described: false, _pool: pool })
     }
 
     /// Copies everything in, and says how many bytes that was besides the uploads. The GPU must be
@@ -93,7 +108,7 @@ impl Stream {
         device: &Device,
         list: &DrawList,
         steady: &[Slot],
-        uploads: &[u8],
+        uploads: &Pending,
     ) -> Result<usize> {
         let parts: [&[u8]; 5] = [
             bytemuck::cast_slice(&list.heap),
@@ -113,22 +128,19 @@ impl Stream {
 
         // A steady block is bound at its full size, however little of it is used.
         let read_by_shaders = instances + STEADY_BYTES;
+        let needed = end.max(read_by_shaders);
+        if needed > device.max_bytes() {
+            return Err(Error::FrameTooLarge("as many bytes as the device's largest buffer (1 GiB or more)"));
+        }
         let shader_usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
         let described = std::mem::take(&mut self.described);
-        let new_data = self.data.fit(end.max(read_by_shaders), |size| {
-            let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
-            Buffer::new(device, "frame data", size, usage, MemoryLocation::CpuToGpu)
-        })?;
+        let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
+        let new_data = self.data.fit(device, needed, "frame data", usage, MemoryLocation::CpuToGpu)?;
         let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
-        let new_mirror = self.mirror.fit(if direct { 0 } else { read_by_shaders }, |size| {
-            Buffer::new(
-                device,
-                "frame data mirror",
-                size,
-                shader_usage | Usage::TRANSFER_DST,
-                MemoryLocation::GpuOnly,
-            )
-        })?;
+        let (mirrored, usage) =
+            (if direct { 0 } else { read_by_shaders }, shader_usage | Usage::TRANSFER_DST);
+        let new_mirror =
+            self.mirror.fit(device, mirrored, "frame data mirror", usage, MemoryLocation::GpuOnly)?;
         if direct {
             self.mirror = Elastic::default();
         }
@@ -136,14 +148,20 @@ impl Stream {
             self.describe(device);
         }
         self.described = true;
-        // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
-        self.staging.fit(uploads.len(), |size| {
-            Buffer::new(device, "uploads", size, Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)
-        })?;
-
+        self.stage(device, uploads)?;
         starts.into_iter().zip(parts).for_each(|(start, part)| self.data.write(start, part));
-        self.staging.write(0, uploads);
         Ok(parts.iter().map(|part| part.len()).sum())
+    }
+
+    fn stage(&mut self, device: &Device, uploads: &Pending) -> Result<()> {
+        uploads.runs(device.max_bytes(), &mut self.runs);
+        self.staging.resize_with(self.runs.len(), Elastic::default);
+        for (buffer, run) in self.staging.iter_mut().zip(&self.runs) {
+            // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
+            buffer.fit(device, run.len(), "uploads", Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)?;
+            buffer.write(0, &uploads.bytes[run.clone()]);
+        }
+        Ok(())
     }
 
     fn describe(&self, device: &Device) {
@@ -166,8 +184,10 @@ impl Stream {
         self.data.handle()
     }
 
-    pub fn staging(&self) -> vk::Buffer {
-        self.staging.handle()
+    /// The buffer and offset at which this byte of the uploads is.
+    pub fn staged(&self, byte: usize) -> (vk::Buffer, u64) {
+        let index = self.runs.partition_point(|run| run.start <= byte) - 1;
+        (self.staging[index].handle(), (byte - self.runs[index].start) as u64)
     }
 
     /// The buffer that the start of the data must be copied to, if any, and how many bytes.
@@ -177,6 +197,6 @@ impl Stream {
     }
 
     pub fn bytes(&self) -> u64 {
-        (self.data.size() + self.mirror.size() + self.staging.size()) as u64
+        [&self.data, &self.mirror].into_iter().chain(&self.staging).map(|buffer| buffer.size() as u64).sum()
     }
 }

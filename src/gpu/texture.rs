@@ -200,7 +200,9 @@ impl Texture {
         self.size = desc.size;
         self.range = self.range.aspect_mask(aspect).level_count(levels).layer_count(layers);
         self.samples = vk::SampleCountFlags::from_raw(desc.samples);
+        // Of our formats, that feature covers all but the packed one.
         self.storage = desc.storage
+            && desc.format != vk::Format::R4G4B4A4_UNORM_PACK16
             && device.features().storage_without_format
             && self.features.contains(Can::STORAGE_IMAGE);
 
@@ -215,6 +217,12 @@ impl Texture {
 
         let unsupported =
             |what: &str| Error::Unsupported(format!("{what}{:?}, which `{}` needs", desc.format, desc.name));
+        if depth.is_empty() && !self.features.contains(Can::SAMPLED_IMAGE) {
+            return Err(unsupported(""));
+        }
+        if depth.is_empty() && desc.target && !self.features.contains(Can::COLOR_ATTACHMENT) {
+            return Err(unsupported("drawing to "));
+        }
         let tiling = vk::ImageTiling::OPTIMAL;
         // SAFETY: the physical device is of this instance.
         let offered = match unsafe {
@@ -250,6 +258,11 @@ impl Texture {
             .usage(usage))
     }
 
+    /// The images that go when it does.
+    pub(super) fn companions(&self) -> impl Iterator<Item = TextureId> + use<> {
+        [self.multisampled, self.depth].into_iter().flatten()
+    }
+
     pub fn is_sampled(&self) -> bool {
         self.rest == Use::SAMPLED && self.view != vk::ImageView::null()
     }
@@ -260,16 +273,6 @@ impl Texture {
 
     pub(super) fn bytes(&self) -> u64 {
         self.backing.as_ref().map_or(0, |backing| backing.memory.size())
-    }
-}
-
-impl Device {
-    /// The longest side of anything that can be drawn to.
-    pub(crate) fn max_target_side(&self) -> u32 {
-        let limits = self.limits();
-        let [viewport_width, viewport_height] = limits.max_viewport_dimensions;
-        (limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height))
-            .min(viewport_width.min(viewport_height))
     }
 }
 

@@ -36,9 +36,9 @@ impl Timers {
         query
     }
 
-    /// Closes the innermost pass, and says which query ends it.
+    /// Closes the innermost pass, and says which query ends it. The first, the whole recording, stays open.
     pub fn end(&mut self) -> Option<u32> {
-        self.open.pop()
+        self.open.pop_if(|query| *query > 1)
     }
 
     /// The name of the pass that a query starts; `None` for a query that ends one.

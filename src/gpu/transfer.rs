@@ -1,140 +1,16 @@
-//! Uploads, downloads and first clears. They stay pending until a recording that has them is submitted.
-
-use std::ops::Range;
+//! The commands of uploads, downloads, first clears and mipmaps.
 
 use ash::vk;
 use glam::{IVec3, UVec3};
 
 use super::encode::Encoder;
-use super::{Doomed, Use};
-use crate::draw::{BufferId, PixelRect, TextureId};
-
-#[derive(Clone, Debug)]
-pub(crate) enum Transfer {
-    /// Brings a new image to its resting layout.
-    Initialise {
-        texture: TextureId,
-        clear: bool,
-    },
-    /// Fills a rectangle of every face or slice, from the pending bytes.
-    Upload {
-        texture: TextureId,
-        area: PixelRect,
-        bytes: Range<usize>,
-    },
-    Mipmaps(TextureId),
-    /// Fills part of a buffer from the pending bytes.
-    Write {
-        buffer: BufferId,
-        offset: usize,
-        bytes: Range<usize>,
-    },
-    Download {
-        texture: TextureId,
-        area: PixelRect,
-        buffer: BufferId,
-    },
-}
-
-/// When a transfer runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
-    /// First of all: nothing that is pending touches its texels or bytes.
-    Fresh,
-    /// After this many of the draw list's commands.
-    After(usize),
-}
-
-impl Order {
-    pub(super) fn commands_before(self) -> usize {
-        match self {
-            Self::Fresh => 0,
-            Self::After(count) => count,
-        }
-    }
-}
-
-/// What the next recording takes along besides the draw list.
-#[derive(Default)]
-pub(crate) struct Pending {
-    pub(super) transfers: Vec<(Order, Transfer)>,
-    pub(super) bytes: Vec<u8>,
-    pub(super) doomed: Vec<Doomed>,
-}
-
-impl Pending {
-    /// More than this is kept only while it is in use.
-    const KEPT_BYTES: usize = 80 << 20;
-
-    pub fn push(&mut self, order: Order, transfer: Transfer) {
-        self.transfers.push((order, transfer));
-    }
-
-    /// Lets `fill` append the bytes of an upload, and says where they are.
-    pub fn stage(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
-        // A copy must start at a multiple of its texel size.
-        let start = self.bytes.len().next_multiple_of(16);
-        self.bytes.resize(start, 0);
-        fill(&mut self.bytes);
-        start..self.bytes.len()
-    }
-
-    pub fn staged_bytes(&self) -> usize {
-        self.bytes.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.transfers.is_empty() && self.doomed.is_empty()
-    }
-
-    /// The textures that its transfers touch, and whether each is written.
-    pub fn textures(&self) -> impl Iterator<Item = (TextureId, bool)> {
-        self.transfers.iter().filter_map(|(_, transfer)| match *transfer {
-            Transfer::Initialise { texture, .. }
-            | Transfer::Upload { texture, .. }
-            | Transfer::Mipmaps(texture) => Some((texture, true)),
-            Transfer::Download { texture, .. } => Some((texture, false)),
-            Transfer::Write { .. } => None,
-        })
-    }
-
-    /// Keeps the transfers' order, for when the commands that they were placed among are dropped.
-    pub fn detach_from_commands(&mut self) {
-        self.sort();
-        self.transfers.iter_mut().for_each(|(order, _)| *order = Order::After(0));
-    }
-
-    pub(super) fn sort(&mut self) {
-        if !self.transfers.is_sorted_by_key(|(order, _)| order.commands_before()) {
-            self.transfers.sort_by_key(|(order, _)| order.commands_before());
-        }
-    }
-
-    pub(super) fn forget_transfers(&mut self) {
-        self.transfers.clear();
-        self.bytes.clear();
-        self.bytes.shrink_to(Self::KEPT_BYTES);
-    }
-
-    /// Takes back what a discarded recording had, ahead of what has been added since.
-    pub(super) fn restore(&mut self, earlier: &mut Self) {
-        earlier.detach_from_commands();
-        let shift = earlier.stage(|bytes| bytes.append(&mut self.bytes)).start;
-        for (_, transfer) in &mut self.transfers {
-            if let Transfer::Upload { bytes, .. } | Transfer::Write { bytes, .. } = transfer {
-                *bytes = bytes.start + shift..bytes.end + shift;
-            }
-        }
-        earlier.transfers.append(&mut self.transfers);
-        earlier.doomed.append(&mut self.doomed);
-        std::mem::swap(self, earlier);
-    }
-}
+use super::{Transfer, Use};
+use crate::draw::{PixelRect, TextureId};
 
 impl Encoder<'_> {
     /// `follows_fresh` says that this and the step before are fresh uploads to one texture, so they cannot overlap.
     pub(super) fn transfer(&mut self, transfer: &Transfer, follows_fresh: bool) {
-        let (raw, commands, staging) = (self.device.raw(), self.commands, self.stream.staging());
+        let (raw, commands) = (self.device.raw(), self.commands);
         match *transfer {
             Transfer::Initialise { texture, clear } => self.initialise(texture, clear),
             Transfer::Mipmaps(texture) => self.build_mipmaps(texture),
@@ -144,8 +20,8 @@ impl Encoder<'_> {
                     self.flush_barriers();
                 }
                 let texture = &self.textures[id.0];
-                let region =
-                    region(area, texture.size.z, texture.range.layer_count).buffer_offset(bytes.start as u64);
+                let (staging, start) = self.stream.staged(bytes.start);
+                let region = region(area, texture.size.z, texture.range.layer_count).buffer_offset(start);
                 // SAFETY: whoever queued the upload checked the area against the texture, and the bytes against the area.
                 unsafe {
                     raw.cmd_copy_buffer_to_image(
@@ -162,11 +38,9 @@ impl Encoder<'_> {
                 self.barriers.buffers(Use::DRAW_INPUT, Use::COPY_TARGET);
                 self.barriers.buffers(Use::COPY_TARGET, Use::COPY_TARGET);
                 self.flush_barriers();
-                let region = vk::BufferCopy {
-                    src_offset: bytes.start as u64,
-                    dst_offset: offset as u64,
-                    size: bytes.len() as u64,
-                };
+                let (staging, src_offset) = self.stream.staged(bytes.start);
+                let region =
+                    vk::BufferCopy { src_offset, dst_offset: offset as u64, size: bytes.len() as u64 };
                 if region.size > 0 {
                     // SAFETY: whoever queued the write checked it against the buffer's size.
                     unsafe {

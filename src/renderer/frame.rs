@@ -29,7 +29,7 @@ pub struct Frame<'r> {
     pub(super) output: Output,
     application: Surface,
     /// What the output will show, once something has been drawn for it.
-    picture: Option<Surface>,
+    pub(super) picture: Option<Surface>,
     pub(crate) composed: bool,
     /// Whether the output has its background yet.
     started: bool,
@@ -45,13 +45,10 @@ impl Renderer {
     /// Begins a frame for an output. On its own device, this waits for a frame in flight if need be.
     pub fn begin_frame_on(&mut self, output: Output) -> Result<Frame<'_>> {
         let application = self.application_surface(output)?;
-        if let Some(abandoned) = self.open_frame.take() {
-            if self.queue.is_some() {
-                self.flush(false)?;
-            } else if let Some(host) = self.outputs.get(abandoned).and_then(|info| info.host) {
-                self.renew_stand_in(abandoned, &host);
-                self.output_drawn = false;
-            }
+        if self.queue.is_none() {
+            self.abandon_host_frame();
+        } else if self.open_frame.take().is_some() {
+            self.flush(false)?;
         }
         self.wait_for_slot()?;
         self.refresh_output(output)?;
@@ -162,6 +159,7 @@ impl Frame<'_> {
     }
 
     fn submit_and_present(&mut self) -> Result<bool> {
+        self.renderer.queue.as_ref().ok_or_else(super::host_never_waits)?;
         self.finish()?;
         self.keep_window_opaque();
         let drawn = self.renderer.flush(true);

@@ -6,10 +6,10 @@ use glam::UVec2;
 use super::{Frame, Renderer};
 use crate::draw::{Command, Placement, SpriteInfo, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Destination, Texture, Use, encodes_srgb};
+use crate::gpu::{Destination, OpenPass, Texture, Use, encodes_srgb, nearest_format};
 use crate::shader::abi::Flags;
 use crate::shader::{Program, ShaderError, Spirv};
-use crate::{Error, Format, Recording, Result, Sprite, Surface};
+use crate::{Error, Recording, Result, Sprite, Surface};
 
 /// What the values in a host's image mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub enum Encoding {
 /// The rest of a pass that the host has open. It has one colour attachment: the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HostPass {
-    /// Of its depth and stencil attachments; `UNDEFINED` if it has none.
+    /// `UNDEFINED` if it has none. An image with depth and stencil is attached as both.
     pub depth_format: vk::Format,
     /// Of its attachments.
     pub samples: vk::SampleCountFlags,
@@ -51,6 +51,10 @@ impl HostOutput {
     /// Images of this format and size, on which ashfx opens its own passes.
     pub fn new(format: vk::Format, size: impl Into<UVec2>) -> Self {
         Self { format, size: size.into(), encoding: Encoding::default(), pass: None }
+    }
+
+    pub(super) fn open_pass(&self) -> Option<OpenPass> {
+        self.pass.map(|HostPass { depth_format, samples }| OpenPass { depth_format, samples })
     }
 }
 
@@ -98,7 +102,8 @@ impl Renderer {
     /// Records all pending uploads and draws on surfaces into the host's command buffer. The host's
     /// bound pipeline, descriptor sets, vertex buffers and dynamic state are lost.
     ///
-    /// The first bad draw in it is reported by [`Renderer::submitted`].
+    /// The first bad draw in it is reported by [`Renderer::submitted`]. What a dropped frame drew on its
+    /// output is left out.
     ///
     /// # Errors
     /// On any error nothing has been recorded. The draws are dropped, and the uploads stay pending.
@@ -108,12 +113,24 @@ impl Renderer {
     /// pass. Recordings run once each, on one queue, in the order they were made. Each is reported by
     /// [`Renderer::submitted`] or [`Renderer::discarded`], and none is running when the renderer is dropped.
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
-        ensure!(
-            !self.output_drawn,
-            "this frame has drawn on its output, so only `record_to` or `record_for_pass` can record it"
-        );
+        if self.queue.is_none() && self.output_drawn {
+            self.abandon_host_frame();
+        }
         // SAFETY: the caller's promise.
         unsafe { self.record_list(commands, Destination::Nowhere) }
+    }
+
+    /// Ends the open frame, if any, and drops its draws on the output.
+    pub(super) fn abandon_host_frame(&mut self) {
+        if let Some(output) = self.open_frame.take()
+            && let Some(host) = self.outputs.get(output).and_then(|info| info.host)
+        {
+            self.renew_stand_in(
+                output,
+                &HostOutput { size: self.output_size(output).unwrap_or(host.size), ..host },
+            );
+        }
+        self.output_drawn = false;
     }
 
     /// # Safety
@@ -141,6 +158,7 @@ impl Renderer {
     /// and whose render area covers the output's size. It runs after the recording's own commands and
     /// before any later recording's, and the recording is not reported finished until it has.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
+        self.gpu.check_owner(recording)?;
         // SAFETY: the caller's promise.
         unsafe { self.gpu.record_in_pass(recording, commands) }
     }
@@ -148,8 +166,9 @@ impl Renderer {
     /// Reports that a recording, and all before it, have been submitted.
     ///
     /// # Errors
-    /// The first bad draw since the last report. The report itself always counts.
+    /// The first bad draw since the last report. The report itself counts, unless the recording is another renderer's.
     pub fn submitted(&mut self, recording: Recording) -> Result<()> {
+        self.gpu.check_owner(recording)?;
         self.gpu.submitted(recording);
         self.take_draw_error()
     }
@@ -157,23 +176,37 @@ impl Renderer {
     /// Reports that a recording will never be submitted, and so neither will the later ones so far.
     /// Their draws are lost, and their uploads go with the next recording.
     ///
+    /// # Errors
+    /// If the recording is another renderer's.
+    ///
     /// # Safety
     /// None of them has been or will be submitted.
-    pub unsafe fn discarded(&mut self, recording: Recording) {
+    pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
+        self.gpu.check_owner(recording)?;
         self.gpu.discarded(recording);
+        Ok(())
     }
 
     /// Reports that the GPU is done with a recording and all before it, so that what they used can go.
     ///
+    /// # Errors
+    /// If the recording is another renderer's.
+    ///
     /// # Safety
     /// It is: the host has waited for a fence or semaphore that follows it.
-    pub unsafe fn finished(&mut self, recording: Recording) {
+    pub unsafe fn finished(&mut self, recording: Recording) -> Result<()> {
+        self.gpu.check_owner(recording)?;
         // SAFETY: the caller's promise.
         unsafe { self.gpu.finished(recording) };
+        Ok(())
     }
 
-    /// The images that the next recording will read and write, as things stand, besides a frame's own output.
-    pub fn accesses(&mut self) -> Vec<ImageAccess> {
+    /// The images that the next recording will read and write, as things stand. In a frame, ask [`Frame::accesses`].
+    pub fn accesses(&mut self) -> &[ImageAccess] {
+        self.accesses_showing(None)
+    }
+
+    fn accesses_showing(&mut self, picture: Option<Surface>) -> &[ImageAccess] {
         self.finish_canvas();
         let list = &self.list;
         let drawn = list.commands.iter().flat_map(|command| match command {
@@ -182,19 +215,24 @@ impl Renderer {
             Command::Mipmaps(texture) => std::slice::from_ref(texture),
             Command::BeginTimer(_) | Command::EndTimer => &[],
         });
-        let mut uses: Vec<_> = (drawn.map(|&texture| (texture, true)))
-            .chain(list.sampled.iter().map(|&(_, texture)| (texture, false)))
-            .chain(self.gpu.resources.pending.textures())
-            .collect();
-        uses.sort_unstable_by_key(|(texture, _)| texture.0);
-        (uses.chunk_by(|a, b| a.0 == b.0))
-            .map(|uses| ImageAccess {
-                image: self.gpu.resources.texture(uses[0].0).image,
-                read: uses.iter().any(|(_, written)| !written),
-                written: uses.iter().any(|(_, written)| *written),
-            })
-            .filter(|access| access.image != vk::Image::null())
-            .collect()
+        let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
+        let sampled = list.sampled.iter().map(|&(_, texture)| texture).chain(shown.map(|info| info.texture));
+        let resources = &self.gpu.resources;
+        let uses = (drawn.map(|&texture| (texture, true)))
+            .chain(sampled.map(|texture| (texture, false)))
+            .chain(resources.pending.textures())
+            .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
+
+        self.accesses.clear();
+        self.accesses.extend(uses.filter(|access| access.image != vk::Image::null()));
+        self.accesses.sort_unstable_by_key(|access| access.image);
+        self.accesses.dedup_by(|next, first| {
+            let same = next.image == first.image;
+            first.read |= same && next.read;
+            first.written |= same && next.written;
+            same
+        });
+        &self.accesses
     }
 
     /// The image behind a surface or a sprite's page, for the host to sample or copy from after the next
@@ -215,7 +253,8 @@ impl Renderer {
     ///
     /// # Safety
     /// The image is single-sampled, 2D, of the adopted device and as described, with `SAMPLED` usage and
-    /// a float or normalised format. Whenever a recording that uses it starts, it is in
+    /// a float or normalised format, in optimal tiling. It is not drawn to under another name while this one is
+    /// sampled. Whenever a recording that uses it starts, it is in
     /// `SHADER_READ_ONLY_OPTIMAL` with the host's writes visible to shaders. It lives until the sprite is
     /// freed and the recording after that has finished.
     pub unsafe fn import_texture(&mut self, name: &str, shared: SharedImage) -> Result<Sprite> {
@@ -246,7 +285,7 @@ impl Renderer {
         flags.set(Flags::PREMULTIPLIED, shared.premultiplied);
         Ok(SpriteInfo {
             placement: Placement::Host,
-            ..SpriteInfo::whole(name, texture, flags, shared.size, Format::Rgba8)
+            ..SpriteInfo::whole(name, texture, flags, shared.size, nearest_format(shared.format))
         })
     }
 }
@@ -263,6 +302,27 @@ impl Program {
 }
 
 impl Frame<'_> {
+    /// Like [`Renderer::accesses`], with the picture that the frame will show. Its output is written too, and not listed.
+    pub fn accesses(&mut self) -> &[ImageAccess] {
+        self.renderer.accesses_showing(self.picture)
+    }
+
+    /// [`Renderer::record`] in mid-frame, so that the host's own commands can follow what has been drawn so far.
+    ///
+    /// # Errors
+    /// Also if the frame has drawn on its output, which takes the image of [`Frame::record_to`].
+    ///
+    /// # Safety
+    /// As for [`Renderer::record`].
+    pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
+        ensure!(
+            !self.renderer.output_drawn,
+            "this frame has drawn on its output, so only `record_to` or `record_for_pass` can record it"
+        );
+        // SAFETY: the caller's promise.
+        unsafe { self.renderer.record(commands) }
+    }
+
     /// Finishes the frame and records it, with all that is pending, onto the host's image. The barriers
     /// around it wait for, and hold up, all other commands on that image.
     ///
@@ -270,6 +330,11 @@ impl Frame<'_> {
     /// As for [`Renderer::record`]. The image is as the output and `target` describe it, and lives
     /// until the recording has finished.
     pub unsafe fn record_to(mut self, commands: vk::CommandBuffer, target: HostImage) -> Result<Recording> {
+        ensure!(
+            ![vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&target.after),
+            "an image cannot be left in {:?}; name the layout of its next use",
+            target.after
+        );
         let texture = self.finish_for_host(false)?;
         let uses = (Use::by_host(target.before), Use::by_host(target.after));
         self.renderer.gpu.resources.texture_mut(texture).attach(target.image, target.view, Some(uses));

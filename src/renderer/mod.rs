@@ -82,6 +82,8 @@ pub struct Renderer {
     /// Room on pages that pending draws may still sample.
     freed_plots: Vec<Plot>,
     readbacks: SlotMap<Readback, ReadbackInfo>,
+    /// The last answer of `accesses`, kept for its memory.
+    accesses: Vec<ImageAccess>,
     clock: Clock,
 }
 
@@ -108,6 +110,7 @@ impl Renderer {
             atlas: Atlas::new(page_size),
             freed_plots: Vec::new(),
             readbacks: SlotMap::default(),
+            accesses: Vec::new(),
             clock: Clock::default(),
         };
         renderer.assets.fonts.pages_mut().limit_side(page_size);

@@ -10,7 +10,7 @@ use slotmap::new_key_type;
 use super::{Encoding, HostOutput, Renderer, Scaling, SurfaceOptions};
 use crate::draw::{Placement, SpriteInfo, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{OpenPass, Swapchain, Texture, holds_linear_light};
+use crate::gpu::{Swapchain, Texture, holds_linear_light};
 use crate::{Error, Filter, Format, PixelRect, Pixels, PresentMode, Result, Surface, Window};
 
 new_key_type! {
@@ -103,6 +103,7 @@ impl Renderer {
             "a host's output needs a renderer on the host's device; see `Device::adopt`"
         );
         Error::check_size("an output", host.size, self.device().max_target_side())?;
+        self.device().check_attachments(host.format, host.open_pass())?;
         let target = self.add_stand_in(&host);
         self.add_output(None, Some(host), target, options)
     }
@@ -136,8 +137,7 @@ impl Renderer {
         let mut texture = Texture::foreign(self.device(), "output", like.format, like.size);
         texture.linear = like.encoding != Encoding::Gamma && holds_linear_light(like.format);
         texture.refuses_blending = texture.linear && like.encoding != Encoding::BlendInLinearLight;
-        texture.open_pass =
-            like.pass.map(|pass| OpenPass { depth_format: pass.depth_format, samples: pass.samples });
+        texture.open_pass = like.open_pass();
         let (texture, flags) = self.gpu.resources.add_foreign(texture);
         Surface(self.assets.sprites.insert(SpriteInfo {
             placement: Placement::Host,

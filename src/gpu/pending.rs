@@ -1,0 +1,197 @@
+//! Transfers and released objects, which stay pending until a recording that has them is submitted.
+
+use std::mem;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::slab::Slab;
+use super::{Doomed, Texture};
+use crate::draw::{BufferId, PixelRect, TextureId};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Transfer {
+    /// Brings a new image to its resting layout.
+    Initialise {
+        texture: TextureId,
+        clear: bool,
+    },
+    /// Fills a rectangle of every face or slice, from the pending bytes.
+    Upload {
+        texture: TextureId,
+        area: PixelRect,
+        bytes: Range<usize>,
+    },
+    Mipmaps(TextureId),
+    /// Fills part of a buffer from the pending bytes.
+    Write {
+        buffer: BufferId,
+        offset: usize,
+        bytes: Range<usize>,
+    },
+    Download {
+        texture: TextureId,
+        area: PixelRect,
+        buffer: BufferId,
+    },
+}
+
+impl Transfer {
+    /// What it writes.
+    fn target(&self) -> Doomed {
+        match *self {
+            Self::Initialise { texture, .. } | Self::Upload { texture, .. } | Self::Mipmaps(texture) => {
+                Doomed::Texture(texture)
+            }
+            Self::Write { buffer, .. } | Self::Download { buffer, .. } => Doomed::Buffer(buffer),
+        }
+    }
+
+    fn bytes_mut(&mut self) -> Option<&mut Range<usize>> {
+        if let Self::Upload { bytes, .. } | Self::Write { bytes, .. } = self { Some(bytes) } else { None }
+    }
+}
+
+/// When a transfer runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// First of all: nothing that is pending touches its texels or bytes.
+    Fresh,
+    /// After this many of the draw list's commands.
+    After(usize),
+}
+
+impl Order {
+    pub(super) fn commands_before(self) -> usize {
+        match self {
+            Self::Fresh => 0,
+            Self::After(count) => count,
+        }
+    }
+}
+
+/// What the next recording takes along besides the draw list.
+#[derive(Default)]
+pub(crate) struct Pending {
+    pub(super) transfers: Vec<(Order, Transfer)>,
+    pub(super) bytes: Vec<u8>,
+    pub(super) doomed: Vec<Doomed>,
+}
+
+impl Pending {
+    /// More than this is kept only while it is in use.
+    const KEPT_BYTES: usize = 80 << 20;
+    /// A copy must start at a multiple of its texel size.
+    const ALIGNMENT: usize = 16;
+
+    pub fn push(&mut self, order: Order, transfer: Transfer) {
+        self.transfers.push((order, transfer));
+    }
+
+    /// Lets `fill` append the bytes of an upload, and says where they are.
+    pub fn stage(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
+        let start = self.bytes.len().next_multiple_of(Self::ALIGNMENT);
+        self.bytes.resize(start, 0);
+        fill(&mut self.bytes);
+        start..self.bytes.len()
+    }
+
+    pub fn staged_bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.transfers.is_empty() && self.doomed.is_empty()
+    }
+
+    /// The textures that its transfers touch, and whether each is written.
+    pub fn textures(&self) -> impl Iterator<Item = (TextureId, bool)> {
+        self.transfers.iter().filter_map(|(_, transfer)| match *transfer {
+            Transfer::Initialise { texture, .. }
+            | Transfer::Upload { texture, .. }
+            | Transfer::Mipmaps(texture) => Some((texture, true)),
+            Transfer::Download { texture, .. } => Some((texture, false)),
+            Transfer::Write { .. } => None,
+        })
+    }
+
+    /// Keeps the transfers' order, for when the commands that they were placed among are dropped.
+    pub fn detach_from_commands(&mut self) {
+        self.sort();
+        self.transfers.iter_mut().for_each(|(order, _)| *order = Order::After(0));
+    }
+
+    pub(super) fn sort(&mut self) {
+        if !self.transfers.is_sorted_by_key(|(order, _)| order.commands_before()) {
+            self.transfers.sort_by_key(|(order, _)| order.commands_before());
+        }
+    }
+
+    pub(super) fn forget_transfers(&mut self) {
+        self.transfers.clear();
+        self.bytes.clear();
+        self.bytes.shrink_to(Self::KEPT_BYTES);
+    }
+
+    /// Takes back what a discarded recording had, ahead of what has been added since.
+    pub(super) fn restore(&mut self, earlier: &mut Self) {
+        earlier.detach_from_commands();
+        let shift = earlier.stage(|bytes| bytes.append(&mut self.bytes)).start;
+        for bytes in self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()) {
+            *bytes = bytes.start + shift..bytes.end + shift;
+        }
+        earlier.transfers.append(&mut self.transfers);
+        earlier.doomed.append(&mut self.doomed);
+        mem::swap(self, earlier);
+    }
+
+    /// Cuts the bytes between uploads, into runs of at most `limit`. No one upload is longer.
+    pub(super) fn runs(&self, limit: usize, runs: &mut Vec<Range<usize>>) {
+        runs.clear();
+        if self.bytes.len() <= limit {
+            return runs.push(0..self.bytes.len());
+        }
+        runs.extend(self.transfers.iter().filter_map(|(_, transfer)| transfer.clone().bytes_mut().cloned()));
+        runs.sort_unstable_by_key(|run| (run.start, run.end));
+        runs.dedup_by(|next, run| {
+            let fits = next.end - run.start <= limit;
+            run.end = if fits { next.end } else { run.end };
+            fits
+        });
+    }
+
+    /// For when no draws are pending: forgets the transfers to released objects, and gives those objects up.
+    /// A texture stays if a readback still wants its pixels.
+    pub(super) fn shed(&mut self, textures: &Slab<Texture>) -> Vec<Doomed> {
+        let mut gone: FxHashSet<Doomed> = self.doomed.iter().copied().collect();
+        for (_, transfer) in &self.transfers {
+            if let Transfer::Download { texture, buffer, .. } = *transfer
+                && !gone.contains(&Doomed::Buffer(buffer))
+            {
+                gone.remove(&Doomed::Texture(texture));
+            }
+        }
+        let shed: Vec<_> = self.doomed.extract_if(.., |object| gone.contains(object)).collect();
+        for object in &shed {
+            if let Doomed::Texture(id) = object {
+                gone.extend(textures[id.0].companions().map(Doomed::Texture));
+            }
+        }
+        self.transfers.retain(|(_, transfer)| !gone.contains(&transfer.target()));
+
+        // In place, since memory is what has just run out.
+        let mut kept: Vec<_> =
+            self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()).collect();
+        kept.sort_unstable_by_key(|bytes| (bytes.start, bytes.end));
+        let mut end = 0usize;
+        for bytes in kept {
+            let start = end.next_multiple_of(Self::ALIGNMENT);
+            self.bytes.copy_within(bytes.clone(), start);
+            end = start + bytes.len();
+            *bytes = start..end;
+        }
+        self.bytes.truncate(end);
+        self.bytes.shrink_to(Self::KEPT_BYTES);
+        shed
+    }
+}
