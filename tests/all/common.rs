@@ -27,6 +27,11 @@ impl Silence {
         let validation = Validation::new(move |message| messages.lock().unwrap().push(message.to_owned()));
         DeviceOptions { validation: Some(validation), ..DeviceOptions::default() }
     }
+
+    /// For a test with a messenger of its own.
+    pub fn note(&self, message: String) {
+        self.0.lock().unwrap().push(message);
+    }
 }
 
 impl Drop for Silence {

@@ -101,6 +101,17 @@ impl Intercept {
         Device::new(self.options(silence)).unwrap_or_else(|error| panic!("{error}"))
     }
 
+    /// Function tables through which calls on an existing device are intercepted, and no others.
+    pub fn borrow(&self, instance: &ash::Instance, device: &ash::Device) -> (ash::Instance, ash::Device) {
+        plan(|plan| plan.devices.push(device.handle()));
+        // SAFETY: both are alive, and came from the system's loader.
+        unsafe {
+            let instance = ash::Instance::load(self.loader().static_fn(), instance.handle());
+            let device = ash::Device::load(instance.fp_v1_0(), device.handle());
+            (instance, device)
+        }
+    }
+
     /// How often a function has been called, failures included.
     pub fn count<C: Call>(&self, _: C) -> usize {
         plan(|plan| plan.counts.get(C::NAME).copied()).flatten().unwrap_or(0)

@@ -2,9 +2,12 @@
 
 mod common;
 mod effects;
+mod engine;
 mod intercept;
 
 mod dialects;
+mod embedding;
+mod embedding_images;
 mod frames;
 mod post;
 mod shapes;
