@@ -5,6 +5,8 @@ mod effects;
 mod engine;
 mod intercept;
 
+#[cfg(feature = "cli")]
+mod command_line;
 mod dialects;
 mod embedding;
 mod embedding_images;

@@ -1,0 +1,79 @@
+//! Reloading on save.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::*;
+
+/// Polls until something has been reloaded.
+fn next(reload: &mut HotReload, rig: &mut Rig) -> Result<()> {
+    let start = Instant::now();
+    loop {
+        if let Some(reloaded) = reload.poll(rig).pop() {
+            return reloaded.result;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "the save went unnoticed");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn rename_over(path: &Path, text: &str) {
+    let draft = path.with_extension("tmp");
+    fs::write(&draft, text).unwrap();
+    fs::rename(draft, path).unwrap();
+}
+
+fn flat(declarations: &str, colour: &str) -> String {
+    format!("{declarations}\nuniform float u_level;\nvoid main() {{ gl_FragColor = vec4({colour}, 1.0); }}")
+}
+
+#[test]
+fn a_bad_save_keeps_the_old_shader_and_a_fix_keeps_the_values() {
+    let (mut rig, folder, mut reload) = (Rig::new(), tempfile::tempdir().unwrap(), HotReload::new().unwrap());
+    let path = folder.path().join("flat.fsh");
+    fs::write(&path, flat("", "u_level, 0.0, 0.0")).unwrap();
+    let (shader, white) = (rig.load_shader(&path).unwrap(), rig.white());
+    rig.set_uniform(shader, "u_level", &[0.4]).unwrap();
+    reload.watch(&rig, shader).unwrap();
+    let expect = |rig: &mut Rig, colour| processed(rig, white, (2, 1), &[shader]).expect(0, 0, colour);
+
+    rename_over(&path, &flat("", "u_levle, 0.0, 0.0"));
+    expect_error(next(&mut reload, &mut rig), &["flat.fsh:3", "u_levle"]);
+    expect(&mut rig, [102, 0, 0, 255]);
+
+    rename_over(&path, &flat("uniform vec2 u_added;", "u_added, u_level"));
+    next(&mut reload, &mut rig).unwrap();
+    expect(&mut rig, [0, 0, 102, 255]);
+
+    // An editor that truncates, or deletes, and takes its time to write.
+    for spoil in [|path: &Path| fs::write(path, ""), |path: &Path| fs::remove_file(path)] {
+        spoil(&path).unwrap();
+        assert!(next(&mut reload, &mut rig).is_err());
+        fs::write(&path, flat("", "0.0, u_level, 0.0")).unwrap();
+        while next(&mut reload, &mut rig).is_err() {}
+        expect(&mut rig, [0, 102, 0, 255]);
+    }
+
+    rename_over(&path.with_extension("vsh"), "void main() { gl_Position = vec4(0.0); }");
+    next(&mut reload, &mut rig).unwrap();
+    expect(&mut rig, CLEAR);
+}
+
+#[test]
+fn a_player_reloads_and_its_clock_runs_on() {
+    let (mut rig, folder, mut reload) = (Rig::new(), tempfile::tempdir().unwrap(), HotReload::new().unwrap());
+    let path = folder.path().join("count.glsl");
+    let code =
+        |channel| format!("void mainImage(out vec4 c, vec2 p) {{ c.{channel} = float(iFrame + 1) * 0.2; }}");
+    fs::write(&path, code("r")).unwrap();
+    let (player, white) = (rig.load_player(&path).unwrap(), rig.white());
+    reload.watch(&rig, player).unwrap();
+    processed(&mut rig, white, (1, 1), &[player]).expect(0, 0, [51, 0, 0, 255]);
+    rename_over(&path, &code("g"));
+    next(&mut reload, &mut rig).unwrap();
+    processed(&mut rig, white, (1, 1), &[player]).expect(0, 0, [0, 102, 0, 255]);
+
+    let unsaved = rig.fragment(COPY);
+    expect_error(reload.watch(&rig, unsaved), &["not loaded from a file"]);
+}
