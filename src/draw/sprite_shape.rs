@@ -34,14 +34,7 @@ impl Drawable for Draw {
 impl Drawable for Draw<Detail> {
     fn draw_on(mut self, canvas: &mut Canvas<'_>) {
         canvas.shape(&mut self);
-        let Some([columns, rows]) = self.detail.grid else { return canvas.draw_detailed(&self) };
-        if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
-            return canvas
-                .invalid(|| format!("a grid cannot be {columns}x{rows}: each side must be 1 to {MAX_GRID}"));
-        }
-        canvas.set_grid(u32::from(columns) | u32::from(rows) << 16);
-        canvas.draw_detailed(&self);
-        canvas.set_grid(ONE_CELL);
+        canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
     }
 }
 
@@ -107,6 +100,19 @@ impl Canvas<'_> {
             None => return,
         };
         self.emit(draw.instance(slot), flags);
+    }
+
+    /// Runs `draw` with its instances cut into these columns and rows.
+    #[inline]
+    pub(super) fn on_grid(&mut self, grid: Option<[u16; 2]>, draw: impl FnOnce(&mut Self)) {
+        let Some([columns, rows]) = grid else { return draw(self) };
+        if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
+            return self
+                .invalid(|| format!("a grid cannot be {columns}x{rows}: each side must be 1 to {MAX_GRID}"));
+        }
+        self.set_grid(u32::from(columns) | u32::from(rows) << 16);
+        draw(self);
+        self.set_grid(ONE_CELL);
     }
 
     pub(super) fn set_grid(&mut self, grid: u32) {

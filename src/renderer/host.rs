@@ -219,7 +219,7 @@ impl Renderer {
         let sampled = list.sampled.iter().map(|&(_, texture)| texture).chain(shown.map(|info| info.texture));
         let resources = &self.gpu.resources;
         let uses = (drawn.map(|&texture| (texture, true)))
-            .chain(sampled.map(|texture| (texture, false)))
+            .chain(sampled.chain(list.glyph_textures()).map(|texture| (texture, false)))
             .chain(resources.pending.textures())
             .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
 

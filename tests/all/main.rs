@@ -1,6 +1,7 @@
 //! Every test that draws, in one binary because linking is slow.
 
 mod common;
+mod counting;
 mod effects;
 mod engine;
 mod intercept;
@@ -14,6 +15,7 @@ mod frames;
 mod post;
 mod shapes;
 mod sprites;
+mod text;
 mod tiling;
 #[cfg(all(feature = "winit", target_os = "linux"))]
 mod window;

@@ -55,9 +55,6 @@ pub(in crate::draw) struct LabelCache {
 
 impl Drawable for Label<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        if !canvas.sync() {
-            return;
-        }
         let mut cache = canvas.list.labels.take().unwrap_or_default();
         let drawn = cache.draw(&self, canvas);
         canvas.list.labels = Some(cache);
@@ -77,39 +74,14 @@ impl LabelCache {
             let place = |key, pen| layout.push(Placed { pen, glyph: glyphs.number(key) });
             assets.fonts.lay_out(&label.style, label.text, place)
         })?;
-
-        let Label { mut position, scale, degrees, colour, margin, .. } = *label;
-        let margin = canvas.list.state.shaping.map_or(margin, |shaping| margin.max(shaping.margin));
-        // Scaled down, the label's units may be far larger than a pixel.
-        if extent.snaps && scale.abs().min_element() >= 1.0 {
-            position = (position + 0.5).floor();
-        }
-        let upright = direction(degrees);
-        let (across, down) = (upright * scale.x, upright.perp() * scale.y);
         let shader = canvas.list.state.shader.and_then(|shader| assets.shaders.get(shader));
-        let spans = shader.is_some_and(|shader| shader.interface().reads_frame);
-        let round = canvas.list.glyphs.round;
-        let mut outcome = Ok(());
-        for &Placed { pen, glyph } in layout {
-            if glyphs.stored[glyph as usize].round != round {
-                outcome = outcome.and(glyphs.store(glyph, canvas));
-            }
-            let Stored { mut slot, mut flags, whiten, .. } = glyphs.stored[glyph as usize];
-            if flags.is_empty() {
-                continue;
-            }
-            if spans || margin > 0.0 {
-                let frame = spans.then(|| extent.frame.moved(-pen));
-                (slot, flags) = glyphs.store_variant(glyph, frame, margin, canvas);
-            }
-            let position = (position + across * pen.x + down * pen.y).into();
-            let colour = colour.packed() | whiten;
-            canvas.emit(
-                Instance { position, scale: scale.into(), degrees, colour, shape: slot, record: 0 },
-                flags,
-            );
+        let frame = shader.is_some_and(|shader| shader.interface().reads_frame).then_some(extent.frame);
+        if frame.is_none() && label.margin <= 0.0 && canvas.list.state.shaping.is_none() {
+            glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
+        } else {
+            glyphs.emit_for_shader(label, &extent, layout, frame, canvas);
         }
-        outcome
+        Ok(())
     }
 
     #[cold]
@@ -132,24 +104,81 @@ impl GlyphTable {
         })
     }
 
+    /// Adds an instance for each glyph, with the slot and flags that `shape` gives it.
+    #[inline(always)]
+    fn emit(
+        &mut self,
+        label: &Label<'_>,
+        extent: &Extent,
+        layout: &[Placed],
+        canvas: &mut Canvas<'_>,
+        shape: impl Fn(&Self, Placed, Stored, &mut Canvas<'_>) -> (u32, Flags),
+    ) {
+        if !canvas.sync() {
+            return;
+        }
+        let Label { mut position, scale, degrees, colour, .. } = *label;
+        // Scaled down, the label's units may be far larger than a pixel.
+        if extent.snaps && scale.abs().min_element() >= 1.0 {
+            position = (position + 0.5).floor();
+        }
+        let along = direction(degrees);
+        let (across, down) = (along * scale.x, along.perp() * scale.y);
+        let (round, scale) = (canvas.list.glyphs.round, scale.into());
+        for &placed @ Placed { pen, glyph } in layout {
+            if self.stored[glyph as usize].round != round {
+                self.store(glyph, canvas);
+            }
+            let stored = self.stored[glyph as usize];
+            if !stored.flags.is_empty() {
+                let (shape, flags) = shape(self, placed, stored, canvas);
+                let position = (position + across * pen.x + down * pen.y).into();
+                let colour = colour.packed() | stored.whiten;
+                canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
+            }
+        }
+    }
+
+    /// Gives each glyph a shape of its own, with the frame, margin and grid that the shader needs.
+    #[inline(never)]
+    fn emit_for_shader(
+        &mut self,
+        label: &Label<'_>,
+        extent: &Extent,
+        layout: &[Placed],
+        frame: Option<Rect>,
+        canvas: &mut Canvas<'_>,
+    ) {
+        // Every glyph is treated as a square as high as a line, so that all get one grid and batch.
+        let square = canvas.assets.white.at(Vec2::ZERO).sized(Vec2::splat(extent.line_height));
+        let mut square = square.scaled_by(label.scale).margin(label.margin);
+        canvas.shape(&mut square);
+        let margin = square.detail.margin.max(0.0);
+        canvas.on_grid(square.detail.grid, |canvas| {
+            self.emit(label, extent, layout, canvas, |table, Placed { pen, glyph }, _, canvas| {
+                table.store_variant(glyph, frame.map(|frame| frame.moved(-pen)), margin, canvas)
+            });
+        });
+    }
+
     /// Gets a glyph onto a page and its shape into the heap. One that fails is blank for this round.
     #[cold]
     #[inline(never)]
-    fn store(&mut self, glyph: u32, canvas: &mut Canvas<'_>) -> Result<()> {
+    fn store(&mut self, glyph: u32, canvas: &mut Canvas<'_>) {
         let (fonts, list) = (&canvas.assets.fonts, &mut *canvas.list);
         let (stored, (key, pinned)) = (&mut self.stored[glyph as usize], &mut self.details[glyph as usize]);
         *stored = Stored { round: list.glyphs.round, ..Stored::default() };
-        *pinned = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs)?;
+        let found = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs);
+        *pinned = found.map_err(|error| list.fail(|| error)).ok().flatten();
         if let Some(pinned) = pinned {
             stored.slot = list.store_glyph(pinned, &pinned.shape);
             stored.flags = pinned.shape.texture.flags;
             stored.whiten = if pinned.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 };
         }
-        Ok(())
     }
 
     /// Stores a shape for one use of a glyph: with a margin, or as part of a frame given relative to its pen.
-    #[inline(never)]
+    #[inline]
     fn store_variant(
         &self,
         glyph: u32,
@@ -177,7 +206,7 @@ impl GlyphTable {
             let frame = Rect::at(frame.min, frame.size().max(Vec2::ONE));
             (texture.frame, texture.size) = (on_page(frame), frame.size().into());
         }
-        let drawn = corners.grown(margin.max(0.0));
+        let drawn = corners.grown(margin);
         let shape = RectShape { texture, corners: drawn.edges(), uvs: on_page(drawn) };
         (canvas.list.store_glyph(pinned, &shape), texture.flags)
     }

@@ -20,6 +20,7 @@ const KEPT_GLYPHS: usize = 1 << 14;
 pub(super) struct Extent {
     /// The box of its lines, relative to the label's position. Its edges are whole pixels.
     pub frame: Rect,
+    pub line_height: f32,
     pub snaps: bool,
 }
 
@@ -112,7 +113,8 @@ impl Fonts {
         placed.shrink_to(KEPT_GLYPHS);
         items.clear();
         items.shrink_to(KEPT_GLYPHS);
-        Ok(Extent { frame: Rect::new(style.align.start(widest), top, widest, height), snaps: metrics.snaps })
+        let frame = Rect::new(style.align.start(widest), top, widest, height);
+        Ok(Extent { frame, line_height: metrics.line_height, snaps: metrics.snaps })
     }
 
     /// Shapes each run of one word, kind and direction, in reading order.
@@ -219,7 +221,7 @@ fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
         if ink.0 > 0 && item.starts_word {
             at_word = Some((ink, index));
         }
-        if ink.0 > 0 && item.glyph.starts_cluster {
+        if index > 0 && item.glyph.starts_cluster {
             at_cluster = Some((ink, index));
         }
         if item.kind == Kind::Tab {

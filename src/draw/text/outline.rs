@@ -1,9 +1,9 @@
 //! Fonts from TrueType and OpenType files: cosmic-text shapes them and swash draws their glyphs.
 
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use cosmic_text::fontdb::{self, Database, FaceInfo, Language, Weight};
+use cosmic_text::skrifa::FontRef;
 use cosmic_text::{Attrs, AttrsList, Family, FontSystem, ShapeWord, Shaping};
 use glam::{IVec2, UVec2, Vec2};
 use swash::scale::image::Content;
@@ -15,6 +15,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Font;
 use super::font::{GlyphImage, GlyphKey, Metrics, Shaped, check_size};
 use super::memo::Memo;
+use crate::error::ensure;
 use crate::{Error, Result};
 
 /// Longer runs are shaped in pieces, since fallback takes quadratic time.
@@ -66,14 +67,16 @@ impl super::Face {
         let name = name.as_deref().unwrap_or("font");
         let unreadable = || Error::Invalid(format!("{name} is not a whole TrueType or OpenType font"));
         let count = swash::FontDataRef::new(&bytes).ok_or_else(unreadable)?.len();
+        ensure!((index as usize) < count, "{name} has no font {index}: it holds {count}, numbered from 0");
+        // A file that was cut short would otherwise load, and draw blanks.
+        let directory = FontRef::from_index(&bytes, index).map_err(|_| unreadable())?.table_directory;
+        let mut tables = directory.table_records().iter();
+        if tables.any(|table| u64::from(table.offset()) + u64::from(table.length()) > bytes.len() as u64) {
+            return Err(unreadable());
+        }
         let mut database = Database::new();
         database.load_font_data(bytes);
-        let Some(info) = database.faces().find(|face| face.index == index).cloned() else {
-            return Err(match index as usize >= count {
-                true => Error::Invalid(format!("{name} has no font {index}: it holds {count}, from 0")),
-                false => unreadable(),
-            });
-        };
+        let info = database.faces().find(|face| face.index == index).ok_or_else(unreadable)?.clone();
         let font = cosmic_text::Font::new(&database, info.id, info.weight).ok_or_else(unreadable)?;
         let (metrics, glyphs) = (font.metrics(), font.as_swash());
         let em = f32::from(metrics.units_per_em);
@@ -174,8 +177,8 @@ impl Shaper {
 
     pub fn rasterise(&mut self, outline: &Outline, key: GlyphKey) -> Result<GlyphImage> {
         let Weight(weight) = outline.info.weight;
-        let font: Arc<_> = (self.system.get_font(member(&self.members, key.source)?.id, Weight(weight)))
-            .ok_or(Error::Stale("font"))?;
+        let source = member(&self.members, key.source)?.id;
+        let font = self.system.get_font(source, Weight(weight)).ok_or(Error::Stale("font"))?;
         let (font, id) = (font.as_swash(), key.id as u16);
         let coordinates = font.variations().normalized_coords([("wght", f32::from(weight))]);
         // Hinting would move the edges of a pixel font, which are on the grid already.

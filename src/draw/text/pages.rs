@@ -3,7 +3,7 @@
 //! A canvas cannot make a texture, so it opens a page on paper and the renderer makes it before the draws
 //! are replayed. Pages are evicted whole, between submissions, so no texel is ever written twice.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use etagere::{BucketedAtlasAllocator, size2};
 use glam::{IVec2, UVec2};
@@ -12,8 +12,9 @@ use slotmap::{SlotMap, new_key_type};
 
 use super::font::{Fonts, GlyphImage, GlyphKey};
 use crate::draw::{Command, DrawList, Geometry, TextureId, UNLISTED, bleed};
+use crate::error::ensure;
 use crate::shader::abi::{Flags, RectShape, slots_of};
-use crate::{Error, PixelRect, Rect, Result};
+use crate::{PixelRect, Rect, Result};
 
 /// The side of a page, unless the renderer's pages are smaller or one glyph is larger.
 const PAGE_SIDE: u32 = 1024;
@@ -30,14 +31,26 @@ new_key_type! {
     struct PageId;
 }
 
+/// A page's texture, once the renderer has made it. Each list that draws from the page holds a clone.
+type Pin = Arc<OnceLock<(TextureId, Flags)>>;
+
 struct Page {
     size: UVec2,
-    packer: BucketedAtlasAllocator,
-    /// `None` until the renderer has made it.
-    texture: Option<(TextureId, Flags)>,
-    /// Each list that draws from the page holds a clone.
-    pin: Arc<()>,
+    /// `None` if one glyph fills it.
+    packer: Option<BucketedAtlasAllocator>,
+    pin: Pin,
     last_used: u64,
+}
+
+impl Page {
+    fn texture(&self) -> Option<(TextureId, Flags)> {
+        self.pin.get().copied()
+    }
+
+    fn allocate(&mut self, size: UVec2) -> Option<IVec2> {
+        let room = self.packer.as_mut()?.allocate(size2(size.x as i32, size.y as i32))?;
+        Some(room.rectangle.min.to_array().into())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +75,7 @@ pub(super) struct Pinned {
 /// What a draw list needs of the pages.
 #[derive(Default)]
 pub(crate) struct GlyphUses {
-    pins: Vec<Arc<()>>,
+    pins: Vec<Pin>,
     /// The slots of the shapes whose page had no texture.
     unmade: Vec<(u32, PageId)>,
     /// Changes when the shapes stored so far must not be used for further draws.
@@ -84,6 +97,11 @@ impl GlyphUses {
 }
 
 impl DrawList {
+    /// The glyph pages that its draws sample, with repeats.
+    pub(crate) fn glyph_textures(&self) -> impl Iterator<Item = TextureId> {
+        self.glyphs.pins.iter().filter_map(|pin| Some(pin.get()?.0))
+    }
+
     /// Stores a shape that draws this glyph.
     #[inline]
     pub(super) fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
@@ -109,6 +127,8 @@ pub(crate) struct GlyphPages {
     drawn: u64,
     /// The most that `drawn` has been, slowly forgotten.
     peak: u64,
+    /// Whether a glyph was refused since the last submission, so that others are not even made.
+    full: bool,
 }
 
 impl Default for GlyphPages {
@@ -122,6 +142,7 @@ impl Default for GlyphPages {
             now: 1,
             drawn: 0,
             peak: 0,
+            full: false,
         }
     }
 }
@@ -145,6 +166,7 @@ impl GlyphPages {
         uses: &mut GlyphUses,
     ) -> Result<Option<Pinned>> {
         if !self.glyphs.contains_key(&key) {
+            self.check_room()?;
             let resident = self.add(&fonts.rasterise(key)?)?;
             self.glyphs.insert(key, resident);
         }
@@ -158,7 +180,7 @@ impl GlyphPages {
             uses.pins.push(page.pin.clone());
         }
 
-        let (area, (TextureId(image), flags)) = (Rect::from(glyph.area), page.texture.unwrap_or_default());
+        let (area, (TextureId(image), flags)) = (Rect::from(glyph.area), page.texture().unwrap_or_default());
         let uvs = Rect { min: area.min / page.size.as_vec2(), max: area.max / page.size.as_vec2() }.edges();
         let mut shape = RectShape {
             corners: Rect::at(glyph.offset.as_vec2(), area.size()).edges(),
@@ -168,7 +190,7 @@ impl GlyphPages {
         let texture = &mut shape.texture;
         (texture.image, texture.flags, texture.size) = (image, flags | Flags::REGION, area.size().into());
         (texture.frame, texture.bounds) = (uvs, uvs);
-        let unmade = page.texture.is_none().then_some(glyph.page);
+        let unmade = page.texture().is_none().then_some(glyph.page);
         Ok(Some(Pinned { shape, keeps_colour: glyph.keeps_colour, unmade }))
     }
 
@@ -196,25 +218,27 @@ impl GlyphPages {
     }
 
     fn allocate(&mut self, size: UVec2) -> Result<(PageId, IVec2)> {
-        let wanted = size2(size.x as i32, size.y as i32);
-        let room = self.pages.iter_mut().find_map(|(id, page)| Some((id, page.packer.allocate(wanted)?)));
-        if let Some((id, room)) = room {
-            return Ok((id, room.rectangle.min.to_array().into()));
+        if let Some(room) = self.pages.iter_mut().find_map(|(id, page)| Some((id, page.allocate(size)?))) {
+            return Ok(room);
         }
-        let size = size.max(UVec2::splat(self.side));
-        if self.held() + texels(size) > MAX_TEXELS {
-            return Err(Error::Invalid(
-                "one submission draws at most 256 MiB of different glyphs; use fewer sizes, and `scaled`"
-                    .into(),
-            ));
-        }
-        let mut packer = BucketedAtlasAllocator::new(size2(size.x as i32, size.y as i32));
-        let position =
-            packer.allocate(wanted).map_or(IVec2::ZERO, |room| room.rectangle.min.to_array().into());
-        Ok((
-            self.pages.insert(Page { size, packer, texture: None, pin: Arc::default(), last_used: 0 }),
-            position,
-        ))
+        let packer = BucketedAtlasAllocator::new(size2(self.side as i32, self.side as i32));
+        let mut page =
+            Page { size: UVec2::splat(self.side), packer: Some(packer), pin: Pin::default(), last_used: 0 };
+        let position = page.allocate(size).unwrap_or_else(|| {
+            (page.size, page.packer) = (size, None);
+            IVec2::ZERO
+        });
+        self.full = self.held() + texels(page.size) > MAX_TEXELS;
+        self.check_room()?;
+        Ok((self.pages.insert(page), position))
+    }
+
+    fn check_room(&self) -> Result<()> {
+        ensure!(
+            !self.full,
+            "the glyphs of one submission do not fit in 256 MiB; use fewer sizes, and `scaled`"
+        );
+        Ok(())
     }
 
     fn held(&self) -> u64 {
@@ -228,8 +252,7 @@ impl GlyphPages {
         }
         let count = self.pages.len();
         self.pages.retain(|_, page| {
-            page.texture = page.texture.or_else(|| make(page.size));
-            page.texture.is_some()
+            page.texture().is_some() || make(page.size).is_some_and(|made| page.pin.set(made).is_ok())
         });
         if self.pages.len() < count {
             self.forget_homeless();
@@ -242,7 +265,7 @@ impl GlyphPages {
         for (page, area) in self.staged.drain(..) {
             let own;
             (own, rest) = rest.split_at(texels(area.size) as usize);
-            if let Some((texture, _)) = self.pages.get(page).and_then(|page| page.texture) {
+            if let Some((texture, _)) = self.pages.get(page).and_then(Page::texture) {
                 upload(texture, area, own.as_flattened());
             }
         }
@@ -260,7 +283,7 @@ impl GlyphPages {
         for (slot, page) in list.glyphs.unmade.drain(..) {
             let slots = &mut list.heap[slot as usize..][..slots_of::<RectShape>() as usize];
             let shape = &mut bytemuck::cast_slice_mut::<_, RectShape>(slots)[0];
-            let texture = self.pages.get(page).and_then(|page| page.texture);
+            let texture = self.pages.get(page).and_then(Page::texture);
             let (TextureId(image), flags) = texture.unwrap_or_else(|| {
                 shape.corners = [0.0; 4];
                 stand_in
@@ -283,14 +306,14 @@ impl GlyphPages {
     /// Ends a submission. While there are too many pages, evicts the least recently used that no list
     /// holds. Any of its glyphs that are still wanted move to a newer page.
     pub fn evict(&mut self, mut release: impl FnMut(TextureId)) {
-        self.now += 1;
+        (self.now, self.full) = (self.now + 1, false);
         self.peak = std::mem::take(&mut self.drawn).max(self.peak - self.peak.div_ceil(16));
         let budget = (SPARE_PAGES * texels(UVec2::splat(self.side)) + 2 * self.peak).min(MAX_TEXELS / 2);
         let count = self.pages.len();
         while self.held() > budget {
             let free = self.pages.iter().filter(|(_, page)| Arc::strong_count(&page.pin) == 1);
             let Some((oldest, _)) = free.min_by_key(|(_, page)| page.last_used) else { break };
-            if let Some((texture, _)) = self.pages.remove(oldest).and_then(|page| page.texture) {
+            if let Some((texture, _)) = self.pages.remove(oldest).and_then(|page| page.texture()) {
                 release(texture);
             }
         }

@@ -99,7 +99,8 @@ impl Strip {
     }
 
     pub(super) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = Shaped> {
-        run.chars().map(move |character| {
+        let shows = |character: &char| !is_invisible(*character) || self.ids.contains_key(character);
+        run.chars().filter(shows).map(move |character| {
             let stand_in = if character.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
             let id = self.ids.get(&character).or_else(|| self.ids.get(&stand_in)).copied();
             let glyph = id.map(|id| &self.glyphs[id as usize]);
@@ -127,6 +128,11 @@ impl Strip {
             keeps_colour: false,
         })
     }
+}
+
+/// The soft hyphen, joiners, direction marks and variation selectors, which only guide a shaper.
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FE00}'..='\u{FE0F}')
 }
 
 impl Glyph {
