@@ -3,8 +3,6 @@
 //! Each operand is stored as its difference from the same operand of the last instruction of its kind.
 //! That turns ids into small numbers that are alike in every variant, and deflate then finds the repeats.
 
-use rustc_hash::FxHashMap;
-
 use super::precompiled::to_bytes;
 use super::spirv::HEADER_WORDS;
 use super::{Stages, Variant};
@@ -14,76 +12,77 @@ const COMPRESSION_LEVEL: u8 = 9;
 const MOST_UNPACKED_BYTES: usize = 256 << 20;
 
 /// Each variant's first module, then each one's second, so that like stages are within deflate's window.
-type Differences = [[Option<Vec<i32>>; Variant::ALL.len()]; 2];
+/// An absent module is empty.
+type Modules<T> = [[T; Variant::ALL.len()]; 2];
 
 pub fn pack(variants: [Option<&Stages>; Variant::ALL.len()]) -> Vec<u8> {
-    let module = |stages: Option<&Stages>, second: bool| match stages? {
-        Stages::Graphics { vertex, fragment } => Some(subtract(if second { fragment } else { vertex })),
-        Stages::Compute(compute) => (!second).then(|| subtract(compute)),
+    let module = |stages: Option<&Stages>, second: bool| match stages {
+        Some(Stages::Graphics { vertex, fragment }) => subtract(if second { fragment } else { vertex }),
+        Some(Stages::Compute(compute)) if !second => subtract(compute),
+        _ => Vec::new(),
     };
-    let differences: Differences = [false, true].map(|second| variants.map(|stages| module(stages, second)));
-    miniz_oxide::deflate::compress_to_vec(&to_bytes(&differences), COMPRESSION_LEVEL)
+    let modules: Modules<_> = [false, true].map(|second| variants.map(|stages| module(stages, second)));
+    miniz_oxide::deflate::compress_to_vec(&to_bytes(&modules), COMPRESSION_LEVEL)
 }
 
-pub fn unpack(packed: &[u8]) -> Option<[Option<Stages>; Variant::ALL.len()]> {
+pub fn unpack(packed: &[u8], variant: Variant) -> Option<Stages> {
     let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MOST_UNPACKED_BYTES).ok()?;
-    let [first, second]: Differences = postcard::from_bytes(&bytes).ok()?;
-    Some(std::array::from_fn(|variant| {
-        let first = add_up(first[variant].as_deref()?);
-        Some(match &second[variant] {
-            Some(fragment) => Stages::Graphics { vertex: first, fragment: add_up(fragment) },
-            None => Stages::Compute(first),
-        })
-    }))
+    let modules: Modules<&[u8]> = postcard::from_bytes(&bytes).ok()?;
+    let [first, second] = modules.map(|stage| add_up(stage[variant as usize]));
+    Some(match variant {
+        Variant::Compute => Stages::Compute(first?),
+        _ => Stages::Graphics { vertex: first?, fragment: second? },
+    })
 }
 
-fn subtract(module: &[u32]) -> Vec<i32> {
-    let mut predictor = Predictor::default();
+fn subtract(module: &[u32]) -> Vec<u8> {
+    let mut predictor = Predictor::new();
     let difference = |&word: &u32| {
-        let expected = predictor.expected();
+        let expected = *predictor.expected();
         predictor.learn(word);
         word.wrapping_sub(expected).cast_signed()
     };
-    module.iter().map(difference).collect()
+    to_bytes(&module.iter().map(difference).collect::<Vec<_>>())
 }
 
-fn add_up(differences: &[i32]) -> Vec<u32> {
-    let mut predictor = Predictor::default();
-    let word = |&difference: &i32| {
+fn add_up(bytes: &[u8]) -> Option<Vec<u32>> {
+    let mut predictor = Predictor::new();
+    let word = |difference: i32| {
         let word = predictor.expected().wrapping_add_signed(difference);
         predictor.learn(word);
         word
     };
-    differences.iter().map(word).collect()
+    Some(postcard::from_bytes::<Vec<i32>>(bytes).ok()?.into_iter().map(word).collect())
 }
 
 /// Follows a module word by word.
 struct Predictor {
-    opcode: u16,
+    opcode: u8,
     /// The next word's place in its instruction, whose length is `length`.
-    place: u32,
-    length: u32,
-    last: FxHashMap<(u16, u32), u32>,
-}
-
-impl Default for Predictor {
-    /// The header counts as an instruction that has begun.
-    fn default() -> Self {
-        Self { opcode: 0, place: 0, length: HEADER_WORDS as u32, last: FxHashMap::default() }
-    }
+    place: usize,
+    length: usize,
+    /// By the opcode's low byte and by place. Rare opcodes and late operands share entries, which costs little.
+    last: [[u32; 8]; 256],
 }
 
 impl Predictor {
-    fn expected(&self) -> u32 {
-        self.last.get(&(self.opcode, self.place)).copied().unwrap_or(0)
+    /// The header counts as an instruction that has begun.
+    fn new() -> Self {
+        Self { opcode: 0, place: 0, length: HEADER_WORDS, last: [[0; _]; _] }
+    }
+
+    fn expected(&mut self) -> &mut u32 {
+        let operands = &mut self.last[usize::from(self.opcode)];
+        let place = if self.place < self.length { self.place.min(operands.len() - 1) } else { 0 };
+        &mut operands[place]
     }
 
     fn learn(&mut self, word: u32) {
         if self.place < self.length {
-            self.last.insert((self.opcode, self.place), word);
+            *self.expected() = word;
             self.place += 1;
         } else {
-            (self.opcode, self.length, self.place) = (word as u16, word >> 16, 1);
+            (self.opcode, self.length, self.place) = (word as u8, (word >> 16) as usize, 1);
         }
     }
 }

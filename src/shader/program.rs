@@ -73,8 +73,8 @@ impl Contents {
     }
 
     /// Keeps a variant's code, unless another thread was first.
-    pub fn provide(&self, variant: Variant, stages: Stages) {
-        self.variants[variant as usize].get_or_init(|| Arc::new(stages));
+    pub fn provide(&self, variant: Variant, stages: Stages) -> &Arc<Stages> {
+        self.variants[variant as usize].get_or_init(|| Arc::new(stages))
     }
 }
 
@@ -130,29 +130,22 @@ impl Program {
 
     /// Compiles the variant on first use.
     pub(crate) fn stages(&self, variant: Variant) -> Result<Arc<Stages>, ShaderError> {
-        let (contents, stages) = (&self.0, &self.0.variants[variant as usize]);
-        match &contents.packed {
-            _ if stages.get().is_some() => {}
-            _ if !self.has(variant) => {
-                return Err(ShaderError::unusable(self.name(), format!("it has no {variant:?} variant")));
-            }
-            Some(packed) => {
-                for (variant, unpacked) in
-                    Variant::ALL.into_iter().zip(packing::unpack(packed).unwrap_or_default())
-                {
-                    unpacked.into_iter().for_each(|unpacked| contents.provide(variant, unpacked));
-                }
-            }
+        let contents = &self.0;
+        if let Some(known) = contents.variants[variant as usize].get() {
+            return Ok(known.clone());
+        }
+        let refuse = |reason: &str| ShaderError::unusable(self.name(), reason);
+        let stages = match &contents.packed {
+            _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
+            Some(packed) => packing::unpack(packed, variant).ok_or_else(|| refuse(precompiled::DAMAGED))?,
             #[cfg(feature = "compiler")]
             None => {
-                let passes = &contents.description.passes;
-                contents
-                    .provide(variant, super::translate::translate(passes, |linked| linked.compile(variant))?);
+                super::translate::translate(&contents.description.passes, |linked| linked.compile(variant))?
             }
             #[cfg(not(feature = "compiler"))]
             None => return Err(super::files::needs_compiler(self.name())),
-        }
-        stages.get().cloned().ok_or_else(|| ShaderError::unusable(self.name(), precompiled::DAMAGED))
+        };
+        Ok(contents.provide(variant, stages).clone())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod gamemaker;
 mod merging;
+mod precompiled;
 mod rewording;
 mod samplers;
 mod shadertoy;
