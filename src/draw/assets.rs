@@ -6,7 +6,10 @@ use glam::{IVec2, UVec2, Vec2};
 use slotmap::{SlotMap, new_key_type};
 
 use super::text::Fonts;
-use super::{Format, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface, TextureId, VertexFormat};
+use super::{
+    Format, Layer, LayerInfo, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface, TextureId,
+    Tilemap, TilemapInfo, VertexFormat,
+};
 use crate::shader::abi::{Flags, TextureValue};
 use crate::shader::{Interface, Program, TextureKind};
 use crate::{Error, Result};
@@ -23,6 +26,8 @@ pub(crate) struct Assets {
     pub sprites: SlotMap<Sprite, SpriteInfo>,
     pub shaders: SlotMap<Shader, ShaderInfo>,
     pub meshes: SlotMap<Mesh, MeshInfo>,
+    pub layers: SlotMap<Layer, LayerInfo>,
+    pub tilemaps: SlotMap<Tilemap, TilemapInfo>,
     pub fonts: Fonts,
     /// The embedded shaders, in the order of `STOCK_NAMES`.
     pub stock: Vec<Shader>,

@@ -99,7 +99,7 @@ pub(crate) enum Geometry {
     Pass { instance: u32, compute: bool },
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
     /// [`UNLISTED`], they all have the texture of `shape`.
-    Frozen { buffer: BufferId, first: u32, count: u32, shapes: u32, shape: u32, record: u32 },
+    Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },
     /// `format` indexes the list's vertex formats.
     Mesh { range: MeshRange, format: u32, shape: u32, record: u32 },
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Canvas, Detail, Draw};
+use super::{Canvas, Detail, Draw, SpriteInfo};
 
 /// The most cells along a side that [`Grid::Pixels`] gives.
 const MAX_CELLS: u16 = 256;
@@ -50,22 +50,36 @@ impl Canvas<'_> {
     pub(super) fn shape(&self, draw: &mut Draw<Detail>) {
         let Some(Shaping { margin, grid }) = self.list.state.shaping else { return };
         draw.detail.margin = draw.detail.margin.max(margin);
-        draw.detail.grid = draw.detail.grid.or_else(|| match grid? {
-            Grid::Cells(columns, rows) => Some([columns, rows]),
-            Grid::Pixels(side) => {
-                let cells = (self.extent_of(draw)? / side).ceil().to_array();
-                Some(cells.map(|cells| (cells as u16).min(MAX_CELLS).next_power_of_two()))
-            }
+        draw.detail.grid = draw.detail.grid.or_else(|| {
+            Some(grid?.cells(draw.detail.extent(self.assets.sprites.get(draw.sprite)?) * draw.scale))
         });
     }
 
-    /// The width and height of a draw in the room; `None` if its sprite is stale.
-    fn extent_of(&self, draw: &Draw<Detail>) -> Option<Vec2> {
-        let Detail { part, size, quad, .. } = draw.detail;
+    /// The grid that the current shader needs of something this large in the room.
+    #[inline]
+    pub(super) fn shaped_grid(&self, extent: Vec2) -> Option<[u16; 2]> {
+        Some(self.list.state.shaping?.grid?.cells(extent))
+    }
+}
+
+impl Grid {
+    fn cells(self, extent: Vec2) -> [u16; 2] {
+        match self {
+            Self::Cells(columns, rows) => [columns, rows],
+            Self::Pixels(side) => {
+                let cells = (extent.abs() / side).ceil().to_array();
+                cells.map(|cells| (cells as u16).min(MAX_CELLS).next_power_of_two())
+            }
+        }
+    }
+}
+
+impl Detail {
+    /// The width and height that it gives a sprite, before any scale.
+    pub(super) fn extent(&self, info: &SpriteInfo) -> Vec2 {
         let of_quad = |[a, b, c, d]: [Vec2; 4]| {
             Vec2::new(a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c)))
         };
-        let frame = part.unwrap_or(self.assets.sprites.get(draw.sprite)?.frame());
-        Some((quad.map(of_quad).or(size).unwrap_or(frame.size()) * draw.scale).abs())
+        self.quad.map(of_quad).or(self.size).unwrap_or(self.part.unwrap_or(info.frame()).size()).abs()
     }
 }

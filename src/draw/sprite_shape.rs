@@ -4,7 +4,8 @@ use glam::Vec2;
 
 use super::list::{Dirty, KnownShape, index_of};
 use super::{
-    Canvas, Colour, Detail, Draw, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo, Wrap,
+    Canvas, Colour, Detail, Draw, DrawList, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo,
+    Wrap,
 };
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue};
@@ -94,11 +95,8 @@ impl Canvas<'_> {
             return;
         }
         let Some(info) = self.sampled(draw.sprite, TextureKind::Flat) else { return };
-        let (slot, flags) = match Shape::of(info, &draw.detail) {
-            Some(Shape::Rect(shape)) => (self.list.store(&shape), shape.texture.flags),
-            Some(Shape::Quad(shape)) => (self.list.store(&shape), shape.texture.flags),
-            None => return,
-        };
+        let Some(shape) = Shape::of(info, &draw.detail) else { return };
+        let (slot, flags) = shape.store(self.list);
         self.emit(draw.instance(slot), flags);
     }
 
@@ -127,6 +125,15 @@ pub(super) enum Shape {
 }
 
 impl Shape {
+    /// Appends it to the heap, and gives its slot and flags.
+    #[inline]
+    pub fn store(&self, list: &mut DrawList) -> (u32, Flags) {
+        match self {
+            Self::Rect(shape) => (list.store(shape), shape.texture.flags),
+            Self::Quad(shape) => (list.store(shape), shape.texture.flags),
+        }
+    }
+
     /// `None` if the part asked for has no texels.
     pub fn of(info: &SpriteInfo, detail: &Detail) -> Option<Self> {
         let frame = detail.part.unwrap_or(info.frame());

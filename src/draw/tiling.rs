@@ -209,7 +209,8 @@ impl Drawable for Tiled {
         if as_one || !built_in || sampling.filter != Filter::Nearest {
             canvas.set_sampling(sampling.repeating());
         }
-        canvas.emit_runs(info, runs, as_one, self.colour);
+        canvas
+            .on_grid(canvas.shaped_grid(period), |canvas| canvas.emit_runs(info, runs, as_one, self.colour));
         canvas.set_sampling(sampling);
     }
 }
@@ -242,11 +243,13 @@ impl Drawable for Panel {
                 Run::stretched(source, target)
             }
         };
+        let grid = canvas.shaped_grid(rect.size());
         for (row, column) in (0..9).map(|slice| (slice / 3, slice % 3)) {
             let middle = (row, column) == (1, 1);
             let repeat = if middle { slices.repeat_middle } else { slices.repeat_edges };
             if !(middle && slices.hollow) {
-                canvas.emit_runs(info, [run(0, column, repeat), run(1, row, repeat)], false, colour);
+                let runs = [run(0, column, repeat), run(1, row, repeat)];
+                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, runs, false, colour));
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Two invariants make its `unsafe` blocks sound, and their comments lean on them:
 //!
-//! - **Objects outlive their use.** A released object waits in [`Pending`](pending::Pending), travels with
+//! - **Objects outlive their use.** A released object waits in [`Pending`], travels with
 //!   the next recording, and is destroyed when that recording and all before it have finished.
 //! - **Images rest.** Outside a pass or a transfer, every image is in its resting layout. So barriers
 //!   follow from the current step alone, and nothing about layouts is tracked between recordings.
@@ -38,7 +38,7 @@ pub(crate) use convert::{encodes_srgb, holds_linear_light, nearest_format, vulka
 pub use device::{Device, DeviceOptions, HostDevice};
 pub use features::{FeatureStructs, Features};
 pub use instance::Validation;
-pub(crate) use pending::{Order, Transfer};
+pub(crate) use pending::{Order, Pending, Transfer};
 pub(crate) use queue::{Queue, Semaphores};
 pub use recording::Recording;
 pub(crate) use recording::{Destination, Gpu};

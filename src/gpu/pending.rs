@@ -96,6 +96,10 @@ impl Pending {
         start..self.bytes.len()
     }
 
+    pub fn staged(&self, bytes: Range<usize>) -> &[u8] {
+        &self.bytes[bytes]
+    }
+
     pub fn staged_bytes(&self) -> usize {
         self.bytes.len()
     }

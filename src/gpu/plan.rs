@@ -162,6 +162,14 @@ impl Planner<'_> {
     fn add_transfers(&mut self, next: &mut usize, commands_so_far: usize) {
         let transfers = &self.resources.pending.transfers;
         while transfers.get(*next).is_some_and(|(order, _)| order.commands_before() <= commands_so_far) {
+            // Draws in a host's pass run last, where a layer's new instances would meet their old palette.
+            if let Transfer::Write { buffer, .. } = transfers[*next].1 {
+                let draws_it = |step: &mut Step| matches!(step, Step::Work(Work { call: Call::Sprites { buffer: Some(drawn), .. }, .. }) if *drawn == buffer);
+                if self.parcel.held_back.extract_if(.., draws_it).count() > 0 {
+                    let cure = "a layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
+                    self.refusal.get_or_insert_with(|| Error::Invalid(cure.into()));
+                }
+            }
             self.parcel.steps.push(Step::Transfer(*next));
             *next += 1;
         }
@@ -233,8 +241,8 @@ impl Planner<'_> {
             Geometry::Pass { instance, .. } => {
                 call = Call::Sprites { buffer: None, first: instance, count: 1 }
             }
-            Geometry::Frozen { buffer, first, count, shapes, record, .. } => {
-                call = Call::Sprites { buffer: Some(buffer), first, count };
+            Geometry::Frozen { buffer, first, count, grid, shapes, record, .. } => {
+                (call, constants.grid) = (Call::Sprites { buffer: Some(buffer), first, count }, grid);
                 (constants.shapes, constants.records) = (batch.heap + shapes, batch.heap + record);
             }
             Geometry::Mesh { range, format, shape, record } => {

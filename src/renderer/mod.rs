@@ -5,6 +5,7 @@ mod fonts;
 mod frame;
 mod host;
 mod images;
+mod layers;
 mod meshes;
 mod output;
 mod readback;

@@ -12,10 +12,12 @@ mod dialects;
 mod embedding;
 mod embedding_images;
 mod frames;
+mod layers;
 mod post;
 mod shapes;
 mod sprites;
 mod text;
+mod tilemaps;
 mod tiling;
 #[cfg(all(feature = "winit", target_os = "linux"))]
 mod window;

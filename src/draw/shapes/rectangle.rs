@@ -129,9 +129,12 @@ impl Drawable for Rectangle {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let Self { rect, radius, width, degrees, colour, shading } = self;
         let (half, pose) = (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour });
+        let grid = canvas.shaped_grid(rect.size());
         match (radius == 0.0 && width == f32::INFINITY, shading) {
-            (true, Shading::Flat) => canvas.draw_box(half, None, pose),
-            (true, Shading::Corners(colours)) => canvas.draw_box(half, Some(colours), pose),
+            (true, Shading::Flat) => canvas.on_grid(grid, |canvas| canvas.draw_box(half, None, pose)),
+            (true, Shading::Corners(colours)) => {
+                canvas.on_grid(grid, |canvas| canvas.draw_box(half, Some(colours), pose))
+            }
             _ => {
                 // Unlike `min`, this keeps a NaN.
                 let radius = if radius > half.min_element() { half.min_element() } else { radius };

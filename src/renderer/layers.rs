@@ -1,0 +1,286 @@
+//! Making, editing and freeing layers and tilemaps.
+
+use std::ops::{Range, RangeBounds};
+
+use glam::{IVec2, UVec2};
+
+use super::Renderer;
+use crate::draw::{Assets, BufferId, Entry, LayerInfo, Palette, TileLayout, TilemapInfo, places};
+use crate::error::ensure;
+use crate::gpu::{Doomed, Order, Pending, Transfer};
+use crate::shader::abi::Instance;
+use crate::{Error, Layer, LayerItem, PixelRect, Result, Sprite, Tile, Tilemap};
+
+/// The most sprites in a layer, and tiles in a tilemap.
+const MAX_PLACES: usize = 1 << 24;
+const MAX_TILE_SET: usize = 1 << 16;
+/// Up to here a float holds every half pixel, so tiles meet exactly.
+const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
+
+/// Stages instances, whose uses the palette then counts. After an error the palette is as it was.
+fn stage(
+    pending: &mut Pending,
+    palette: &mut Palette,
+    mut next: impl FnMut(&mut Palette) -> Option<Result<Instance>>,
+) -> Result<Range<usize>> {
+    let mut result = Ok(());
+    let bytes = pending.stage(|staged| {
+        let start = staged.len();
+        while let Some(Ok(instance)) = next(palette).map(|next| next.map_err(|error| result = Err(error))) {
+            palette.count_use(Entry::at_slot(instance.shape), instance.scale.into());
+            staged.extend_from_slice(bytemuck::bytes_of(&instance));
+        }
+        if result.is_err() {
+            entries(&staged[start..]).for_each(|entry| palette.release(entry));
+            palette.trim();
+            staged.truncate(start);
+        }
+    });
+    result.map(|()| bytes)
+}
+
+fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = Entry> {
+    let instances =
+        instances.chunks_exact(size_of::<Instance>()).map(bytemuck::pod_read_unaligned::<Instance>);
+    instances.map(|instance| Entry::at_slot(instance.shape))
+}
+
+/// Stages up to `room` items.
+fn stage_items(
+    pending: &mut Pending,
+    assets: &Assets,
+    palette: &mut Palette,
+    items: impl IntoIterator<Item = impl Into<LayerItem>>,
+    room: usize,
+) -> Result<Range<usize>> {
+    let mut items = items.into_iter().enumerate();
+    let too_many =
+        || Error::Invalid(format!("the layer has room for {room} more sprites there, and was given more"));
+    if items.size_hint().0 > room {
+        return Err(too_many());
+    }
+    stage(pending, palette, |palette| {
+        let (index, item) = items.next()?;
+        Some(match item.into() {
+            _ if index == room => Err(too_many()),
+            LayerItem(None) => Ok(Instance::default()),
+            LayerItem(Some((instance, sprite, detail))) => {
+                palette.find(assets, sprite, detail).map(|entry| Instance { shape: entry.slot(), ..instance })
+            }
+        })
+    })
+}
+
+/// Sends staged instances to the places from `first` on.
+fn write(pending: &mut Pending, layer: &mut LayerInfo, first: usize, bytes: Range<usize>, order: Order) {
+    layer.assign(first, entries(pending.staged(bytes.clone())));
+    pending
+        .push(order, Transfer::Write { buffer: layer.buffer, offset: first * size_of::<Instance>(), bytes });
+}
+
+impl Renderer {
+    /// Freezes up to 16,777,216 draws in device memory, to be drawn in this order. `None` leaves a place
+    /// empty, for [`Renderer::update_layer`] to fill.
+    pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
+        self.submit_large_uploads()?;
+        let mut palette = Palette::default();
+        let bytes =
+            stage_items(&mut self.gpu.resources.pending, &self.assets, &mut palette, items, MAX_PLACES)?;
+        let len = bytes.len() / size_of::<Instance>();
+        let mut layer = LayerInfo::new(self.create_instances("layer", len)?, palette, len);
+        write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, Order::Fresh);
+        Ok(self.assets.layers.insert(layer))
+    }
+
+    fn create_instances(&mut self, name: &str, count: usize) -> Result<BufferId> {
+        self.gpu.resources.create_buffer(name, count.max(1) * size_of::<Instance>())
+    }
+
+    /// Replaces a layer's sprites from the place `first` on, for later draws. After an error it is unchanged.
+    pub fn update_layer(
+        &mut self,
+        layer: Layer,
+        first: usize,
+        items: impl IntoIterator<Item = impl Into<LayerItem>>,
+    ) -> Result<()> {
+        let room = places(first.., self.layer_len(layer)?)?.len();
+        let order = self.begin_edit()?;
+        let (assets, pending) = (&mut self.assets, &mut self.gpu.resources.pending);
+        let mut palette = std::mem::take(&mut assets.layers[layer].palette);
+        let bytes = stage_items(pending, assets, &mut palette, items, room);
+        assets.layers[layer].palette = palette;
+        write(pending, &mut assets.layers[layer], first, bytes?, order);
+        Ok(())
+    }
+
+    /// Empties some of a layer's places, for later draws.
+    pub fn clear_layer(&mut self, layer: Layer, range: impl RangeBounds<usize>) -> Result<()> {
+        let range = places(range, self.layer_len(layer)?)?;
+        self.update_layer(layer, range.start, range.map(|_| LayerItem::EMPTY))
+    }
+
+    fn begin_edit(&mut self) -> Result<Order> {
+        self.submit_large_uploads()?;
+        // A forked list holds the palette that went with the old instances.
+        self.outdate_forks();
+        Ok(self.finish_canvas())
+    }
+
+    /// How many places a layer has, empty ones included.
+    pub fn layer_len(&self, layer: Layer) -> Result<usize> {
+        Ok(self.assets.layers.get(layer).ok_or(Error::Stale("layer"))?.len())
+    }
+
+    /// Frees a layer, but not its sprites. Draws that were made with it still show it.
+    pub fn free_layer(&mut self, layer: Layer) -> Result<()> {
+        let info = self.assets.layers.remove(layer).ok_or(Error::Stale("layer"))?;
+        self.release_layer(&info);
+        Ok(())
+    }
+
+    fn release_layer(&mut self, layer: &LayerInfo) {
+        self.gpu.resources.release(Doomed::Buffer(layer.buffer));
+        self.outdate_forks();
+    }
+
+    /// Makes a tilemap of `size` columns and rows, whose cells `tile` fills. The tile set is sprites of one
+    /// size, such as the frames from [`Renderer::create_sheet`]; their origins do not matter.
+    pub fn create_tilemap(
+        &mut self,
+        tile_set: &[Sprite],
+        size: impl Into<UVec2>,
+        tile: impl FnMut(UVec2) -> Option<Tile>,
+    ) -> Result<Tilemap> {
+        let (size, kinds) = (size.into(), tile_set.len());
+        ensure!(
+            (1..=MAX_TILE_SET).contains(&kinds),
+            "a tile set has 1 to {MAX_TILE_SET} sprites, not {kinds}"
+        );
+        let layout = TileLayout { size, tile_size: self.size_of(tile_set[0])?, kinds };
+        Error::check_size("a tilemap", size, MAX_TILEMAP_PIXELS / layout.tile_size.max_element())?;
+        let len = size.as_u64vec2().element_product();
+        ensure!(len <= MAX_PLACES as u64, "a tilemap has at most {MAX_PLACES} cells, not {len}; split it");
+        let mut palette = Palette::default();
+        for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
+            palette.set_tile(&self.assets, self.tile_entry(layout, index, sprite)?, sprite)?;
+        }
+
+        let layer = LayerInfo::new(self.create_instances("tilemap", len as usize)?, palette, len as usize);
+        let tilemap =
+            self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len as usize] });
+        if let Err(error) = self.set_tiles(tilemap, PixelRect::of_size(size), tile) {
+            return self.free_tilemap(tilemap).and(Err(error));
+        }
+        Ok(tilemap)
+    }
+
+    /// The entry of a tile of the set, if the sprite can stand there.
+    fn tile_entry(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<Entry> {
+        let (size, wanted) = (self.size_of(sprite)?, layout.tile_size);
+        ensure!(
+            size == wanted,
+            "tile {index} is {}x{}, but the first of its set is {}x{}",
+            size.x,
+            size.y,
+            wanted.x,
+            wanted.y
+        );
+        layout.entry(index)
+    }
+
+    fn tilemap(&self, tilemap: Tilemap) -> Result<&TilemapInfo> {
+        self.assets.tilemaps.get(tilemap).ok_or(Error::Stale("tilemap"))
+    }
+
+    /// A tilemap's columns and rows.
+    pub fn tilemap_size(&self, tilemap: Tilemap) -> Result<UVec2> {
+        Ok(self.tilemap(tilemap)?.layout.size)
+    }
+
+    /// The tile in a cell; `None` if that is empty or outside the map.
+    pub fn tile(&self, tilemap: Tilemap, cell: impl Into<IVec2>) -> Result<Option<Tile>> {
+        let TilemapInfo { layout, tiles, .. } = self.tilemap(tilemap)?;
+        let cell = UVec2::try_from(cell.into()).ok().filter(|cell| cell.cmplt(layout.size).all());
+        Ok(cell.and_then(|cell| tiles[layout.index(cell)]))
+    }
+
+    /// Puts a tile in a cell, or empties it, for later draws.
+    pub fn set_tile(
+        &mut self,
+        tilemap: Tilemap,
+        cell: impl Into<IVec2>,
+        tile: impl Into<Option<Tile>>,
+    ) -> Result<()> {
+        self.fill_tiles(tilemap, PixelRect { position: cell.into(), size: UVec2::ONE }, tile)
+    }
+
+    /// Puts one tile in a rectangle of cells, or empties them, for later draws.
+    pub fn fill_tiles(
+        &mut self,
+        tilemap: Tilemap,
+        cells: PixelRect,
+        tile: impl Into<Option<Tile>>,
+    ) -> Result<()> {
+        let tile = tile.into();
+        self.set_tiles(tilemap, cells, |_| tile)
+    }
+
+    /// Puts what `tile` gives for each in a rectangle of cells, row by row, for later draws. A tile that
+    /// is not in the set is an error, and leaves its own cell as it was.
+    pub fn set_tiles(
+        &mut self,
+        tilemap: Tilemap,
+        cells: PixelRect,
+        mut tile: impl FnMut(UVec2) -> Option<Tile>,
+    ) -> Result<()> {
+        let size = self.tilemap_size(tilemap)?;
+        if cells.size.min_element() == 0 {
+            return Ok(());
+        }
+        let inside = cells.intersection(PixelRect::of_size(size)) == Some(cells);
+        ensure!(inside, "the cells {cells} are not all within a tilemap of {}x{}", size.x, size.y);
+        let order = self.begin_edit()?;
+        let TilemapInfo { layer, layout, tiles } = &mut self.assets.tilemaps[tilemap];
+        let (pending, min, max) =
+            (&mut self.gpu.resources.pending, cells.position.as_uvec2(), cells.end().as_uvec2());
+
+        let mut result = Ok(());
+        // Whole rows follow each other in the buffer, and so are one copy.
+        let rows_per_copy = if cells.size.x == size.x { cells.size.y } else { 1 };
+        for top in (min.y..max.y).step_by(rows_per_copy as usize) {
+            let mut cells =
+                (top..top + rows_per_copy).flat_map(|y| (min.x..max.x).map(move |x| UVec2::new(x, y)));
+            let bytes = stage(pending, &mut layer.palette, |_| {
+                let cell = cells.next()?;
+                let place = &mut tiles[layout.index(cell)];
+                match tile(cell) {
+                    Some(tile) if let Err(error) = layout.entry(tile.index) => result = Err(error),
+                    tile => *place = tile,
+                }
+                Some(place.map_or(Ok(Instance::default()), |tile| layout.instance(cell, tile)))
+            })?;
+            write(pending, layer, layout.index(UVec2::new(min.x, top)), bytes, order);
+        }
+        result
+    }
+
+    /// Replaces a sprite of a tilemap's set, for later draws. This animates all such tiles at once.
+    pub fn set_tile_sprite(&mut self, tilemap: Tilemap, index: u16, sprite: Sprite) -> Result<()> {
+        let entry = self.tile_entry(self.tilemap(tilemap)?.layout, index, sprite)?;
+        let mut palette = std::mem::take(&mut self.assets.tilemaps[tilemap].layer.palette);
+        let page_changed = palette.set_tile(&self.assets, entry, sprite);
+        let layer = &mut self.assets.tilemaps[tilemap].layer;
+        layer.palette = palette;
+        if page_changed? {
+            layer.find_page_turns(0..layer.len());
+        }
+        Ok(())
+    }
+
+    /// Frees a tilemap, but not its tile set. Draws that were made with it still show it.
+    pub fn free_tilemap(&mut self, tilemap: Tilemap) -> Result<()> {
+        let info = self.assets.tilemaps.remove(tilemap).ok_or(Error::Stale("tilemap"))?;
+        self.release_layer(&info.layer);
+        Ok(())
+    }
+}
