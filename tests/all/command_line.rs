@@ -15,10 +15,10 @@ const CLOCK: &str =
 const TYPO: &str = "void main() {\n    gl_FragColor = colur;\n}";
 
 /// A folder that the command runs in.
-pub struct Folder(pub TempDir);
+struct Folder(TempDir);
 
 impl Folder {
-    pub fn with(files: &[(&str, &str)]) -> Self {
+    fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text));
         let picture = image((2, 2), |x, y| if (x, y) == (0, 0) { [200, 100, 50, 0] } else { WHITE });
@@ -26,13 +26,13 @@ impl Folder {
         folder
     }
 
-    pub fn write(&self, name: &str, text: &str) {
+    fn write(&self, name: &str, text: &str) {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
 
-    pub fn command(&self, arguments: &str) -> Command {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ashfx"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command
@@ -177,4 +177,45 @@ fn compile_writes_shaders_and_chains_that_load() {
 
     folder.run("compile a.fsh other --out built", 1, &["a.fsh", "a.glsl", "a.ashfx"]);
     folder.run("compile a.fsh holes.fsh --out built --chain all", 1, &["holes.fsh", "discards"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn play_follows_keys_mouse_and_saves() {
+    use crate::window::display::{Process, Server, eventually, xdotool};
+
+    let export = |code: &str| {
+        let keyboard = serde_json::json!([{ "channel": 0, "type": "keyboard" }]);
+        let code = format!("void mainImage(out vec4 c, vec2 p) {{ {code} }}");
+        serde_json::json!({ "renderpass": [{ "type": "image", "inputs": keyboard, "code": code }] })
+            .to_string()
+    };
+    Server::X11.run(|desktop| {
+        let code = "c.r = texelFetch(iChannel0, ivec2(65, 2), 0).r; c.gb = iMouse.xy / 255.0;";
+        let folder = Folder::with(&[("toy.json", &export(code))]);
+        let mut command = folder.command("play toy.json --size 100x80");
+        let mut player = Process::start(command.stderr(std::process::Stdio::piped()));
+        let shows = |colour: Rgba8| desktop.screen.expect((100, 80).into(), |_, _| colour);
+        let titled = |pattern: &str| xdotool(&format!("search --sync --name {pattern}"));
+        shows(BLACK);
+        xdotool("search --name toy.json windowfocus --sync mousemove --window %1 30 20 click 1 key a");
+        shows([255, 30, 60, 255]);
+        titled("100x80.*GPU.*ms");
+
+        folder.write("toy.json", &export("c = colur;"));
+        titled("error");
+        shows([255, 30, 60, 255]);
+        folder.write("toy.json", &export("c.g = float(iFrame == 0 && iTime == 0.0); c.b = 1.0 - c.g;"));
+        shows(BLUE);
+        xdotool("key F6");
+        titled("paused");
+        xdotool("key F5");
+        shows(GREEN);
+        xdotool("key F6");
+        shows(BLUE);
+
+        xdotool("key Escape");
+        assert!(eventually(|| player.0.try_wait().unwrap().ok_or("it plays on".into())).success());
+        assert!(std::io::read_to_string(player.0.stderr.take().unwrap()).unwrap().contains("colur"));
+    });
 }

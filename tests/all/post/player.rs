@@ -343,3 +343,36 @@ fn a_light_sweep_runs_over_atlas_buttons_in_one_batch() {
     });
     assert_eq!(rig.stats().draws, 1);
 }
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let mut rig = Rig::new();
+    rig.add_offscreen((128, 128), OutputOptions::default()).unwrap();
+    let (shader, player) = (rig.fragment(ADD), player(&mut rig, &counter()));
+    let unmergeable =
+        rig.fragment("void main() { if (v_vTexcoord.x < 0.5) discard; gl_FragColor = vec4(1.0); }");
+    let echo = add(shader, 1).scaled(0.5).reading(PassInput::LastFrame(3));
+    let chain = rig.create_chain([add(shader, 1), shader.into(), unmergeable.into(), echo]).unwrap();
+    rig.set_inputs(Inputs::default());
+    let mut frames = |count| {
+        for number in 0..count {
+            let mut frame = rig.begin_frame().unwrap();
+            frame.set_pass_uniform(chain, 0, "u_add", Vec3::splat(number as f32)).unwrap();
+            frame.post(&[chain.into(), PostStep::from(player), shader.into()]);
+            frame.present().unwrap();
+        }
+    };
+    frames(20);
+    assert_eq!(crate::counting::allocations_in(|| frames(5)), 0);
+}
+
+#[test]
+fn a_lone_shader_needs_only_the_channels_that_it_reads() {
+    let mut rig = Rig::new();
+    let code = "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel1, p / iChannelResolution[1].xy); }";
+    let project = Project::from_program(Program::shadertoy(Source::new("lone.glsl", code)).unwrap()).unwrap();
+    let (player, picture) =
+        (rig.create_player(project).unwrap(), rig.sprite((1, 2), |_, y| [RED, BLUE][y as usize]));
+    rig.playback(player).unwrap().set_media("iChannel1", picture).unwrap();
+    played(&mut rig, player, (1, 4)).expect_all(|_, y| [RED, BLUE][y as usize % 2]);
+}

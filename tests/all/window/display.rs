@@ -35,10 +35,10 @@ pub enum Server {
 }
 
 /// A process that ends with this value, or with this thread if that is killed.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Process {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let end_with_parent = || {
             // SAFETY: the call takes only numbers.
             unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM) };

@@ -1,6 +1,6 @@
 //! Real windows, each test on a display server of its own.
 
-mod display;
+pub mod display;
 mod event_loop;
 mod faults;
 mod pictures;
