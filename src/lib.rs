@@ -4,6 +4,7 @@ mod draw;
 pub mod effects;
 mod error;
 mod gpu;
+mod parallel;
 mod post;
 mod renderer;
 pub mod shader;

@@ -1,18 +1,21 @@
 //! Which pipeline a draw needs, and the ones made so far.
 
+use std::path::Path;
+
 use ash::vk;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Device;
 use super::convert::depth_aspects;
 use super::owned::Owned;
 use super::pipeline::{self, Attachments, PipelineKey};
+use super::pipeline_cache::PipelineCache;
 use super::resources::Resources;
-use crate::Result;
 use crate::draw::{Primitive, ProgramId, Setup, VertexFormat};
 use crate::error::ensure;
 use crate::shader::abi::Switches;
 use crate::shader::{Program, Variant};
+use crate::{Error, Result, parallel};
 
 /// What a batch's contents add to its setup in choosing a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,20 +24,28 @@ pub(super) struct Kind {
     pub switches: Switches,
 }
 
-pub(super) struct Pipelines {
+pub(crate) struct Pipelines {
     made: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
-    pub cache: Owned<vk::PipelineCache>,
+    cache: PipelineCache,
+    threads: u32,
     /// How many have ever been made.
     pub created: u64,
 }
 
 impl Pipelines {
-    pub fn new(device: &Device) -> Result<Self> {
-        let info = vk::PipelineCacheCreateInfo::default();
-        // SAFETY: an empty cache has no preconditions.
-        let cache =
-            device.own("vkCreatePipelineCache", |raw| unsafe { raw.create_pipeline_cache(&info, None) })?;
-        Ok(Self { made: FxHashMap::default(), cache, created: 0 })
+    pub fn new(device: &Device, cache_dir: Option<&Path>, threads: u32) -> Result<Self> {
+        Ok(Self {
+            made: FxHashMap::default(),
+            cache: PipelineCache::new(device, cache_dir)?,
+            threads,
+            created: 0,
+        })
+    }
+
+    fn add(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
+        self.created += 1;
+        self.cache.used = true;
+        **self.made.entry(key).or_insert(pipeline)
     }
 
     pub fn len(&self) -> usize {
@@ -53,6 +64,43 @@ impl Resources {
         kind: Kind,
         mesh: Option<(&VertexFormat, Primitive)>,
     ) -> Result<vk::Pipeline> {
+        let key = self.pipeline_key(setup, kind, mesh)?;
+        if let Some(pipeline) = self.pipelines.made.get(&key) {
+            return Ok(**pipeline);
+        }
+        let pipeline = self.create_pipeline(&key)?;
+        Ok(self.pipelines.add(key, pipeline))
+    }
+
+    /// Makes those that are missing, on several threads if there are many, and gives each failure.
+    pub(super) fn make_pipelines(&mut self, keys: impl IntoIterator<Item = PipelineKey>) -> Vec<Error> {
+        let mut seen = FxHashSet::default();
+        let is_new = |key: &PipelineKey| !self.pipelines.made.contains_key(key) && seen.insert(key.clone());
+        let keys: Vec<_> = keys.into_iter().filter(is_new).collect();
+        let pipelines = parallel::map(&keys, self.threads(), |key| self.create_pipeline(key));
+        let added = keys.into_iter().zip(pipelines).map(|(key, made)| Ok(self.pipelines.add(key, made?)));
+        added.filter_map(Result::err).collect()
+    }
+
+    fn create_pipeline(&self, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
+        let (cache, layout) = (self.pipelines.cache.handle(), self.descriptors.layout(key.variant));
+        pipeline::create(&self.device, cache, layout, &self.programs[key.program.0], key)
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.pipelines.threads
+    }
+
+    pub fn save_pipelines(&mut self) -> Result<()> {
+        self.pipelines.cache.save()
+    }
+
+    pub(super) fn pipeline_key(
+        &self,
+        setup: &Setup,
+        kind: Kind,
+        mesh: Option<(&VertexFormat, Primitive)>,
+    ) -> Result<PipelineKey> {
         let first = &self.textures[setup.target.textures[0].0];
         ensure!(
             !first.refuses_blending || setup.blend.replaces(),
@@ -69,7 +117,7 @@ impl Resources {
         if let Some(stencil) = &mut raster.stencil {
             stencil.reference = 0;
         }
-        let key = PipelineKey {
+        Ok(PipelineKey {
             program: setup.program,
             variant: kind.variant,
             switches,
@@ -77,14 +125,7 @@ impl Resources {
             raster,
             attachments: self.attachments(setup)?,
             mesh: mesh.map(|(format, primitive)| (format.clone(), primitive)),
-        };
-        if let Some(pipeline) = self.pipelines.made.get(&key) {
-            return Ok(**pipeline);
-        }
-        let (cache, layout) = (*self.pipelines.cache, self.descriptors.layout(kind.variant));
-        let pipeline = pipeline::create(&self.device, cache, layout, &self.programs[setup.program.0], &key)?;
-        self.pipelines.created += 1;
-        Ok(**self.pipelines.made.entry(key).or_insert(pipeline))
+        })
     }
 
     fn attachments(&self, setup: &Setup) -> Result<Attachments> {
@@ -117,23 +158,30 @@ impl Resources {
         }
     }
 
-    /// Makes every pipeline that a setup can need for a mesh or, without one, for sprites and passes.
-    pub fn prepare(&mut self, setup: &Setup, mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
-        let program = &self.programs[setup.program.0];
-        let mut kinds = vec![(Variant::Mesh, Switches::empty())];
-        if mesh.is_none() {
-            kinds = vec![
-                (self.usual_variant(program), Switches::empty()),
-                (Variant::BoundSprites, Switches::STEADY | Switches::PASS),
-            ];
-            kinds.extend(gains_from_steady(program).then_some((Variant::BoundSprites, Switches::STEADY)));
-        }
-        for (variant, switches) in kinds {
-            for plain in [Switches::PLAIN, Switches::empty()] {
-                self.pipeline(setup, Kind { variant, switches: switches | plain }, mesh)?;
+    /// Makes every pipeline that these setups can need for a mesh or, without one, for sprites and passes.
+    pub fn prepare(&mut self, setups: &[Setup], mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
+        let mut keys = Vec::new();
+        for setup in setups {
+            let program = &self.programs[setup.program.0];
+            let mut kinds = vec![(Variant::Mesh, Switches::empty())];
+            if mesh.is_none() {
+                kinds = vec![
+                    (self.usual_variant(program), Switches::empty()),
+                    (Variant::BoundSprites, Switches::STEADY | Switches::PASS),
+                ];
+                kinds.extend(gains_from_steady(program).then_some((Variant::BoundSprites, Switches::STEADY)));
+            }
+            for (variant, switches) in kinds {
+                for plain in [Switches::PLAIN, Switches::empty()] {
+                    keys.push(self.pipeline_key(
+                        setup,
+                        Kind { variant, switches: switches | plain },
+                        mesh,
+                    )?);
+                }
             }
         }
-        Ok(())
+        self.make_pipelines(keys).into_iter().next().map_or(Ok(()), Err)
     }
 
     /// Makes the pipelines of a full-screen pass alone: as a draw and, with `compute`, as a dispatch.

@@ -98,6 +98,7 @@ impl Planner<'_> {
 
         let (mut next_transfer, mut unexamined) = (0, 0);
         let mut previous: Option<&Batch> = None;
+        let mut pipelines_at_start = Some(self.resources.pipelines.created);
         for (index, command) in list.commands.iter().enumerate() {
             let first_step = self.parcel.steps.len();
             self.add_transfers(&mut next_transfer, index);
@@ -133,11 +134,32 @@ impl Planner<'_> {
                 Command::EndTimer => self.parcel.steps.extend(self.parcel.timers.end().map(Step::Timestamp)),
             }
             self.check_held_back(first_step, &mut unexamined, index);
+            if pipelines_at_start.take_if(|count| *count != self.resources.pipelines.created).is_some() {
+                self.make_pipelines_for(&list.commands[index + 1..]);
+            }
         }
         let first_step = self.parcel.steps.len();
         self.add_transfers(&mut next_transfer, usize::MAX);
         self.check_held_back(first_step, &mut unexamined, list.commands.len());
         Ok(())
+    }
+
+    /// A list that lacks one pipeline often lacks many, which are made faster together. Any that fails
+    /// is tried again, and reported, when its batch comes.
+    #[cold]
+    fn make_pipelines_for(&mut self, commands: &[Command]) {
+        let keys = commands.iter().filter_map(|command| {
+            let Command::Draw(batch) = command else { return None };
+            let setup = self.is_drawn(batch.setup).then(|| &self.list.setups[batch.setup as usize])?;
+            let mesh = match batch.geometry {
+                Geometry::Mesh { range, format, .. } => {
+                    Some((&self.list.formats[format as usize], range.primitive))
+                }
+                _ => None,
+            };
+            self.resources.pipeline_key(setup, self.kind_of(batch, setup), mesh).ok()
+        });
+        self.resources.make_pipelines(keys.collect::<Vec<_>>());
     }
 
     /// Comes first, so that the buffers' first clears are among the transfers.

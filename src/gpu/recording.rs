@@ -75,12 +75,12 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+    pub fn new(device: &Device, table_capacity: u32, pipelines: super::Pipelines) -> Result<Self> {
         static OWNERS: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
             unfinished: VecDeque::new(),
             spare: Vec::new(),
-            resources: Resources::new(device, table_capacity)?,
+            resources: Resources::new(device, table_capacity, pipelines)?,
             stats: Stats::default(),
             timings: Vec::new(),
             downloaded: Vec::new(),

@@ -36,7 +36,7 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub(super) fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+    pub(super) fn new(device: &Device, table_capacity: u32, pipelines: Pipelines) -> Result<Self> {
         // Vulkan guarantees that one of the two can be an attachment.
         let compact = vk::Format::D24_UNORM_S8_UINT;
         let usable =
@@ -45,7 +45,7 @@ impl Resources {
             device: device.clone(),
             pending: Pending::default(),
             unset: Default::default(),
-            pipelines: Pipelines::new(device)?,
+            pipelines,
             descriptors: Descriptors::new(device, table_capacity)?,
             textures: Slab::default(),
             programs: Slab::default(),

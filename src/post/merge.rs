@@ -142,7 +142,7 @@ impl Renderer {
         let programs = self.programs(run);
         let program = match self.post.groups.precompiled.iter().find(|merged| merged.is_merge_of(&programs)) {
             Some(merged) => merged.clone(),
-            None => Program::merged(&programs)?.program,
+            None => self.merge_programs(&programs)?.program,
         };
         self.add_shader(program).map_err(|error| Obstacle::Refused(error.to_string()))
     }

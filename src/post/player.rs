@@ -50,7 +50,7 @@ struct Keyboard {
 impl Renderer {
     /// Loads any file that [`Project::load`] does.
     pub fn load_player(&mut self, path: impl AsRef<Path>) -> Result<Player> {
-        self.create_player(Project::load(path)?)
+        self.create_player(self.load_project(path.as_ref())?)
     }
 
     /// Makes a player that stands at frame 0. Its buffers take the size of what it is first played on.

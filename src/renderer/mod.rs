@@ -1,5 +1,6 @@
 //! The front door: a [`Renderer`] owns resources and frames.
 
+mod cache;
 mod clock;
 mod fonts;
 mod frame;
@@ -18,6 +19,7 @@ mod surfaces;
 mod textures;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -40,7 +42,7 @@ use self::output::OutputInfo;
 use self::readback::ReadbackInfo;
 use crate::draw::{Assets, Atlas, Canvas, DrawList, Inputs, Plot, Surface};
 use crate::error::ensure;
-use crate::gpu::{Destination, Gpu, Order, Queue, Semaphores};
+use crate::gpu::{Destination, Gpu, Order, Pipelines, Queue, Semaphores};
 use crate::{Device, DeviceOptions, Error, MemoryReport, Result, Stats, Timing, Window};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
@@ -55,11 +57,23 @@ pub struct RendererOptions {
     pub page_size: u32,
     /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
     pub texture_table: u32,
+    /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
+    /// What it holds goes to the driver, so it must be as trusted as the program itself.
+    pub cache_dir: Option<PathBuf>,
+    /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
+    /// once. 0 is one a core. None outlives the call.
+    pub compile_threads: u32,
 }
 
 impl Default for RendererOptions {
     fn default() -> Self {
-        Self { frames_in_flight: 2, page_size: 2048, texture_table: 16_384 }
+        Self {
+            frames_in_flight: 2,
+            page_size: 2048,
+            texture_table: 16_384,
+            cache_dir: None,
+            compile_threads: 0,
+        }
     }
 }
 
@@ -71,6 +85,8 @@ pub struct Renderer {
     queue: Option<Queue>,
     outputs: SlotMap<Output, OutputInfo>,
     pub(crate) gpu: Gpu,
+    #[cfg(feature = "compiler")]
+    shader_cache: Option<crate::shader::Cache>,
     pub(crate) assets: Assets,
     pub(crate) list: DrawList,
     pub(crate) post: crate::post::Post,
@@ -92,7 +108,8 @@ impl Renderer {
     /// A renderer without outputs. It can draw on surfaces at once; frames need a window, an offscreen
     /// picture or a host's image to be added.
     pub fn new(device: &Device, options: RendererOptions) -> Result<Self> {
-        let RendererOptions { frames_in_flight, page_size, texture_table } = options;
+        let RendererOptions { frames_in_flight, page_size, texture_table, cache_dir, compile_threads } =
+            options;
         ensure!(
             (1..=8).contains(&frames_in_flight),
             "frames in flight must be 1 to 8, not {frames_in_flight}"
@@ -101,7 +118,13 @@ impl Renderer {
         let mut renderer = Self {
             queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
             outputs: SlotMap::default(),
-            gpu: Gpu::new(device, texture_table)?,
+            gpu: Gpu::new(
+                device,
+                texture_table,
+                Pipelines::new(device, cache_dir.as_deref(), compile_threads)?,
+            )?,
+            #[cfg(feature = "compiler")]
+            shader_cache: cache_dir.map(crate::shader::Cache::new),
             assets: Assets::default(),
             list: DrawList::new(),
             post: Default::default(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Renderer;
-use crate::draw::{Binding, ShaderInfo};
+use crate::draw::{Binding, Setup, ShaderInfo};
 use crate::error::ensure;
 use crate::gpu::Doomed;
 use crate::shader::{Interface, Program, STOCK_NAMES, Scalar};
@@ -13,9 +13,9 @@ use crate::{
 };
 
 impl Renderer {
-    /// Loads any file that [`Program::load`] does.
+    /// Loads any file that [`Program::load`] does, through the cache folder if there is one.
     pub fn load_shader(&mut self, path: impl AsRef<Path>) -> Result<Shader> {
-        self.add_shader(Program::load(path)?)
+        self.add_shader(self.load_program(path.as_ref())?)
     }
 
     /// Takes a program, which may have been compiled on any thread. Each call gives a shader with
@@ -169,17 +169,25 @@ impl Renderer {
     /// Makes, ahead of time, every pipeline that sprites, shapes, text and [`cover`](crate::Canvas::cover)
     /// can need on surfaces like this one under these settings, and those that present a frame.
     pub fn prepare(&mut self, surface: Surface, state: &State) -> Result<()> {
-        self.prepare_for(surface, state, None)?;
-        let composing = State { blend: Blend::OFF, colour_mask: ColourMask::RGB, ..State::default() };
-        let targets: Vec<_> =
-            self.outputs.values().flat_map(|info| [Some(info.target), info.intermediate]).flatten().collect();
-        targets.into_iter().try_for_each(|target| self.prepare_for(target, &composing, None))?;
-        let windows: Vec<_> =
-            self.outputs.values().filter(|info| info.swapchain.is_some()).map(|info| info.target).collect();
-        let sealing = State { colour_mask: ColourMask::A, ..composing };
-        windows.into_iter().try_for_each(|target| self.prepare_for(target, &sealing, None))?;
+        self.prepare_all(surface, std::slice::from_ref(state))
+    }
+
+    /// [`Renderer::prepare`] for many settings, on several threads.
+    pub fn prepare_all(&mut self, surface: Surface, states: &[State]) -> Result<()> {
+        let copying = |colour_mask| State { blend: Blend::OFF, colour_mask, ..State::default() };
+        let mut setups: Vec<_> =
+            states.iter().map(|state| self.setup_for(surface, state)).collect::<Result<_>>()?;
         // Resizing a surface copies it.
-        self.prepare_for(surface, &State { blend: Blend::OFF, ..State::default() }, None)
+        setups.push(self.setup_for(surface, &copying(ColourMask::RGBA))?);
+        for info in self.outputs.values() {
+            for target in [Some(info.target), info.intermediate].into_iter().flatten() {
+                setups.push(self.setup_for(target, &copying(ColourMask::RGB))?);
+            }
+            if info.swapchain.is_some() {
+                setups.push(self.setup_for(info.target, &copying(ColourMask::A))?);
+            }
+        }
+        self.gpu.resources.prepare(&setups, None)
     }
 
     /// Like [`Renderer::prepare`], for meshes of one format and primitive type.
@@ -190,7 +198,8 @@ impl Renderer {
         format: &VertexFormat,
         primitive: Primitive,
     ) -> Result<()> {
-        self.prepare_for(surface, state, Some((format, primitive)))
+        let setup = self.setup_for(surface, state)?;
+        self.gpu.resources.prepare(&[setup], Some((format, primitive)))
     }
 
     /// Like [`Renderer::prepare`], for drawing straight on an output, as the GUI does.
@@ -200,15 +209,10 @@ impl Renderer {
         self.prepare(target, state)
     }
 
-    fn prepare_for(
-        &mut self,
-        surface: Surface,
-        state: &State,
-        mesh: Option<(&VertexFormat, Primitive)>,
-    ) -> Result<()> {
+    fn setup_for(&self, surface: Surface, state: &State) -> Result<Setup> {
         let program = self.assets.shader(state.shader.unwrap_or(self.assets.built_in))?.id;
         let target = crate::draw::Target::of(self.assets.surface(surface)?.0.texture);
-        self.gpu.resources.prepare(&state.setup(program, target, glam::UVec2::ONE), mesh)
+        Ok(state.setup(program, target, glam::UVec2::ONE))
     }
 }
 

@@ -91,16 +91,18 @@ pub(super) fn needs_compiler(name: impl std::fmt::Display) -> ShaderError {
 }
 
 /// Writes a file so that a reader sees all of it or none, making its folder if need be.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    // Unlike a temporary file's, these permissions are those of any file that the user makes.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    std::io::Write::write_all(&mut file, bytes)?;
+    file.persist(path).map(drop).map_err(std::io::Error::from)
+}
+
 #[cfg(feature = "compiler")]
 pub(super) fn write_atomically(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, ShaderError> {
     let path = folder.join(name);
-    let write = || {
-        std::fs::create_dir_all(folder)?;
-        // Unlike a temporary file's, these permissions are those of any file that the user makes.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        std::io::Write::write_all(&mut file, bytes)?;
-        file.persist(&path).map(drop).map_err(std::io::Error::from)
-    };
-    write().map_err(ShaderError::writing(&path))?;
+    replace_file(&path, bytes).map_err(ShaderError::writing(&path))?;
     Ok(path)
 }

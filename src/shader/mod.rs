@@ -33,6 +33,7 @@ pub use chain::{InputReads, Merged, Obstacle};
 pub use compile::precompile;
 pub use error::{CompileError, ShaderError};
 pub use files::find_shaders;
+pub(crate) use files::replace_file;
 pub(crate) use interface::Storage;
 pub use interface::{Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType};
 pub use program::Program;
@@ -41,3 +42,5 @@ pub use project::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKin
 pub use source::{Shadertoy, Source};
 pub use spirv::Spirv;
 pub(crate) use stock::STOCK_NAMES;
+#[cfg(feature = "compiler")]
+pub use translate::compiler_has_started;

@@ -457,6 +457,7 @@ calls! {
     vkAllocateDescriptorSets(device: vk::Device, info: Opaque, out: Opaque) -> R;
     vkUpdateDescriptorSets(device: vk::Device, count: u32, writes: *const vk::WriteDescriptorSet<'static>, copies: u32, b: Opaque);
     vkGetPipelineCacheData(device: vk::Device, cache: vk::PipelineCache, size: *mut usize, out: Opaque) -> R;
+    vkMergePipelineCaches(device: vk::Device, cache: vk::PipelineCache, count: u32, sources: Opaque) -> R;
     vkGetQueryPoolResults(device: vk::Device, pool: u64, first: u32, count: u32, size: usize, out: Opaque, stride: u64, flags: u32) -> R;
     vkAllocateCommandBuffers(device: vk::Device, info: Opaque, out: Opaque) -> R;
     vkResetCommandPool(device: vk::Device, pool: vk::CommandPool, flags: u32) -> R;

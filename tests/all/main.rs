@@ -6,6 +6,7 @@ mod effects;
 mod engine;
 mod intercept;
 
+mod caches;
 #[cfg(feature = "cli")]
 mod command_line;
 mod dialects;

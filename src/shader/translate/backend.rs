@@ -15,6 +15,11 @@ static COMPILER: OnceLock<shaderc::Result<Compiler>> = OnceLock::new();
 /// `OpSourceContinued` to `OpLine`: sources and names, which are a third of a small module.
 const DEBUG_OPCODES: std::ops::RangeInclusive<u32> = 2..=8;
 
+/// Whether this process has had to start shaderc. It stays false while everything comes precompiled or from a cache.
+pub fn compiler_has_started() -> bool {
+    COMPILER.get().is_some()
+}
+
 pub fn compile(glsl: &str, kind: ShaderKind, sources: &[Source]) -> Result<Vec<u32>, ShaderError> {
     let failed = |error: &shaderc::Error| explain(error, sources);
     let compiler = COMPILER.get_or_init(Compiler::new).as_ref().map_err(failed)?;

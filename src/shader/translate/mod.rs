@@ -27,6 +27,7 @@ mod types;
 use shaderc::ShaderKind;
 
 use self::analysis::Analysis;
+pub use self::backend::compiler_has_started;
 use self::layout::Layout;
 use self::link::Linked;
 use super::chain::Traits;
