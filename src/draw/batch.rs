@@ -3,6 +3,7 @@
 use glam::{Mat4, UVec2, Vec4};
 
 use super::list::{Dirty, OpenBatch};
+use super::spill::LONG_BATCH;
 use super::{
     Batch, Canvas, Command, DrawList, Geometry, PixelRect, Placement, ProgramId, Raster, Setup,
     ShadertoyAlpha, Sprite, SpriteInfo, State, Target,
@@ -15,20 +16,25 @@ impl<'a> Canvas<'a> {
     /// Readies the current record and batch. False if nothing can be drawn, which has been noted as an error.
     #[inline(always)]
     pub(super) fn sync(&mut self) -> bool {
-        if self.list.dirty.is_empty() {
-            true
-        } else if self.list.dirty == Dirty::RECORD {
-            self.list.store_record();
-            true
-        } else {
-            self.sync_settings()
+        if !self.list.dirty.is_empty() {
+            return self.sync_settings();
         }
+        if self.list.new_record {
+            self.list.store_record();
+        }
+        true
     }
 
     /// Adds one instance to the open batch; `record` is filled in. Call [`Canvas::sync`] first.
     #[inline(always)]
     pub(super) fn emit(&mut self, instance: Instance, shape_flags: Flags) {
-        self.list.seen |= shape_flags;
+        if self.list.instances.len() >= self.list.spill.at {
+            self.spill();
+        }
+        // Tested first, so that each sprite does not wait for the last one's store.
+        if !self.list.seen.contains(shape_flags) {
+            self.list.note_flags(shape_flags);
+        }
         self.list.push_instance(Instance { record: self.list.record, ..instance });
     }
 
@@ -48,7 +54,7 @@ impl<'a> Canvas<'a> {
         if !header_flags.is_empty() {
             list.values.header().flags |= header_flags;
             list.store_record();
-            list.dirty |= Dirty::SETUP | Dirty::HEADER;
+            list.dirty |= Dirty::HEADER;
         }
         let seen = list.record_flags | header_flags | shape_flags;
         let geometry = geometry(list, list.record);
@@ -110,7 +116,7 @@ impl<'a> Canvas<'a> {
             }
             list.environment = list.store(&list.current_environment());
         }
-        if dirty != Dirty::SETUP {
+        if dirty != Dirty::SETUP || list.new_record {
             let header = list.current_header();
             *list.values.header() = header;
             list.record_flags = header.flags | list.values.binding_flags;
@@ -123,28 +129,40 @@ impl<'a> Canvas<'a> {
 }
 
 impl DrawList {
+    #[cold]
+    fn note_flags(&mut self, flags: Flags) {
+        self.seen |= flags;
+    }
+
     #[inline]
     fn store_record(&mut self) {
         self.record = self.reserve_slots(self.values.record.len());
-        self.heap.extend_from_slice(&self.values.record);
-        self.dirty = Dirty::empty();
+        // For the usual few slots, a copy of known length is several times faster than a call.
+        match *self.values.record {
+            [header] => self.heap.push(header),
+            [header, a] => self.heap.extend([header, a]),
+            [header, a, b] => self.heap.extend([header, a, b]),
+            [header, a, b, c] => self.heap.extend([header, a, b, c]),
+            _ => self.heap.extend_from_slice(&self.values.record),
+        }
+        self.new_record = false;
     }
 
     /// Keeps the open batch if it still fits the settings.
     fn open_batch(&mut self) {
-        let setup = self.current_setup();
-        if self.open.is_some_and(|open| open.grid == self.grid && self.setups[open.setup as usize] == setup) {
+        let setup = self.intern_setup(&self.current_setup());
+        if self.open.is_some_and(|open| (open.setup, open.grid) == (setup, self.grid)) {
             return;
         }
         self.close_batch();
-        let setup = self.intern_setup(&setup);
+        self.spill.at = self.instances.len() + LONG_BATCH;
         self.open = Some(OpenBatch { setup, first: self.instances.len() as u32, grid: self.grid });
         self.seen = Flags::empty();
     }
 
     pub(super) fn current_setup(&self) -> Setup {
         let (target, size) = self.target.unwrap_or_default();
-        self.state.setup(self.values.program, target, size)
+        Setup { rigid: self.values.rigid, ..self.state.setup(self.values.program, target, size) }
     }
 
     fn current_header(&self) -> Header {
@@ -200,6 +218,7 @@ impl State {
         let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
         Setup {
             program,
+            rigid: false,
             blend,
             raster: Raster { colour_mask, cull, depth_test, stencil },
             target,

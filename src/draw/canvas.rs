@@ -7,6 +7,7 @@ use super::{
     Assets, Blend, Camera, Colour, ColourMask, Command, Cull, DepthTest, DrawList, Fog, Inputs, Lighting,
     PixelRect, Sampling, Shader, ShadertoyAlpha, Sprite, State, Stencil, Surface,
 };
+use crate::shader::abi::Instance;
 use crate::{Error, Result};
 
 /// Something that [`Canvas::draw`] takes.
@@ -23,6 +24,8 @@ pub trait Drawable {
 pub struct Canvas<'a> {
     pub(crate) list: &'a mut DrawList,
     pub(crate) assets: &'a Assets,
+    /// Where long batches spill.
+    pub(super) mapped: &'a mut [Instance],
 }
 
 /// Defines setters that mark what they outdate, and cost nothing when the value is unchanged.
@@ -42,10 +45,17 @@ macro_rules! setters {
 
 impl<'a> Canvas<'a> {
     /// The list's last canvas must have been finished.
-    pub(crate) fn new(list: &'a mut DrawList, assets: &'a Assets, surface: Surface, inputs: Inputs) -> Self {
+    pub(crate) fn new(
+        list: &'a mut DrawList,
+        assets: &'a Assets,
+        mapped: &'a mut [Instance],
+        surface: Surface,
+        inputs: Inputs,
+    ) -> Self {
         list.state = State { inputs, ..State::default() };
         list.start_afresh();
-        let mut canvas = Self { list, assets };
+        list.spill.room = mapped.len() as u32;
+        let mut canvas = Self { list, assets, mapped };
         canvas.aim_at(&[surface], 0);
         canvas
     }

@@ -4,7 +4,7 @@
 //! is done. So a handle can be freed, resized or reloaded while draws with it are pending.
 
 use super::{Blend, ColourMask, Cull, DepthTest, PixelRect, Primitive, Stencil};
-use crate::shader::abi::Flags;
+use crate::shader::abi::{Flags, Slot, slots_of};
 
 /// An image, and its index in the texture table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,6 +65,8 @@ impl Raster {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Setup {
     pub program: ProgramId,
+    /// The program's vertex stage puts a sprite's corners where the matrices say.
+    pub rigid: bool,
     pub blend: Blend,
     pub raster: Raster,
     pub target: Target,
@@ -90,11 +92,18 @@ pub(crate) struct MeshRange {
     pub indices: Option<u32>,
 }
 
+/// Consecutive instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub first: u32,
+    pub count: u32,
+}
+
 /// What a batch draws. `shape` and `record` are slots from the batch's `heap`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Geometry {
-    /// Instances of the list.
-    Sprites { first: u32, count: u32, grid: u32 },
+    /// Instances of the list, after any that were spilled to the mapped buffer.
+    Sprites { first: u32, count: u32, grid: u32, spilled: Option<Span> },
     /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
     Pass { instance: u32, compute: bool },
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
@@ -147,4 +156,10 @@ pub(crate) enum Command {
     /// Opens the timed pass whose name has this index in the list.
     BeginTimer(u32),
     EndTimer,
+}
+
+/// What the heap holds at a slot.
+#[inline]
+pub(crate) fn read_slots<T: bytemuck::Pod>(heap: &[Slot], slot: u32) -> &T {
+    bytemuck::from_bytes(bytemuck::cast_slice(&heap[slot as usize..][..slots_of::<T>() as usize]))
 }

@@ -15,7 +15,7 @@ impl<'a> Canvas<'a> {
         list.state.clone_from(&self.list.state);
         list.copy_values(self.list);
         list.fork = Some((self.assets.epoch, self.list.surfaces));
-        let mut canvas = Canvas { list, assets: self.assets };
+        let mut canvas = Canvas { list, assets: self.assets, mapped: &mut [] };
         canvas.set_surfaces(self.list.surfaces);
         canvas
     }

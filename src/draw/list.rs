@@ -1,13 +1,17 @@
 //! The record of what was drawn, and the state that the next draw starts from.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::UVec2;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use slotmap::{Key, SecondaryMap};
 
+use super::regroup::Regrouper;
 use super::shapes::ShapeCache;
 use super::sort::Sorter;
+use super::spill::Spill;
 use super::target::{Surfaces, View};
 use super::text::{GlyphUses, LabelCache};
 use super::values::Values;
@@ -27,8 +31,6 @@ bitflags::bitflags! {
     /// What must be brought up to date before the next draw.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Dirty: u32 {
-        /// An inline uniform.
-        const RECORD = 1;
         const HEADER = 1 << 1;
         const ENVIRONMENT = 1 << 2;
         const LIGHTS = 1 << 3;
@@ -85,6 +87,12 @@ pub struct DrawList {
     pub(super) target: Option<(Target, UVec2)>,
     pub(super) open_timers: u32,
     pub(super) sorter: Sorter,
+    pub(super) regrouper: Regrouper,
+    /// The commands before this are in their final order, since transfers are placed among them.
+    settled: usize,
+    pub(super) spill: Spill,
+    /// By a hash of a setup, the index that it may already have.
+    known_setups: Vec<u32>,
     /// The asset epoch and target that this list was forked at.
     pub(super) fork: Option<(u64, Surfaces)>,
 
@@ -93,6 +101,8 @@ pub struct DrawList {
     pub(super) stored: SecondaryMap<Shader, Values>,
 
     pub(super) dirty: Dirty,
+    /// An inline uniform has changed. Not in `dirty`, so that setting one is a plain store.
+    pub(super) new_record: bool,
     pub(super) open: Option<OpenBatch>,
     /// The grid that the next instance wants.
     pub(super) grid: u32,
@@ -104,6 +114,8 @@ pub struct DrawList {
     pub(super) lights: u32,
     /// By the index in a sprite's handle.
     pub(super) known_shapes: Vec<KnownShape>,
+    /// Where the shapes of a mostly transparent sprite's cells start.
+    pub(super) known_cells: FxHashMap<Sprite, u32>,
     pub(super) glyphs: GlyphUses,
     /// Made by the first label.
     pub(super) labels: Option<Box<LabelCache>>,
@@ -138,9 +150,12 @@ impl DrawList {
             self.commands.push(Command::EndTimer);
         }
         let whole = !self.overflowed;
-        if !whole {
+        if whole {
+            self.regroup_from(self.settled);
+        } else {
             self.reset();
         }
+        self.settled = self.commands.len();
         whole
     }
 
@@ -158,7 +173,8 @@ impl DrawList {
         self.setups.clear();
         self.formats.clear();
         self.glyphs.reset();
-        self.open = None;
+        self.known_cells.clear();
+        (self.open, self.settled, self.spill) = (None, 0, Spill::default());
         self.overflowed = false;
         self.generation += 1;
         self.start_afresh();
@@ -171,6 +187,7 @@ impl DrawList {
 
     /// Makes the next draw of a sprite look it up again.
     pub(crate) fn forget_sprite(&mut self, sprite: Sprite) {
+        self.known_cells.remove(&sprite);
         if let Some(known) = self.known_shapes.get_mut(index_of(sprite)) {
             *known = KnownShape::default();
         }
@@ -217,7 +234,7 @@ impl DrawList {
 
     #[inline(never)]
     pub(super) fn reserve_instances(&mut self, count: usize) {
-        if self.instances.len().saturating_add(count) > MAX_INSTANCES {
+        if (self.instances.len() + self.spilled()).saturating_add(count) > MAX_INSTANCES {
             self.instances.clear();
             self.overflow("16,777,216 sprites");
         } else if self.instances.capacity() - self.instances.len() < count {
@@ -263,20 +280,44 @@ impl DrawList {
         self.dirty |= Dirty::SETUP;
         let Some(OpenBatch { setup, first, grid }) = self.open.take() else { return };
         let count = (self.instances.len() as u32).saturating_sub(first);
+        let seen = self.seen;
+        let draw = |count, spilled| {
+            Command::Draw(Batch {
+                setup,
+                heap: 0,
+                seen,
+                geometry: Geometry::Sprites { first, count, grid, spilled },
+            })
+        };
+        match self.close_spill(count) {
+            Some((spilled, true)) => return self.append_command(draw(count, Some(spilled))),
+            Some((spilled, false)) => self.append_command(draw(0, Some(spilled))),
+            None => {}
+        }
         if count > 0 {
-            let geometry = Geometry::Sprites { first, count, grid };
-            self.append_command(Command::Draw(Batch { setup, heap: 0, seen: self.seen, geometry }));
+            self.append_command(draw(count, None));
         }
     }
 
-    /// The index of a setup, which is added unless it is one of the last few.
+    /// The index of a setup. One that was used before nearly always keeps its index, which is only for speed.
+    #[inline]
     pub(super) fn intern_setup(&mut self, setup: &Setup) -> u32 {
-        const RECENT: usize = 4;
-        let age = self.setups.iter().rev().take(RECENT).position(|recent| recent == setup);
-        if age.is_none() {
+        const KNOWN: usize = 1024;
+        let (blend, clip) = (setup.blend.colour, setup.clip.position);
+        let telling = (
+            setup.program,
+            setup.target.textures[0],
+            blend.source as u8,
+            blend.destination as u8,
+            clip.x ^ clip.y << 16,
+        );
+        self.known_setups.resize(KNOWN, 0);
+        let known = &mut self.known_setups[FxBuildHasher.hash_one(telling) as usize % KNOWN];
+        if self.setups.get(*known as usize) != Some(setup) {
+            *known = self.setups.len() as u32;
             self.setups.push(*setup);
         }
-        (self.setups.len() - 1 - age.unwrap_or(0)) as u32
+        *known
     }
 
     pub(super) fn intern_name(&mut self, name: &str) -> u32 {

@@ -48,6 +48,16 @@ impl Sorter {
         self.nesting = self.nesting.saturating_sub(1);
     }
 
+    /// Lends the keys' memory, empty.
+    pub fn take_keys(&mut self) -> Vec<u64> {
+        self.keys.clear();
+        mem::take(&mut self.keys)
+    }
+
+    pub fn return_keys(&mut self, keys: Vec<u64>) {
+        self.keys = keys;
+    }
+
     pub fn abandon(&mut self) {
         self.active = false;
     }
@@ -76,7 +86,7 @@ impl Canvas<'_> {
         }
         let list = &mut *self.list;
         list.close_batch();
-        let (first_command, first_instance) = (list.commands.len(), list.instances.len());
+        let first_command = list.commands.len();
         list.sorter.keys.clear();
         (list.sorter.active, list.sorter.nesting, list.sorter.depth) = (true, 0, list.state.depth);
 
@@ -84,19 +94,25 @@ impl Canvas<'_> {
         self.list.close_batch();
         self.list.sorter.active = false;
         if !self.list.overflowed {
-            self.list.sort_from(first_command, first_instance);
+            self.list.sort_from(first_command);
         }
         result
     }
 }
 
 impl DrawList {
-    fn sort_from(&mut self, first_command: usize, first_instance: usize) {
+    /// Puts the commands from `first_command` on in the order of the sorter's keys, with their instances.
+    pub(super) fn sort_from(&mut self, first_command: usize) {
         let mut sorter = mem::take(&mut self.sorter);
         // The keys are unique, so this is stable without the stable sort's allocation.
         sorter.keys.sort_unstable();
         sorter.commands.clear();
         sorter.commands.extend(self.commands.drain(first_command..));
+        let firsts = sorter.commands.iter_mut().filter_map(|command| match command {
+            Command::Draw(batch) => Some(*batch.geometry.instances()?.0 as usize),
+            _ => None,
+        });
+        let first_instance = { firsts }.next().unwrap_or(self.instances.len());
         sorter.instances.clear();
         sorter.instances.extend(self.instances.drain(first_instance..));
 
@@ -121,8 +137,8 @@ impl DrawList {
     fn join_last(&mut self, next: &Batch) -> bool {
         let Some(Command::Draw(last)) = self.commands.last_mut() else { return false };
         let (
-            Geometry::Sprites { first, count, grid },
-            Geometry::Sprites { first: next_first, count: more, grid: next_grid },
+            Geometry::Sprites { first, count, grid, spilled: None },
+            Geometry::Sprites { first: next_first, count: more, grid: next_grid, spilled: None },
         ) = (&mut last.geometry, next.geometry)
         else {
             return false;

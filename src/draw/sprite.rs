@@ -20,7 +20,7 @@ impl Sprite {
             position: position.into(),
             scale: Vec2::ONE,
             degrees: 0.0,
-            colour: Colour::WHITE,
+            colour: Colour::WHITE.packed(),
             detail: (),
         }
     }
@@ -86,7 +86,8 @@ pub struct Draw<D = ()> {
     pub(super) position: Vec2,
     pub(super) scale: Vec2,
     pub(super) degrees: f32,
-    pub(super) colour: Colour,
+    /// Packed, so that the compiler moves it whole rather than byte by byte.
+    pub(super) colour: u32,
     pub(super) detail: D,
 }
 
@@ -139,14 +140,14 @@ impl<D: Into<Detail>> Draw<D> {
     /// Multiplied by this colour and its alpha.
     #[inline(always)]
     pub fn tinted(mut self, colour: Colour) -> Self {
-        self.colour = colour;
+        self.colour = colour.packed();
         self
     }
 
     /// At an opacity from 0 to 1.
     #[inline(always)]
     pub fn alpha(mut self, alpha: f32) -> Self {
-        self.colour = self.colour.with_alpha(alpha);
+        self.colour = Colour::from(self.colour.to_le_bytes()).with_alpha(alpha).packed();
         self
     }
 
@@ -203,7 +204,7 @@ impl<D> Draw<D> {
             position: self.position.into(),
             scale: self.scale.into(),
             degrees: self.degrees,
-            colour: self.colour.packed(),
+            colour: self.colour,
             shape,
             record: 0,
         }

@@ -8,7 +8,7 @@ use super::{
     Wrap,
 };
 use crate::shader::TextureKind;
-use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue};
+use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
 
 /// The most cells along a side of a grid.
 const MAX_GRID: u16 = 1024;
@@ -40,23 +40,21 @@ impl Drawable for Draw<Detail> {
 }
 
 impl Canvas<'_> {
-    /// Draws many sprites, such as particles, a little faster than one call each.
+    /// Draws many sprites or shapes, such as particles from a slice.
     #[inline]
     pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
-        let draws = draws.into_iter();
-        self.list.reserve_instances(draws.size_hint().0);
-        draws.for_each(|draw| draw.draw_on(self));
+        draws.into_iter().for_each(|draw| draw.draw_on(self));
     }
 
     /// Takes the draw apart, so that the caller can keep it in registers.
     #[cold]
     #[inline(never)]
-    fn draw_unknown(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: Colour) {
+    fn draw_unknown(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: u32) {
         let draw = Draw { sprite, position, scale, degrees, colour, detail: () };
         let Some(info) = self.sampled(sprite, TextureKind::Flat) else { return };
         let Some(Shape::Rect(shape)) = Shape::of(info, &Detail::default()) else { return };
         if !info.cells.is_empty() && self.may_skip_transparent(scale) {
-            return self.draw_cells(info, shape.texture, draw.instance(0));
+            return self.draw_cells(sprite, info, shape.texture, draw.instance(0));
         }
         let known = KnownShape { sprite, slot: self.list.store(&shape), flags: shape.texture.flags };
         // What the others draw depends on the canvas's state, so they come here every time.
@@ -81,12 +79,23 @@ impl Canvas<'_> {
             && scale.abs().min_element() >= 0.25
     }
 
-    fn draw_cells(&mut self, info: &SpriteInfo, texture: TextureValue, instance: Instance) {
-        for &cell in &info.cells {
-            let shape =
-                RectShape { texture, corners: cell.moved(-info.origin).edges(), uvs: info.uvs(cell).edges() };
-            let shape = self.list.store(&shape);
-            self.emit(Instance { shape, ..instance }, texture.flags);
+    fn draw_cells(&mut self, sprite: Sprite, info: &SpriteInfo, texture: TextureValue, instance: Instance) {
+        const SLOTS: u32 = slots_of::<RectShape>();
+        let list = &mut *self.list;
+        let first = list.known_cells.get(&sprite).copied().unwrap_or_else(|| {
+            let first = list.reserve_slots(info.cells.len() * SLOTS as usize);
+            for &cell in &info.cells {
+                list.store(&RectShape {
+                    texture,
+                    corners: cell.moved(-info.origin).edges(),
+                    uvs: info.uvs(cell).edges(),
+                });
+            }
+            list.known_cells.insert(sprite, first);
+            first
+        });
+        for cell in 0..info.cells.len() as u32 {
+            self.emit(Instance { shape: first + cell * SLOTS, ..instance }, texture.flags);
         }
     }
 

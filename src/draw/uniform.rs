@@ -7,7 +7,6 @@ use glam::{
     BVec2, BVec3, BVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4,
 };
 
-use super::list::Dirty;
 use super::{Binding, Canvas, Colour, Sampling, Shader, ShaderInfo, Sprite};
 use crate::Result;
 use crate::shader::{Interface, Scalar, Storage, UniformInfo, UniformType};
@@ -155,10 +154,10 @@ impl Canvas<'_> {
         if list.values.stamp == uniform.entry.stamp
             && let Some(place) = list.values.record.as_flattened_mut().get_mut(first..first + words.len())
         {
-            // No branch on the comparison: values that sometimes change would mispredict it.
-            let changed = u32::from(place != words);
-            place.copy_from_slice(words);
-            list.dirty |= Dirty::from_bits_retain(changed * Dirty::RECORD.bits());
+            if place != words {
+                place.copy_from_slice(words);
+                list.new_record = true;
+            }
         } else {
             self.set_elsewhere(uniform.entry, value);
         }
@@ -167,6 +166,11 @@ impl Canvas<'_> {
     #[cold]
     #[inline(never)]
     fn set_elsewhere<T: UniformValue>(&mut self, entry: Entry, value: T) {
+        // A shader's values become the current ones lazily; doing it now puts further calls on the fast path.
+        if self.list.state.shader == Some(entry.shader) {
+            let selected = self.list.select_values(entry.shader, self.assets);
+            self.check(selected);
+        }
         self.set_elements(entry, &[value]);
     }
 

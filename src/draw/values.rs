@@ -32,6 +32,7 @@ pub(super) struct Values {
     /// The shader's stamp; 0 if there is none.
     pub stamp: u32,
     pub program: ProgramId,
+    pub rigid: bool,
     pub record: Vec<Slot>,
     /// What the samplers add to a batch's flags.
     pub binding_flags: Flags,
@@ -54,6 +55,7 @@ impl Values {
             shader,
             stamp: info.stamp,
             program: info.id,
+            rigid: info.program.is_rigid(),
             record: vec![[0; 4]; interface.record_slots as usize],
             binding_flags: Flags::empty(),
             bulk: bulk.collect(),
@@ -86,7 +88,8 @@ impl Values {
 
     /// Copies another list's values, reusing this one's memory.
     fn copy_from(&mut self, other: &Self) {
-        (self.shader, self.stamp, self.program) = (other.shader, other.stamp, other.program);
+        (self.shader, self.stamp, self.program, self.rigid) =
+            (other.shader, other.stamp, other.program, other.rigid);
         self.record.clone_from(&other.record);
         self.bindings.clone_from(&other.bindings);
         self.bulk.resize(other.bulk.len(), Bulk { pointer_word: 0, slots: Vec::new(), stored_in: None });
@@ -141,7 +144,7 @@ impl DrawList {
             return Err(info.error(&info.interface().uniforms[index].name, problem));
         }
         if write(&mut words[..count]) {
-            let dirty = stored_in.map_or(Dirty::RECORD, |stored_in| {
+            let dirty = stored_in.map_or(Dirty::HEADER, |stored_in| {
                 *stored_in = None;
                 Dirty::BINDINGS
             });

@@ -7,7 +7,7 @@ use super::barrier::Barriers;
 use super::convert::{self, depth_aspects, srgb_to_linear};
 use super::descriptors::STAGES;
 use super::memory::Buffer;
-use super::plan::{Call, Step, Work};
+use super::plan::{Call, Step, Store, Work};
 use super::recording::Parcel;
 use super::resources::Resources;
 use super::slab::Slab;
@@ -368,9 +368,12 @@ impl<'a> Encoder<'a> {
         self.bind(work, vk::PipelineBindPoint::GRAPHICS);
         self.set_view(self.setup(work.setup));
         match work.call {
-            Call::Sprites { buffer, first, count } => {
-                let streamed = (self.stream.data(), self.stream.offsets.instances as u64);
-                self.bind_vertices(buffer.map_or(streamed, |id| (self.buffers[id.0].handle(), 0)));
+            Call::Sprites { store, first, count } => {
+                self.bind_vertices(match store {
+                    Store::Stream => (self.stream.data(), self.stream.offsets.instances as u64),
+                    Store::Spilled => (self.parcel.spilled.handle(), 0),
+                    Store::Frozen(id) => (self.buffers[id.0].handle(), 0),
+                });
                 let (columns, rows) = (work.constants.grid & 0xFFFF, work.constants.grid >> 16);
                 // SAFETY: the buffer holds these instances, whose slots are all within the heap.
                 unsafe {

@@ -27,6 +27,8 @@ mod recording;
 mod resources;
 mod selection;
 mod slab;
+mod sources;
+mod spill;
 mod stats;
 mod stream;
 mod swapchain;

@@ -3,43 +3,38 @@
 //! It touches no command buffer, so a failure leaves a host's as it was.
 
 use ash::vk;
-use bytemuck::Pod;
 use glam::Vec2;
 use rustc_hash::FxHashSet;
 
-use super::descriptors::Bindings;
 use super::pipelines::{Kind, gains_from_steady};
 use super::recording::Parcel;
 use super::resources::Resources;
-use super::stream::STEADY_ALIGNMENT;
+use super::sources::{Source, sources};
 use super::{Destination, Stats, Transfer};
 use crate::draw::{
     Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect, Setup,
     TextureId, UNLISTED,
 };
-use crate::shader::abi::{
-    self, Environment, Flags, Header, PushConstants, QuadShape, RectShape, Slot, Switches, TextureValue,
-    slots_of,
-};
-use crate::shader::{Interface, Storage, Variant};
+use crate::shader::Variant;
+use crate::shader::abi::{Instance, PushConstants, Slot, Switches};
 use crate::{Error, Result};
 
 /// From this many pixels on, a lone sprite is worth a uniform buffer of its own.
 const STEADY_AREA: f32 = 256.0 * 256.0;
 const MAX_STEADY_SLOTS: usize = 1 << 24;
 
+/// Where instances are.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Store {
+    Stream,
+    Spilled,
+    Frozen(BufferId),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Call {
-    /// Instances of the stream, or of a frozen buffer.
-    Sprites {
-        buffer: Option<BufferId>,
-        first: u32,
-        count: u32,
-    },
-    Mesh {
-        range: MeshRange,
-        stride: u32,
-    },
+    Sprites { store: Store, first: u32, count: u32 },
+    Mesh { range: MeshRange, stride: u32 },
     Dispatch,
 }
 
@@ -80,6 +75,8 @@ pub(super) struct Planner<'a> {
     pub parcel: &'a mut Parcel,
     pub scratch: &'a mut Scratch,
     pub list: &'a DrawList,
+    /// The list's spilled instances. Reading them is slow.
+    pub mapped: &'a [Instance],
     pub destination: Destination,
     pub stats: Stats,
     /// The first reason for leaving a batch out.
@@ -223,8 +220,8 @@ impl Planner<'_> {
             if self.is_held_back(batch.setup) {
                 let interface =
                     self.resources.programs[list.setups[batch.setup as usize].program.0].interface();
-                for (shape, record) in list.shapes_and_records(batch) {
-                    let bindings = bindings(self.resources, interface, &list.heap, shape, record);
+                for source in sources(list, self.mapped, batch) {
+                    let bindings = source.bindings(self.resources, interface, &list.heap);
                     self.scratch.sampled_later.extend(bindings.iter().map(|(texture, _)| texture));
                 }
             }
@@ -256,15 +253,21 @@ impl Planner<'_> {
             PushConstants { heap: batch.heap, shapes: batch.heap, records: batch.heap, grid: ONE_CELL };
         let (mut call, mut mesh) = (Call::Dispatch, None);
         match batch.geometry {
-            Geometry::Sprites { first, count, grid } => {
-                (call, constants.grid) = (Call::Sprites { buffer: None, first, count }, grid)
+            Geometry::Sprites { first, count, grid, spilled } => {
+                constants.grid = grid;
+                call = match spilled {
+                    None => Call::Sprites { store: Store::Stream, first, count },
+                    Some(span) => {
+                        Call::Sprites { store: Store::Spilled, first: span.first, count: span.count + count }
+                    }
+                };
             }
             Geometry::Pass { .. } if kind.variant == Variant::Compute => {}
             Geometry::Pass { instance, .. } => {
-                call = Call::Sprites { buffer: None, first: instance, count: 1 }
+                call = Call::Sprites { store: Store::Stream, first: instance, count: 1 }
             }
             Geometry::Frozen { buffer, first, count, grid, shapes, record, .. } => {
-                (call, constants.grid) = (Call::Sprites { buffer: Some(buffer), first, count }, grid);
+                (call, constants.grid) = (Call::Sprites { store: Store::Frozen(buffer), first, count }, grid);
                 (constants.shapes, constants.records) = (batch.heap + shapes, batch.heap + record);
             }
             Geometry::Mesh { range, format, shape, record } => {
@@ -286,7 +289,7 @@ impl Planner<'_> {
             return Ok(());
         }
         if kind.switches.contains(Switches::STEADY) {
-            work.steady = Some(self.write_steady(batch, setup)?);
+            work.steady = self.write_steady(batch, setup)?;
         }
         self.add_bound(batch, setup, work)
     }
@@ -298,7 +301,7 @@ impl Planner<'_> {
             Geometry::Mesh { .. } => (Variant::Mesh, Switches::empty()),
             Geometry::Pass { compute: true, .. } if self.can_dispatch(setup) => (Variant::Compute, pass),
             Geometry::Pass { .. } => (Variant::BoundSprites, pass),
-            Geometry::Sprites { first, count: 1, .. }
+            Geometry::Sprites { first, count: 1, spilled: None, .. }
                 if gains_from_steady(program) && self.area_of(batch, first) >= STEADY_AREA =>
             {
                 (Variant::BoundSprites, Switches::STEADY)
@@ -323,10 +326,9 @@ impl Planner<'_> {
     /// In units of the room, which is close enough to pixels for choosing a pipeline.
     fn area_of(&self, batch: &Batch, instance: u32) -> f32 {
         let instance = &self.list.instances[instance as usize];
-        let shape: &RectShape = read(&self.list.heap, batch.heap + instance.shape);
-        let [left, top, right, bottom] = shape.corners;
-        let size = Vec2::new(right - left, bottom - top) * Vec2::from(instance.scale);
-        if shape.texture.flags.contains(Flags::QUAD) { 0.0 } else { size.element_product().abs() }
+        (self.list.extent_of(batch.heap + instance.shape).size() * Vec2::from(instance.scale))
+            .element_product()
+            .abs()
     }
 
     fn check_viewport(&self, viewport: PixelRect) -> Result<()> {
@@ -344,11 +346,11 @@ impl Planner<'_> {
     /// Adds a draw for each run of instances that have the same textures.
     fn add_bound(&mut self, batch: &Batch, setup: &Setup, mut work: Work) -> Result<()> {
         let list = self.list;
-        let mut sources = list.shapes_and_records(batch).peekable();
+        let mut sources = sources(list, self.mapped, batch).peekable();
         while let Some(mut source) = sources.next() {
             let resources = &*self.resources;
             let interface = resources.programs[setup.program.0].interface();
-            let of = |(shape, record)| bindings(resources, interface, &list.heap, shape, record);
+            let of = |source: Source| source.bindings(resources, interface, &list.heap);
             let (mut current, mut run) = (of(source), 1);
             while let Some(next) = sources.next_if(|&next| next == source || of(next) == current) {
                 (source, run) = (next, run + 1);
@@ -360,9 +362,9 @@ impl Planner<'_> {
                 &resources.textures,
                 &current,
             )?;
-            if let Call::Sprites { buffer: None, first, .. } = work.call {
-                self.add_work(Work { call: Call::Sprites { buffer: None, first, count: run }, ..work });
-                work.call = Call::Sprites { buffer: None, first: first + run, count: 0 };
+            if let Call::Sprites { store: store @ (Store::Stream | Store::Spilled), first, .. } = work.call {
+                self.add_work(Work { call: Call::Sprites { store, first, count: run }, ..work });
+                work.call = Call::Sprites { store, first: first + run, count: 0 };
             } else {
                 self.add_work(work);
             }
@@ -383,73 +385,14 @@ impl Planner<'_> {
         self.add_step(work.setup, Step::Work(work));
     }
 
-    /// Gathers all that a lone instance reads into one block for the uniform buffer, and says at which byte.
-    fn write_steady(&mut self, batch: &Batch, setup: &Setup) -> Result<u32> {
-        let (heap, block) = (&self.list.heap, &mut self.scratch.steady);
-        if block.len() > MAX_STEADY_SLOTS {
+    /// Gives a batch of one instance a block of the uniform buffer, and says at which byte.
+    fn write_steady(&mut self, batch: &Batch, setup: &Setup) -> Result<Option<u32>> {
+        let blocks = &mut self.scratch.steady;
+        if blocks.len() > MAX_STEADY_SLOTS {
             return Err(Error::FrameTooLarge("256 MiB of uniforms for full-screen passes"));
         }
-        let start = block.len().next_multiple_of(STEADY_ALIGNMENT / size_of::<Slot>());
-        let mut copy = |to: u32, from: u32, count: u32| {
-            let (to, from) = (start + to as usize, &heap[from as usize..]);
-            // A rectangle is shorter than the room for a shape, and may be the last thing in the heap.
-            let from = &from[..from.len().min(count as usize)];
-            block.resize(block.len().max(to + from.len()), [0; 4]);
-            block[to..][..from.len()].copy_from_slice(from);
-        };
         let interface = self.resources.programs[setup.program.0].interface();
-        for (shape, record) in self.list.shapes_and_records(batch) {
-            copy(0, batch.heap + read::<Header>(heap, record).environment, slots_of::<Environment>());
-            copy(abi::STEADY_SHAPE, shape, slots_of::<QuadShape>());
-            copy(abi::STEADY_RECORD, record, interface.record_slots);
-            for uniform in &interface.uniforms {
-                if let Storage::Bulk { pointer_word, steady_slot: Some(slot) } = uniform.storage {
-                    let pointer = heap[record as usize..].as_flattened()[pointer_word as usize];
-                    copy(slot, batch.heap + pointer, uniform.components().div_ceil(4) as u32);
-                }
-            }
-        }
-        Ok((start * size_of::<Slot>()) as u32)
+        let source = sources(self.list, self.mapped, batch).next();
+        Ok(source.map(|source| source.write_steady(interface, &self.list.heap, batch.heap, blocks)))
     }
-}
-
-impl DrawList {
-    /// The heap slots of the shape and the record of each of a batch's instances, or of the batch as a whole.
-    fn shapes_and_records(&self, batch: &Batch) -> impl Iterator<Item = (u32, u32)> + use<'_> {
-        let (range, whole) = match batch.geometry {
-            Geometry::Sprites { first, count, .. } => (first..first + count, None),
-            Geometry::Pass { instance, .. } => (instance..instance + 1, None),
-            Geometry::Frozen { shape, record, .. } | Geometry::Mesh { shape, record, .. } => {
-                (0..0, Some((shape, record)))
-            }
-        };
-        let (instances, heap) = (&self.instances[range.start as usize..range.end as usize], batch.heap);
-        (instances.iter().map(|instance| (instance.shape, instance.record)))
-            .chain(whole)
-            .map(move |(shape, record)| (heap + shape, heap + record))
-    }
-}
-
-fn read<T: Pod>(heap: &[Slot], slot: u32) -> &T {
-    bytemuck::from_bytes(bytemuck::cast_slice(&heap[slot as usize..][..slots_of::<T>() as usize]))
-}
-
-fn bindings(
-    resources: &Resources,
-    interface: &Interface,
-    heap: &[Slot],
-    shape: u32,
-    record: u32,
-) -> Bindings {
-    let own = TextureId(read::<TextureValue>(heap, shape).image);
-    let mut bindings = Bindings::default();
-    bindings.push(own, read::<Header>(heap, record).flags);
-    for sampler in &interface.samplers {
-        match sampler.slot.map(|slot| read::<TextureValue>(heap, record + slot)) {
-            Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => bindings.push(own, value.flags),
-            Some(value) => bindings.push(TextureId(value.image), value.flags),
-            None => bindings.push(resources.unset[sampler.kind as usize], Flags::empty()),
-        }
-    }
-    bindings
 }

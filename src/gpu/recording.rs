@@ -13,12 +13,14 @@ use super::encode::Encoder;
 use super::pending::Pending;
 use super::plan::{Planner, Scratch, Step};
 use super::resources::Resources;
-use super::stream::Stream;
+use super::spill::SpillBuffer;
+use super::stream::{Elastic, Stream};
 use super::timers::Timers;
 use super::{Device, Doomed, MemoryReport, Stats, Timing, Transfer};
 use crate::Result;
 use crate::draw::{BufferId, DrawList, Setup, TextureId};
 use crate::error::ensure;
+use crate::shader::abi::Instance;
 
 /// A host that has more unfinished than this has forgotten to report on them.
 const MAX_UNFINISHED: usize = 64;
@@ -47,6 +49,7 @@ pub(super) struct Parcel {
     id: Recording,
     submitted: bool,
     pub stream: Stream,
+    pub spilled: Elastic,
     pub bound: BoundSets,
     pub timers: Timers,
     pub pending: Pending,
@@ -69,6 +72,7 @@ pub(crate) struct Gpu {
     /// Readback buffers that hold their pixels now.
     downloaded: Vec<BufferId>,
     last: Recording,
+    spill: SpillBuffer,
     scratch: Scratch,
     barriers: Barriers,
     whole_frame: Arc<str>,
@@ -85,6 +89,7 @@ impl Gpu {
             timings: Vec::new(),
             downloaded: Vec::new(),
             last: Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 },
+            spill: SpillBuffer::default(),
             scratch: Scratch::default(),
             barriers: Barriers::default(),
             whole_frame: "frame".into(),
@@ -119,6 +124,7 @@ impl Gpu {
         self.last.number += 1;
         (parcel.id, parcel.submitted) = (self.last, false);
         mem::swap(&mut parcel.pending, &mut self.resources.pending);
+        self.spill.exchange(list, &mut parcel.spilled);
         parcel.setups.clone_from(&list.setups);
         parcel.downloads.clear();
         parcel.downloads.extend(parcel.pending.transfers.iter().filter_map(|(_, transfer)| match transfer {
@@ -169,11 +175,17 @@ impl Gpu {
         Ok(())
     }
 
+    /// Where the list that is being drawn may put long batches.
+    pub fn mapped_instances(&mut self) -> &mut [Instance] {
+        self.spill.instances(&self.resources.device)
+    }
+
     fn new_parcel(&self) -> Result<Parcel> {
         Ok(Parcel {
             id: self.last,
             submitted: false,
             stream: Stream::new(&self.resources.device, &self.resources.descriptors)?,
+            spilled: Elastic::default(),
             bound: BoundSets::default(),
             timers: Timers::default(),
             pending: Pending::default(),
@@ -190,15 +202,26 @@ impl Gpu {
         parcel.bound.reset();
         parcel.timers.reset();
         parcel.timers.begin(&self.whole_frame);
+        let mapped = self.spill.instances(&self.resources.device);
+        list.complete_spills(mapped);
         let (resources, scratch) = (&mut self.resources, &mut self.scratch);
-        let mut planner =
-            Planner { resources, parcel, scratch, list, destination, stats: Stats::default(), refusal: None };
+        let mut planner = Planner {
+            resources,
+            parcel,
+            scratch,
+            list,
+            mapped,
+            destination,
+            stats: Stats::default(),
+            refusal: None,
+        };
         planner.plan()?;
         let Planner { mut stats, refusal, .. } = planner;
 
         let Resources { device, pending, .. } = &self.resources;
         parcel.timers.allocate(device)?;
         stats.bytes = parcel.stream.fill(device, list, &self.scratch.steady, pending)?;
+        stats.bytes += list.spilled() * size_of::<Instance>();
         stats.upload_bytes = pending.bytes.len();
         self.stats = stats;
         list.error = list.error.take().or(refusal);
@@ -249,7 +272,10 @@ impl Gpu {
     pub fn report(&self) -> MemoryReport {
         let parcels = || self.unfinished.iter().chain(&self.spare);
         MemoryReport {
-            frame_bytes: parcels().map(|parcel| parcel.stream.bytes()).sum(),
+            frame_bytes: parcels()
+                .map(|parcel| parcel.stream.bytes() + parcel.spilled.size() as u64)
+                .sum::<u64>()
+                + self.spill.buffer.size() as u64,
             descriptor_sets: parcels().map(|parcel| parcel.bound.capacity()).sum(),
             ..self.resources.report()
         }

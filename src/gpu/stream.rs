@@ -21,7 +21,7 @@ pub(super) const STEADY_ALIGNMENT: usize = 256;
 
 /// A buffer that grows at once and shrinks only after a long time of being mostly empty.
 #[derive(Default)]
-struct Elastic {
+pub(super) struct Elastic {
     buffer: Option<Buffer>,
     slack_uses: u32,
 }
@@ -31,7 +31,7 @@ impl Elastic {
     const PATIENCE: u32 = 120;
 
     /// Says whether the buffer is a new one.
-    fn fit(
+    pub fn fit(
         &mut self,
         device: &Device,
         needed: usize,
@@ -52,18 +52,20 @@ impl Elastic {
         Ok(true)
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.buffer.as_ref().map_or(0, |buffer| buffer.size)
     }
 
-    fn handle(&self) -> vk::Buffer {
+    pub fn handle(&self) -> vk::Buffer {
         self.buffer.as_ref().map_or(vk::Buffer::null(), Buffer::handle)
     }
 
+    pub fn bytes(&mut self) -> &mut [u8] {
+        self.buffer.as_mut().map(Buffer::bytes).unwrap_or_default()
+    }
+
     fn write(&mut self, offset: usize, bytes: &[u8]) {
-        if let Some(buffer) = &mut self.buffer {
-            buffer.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
-        }
+        self.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
     }
 }
 

@@ -166,7 +166,7 @@ impl Renderer {
     /// A canvas on a surface. This needs no frame: the draws go with the next submission of any kind.
     pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {
         self.finish_canvas();
-        Canvas::new(&mut self.list, &self.assets, surface, self.clock.inputs)
+        Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.inputs)
     }
 
     /// Sends what has been drawn to the GPU, and reports the first bad draw in it.

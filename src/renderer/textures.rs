@@ -86,6 +86,7 @@ impl Renderer {
             info.surface.as_ref().is_none_or(|surface| surface.samples == 1),
             "`{name}` is multisampled; draw on it instead"
         );
+        self.list.forget_sprite(sprite);
         let info = &mut self.assets.sprites[sprite];
         info.cells = Box::default();
         Ok(info.clone())

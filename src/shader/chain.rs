@@ -64,6 +64,8 @@ pub(super) struct Traits {
     pub per_pixel: Result<(), Obstacle>,
     pub input: Result<InputReads, Obstacle>,
     pub derivatives: bool,
+    /// Whether the vertex stage puts a sprite's corners where the matrices say, whatever its data.
+    pub rigid: bool,
     pub implicit_levels: bool,
 }
 
@@ -72,6 +74,7 @@ impl Traits {
         per_pixel: Err(Obstacle::NoSource),
         input: Err(Obstacle::NoSource),
         derivatives: true,
+        rigid: false,
         implicit_levels: true,
     };
 
@@ -93,6 +96,10 @@ pub struct Merged {
 }
 
 impl Program {
+    pub(crate) fn is_rigid(&self) -> bool {
+        self.0.description.traits.rigid
+    }
+
     /// Whether a dispatch, with one thread a pixel, gives the same picture as drawing it as a pass.
     /// If it [chooses mipmaps](Self::chooses_mipmaps), none of its textures may be read with them.
     pub fn as_compute(&self) -> Result<(), Obstacle> {

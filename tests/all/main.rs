@@ -6,6 +6,8 @@ mod effects;
 mod engine;
 mod intercept;
 
+mod batching;
+mod blending;
 mod caches;
 #[cfg(feature = "cli")]
 mod command_line;
@@ -14,9 +16,12 @@ mod embedding;
 mod embedding_images;
 mod frames;
 mod layers;
+mod meshes;
 mod post;
+mod sequences;
 mod shapes;
 mod sprites;
+mod surfaces;
 mod text;
 mod tilemaps;
 mod tiling;

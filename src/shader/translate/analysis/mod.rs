@@ -6,8 +6,8 @@ mod trace;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::symbol::Symbol::{Input, Number, Pixel, Resolution, Texel, Uv};
-use self::symbol::{Space, degree, position_in};
+use self::symbol::Symbol::{Input, Number, Pixel, Resolution, Texel, Unknown, Uv};
+use self::symbol::{Space, Symbol, degree, position_in};
 use self::trace::{Read, Trace, Value, spread};
 use super::builtins::is_derivative;
 use super::link::Linked;
@@ -47,7 +47,9 @@ impl Analysis {
             matches!(expr.op, Op::Texture(TextureOp::Sample { level: Level::Implicit | Level::Biased, .. }))
                 && !is_mask(&expr.operands[0])
         });
-        Self { traits: Traits { per_pixel, input, derivatives, implicit_levels }, input_uses }
+        // Any depth but 0, which would hide a shader that adds it to x or y.
+        let rigid = unmoved(linked, 3.0, [Unknown; 4], [Unknown; 4]).is_some();
+        Self { traits: Traits { per_pixel, input, derivatives, rigid, implicit_levels }, input_uses }
     }
 
     pub fn uses_input(&self, expr: &Expr) -> bool {
@@ -61,6 +63,7 @@ pub fn combined(passes: &[Analysis]) -> Traits {
         [only] => only.traits.clone(),
         _ => Traits {
             per_pixel: Ok(()),
+            rigid: false,
             input: Err(Obstacle::NoSource),
             derivatives: passes.iter().any(|pass| pass.traits.derivatives),
             implicit_levels: passes.iter().any(|pass| pass.traits.implicit_levels),
@@ -84,18 +87,17 @@ fn check_results(linked: &Linked) -> Result<(), Obstacle> {
     fragment.uses("gl_PointCoord").map_or(Ok(()), |_| Err(Obstacle::VertexStage))
 }
 
-/// The fragment stage's varyings, if the vertex stage leaves the corners alone and all of them are
-/// affine. Running it at a pixel's centre then gives what interpolation would.
-fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
+/// Runs the vertex stage on a sprite with these attributes, if it leaves the corners alone.
+fn unmoved(linked: &Linked, depth: f64, colour: [Symbol; 4], uv: [Symbol; 4]) -> Option<Trace<'_>> {
     let vertex = &linked.vertex;
     let mut attributes = FxHashMap::default();
     let feeds = bind_attributes(&linked.attributes, &SPRITE_ELEMENTS);
     for ((id, attribute), feed) in vertex.module.with_role(Role::Attribute).zip(feeds) {
         let value = match feed {
             Feed::Element(element) => match SPRITE_ELEMENTS[element].1 {
-                Usage::Position => [Pixel(0), Pixel(1), Number(0.0), Number(1.0)],
-                Usage::Colour => [Number(1.0); 4],
-                _ => [Uv(0), Uv(1), Number(0.0), Number(1.0)],
+                Usage::Position => [Pixel(0), Pixel(1), Number(depth), Number(1.0)],
+                Usage::Colour => colour,
+                _ => uv,
             },
             _ if vertex.live.has(id) => return None,
             _ => continue,
@@ -104,9 +106,14 @@ fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
     }
     let trace = Trace::run(vertex, "gm_BaseTexture", attributes).ok()?;
     let position = trace.values.get(&vertex.module.built_in("gl_Position")?)?;
-    if *position != position_in(Space::Clip) || !trace.reads.is_empty() {
-        return None;
-    }
+    (*position == position_in(Space::Clip)).then_some(trace)
+}
+
+/// The fragment stage's varyings, if the vertex stage leaves the corners alone and all of them are
+/// affine. Running it at a pixel's centre then gives what interpolation would.
+fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
+    let trace = unmoved(linked, 0.0, [Number(1.0); 4], [Uv(0), Uv(1), Number(0.0), Number(1.0)])
+        .filter(|trace| trace.reads.is_empty())?;
     let pass_on = |&(from, to): &(VariableId, VariableId)| {
         let mut value = trace.values.get(&from).cloned().unwrap_or(vec![Number(0.0)]);
         value.truncate(linked.fragment.module[to].ty.components() as usize);
