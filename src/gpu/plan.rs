@@ -183,7 +183,7 @@ impl Planner<'_> {
         while transfers.get(*next).is_some_and(|(order, _)| order.commands_before() <= commands_so_far) {
             // Draws in a host's pass run last, where a layer's new instances would meet their old palette.
             if let Transfer::Write { buffer, .. } = transfers[*next].1 {
-                let draws_it = |step: &mut Step| matches!(step, Step::Work(Work { call: Call::Sprites { buffer: Some(drawn), .. }, .. }) if *drawn == buffer);
+                let draws_it = |step: &mut Step| matches!(step, Step::Work(Work { call: Call::Sprites { store: Store::Frozen(drawn), .. }, .. }) if *drawn == buffer);
                 if self.parcel.held_back.extract_if(.., draws_it).count() > 0 {
                     let cure = "a layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
                     self.refusal.get_or_insert_with(|| Error::Invalid(cure.into()));
