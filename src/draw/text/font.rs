@@ -9,7 +9,7 @@ use slotmap::{SlotMap, new_key_type};
 use super::label::{Bits, Label};
 use super::layout::Typesetter;
 #[cfg(feature = "text")]
-use super::outline::{Outline, Shaper};
+use super::outline::{Outline, Shaper, survive_damage};
 use super::pages::GlyphPages;
 use super::{Strip, built_in};
 use crate::error::ensure;
@@ -102,7 +102,7 @@ pub(crate) struct Fonts {
     pub(super) typesetter: Mutex<Typesetter>,
     /// Made when a font file is first used. It is locked after either of the others.
     #[cfg(feature = "text")]
-    shaper: Mutex<Option<Shaper>>,
+    shaper: Mutex<Option<Box<Shaper>>>,
 }
 
 impl Default for Fonts {
@@ -191,7 +191,16 @@ impl Fonts {
             Face::Outline(outline) => Some((font, outline)),
             _ => None,
         });
-        work(lock(&self.shaper).get_or_insert_with(|| Shaper::new(outlines)))
+        // It is put back only if no panic has left it halfway through something.
+        let mut kept = lock(&self.shaper);
+        let mut shaper = kept.take().unwrap_or_else(|| Box::new(Shaper::new(outlines)));
+        let result = survive_damage(|| work(&mut shaper)).ok_or_else(|| {
+            Error::Invalid(
+                "a label needs a glyph from a damaged font file; free that font, and replace the file".into(),
+            )
+        })?;
+        *kept = Some(shaper);
+        result
     }
 }
 

@@ -1,6 +1,7 @@
 //! Fonts from TrueType and OpenType files: cosmic-text shapes them and swash draws their glyphs.
 
 use std::convert::Infallible;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cosmic_text::fontdb::{self, Database, FaceInfo, Language, Weight};
 use cosmic_text::skrifa::FontRef;
@@ -77,16 +78,21 @@ impl super::Face {
         let mut database = Database::new();
         database.load_font_data(bytes);
         let info = database.faces().find(|face| face.index == index).ok_or_else(unreadable)?.clone();
-        let font = cosmic_text::Font::new(&database, info.id, info.weight).ok_or_else(unreadable)?;
-        let (metrics, glyphs) = (font.metrics(), font.as_swash());
-        let em = f32::from(metrics.units_per_em);
-        let space = glyphs.glyph_metrics(&[]).advance_width(glyphs.charmap().map(' ')) / em;
-        let (ascent, descent, line_gap) = (metrics.ascent / em, -metrics.descent / em, metrics.leading / em);
-        Ok(Self::Outline(Outline { info, size, crisp, ascent, descent, line_gap, space }))
+        let outline = survive_damage(|| Outline::new(&database, info, size, crisp));
+        outline.flatten().map(Self::Outline).ok_or_else(unreadable)
     }
 }
 
 impl Outline {
+    fn new(database: &Database, info: FaceInfo, size: f32, crisp: bool) -> Option<Self> {
+        let font = cosmic_text::Font::new(database, info.id, info.weight)?;
+        let (metrics, glyphs) = (font.metrics(), font.as_swash());
+        let em = f32::from(metrics.units_per_em);
+        let space = glyphs.glyph_metrics(&[]).advance_width(glyphs.charmap().map(' ')) / em;
+        let (ascent, descent, line_gap) = (metrics.ascent / em, -metrics.descent / em, metrics.leading / em);
+        Some(Self { info, size, crisp, ascent, descent, line_gap, space })
+    }
+
     pub(super) fn metrics(&self, size: Option<f32>) -> Metrics {
         // Quarter pixels look alike, and keep a size that drifts from making glyphs without end.
         let scale = ((size.unwrap_or(self.size) * 4.0).round() / 4.0).max(0.25);
@@ -207,6 +213,11 @@ impl Shaper {
         let offset = IVec2::new(image.placement.left, -image.placement.top);
         Ok(GlyphImage { size, offset, texels, keeps_colour: image.content == Content::Color })
     }
+}
+
+/// The font libraries read tables only as they need them, and panic on some damaged ones.
+pub(super) fn survive_damage<R>(work: impl FnOnce() -> R) -> Option<R> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 fn member(members: &[Member], font: Font) -> Result<&Member> {

@@ -115,6 +115,8 @@ impl DrawList {
 
 pub(crate) struct GlyphPages {
     side: u32,
+    /// The most texels that the pages may have.
+    limit: u64,
     pages: SlotMap<PageId, Page>,
     /// `None` for a glyph without pixels.
     glyphs: FxHashMap<GlyphKey, Option<Resident>>,
@@ -135,6 +137,7 @@ impl Default for GlyphPages {
     fn default() -> Self {
         Self {
             side: PAGE_SIDE,
+            limit: MAX_TEXELS,
             pages: SlotMap::default(),
             glyphs: FxHashMap::default(),
             staged: Vec::new(),
@@ -228,7 +231,7 @@ impl GlyphPages {
             (page.size, page.packer) = (size, None);
             IVec2::ZERO
         });
-        self.full = self.held() + texels(page.size) > MAX_TEXELS;
+        self.full = self.held() + texels(page.size) > self.limit;
         self.check_room()?;
         Ok((self.pages.insert(page), position))
     }
@@ -308,7 +311,7 @@ impl GlyphPages {
     pub fn evict(&mut self, mut release: impl FnMut(TextureId)) {
         (self.now, self.full) = (self.now + 1, false);
         self.peak = std::mem::take(&mut self.drawn).max(self.peak - self.peak.div_ceil(16));
-        let budget = (SPARE_PAGES * texels(UVec2::splat(self.side)) + 2 * self.peak).min(MAX_TEXELS / 2);
+        let budget = (SPARE_PAGES * texels(UVec2::splat(self.side)) + 2 * self.peak).min(self.limit / 2);
         let count = self.pages.len();
         while self.held() > budget {
             let free = self.pages.iter().filter(|(_, page)| Arc::strong_count(&page.pin) == 1);
@@ -329,4 +332,45 @@ impl GlyphPages {
 
 fn texels(size: UVec2) -> u64 {
     size.as_u64vec2().element_product()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::label::Bits;
+    use super::*;
+
+    /// The built-in font's capital letters, so large that each needs a page.
+    fn letter(fonts: &Fonts, index: u32) -> GlyphKey {
+        let (font, id) = (fonts.built_in, u32::from(b'A' - b' ') + index);
+        GlyphKey { font, source: font, id, scale: Bits::of(8.0), phase: Bits::of(0.0) }
+    }
+
+    #[test]
+    fn glyphs_past_the_limit_are_refused_until_the_next_submission() {
+        let (fonts, mut uses) = (Fonts::default(), GlyphUses::default());
+        let mut pages = GlyphPages { side: 64, limit: 4 * 64 * 64, ..GlyphPages::default() };
+        let fitted = (0..6).map(|index| pages.pin(letter(&fonts, index), &fonts, &mut uses).is_ok());
+        assert_eq!(fitted.collect::<Vec<_>>(), [true, true, true, true, false, false]);
+        assert!(pages.pin(letter(&fonts, 0), &fonts, &mut uses).is_ok());
+
+        uses.reset();
+        pages.evict(|_| ());
+        assert!((4..6).all(|index| pages.pin(letter(&fonts, index), &fonts, &mut uses).is_ok()));
+    }
+
+    #[test]
+    fn a_page_that_cannot_be_made_draws_nothing_and_is_tried_again() {
+        let (fonts, mut list, mut pages) = (Fonts::default(), DrawList::new(), GlyphPages::default());
+        for (made, image, width, uploads) in [(None, 1, 0.0, 0), (Some(TextureId(7)), 7, 42.0, 1)] {
+            let glyph = pages.pin(letter(&fonts, 0), &fonts, &mut list.glyphs).unwrap().unwrap();
+            list.store_glyph(&glyph, &glyph.shape);
+            pages.make_textures(|_| made.map(|texture| (texture, Flags::empty())));
+            let mut uploaded = 0;
+            pages.take_uploads(|_, _, _| uploaded += 1);
+            pages.complete(&mut list, (TextureId(1), Flags::empty()));
+            let RectShape { texture, corners, .. } = bytemuck::cast_slice(&list.heap)[0];
+            assert_eq!((texture.image, corners[2] - corners[0], uploaded), (image, width, uploads));
+            list.reset();
+        }
+    }
 }

@@ -220,3 +220,19 @@ fn a_damaged_font_gives_an_error_or_odd_glyphs_and_harms_no_other() {
         rig.free_font(font).unwrap();
     }
 }
+
+#[test]
+fn damage_that_shows_only_in_shaping_is_an_error_of_that_label() {
+    let mut bytes = dejavu("SansMono");
+    let cmap = number_at(&bytes, record_of(&bytes, b"cmap") + 8);
+    let mut subtables = (0..).map(|index| cmap + number_at(&bytes, cmap + 8 + 8 * index));
+    let groups = subtables.find(|&at| bytes[at..at + 2] == [0, 12]).unwrap() + 16;
+    // The first group of characters, which is ASCII, now has glyph numbers that no font can have.
+    bytes[groups + 9] = 1;
+    let mut rig = Rig::new();
+    let (damaged, sound) = (rig.create_font(bytes, FontOptions::default()).unwrap(), load(&mut rig, "Sans"));
+    let before = picture_of(&mut rig, LINE, sound.text("Sound"));
+    expect_error(rig.try_paint(LINE, |canvas| canvas.draw(damaged.text("Damaged"))), &["damaged font"]);
+    // Another wrap makes it shape anew.
+    picture_of(&mut rig, LINE, sound.text("Sound").wrap(100.0)).expect_like(&before, 0);
+}
