@@ -248,13 +248,14 @@ impl Run<'_> {
 
     fn keep_history(&mut self) {
         let post = &mut self.renderer.post;
-        for node in self.graph.nodes.iter().filter(|node| node.kept) {
-            let (Work::Shader(_, Some((chain, index))), Some(result)) = (node.work, node.result) else {
-                continue;
-            };
-            post.pool.set_lease(result, Lease::History);
-            if let Some(old) = post.chains[chain].history[index].replace(result) {
-                post.pool.set_lease(old, Lease::Free);
+        for node in &self.graph.nodes {
+            let Work::Shader(_, Some((chain, index))) = node.work else { continue };
+            let Some(history) = post.chains[chain].history.get_mut(index) else { continue };
+            let result = node.result.filter(|_| node.kept);
+            for (surface, lease) in
+                [(std::mem::replace(history, result), Lease::Free), (result, Lease::History)]
+            {
+                surface.into_iter().for_each(|surface| post.pool.set_lease(surface, lease));
             }
         }
     }

@@ -157,6 +157,20 @@ fn a_pass_reads_last_frames_result() {
 }
 
 #[test]
+fn a_result_that_nothing_reads_any_more_is_not_kept() {
+    let mut rig = Rig::new();
+    let shader = rig.fragment(
+        "uniform sampler2D u_old; void main() { gl_FragColor = texture2D(u_old, v_vTexcoord) + 0.2; }",
+    );
+    let (chain, black) = (rig.create_chain([shader]).unwrap(), texture(&mut rig, (1, 1), |_, _| CLEAR));
+    let last = PassInput::LastFrame(0);
+    for (input, level) in [(last, 51), (last, 102), (PassInput::ChainInput, 51), (last, 51)] {
+        rig.set_pass_texture(chain, 0, "u_old", input, Sampling::NEAREST).unwrap();
+        processed(&mut rig, black, (1, 1), &[chain]).expect(0, 0, [level; 4]);
+    }
+}
+
+#[test]
 fn no_old_pixels_show_where_a_pass_draws_nothing() {
     let mut rig = Rig::new();
     let holes = rig.fragment("void main() { if (v_vTexcoord.x < 0.5) discard; gl_FragColor = vec4(1.0); }");
