@@ -196,3 +196,18 @@ fn steady_and_changing_labels_allocate_nothing() {
     }
     rig.read(surface).expect_all(white_where(in_tl));
 }
+
+/// A long batch goes to the GPU while it is drawn, before anyone knows whether its page will be in the table.
+#[test]
+fn a_long_batch_of_new_glyphs_is_right_on_any_page() {
+    for texture_table in [0, 8, 64] {
+        let mut rig =
+            Rig::with(RendererOptions { texture_table, page_size: 16, ..RendererOptions::default() });
+        let (font, text) = (rig.default_font(), "TL".repeat(200));
+        for times in 1..=6 {
+            let label = font.text(&text).size(8.0 * times as f32).wrap(24.0 * times as f32).line_height(0.0);
+            picture_of(&mut rig, (144, 60), label)
+                .expect_all(white_where(|x, y| x < 24 * times && in_tl(x / times % 12, y / times)));
+        }
+    }
+}
