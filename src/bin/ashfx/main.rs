@@ -1,6 +1,7 @@
 //! The `ashfx` command: checks, renders, plays and precompiles shaders.
 
 mod batch;
+mod built_ins;
 mod keys;
 mod media;
 mod play;

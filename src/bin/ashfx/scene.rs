@@ -8,8 +8,8 @@ use ashfx::shader::{Program, Project};
 use ashfx::{Error, Inputs, Player, Renderer, Result, Sampling, Shader, Sprite, Surface, load_image};
 
 use crate::media::{self, Supplier};
-use crate::quad;
 use crate::settings::Settings;
+use crate::{built_ins, quad};
 
 const DEFAULT_SIZE: UVec2 = UVec2::new(640, 360);
 
@@ -59,7 +59,7 @@ impl Scene {
     ) -> Result<Self> {
         let scene = match code {
             Code::Program(program) => {
-                let shader = renderer.add_shader(program)?;
+                let shader = renderer.add_shader(built_ins::make_ordinary(program, settings)?)?;
                 for (name, path) in &settings.textures {
                     let samplers = &renderer.program(shader)?.interface().samplers;
                     let kind =
@@ -90,7 +90,10 @@ impl Scene {
 
     fn set(&self, renderer: &mut Renderer, name: &str, numbers: &[f64]) -> Result<()> {
         let shaders = match *self {
-            Self::Quad { shader, .. } => vec![shader],
+            Self::Quad { shader, .. } => {
+                let name = built_ins::current_name(renderer.program(shader)?, name);
+                return renderer.set_uniform(shader, &name, numbers);
+            }
             Self::Toy { .. } if name == "iMouse" => {
                 let four = <[f64; 4]>::try_from(numbers);
                 let four = four.map_err(|_| Error::Invalid("`iMouse` takes 4 numbers".into()))?;
