@@ -9,6 +9,7 @@ use clap::Parser;
 
 /// An example of ashfx.
 #[derive(Parser)]
+#[group(skip)]
 pub struct Arguments {
     /// Exit after this many frames.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

@@ -86,6 +86,6 @@ impl App for Ripple {
 }
 
 fn main() -> ExitCode {
-    let size = SIZE.as_uvec2();
-    common::run(WindowOptions::new("ashfx: ripple", size).application_size(size), Ripple::new)
+    let (title, size) = ("ashfx: ripple (click, arrow keys, C)", SIZE.as_uvec2());
+    common::run(WindowOptions::new(title, size).application_size(size), Ripple::new)
 }

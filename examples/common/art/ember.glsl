@@ -1,4 +1,4 @@
-// A small flame with a face, in a few flat colours. Variant 0 is its colour, and the others its normal map.
+// A small flame with a face, in a few flat colours.
 
 // Negative inside a drop with a curled tip.
 float drop(vec2 p, float radius, float height) {
@@ -8,7 +8,7 @@ float drop(vec2 p, float radius, float height) {
 }
 
 float body(vec2 p) {
-    float tongues = min(drop(p - vec2(-0.27, 0.08), 0.16, 0.46), drop(vec2(0.28 - p.x, p.y - 0.06), 0.15, 0.4));
+    float tongues = min(drop(p - vec2(-0.27, 0.08), 0.16, 0.46), drop(p - vec2(0.3, 0.02), 0.14, 0.44));
     return min(drop(p, 0.44, 0.68), tongues);
 }
 
@@ -16,20 +16,8 @@ float cover(float gap) {
     return clamp(0.5 - gap * iResolution.x, 0.0, 1.0);
 }
 
-float height(vec2 p) {
-    vec2 face = vec2(abs(p.x), p.y);
-    float eye = min(length((face - vec2(0.15, -0.03)) * vec2(1.0, 0.7)) / 0.07, 1.0);
-    return 0.5 * sqrt(max(-body(p), 0.0) * (0.9 + body(p))) - 0.02 * (1.0 - eye * eye);
-}
-
 void mainImage(out vec4 result, vec2 pixel) {
     vec2 p = pixel / iResolution.xy * vec2(1.0, 1.143) - vec2(0.5, 0.45), face = vec2(abs(p.x), p.y);
-    if (iTime > 0.5) {
-        vec2 nudge = vec2(0.03, 0.0);
-        vec2 slope = vec2(height(p + nudge) - height(p - nudge), height(p + nudge.yx) - height(p - nudge.yx));
-        result = vec4(0.5 + 0.5 * normalize(vec3(-slope, 0.06)), 1.0);
-        return;
-    }
     vec3 colour = vec3(240, 70, 40);
     colour = mix(colour, vec3(255, 150, 40), cover(drop(p + vec2(0.0, 0.04), 0.36, 0.54)));
     colour = mix(colour, vec3(255, 224, 120), cover(drop(p + vec2(0.0, 0.1), 0.27, 0.4)));

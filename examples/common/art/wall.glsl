@@ -85,7 +85,7 @@ void mainImage(out vec4 result, vec2 pixel) {
         vec2 lamp = p - DOOR - vec2(0.0, 166.0);
         float bulb = clamp(0.5 - max(length(lamp) - 13.0, lamp.y), 0.0, 1.0);
         float hearth = exp(-min(length(p - DOOR), 0.6 * length(p - WINDOW + vec2(-10.0, 50.0))) / 70.0);
-        vec3 room = mix(vec3(0.62, 0.2, 0.08), vec3(1.0, 0.82, 0.42), hearth);
+        vec3 room = mix(vec3(0.5, 0.15, 0.07), vec3(0.86, 0.56, 0.3), hearth);
         result = vec4(mix(room, vec3(1.0, 0.97, 0.85), bulb), max(bulb, clamp(0.5 - glass(p), 0.0, 1.0)));
     }
 }
