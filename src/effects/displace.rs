@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::stock::{Needs, effect};
-use crate::{Colour, Grid, Shaping};
+use super::stock::{Destination, Names, Needs, Stock, effect};
+use crate::{Colour, Grid, Result, Sampling, Shaping, Step, Steps};
 
 /// Fine enough for the default wavelengths to look round.
 const FINE: Grid = Grid::Pixels(8.0);
@@ -148,3 +148,30 @@ effect!(Water => "water", |water| {
     u_light: water.light,
     u_glint: water.glint,
 });
+
+/// A post pass has no vertices to move, so another shader with the same uniforms moves its reads instead.
+struct InPass<'a, E>(&'a E);
+
+macro_rules! post_steps_by {
+    ($($type:ty => $shader:literal),*) => {$(
+        impl Stock for InPass<'_, $type> {
+            fn names() -> &'static Names {
+                static NAMES: Names = Names::new($shader, &[]);
+                &NAMES
+            }
+
+            fn write(&self, to: &mut impl Destination) {
+                self.0.write(to);
+            }
+        }
+
+        impl Step for $type {
+            fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+                steps.begin_chain();
+                steps.add_stock(&InPass(self), |pass| pass.sampling(Sampling::LINEAR));
+                Ok(())
+            }
+        }
+    )*};
+}
+post_steps_by!(Wave => "wave_pass", Shockwave => "shockwave_pass");

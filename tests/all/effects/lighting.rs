@@ -71,6 +71,13 @@ fn a_normal_map_on_a_page_turns_and_mirrors_with_its_sprite() {
     let encoded = |x: u32, y: u32| [40 + x as u8 * 11, 220 - y as u8 * 9, 230, 255];
     let white = rig.create_sprite(&image((16, 16), |_, _| WHITE), SpriteOptions::centred()).unwrap();
     let effect = NormalMapped::new(rig.sprite((16, 16), encoded), lights());
+    posted(&mut rig, (16, 16), |_, _| WHITE, &[effect]).expect_all(|x, y| {
+        lit(
+            centre_of(x, y).extend(0.0),
+            (fractions(encoded(x, y)).truncate() * 2.0 - 1.0) * Vec3::new(1.0, -1.0, -1.0),
+        )
+    });
+
     let middle = Vec2::splat(8.0);
     let draw = white.at(middle);
     for (draw, right, down) in [

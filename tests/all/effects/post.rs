@@ -147,3 +147,23 @@ fn bad_parameters_are_an_error_and_the_next_call_is_right() {
     expect_error(rig.post_process(surface, surface, &[PaletteSwap::new(&[Colour::RED], &[])]), &["1 and 0"]);
     posted(&mut rig, SIZE, colourful, &[PassThrough]).expect_all(colourful);
 }
+
+#[test]
+fn wave_and_shockwave_read_from_behind_and_uncover_no_edge() {
+    let mut rig = rig_at(0.4);
+    let mut check = |step: AnyStep, offset: &dyn Fn(Vec2) -> Vec2| {
+        posted(&mut rig, (64, 64), |x, y| [x as u8 * 4 + 2, y as u8 * 4 + 2, 0, 255], &[step]).expect_all(
+            |x, y| {
+                let source =
+                    (centre_of(x, y) - offset(centre_of(x, y))).clamp(Vec2::splat(0.5), Vec2::splat(63.5));
+                opaque((source * 4.0 / 255.0).extend(0.0))
+            },
+        );
+    };
+    check(Wave::CLASSIC.step(), &|at| 12.0 * Vec2::new((at.y / 8.0 + 0.4).cos(), (at.x / 8.0 + 0.4).cos()));
+    let centre = Vec2::new(20.0, 30.0);
+    check(Shockwave { width: 32.0, strength: 4.0, ..Shockwave::at(centre, 20.0) }.step(), &|at| {
+        let reach = at.distance(centre);
+        (at - centre) / reach.max(16.0) * 4.0 * smoothstep(16.0, 0.0, (reach - 20.0).abs())
+    });
+}
