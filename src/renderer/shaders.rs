@@ -41,6 +41,7 @@ impl Renderer {
     /// keep their values by name.
     pub fn replace_shader(&mut self, shader: Shader, program: Program) -> Result<()> {
         self.assets.shader(shader)?;
+        ensure!(!self.assets.stock.contains(&shader), "a stock shader cannot be replaced; load a copy of it");
         let new = ShaderInfo::new(program.clone(), self.gpu.resources.add_program(program)?);
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];

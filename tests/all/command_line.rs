@@ -69,6 +69,15 @@ fn check_counts_a_folder_and_needs_no_driver() {
 }
 
 #[test]
+fn set_makes_a_declared_built_in_an_ordinary_uniform() {
+    let main = "void main() { gl_FragColor = vec4(ash_Time, ash_TimeDelta * 12.0, 0.0, 1.0); }";
+    let folder = Folder::with(&[("a.fsh", &format!("uniform float ash_Time; {main}")), ("b.fsh", main)]);
+    folder.run("render a.fsh --size 1x1 --time 1 --set ash_Time=0.4 --out o.png", 0, &[]);
+    assert_eq!(folder.picture("o.png")[(0, 0)].0, [102, 51, 0, 255]);
+    folder.run("render b.fsh --set ash_Time=0.4 --out o.png", 1, &["ash_Time", "declare"]);
+}
+
+#[test]
 fn bad_usage_is_status_2() {
     let folder = Folder::with(&[("a.fsh", TINT)]);
     for (arguments, word) in [

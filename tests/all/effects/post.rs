@@ -167,3 +167,29 @@ fn wave_and_shockwave_read_from_behind_and_uncover_no_edge() {
         (at - centre) / reach.max(16.0) * 4.0 * smoothstep(16.0, 0.0, (reach - 20.0).abs())
     });
 }
+
+#[test]
+fn steady_effects_allocate_nothing_and_their_shaders_cannot_be_replaced() {
+    let mut rig = Rig::new();
+    let (sprite, surface) = (rig.sprite(SIZE, colourful), rig.create_surface(SIZE).unwrap());
+    let mut counts = Vec::new();
+    for frame in 0..4 {
+        let radius = 40.0 + frame as f32;
+        counts.push(crate::counting::allocations_in(|| {
+            let mut canvas = rig.canvas_on(surface);
+            canvas.set_effect(NormalMapped::new(sprite, Lighting::new(Colour::WHITE)));
+            canvas.draw(sprite.at(Vec2::ZERO));
+            let (bloom, vignette) = (Bloom { radius, ..Bloom::default() }, Vignette::default());
+            rig.post_process(surface, surface, &[bloom.step(), vignette.step()]).unwrap();
+            rig.post_process(surface, surface, &[Blur { radius }]).unwrap();
+        }));
+        rig.submit().unwrap();
+    }
+    assert_eq!(counts[2..], [0, 0]);
+
+    let mut canvas = rig.canvas_on(surface);
+    canvas.set_effect(Outline::default());
+    let (outline, other) = (canvas.state().shader.unwrap(), rig.fragment("void main() {}"));
+    let program = rig.program(other).unwrap().clone();
+    expect_error(rig.replace_shader(outline, program), &["stock", "copy"]);
+}
