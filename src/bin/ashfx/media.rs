@@ -64,7 +64,7 @@ impl Supplier {
             if given.is_none() {
                 let name = &media.name;
                 crate::notice(format!(
-                    "{channel} has a stand-in for {name}; give it with --texture {name}=FILE"
+                    "{name} was not given, so it has a stand-in; add --texture '{channel}=FILE'"
                 ));
             }
             renderer.playback(player)?.set_media(&channel, texture)?;
