@@ -15,7 +15,9 @@ use ashfx::shader::{Program, Source, TextureKind};
 use ashfx::window::winit::event::WindowEvent;
 use ashfx::window::winit::window::Window;
 use ashfx::window::{App, Context, WindowOptions};
-use ashfx::{Colour, Frame, HotReload, Player, Renderer, Result, Sampling, Shader, Sprite, SpriteOptions};
+use ashfx::{
+    Colour, Frame, HotReload, Player, Renderer, Result, Sampling, Scaling, Shader, Sprite, SpriteOptions,
+};
 use clap::Parser;
 
 use self::painter::Painter;
@@ -113,6 +115,13 @@ impl Playground {
                 }
             }
             Subject::Project(player) => {
+                let playback = renderer.playback(player)?;
+                for media in playback.media().to_vec() {
+                    if media.texture_kind() == TextureKind::Flat {
+                        playback
+                            .set_media(&format!("{}.iChannel{}", media.pass, media.channel), self.picture)?;
+                    }
+                }
                 for shader in renderer.player_shaders(player)? {
                     self.controls.extend(Control::for_each_uniform(renderer, shader)?);
                 }
@@ -151,9 +160,9 @@ impl App for Playground {
                 let mut canvas = frame.canvas();
                 canvas.clear(Colour::hex(0x20242c));
                 canvas.set_shader(shader);
-                let whole = ashfx::Rect::at(Vec2::ZERO, canvas.size().as_vec2());
+                let place = Scaling::KeepAspect.place(canvas.size_of(self.picture)?, canvas.size());
                 // The grid gives a vertex shader something to bend.
-                canvas.draw(self.picture.stretched(whole).grid(32, 18));
+                canvas.draw(self.picture.stretched(place.into()).grid(32, 18));
                 Ok(())
             }
             Subject::Project(player) => {

@@ -33,7 +33,7 @@ impl Control {
 
     pub fn apply(&mut self, renderer: &mut Renderer) -> Result<()> {
         if self.follows_clock == Some(true) {
-            self.numbers[0] = renderer.inputs().time.into();
+            self.numbers[0] = (f64::from(renderer.inputs().time) * 1e3).round() / 1e3;
         }
         renderer.set_uniform(self.shader, &self.info.name, &self.numbers)
     }
@@ -74,7 +74,7 @@ fn number(ui: &mut Ui, scalar: Scalar, value: &mut f64, range: RangeInclusive<f6
         return;
     }
     let slider = Slider::new(value, range).clamping(SliderClamping::Never);
-    ui.add(if scalar == Scalar::Float { slider.max_decimals(3) } else { slider.integer() });
+    ui.add(if scalar == Scalar::Float { slider } else { slider.integer() });
 }
 
 fn colour(ui: &mut Ui, values: &mut [f64]) {

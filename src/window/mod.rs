@@ -102,8 +102,11 @@ pub fn run<A: App>(options: WindowOptions, create: impl FnOnce(&mut Renderer) ->
         return run_offscreen(&path, options, create);
     }
     let events = EventLoop::new().map_err(|error| match error {
-        winit::error::EventLoopError::Os(_) => {
-            Error::Window(format!("{error}; without a display, draw offscreen instead"))
+        winit::error::EventLoopError::Os(error) => {
+            // The cause comes after a place in winit's own source.
+            let text = error.to_string();
+            let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause).trim_end_matches('.');
+            Error::Window(format!("{cause}; without a display, draw offscreen to a file instead"))
         }
         error => Error::Window(error.to_string()),
     })?;

@@ -16,6 +16,7 @@ use ashfx::window::winit::event_loop::EventLoop;
 use ashfx::window::winit::platform::pump_events::EventLoopExtPumpEvents;
 use ashfx::window::winit::platform::x11::EventLoopBuilderExtX11;
 use ashfx::window::winit::window::Window;
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 use crate::common::{Rgba8, WHITE, distance, image};
 
@@ -200,6 +201,15 @@ fn output_of(command: &mut Command) -> Vec<u8> {
 /// Sends keys, clicks and resizes to the test's X11 server.
 pub fn xdotool(arguments: &str) {
     output_of(Command::new("xdotool").args(arguments.split(' ')));
+}
+
+/// Does what a window manager does when the close button is clicked.
+pub fn ask_to_close(window: &Window) {
+    let (connection, id) = (x11rb::connect(None).unwrap().0, u64::from(window.id()) as u32);
+    let atom = |name: &[u8]| connection.intern_atom(false, name).unwrap().reply().unwrap().atom;
+    let message =
+        ClientMessageEvent::new(32, id, atom(b"WM_PROTOCOLS"), [atom(b"WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+    connection.send_event(false, id, EventMask::NO_EVENT, message).unwrap().check().unwrap();
 }
 
 fn x11_screenshot() -> RgbaImage {

@@ -9,7 +9,7 @@ use ashfx::window::winit::window::Window;
 use ashfx::window::{App, Context, KeyCode, MouseButton, WindowOptions, run, run_on};
 use ashfx::*;
 
-use super::display::{Desktop, Server, xdotool};
+use super::display::{Desktop, Server, ask_to_close, xdotool};
 use super::{GAME, Scene, pixel_art, small_pages};
 use crate::common::*;
 
@@ -153,6 +153,41 @@ fn a_dense_display_gets_more_pixels_and_the_same_game() {
             frame.is_visible()
         };
         play(desktop, UVec2::new(800, 600), &mut [check]);
+    });
+}
+
+/// Has its close button clicked, refuses, and has it clicked again.
+struct Reluctant<'a> {
+    clicks: u8,
+    requests: &'a mut u8,
+}
+
+impl App for Reluctant<'_> {
+    fn frame(&mut self, frame: &mut Frame, context: &mut Context) -> Result<()> {
+        assert!(*self.requests < 2, "a frame began after the window closed");
+        frame.gui().clear(Colour::RED);
+        if self.clicks == *self.requests {
+            self.clicks += 1;
+            ask_to_close(context.window().unwrap());
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, _: &Window, event: &WindowEvent) -> bool {
+        *self.requests += u8::from(*event == WindowEvent::CloseRequested);
+        *self.requests < 2
+    }
+}
+
+#[test]
+fn closes_unless_the_app_refuses() {
+    Server::X11.run(|desktop| {
+        let (silence, mut requests) = (Silence::default(), 0);
+        run_on(desktop.events, options(&silence, SIZE), |_| {
+            Ok(Reluctant { clicks: 0, requests: &mut requests })
+        })
+        .unwrap();
+        assert_eq!(requests, 2);
     });
 }
 
