@@ -37,7 +37,7 @@ pub(crate) struct Assets {
     pub white: Sprite,
     /// What an unset sampler reads, for each [`TextureKind`]: opaque black.
     pub unset: [Sprite; 3],
-    /// Counts the changes that would leave a forked list naming something that is gone.
+    /// Is new after each change that would leave a forked list naming something that is gone.
     pub epoch: u64,
 }
 

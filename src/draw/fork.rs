@@ -29,7 +29,7 @@ impl<'a> Canvas<'a> {
         }
         match other.fork.take() {
             Some((epoch, _)) if epoch != self.assets.epoch => self.invalid(|| {
-                "a resource was freed or changed since this list was forked; fork and fill it again".into()
+                "this list was forked on another renderer, or before a resource was freed or changed; fork it again".into()
             }),
             Some((_, surfaces)) if surfaces != self.list.surfaces => {
                 self.invalid(|| "a list must be appended on the target that it was forked on".into());

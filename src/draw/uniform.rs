@@ -149,7 +149,8 @@ impl Canvas<'_> {
     #[inline(always)]
     pub fn set<T: UniformValue>(&mut self, uniform: Uniform<T>, value: T) {
         let words = value.words();
-        let (words, first) = (words.as_ref(), uniform.word as usize);
+        // Cut to the type's size, or a wrong `UniformValue` could overwrite a texture's index beside it.
+        let (words, first) = (&words.as_ref()[..T::TYPE.components()], uniform.word as usize);
         let list = &mut *self.list;
         if list.values.stamp == uniform.entry.stamp
             && let Some(place) = list.values.record.as_flattened_mut().get_mut(first..first + words.len())

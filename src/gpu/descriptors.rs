@@ -8,6 +8,7 @@ use super::slab::Slab;
 use super::{Called, Device, Texture, Use};
 use crate::Result;
 use crate::draw::{Filter, Sampling, TextureId, Wrap};
+use crate::error::ensure;
 use crate::shader::Variant;
 use crate::shader::abi::{self, BOUND_TEXTURES, PushConstants, SAMPLER_BITS};
 
@@ -194,6 +195,10 @@ impl BoundSets {
         if let Some(&set) = self.known.get(bindings) {
             return Ok(set);
         }
+        ensure!(
+            bindings.iter().all(|(id, _)| textures[id.0].is_sampled()),
+            "an output's image cannot be sampled; is the handle another renderer's?"
+        );
         if self.known.len() == self.sets.len() {
             let sizes = [
                 (Type::COMBINED_IMAGE_SAMPLER, SETS_PER_POOL * BOUND_TEXTURES as u32),

@@ -1,6 +1,7 @@
 //! Making, editing and freeing layers and tilemaps.
 
 use std::ops::{Range, RangeBounds};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glam::{IVec2, UVec2};
 
@@ -107,8 +108,11 @@ impl Renderer {
         let order = self.begin_edit()?;
         let (assets, pending) = (&mut self.assets, &mut self.gpu.resources.pending);
         let mut palette = std::mem::take(&mut assets.layers[layer].palette);
-        let bytes = stage_items(pending, assets, &mut palette, items, room);
+        // The frozen instances index the palette, so it must come back even if the caller's iterator panics.
+        let bytes =
+            catch_unwind(AssertUnwindSafe(|| stage_items(pending, assets, &mut palette, items, room)));
         assets.layers[layer].palette = palette;
+        let bytes = bytes.unwrap_or_else(|panic| resume_unwind(panic));
         write(pending, &mut assets.layers[layer], first, bytes?, order);
         Ok(())
     }

@@ -21,6 +21,7 @@ mod textures;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::UVec2;
 use slotmap::SlotMap;
@@ -138,6 +139,7 @@ impl Renderer {
             clock: Clock::default(),
         };
         renderer.assets.fonts.pages_mut().limit_side(page_size);
+        renderer.outdate_forks();
         renderer.add_built_in_textures()?;
         renderer.add_stock_shaders()?;
         Ok(renderer)
@@ -282,7 +284,9 @@ impl Renderer {
 
     /// Notes that pending draws may name something which is gone.
     pub(crate) fn outdate_forks(&mut self) {
-        self.assets.epoch += 1;
+        // No two renderers share an epoch, so each also refuses the lists that were forked on another.
+        static EPOCHS: AtomicU64 = AtomicU64::new(1);
+        self.assets.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
     }
 }
 

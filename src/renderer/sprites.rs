@@ -224,7 +224,6 @@ impl Renderer {
             let (texture, flags) = self.gpu.resources.create_texture(&desc, true)?;
             self.atlas.add_page(self.assets.sprites.insert(SpriteInfo {
                 placement: Placement::Renderer,
-                surface: Some(SurfaceInfo::PLAIN),
                 ..SpriteInfo::whole(name, texture, flags, size, Format::Rgba8)
             }));
         }
