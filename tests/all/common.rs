@@ -59,8 +59,14 @@ impl Rig {
     }
 
     pub fn with(options: RendererOptions) -> Self {
+        Self::on(None, options)
+    }
+
+    /// Through this loader, or else the system's.
+    pub fn on(loader: Option<ash::Entry>, options: RendererOptions) -> Self {
         let silence = Silence::default();
-        let device = Device::new(silence.options()).unwrap_or_else(|error| panic!("{error}"));
+        let device = Device::new(DeviceOptions { loader, ..silence.options() })
+            .unwrap_or_else(|error| panic!("{error}"));
         Self { renderer: Renderer::new(&device, options).unwrap(), _silence: silence }
     }
 

@@ -68,6 +68,7 @@ struct Plan {
     hooks: HashMap<&'static str, Box<dyn Any>>,
     fault: Option<Fault>,
     failed: Option<&'static str>,
+    spared: Vec<&'static str>,
     devices: Vec<vk::Device>,
     lost: Vec<vk::Device>,
 }
@@ -137,6 +138,11 @@ impl Intercept {
     /// The function that the last planned failure hit, if it has come.
     pub fn failed(&self) -> Option<&'static str> {
         plan(|plan| plan.failed).flatten()
+    }
+
+    /// The calls that planned failures have skipped, in order.
+    pub fn spared(&self) -> Vec<&'static str> {
+        plan(|plan| plan.spared.clone()).unwrap()
     }
 
     /// Withdraws a failure that has not come.
@@ -262,6 +268,7 @@ impl Plan {
         };
         if !applies || fault.skip > 0 {
             fault.skip -= usize::from(applies);
+            self.spared.extend(applies.then_some(call));
             return None;
         }
         let result = self.fault.take()?.result;
