@@ -6,21 +6,26 @@ use anyhow::Result;
 use ashfx::glam::Vec2;
 use ashfx::shader::{Program, Source};
 use ashfx::{
-    Blend, Canvas, Colour, Device, DeviceOptions, RendererOptions, Shader, Sprite, SpriteOptions, Surface,
-    Uniform,
+    Blend, Canvas, Colour, Compute, Device, DeviceOptions, PostOptions, RendererOptions, Shader, Sprite,
+    SpriteOptions, Surface, SurfaceOptions, Uniform,
 };
+use clap::ValueEnum;
 
 use crate::common::run::Contender;
 use crate::common::scene::{self, CLEAR, HEIGHT, Kind, SWITCH_CYCLE, Scene, WIDTH};
-use crate::common::shaders::{self, RAINBOW, SWITCHED};
+use crate::common::shaders::{self, POST_CHAIN, RAINBOW, SWITCHED};
 use crate::common::timing::{FRAMES_IN_FLIGHT, Outcome, Renderer, timed};
 
 /// How many of the latest frames' GPU times are kept.
 const GPU_SAMPLES: usize = 64;
 
 pub fn contenders() -> Vec<Contender> {
-    let sprites = &[Kind::Swarm, Kind::Pages, Kind::Effects, Kind::Switches, Kind::Sparse];
-    vec![Contender::new("ashfx", sprites).setup("defaults", Ashfx::new)]
+    vec![
+        Contender::new("ashfx", Kind::value_variants())
+            .setup("defaults", |scene| Ashfx::new(scene, Compute::default())),
+        Contender::new("ashfx-raster", &[Kind::Post])
+            .setup("compute off", |scene| Ashfx::new(scene, Compute::Never)),
+    ]
 }
 
 struct Ashfx {
@@ -35,14 +40,17 @@ enum Work {
     Plain,
     Effects { shader: Shader, direction: Uniform<Vec2>, scalars: [Uniform<f32>; 6] },
     Switches([(Shader, Blend); 4]),
+    Post(Vec<Shader>),
 }
 
 impl Ashfx {
-    fn new(scene: &Scene) -> Result<Self> {
+    fn new(scene: &Scene, compute: Compute) -> Result<Self> {
         let options =
             RendererOptions { frames_in_flight: FRAMES_IN_FLIGHT as u32, ..RendererOptions::default() };
         let mut renderer = ashfx::Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
-        let target = renderer.create_surface((WIDTH, HEIGHT))?;
+        renderer.set_post_options(PostOptions { compute, ..PostOptions::default() });
+        let options = SurfaceOptions { storage: scene.kind == Kind::Post, ..SurfaceOptions::default() };
+        let target = renderer.create_surface_with((WIDTH, HEIGHT), options)?;
         // The scenes ask for separate textures, so these stay off the shared page.
         let options = SpriteOptions { own_page: true, ..SpriteOptions::centred() };
         let textures = scene.textures.iter().map(|image| renderer.create_sprite(image, options.clone()));
@@ -70,7 +78,18 @@ impl Work {
                     scene::Blend::Additive => (shaders[shader], Blend::ADD),
                 }))
             }
-            _ => Self::Plain,
+            Kind::Post => {
+                let mut passes = Vec::new();
+                for pass in POST_CHAIN {
+                    let shader = load(renderer, pass.shader)?;
+                    for &(name, value) in pass.uniforms {
+                        renderer.set_uniform(shader, name, &[value.into()])?;
+                    }
+                    passes.push(shader);
+                }
+                Self::Post(passes)
+            }
+            Kind::Swarm | Kind::Pages | Kind::Sparse => Self::Plain,
         })
     }
 
@@ -85,7 +104,7 @@ impl Work {
         };
         canvas.clear(Colour::from(CLEAR));
         match *self {
-            Self::Plain => {
+            Self::Plain | Self::Post(_) => {
                 for sprite in &scene.sprites {
                     canvas.draw(placed(sprite));
                 }
@@ -129,7 +148,10 @@ fn load(renderer: &mut ashfx::Renderer, shader: shaders::Shader) -> Result<Shade
 impl Renderer for Ashfx {
     fn draw_frame(&mut self, scene: &Scene) -> Result<Duration> {
         let ((), waited) = timed(|| self.renderer.wait_for_slot())?;
-        self.work.draw(&mut self.renderer.canvas_on(self.target), scene, &self.textures);
+        match &self.work {
+            Work::Post(passes) => self.renderer.post_process(self.textures[0], self.target, passes)?,
+            work => work.draw(&mut self.renderer.canvas_on(self.target), scene, &self.textures),
+        }
         self.renderer.submit()?;
 
         if self.gpu_ms.len() == GPU_SAMPLES {

@@ -21,7 +21,8 @@ pub enum Format {
     R8,
     /// Two bytes.
     Rg8,
-    /// A 16-bit word with red in its top four bits and alpha in its bottom four.
+    /// A 16-bit word with red in its top four bits and alpha in its bottom four. A device that lacks
+    /// it stores `Rgba8` instead, and [`Pixels`] read from there say so.
     Rgba4,
     /// Four half floats.
     Rgba16Float,
@@ -61,6 +62,13 @@ impl Format {
             "{size} pixels of {self:?} for `{name}` take {needed} bytes, but {given} were given"
         );
         Ok(())
+    }
+
+    /// The same pixels as `Rgba8`.
+    pub(crate) fn widen(self, bytes: &[u8]) -> impl Iterator<Item = u8> {
+        bytes
+            .chunks_exact(self.bytes_per_pixel())
+            .flat_map(move |pixel| <[u8; 4]>::from(Colour::from(self.decode(pixel))))
     }
 
     fn decode(self, pixel: &[u8]) -> Vec4 {

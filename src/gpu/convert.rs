@@ -3,6 +3,7 @@
 use ash::vk;
 use glam::UVec2;
 
+use super::Device;
 use crate::draw::{Compare, Cull, ElementType, Equation, Factor, Format, PixelRect, Primitive, StencilOp};
 
 /// Defines a function that maps each variant to a Vulkan constant.
@@ -94,6 +95,18 @@ table!(pub(super) fn topology(Primitive) -> PrimitiveTopology {
     TriangleStrip => TRIANGLE_STRIP,
     TriangleFan => TRIANGLE_FAN,
 });
+
+impl Device {
+    /// The format that stands for another here. Vulkan guarantees all of ours but the packed one.
+    pub(crate) fn stored_format(&self, format: Format) -> Format {
+        use vk::FormatFeatureFlags as Can;
+        let needed =
+            Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND | Can::BLIT_SRC | Can::BLIT_DST;
+        let lacking =
+            format == Format::Rgba4 && !self.format_features(vulkan_format(format)).contains(needed);
+        if lacking { Format::Rgba8 } else { format }
+    }
+}
 
 pub(super) fn extent(size: UVec2) -> vk::Extent2D {
     vk::Extent2D { width: size.x, height: size.y }

@@ -35,13 +35,14 @@ impl Renderer {
         let order = self.finish_canvas();
         let info = self.assets.sprite(source.into())?;
         info.check_transferable(area)?;
+        let format = self.device().stored_format(info.format);
         let resources = &mut self.gpu.resources;
-        let buffer = resources.create_readback(info.format.bytes_for(area.size))?;
+        let buffer = resources.create_readback(format.bytes_for(area.size))?;
         resources
             .pending
             .push(order, Transfer::Download { texture: info.texture, area: area.moved(info.offset), buffer });
         let premultiplied = info.flags.contains(Flags::PREMULTIPLIED);
-        let pixels = Pixels { size: area.size, format: info.format, premultiplied, bytes: Vec::new() };
+        let pixels = Pixels { size: area.size, format, premultiplied, bytes: Vec::new() };
         Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
     }
 

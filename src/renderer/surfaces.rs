@@ -86,7 +86,7 @@ impl Renderer {
             "cube surface `{name}` must be square, with one sample a pixel"
         );
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
-        let flat = TextureDesc::flat(name, size, vulkan_format(format));
+        let flat = TextureDesc::flat(name, size, vulkan_format(self.device().stored_format(format)));
         let desc = TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat };
         let (texture, mut flags) = self.gpu.resources.create_texture(&desc, true)?;
         flags.set(Flags::PREMULTIPLIED, !data && format.has_alpha());

@@ -49,11 +49,11 @@ impl Renderer {
             kind,
             size: size.extend(slices),
             mipmaps,
-            ..TextureDesc::flat(name, size, vulkan_format(format))
+            ..TextureDesc::flat(name, size, vulkan_format(self.device().stored_format(format)))
         };
         let (texture, flags) = self.gpu.resources.create_texture(&desc, false)?;
         let info = SpriteInfo { kind, mipmaps, ..SpriteInfo::whole(name, texture, flags, size, format) };
-        self.upload(&info, info.kept, Order::Fresh, |staged| staged.extend_from_slice(bytes));
+        self.upload_raw(&info, info.kept, Order::Fresh, bytes);
         Ok(self.assets.sprites.insert(info))
     }
 
@@ -68,7 +68,7 @@ impl Renderer {
         );
         info.format.check_bytes(&info.name, area.size.extend(1), bytes)?;
         let order = self.finish_canvas();
-        self.upload(&info, area.moved(info.offset), order, |staged| staged.extend_from_slice(bytes));
+        self.upload_raw(&info, area.moved(info.offset), order, bytes);
         Ok(())
     }
 
@@ -90,6 +90,14 @@ impl Renderer {
         let info = &mut self.assets.sprites[sprite];
         info.cells = Box::default();
         Ok(info.clone())
+    }
+
+    fn upload_raw(&mut self, info: &SpriteInfo, area: PixelRect, order: Order, bytes: &[u8]) {
+        if self.device().stored_format(info.format) == info.format {
+            self.upload(info, area, order, |staged| staged.extend_from_slice(bytes));
+        } else {
+            self.upload(info, area, order, |staged| staged.extend(info.format.widen(bytes)));
+        }
     }
 
     /// Queues the bytes that `fill` appends for an area of a sprite's page.

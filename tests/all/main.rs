@@ -6,6 +6,7 @@ mod effects;
 mod engine;
 mod intercept;
 
+mod allocations;
 mod batching;
 mod blending;
 mod caches;

@@ -89,10 +89,12 @@ fn neighbours_never_bleed_and_tiles_have_no_seam() {
 fn filtering_shows_no_dark_fringe() {
     let mut rig = Rig::new();
     let dot = rig.sprite((3, 3), |x, y| if (x, y) == (1, 1) { WHITE } else { CLEAR });
+    let block = rig.solid((2, 2), WHITE);
     let picture = rig.paint((24, 24), |canvas| {
         canvas.clear(Colour::WHITE);
         canvas.set_sampling(Sampling::LINEAR);
         canvas.draw(dot.at(Vec2::ZERO).scaled(8.0));
+        canvas.draw(block.at((8.0, 8.0)).scaled(4.0).margin(1.0));
     });
     picture.expect_all(|_, _| WHITE);
 }

@@ -286,3 +286,14 @@ fn viewports_split_the_screen() {
         _ => GREEN,
     });
 }
+
+#[test]
+fn packed_texels_upload_whether_or_not_the_device_has_their_format() {
+    let mut rig = Rig::new();
+    let options = TextureOptions { format: Format::Rgba4, ..Default::default() };
+    let texture = rig.create_texture((2, 1), bytemuck::cast_slice(&[0xF30Fu16, 0]), options).unwrap();
+    rig.write_texture(texture, PixelRect::new(1, 0, 1, 1), &0x06CFu16.to_ne_bytes()).unwrap();
+    let want = |x: u32, _| [[255, 51, 0, 255], [0, 102, 204, 255]][x as usize];
+    rig.read(texture).expect_all(want);
+    rig.paint((2, 1), |canvas| canvas.draw(texture.at(Vec2::ZERO))).expect_all(want);
+}
