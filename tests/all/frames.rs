@@ -90,7 +90,7 @@ fn the_gui_is_in_output_pixels_and_untouched_by_passes() {
     let invert = rig.fragment(
         "void main() { gl_FragColor = vec4(1.0 - texture2D(gm_BaseTexture, v_vTexcoord).rgb, 1.0); }",
     );
-    let (result, label) = (rig.create_surface((2, 1)).unwrap(), rig.solid((3, 1), RED));
+    let (result, label) = (rig.create_surface((2, 1)).unwrap(), rig.solid((4, 1), RED));
     let picture = show(&mut rig, |frame| {
         frame.canvas().clear(Colour::YELLOW);
         let scene = frame.picture();
@@ -102,7 +102,7 @@ fn the_gui_is_in_output_pixels_and_untouched_by_passes() {
         frame.gui().draw(label.at((0.0, 1.0)));
     });
     picture.expect_all(|x, y| match (x, y) {
-        (0..3, 0..2) => RED,
+        (0..4, 0..2) => RED,
         (2..10, _) => BLUE,
         _ => BLACK,
     });
@@ -126,7 +126,8 @@ fn drawing_too_late_to_show_is_an_error() {
     let mut rig = Rig::new();
     output(&mut rig, (2, 2), None, Scaling::Stretch);
     let other = rig.create_surface((2, 2)).unwrap();
-    let orders: [(&dyn Fn(&mut Frame), &dyn Fn(&mut Frame), _); _] = [
+    type Call<'a> = &'a dyn Fn(&mut Frame);
+    let orders: [(Call, Call, _); _] = [
         (&|frame| _ = frame.gui(), &|frame| _ = frame.canvas(), "`canvas` must"),
         (&|frame| frame.show(other), &|frame| _ = frame.canvas(), "`canvas` must"),
         (&|frame| _ = frame.gui(), &|frame| frame.show(other), "`show` must"),
