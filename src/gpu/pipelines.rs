@@ -113,6 +113,11 @@ impl Resources {
         switches.set(Switches::STRAIGHT_READS, setup.blend.manages_alpha());
         switches.set(Switches::PREMULTIPLY_OUTPUT, setup.blend.premultiplies_output());
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
+        if kind.variant == Variant::Compute {
+            use vk::Format as F;
+            let normalised = [F::R8G8B8A8_UNORM, F::R8G8_UNORM, F::R8_UNORM, F::R4G4B4A4_UNORM_PACK16];
+            switches.set(Switches::NORMALISED_TARGET, normalised.contains(&first.format));
+        }
         let mut raster = setup.raster;
         if let Some(stencil) = &mut raster.stencil {
             stencil.reference = 0;

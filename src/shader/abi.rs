@@ -68,6 +68,8 @@ bitflags! {
         const LINEAR_OUTPUT = 1 << 4;
         /// The draw covers its target, whose pixels are Shadertoy's `fragCoord` and `iResolution`.
         const PASS = 1 << 5;
+        /// A dispatch's target holds 0 to 1, so that a NaN must become 0, as it does in a draw.
+        const NORMALISED_TARGET = 1 << 6;
     }
 }
 

@@ -194,3 +194,21 @@ fn a_run_with_too_many_samplers_is_split() {
     processed(&mut rig, black, (2, 2), &[shader; 4]).expect_all(|_, _| grey(204));
     expect_reasons(reasons(&rig, PassReport::merged), &["first", "", "", "samplers"]);
 }
+
+#[test]
+fn nan_is_black_in_bytes_and_stays_in_floats() {
+    let mut rig = Rig::new();
+    let nan = rig.fragment(
+        "uniform float u_zero;
+        void main() { gl_FragColor = vec4(u_zero / u_zero, 1.0 / u_zero, sqrt(u_zero - 1.0), 1.0); }",
+    );
+    let (copy, white) = (rig.fragment(COPY), rig.white());
+    let floats = SurfaceOptions { storage: true, ..SurfaceOptions::default().format(Format::Rgba32Float) };
+    let floats = rig.create_surface_with((1, 1), floats).unwrap();
+    for options in [PostOptions::PLAIN, MERGED, DISPATCHED] {
+        rig.set_post_options(options);
+        processed(&mut rig, white, (1, 1), &[nan, copy]).expect(0, 0, GREEN);
+        rig.post_process(white, floats, &[nan]).unwrap();
+        assert!(rig.read(floats).0.value(0, 0).z.is_nan());
+    }
+}

@@ -26,7 +26,10 @@ pub fn compute(translation: &Translation) -> String {
     );
     put!(text.code, "void main() {{\nfind_draw(0u, 0u);\npixel = vec2(gl_GlobalInvocationID.xy) + 0.5;");
     put!(text.code, "if (any(greaterThan(pixel, resolution()))) return;");
-    put!(text.code, "imageStore(target, ivec2(gl_GlobalInvocationID.xy), finish(pass{last}()));\n}}");
+    put!(
+        text.code,
+        "imageStore(target, ivec2(gl_GlobalInvocationID.xy), storable(finish(pass{last}())));\n}}"
+    );
     text.finish()
 }
 

@@ -19,8 +19,13 @@ Vertex pixel_vertex(vec4 frame) {
     return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(uv, 0.0, 1.0));
 }
 
+// A draw turns NaN into 0 in a normalised target. Packing and `imageStore` may turn it into anything.
+vec4 without_nan(vec4 colour) { return mix(colour, vec4(0.0), isnan(colour)); }
+
+vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? without_nan(colour) : colour; }
+
 // What an RGBA8 target would have kept.
-vec4 stored(vec4 colour) { return unpackUnorm4x8(packUnorm4x8(colour)); }
+vec4 stored(vec4 colour) { return unpackUnorm4x8(packUnorm4x8(without_nan(colour))); }
 
 // The centre of the pixel that a nearest, clamped read finds. `upward` is Shadertoy's orientation.
 vec2 nearest_pixel(vec2 uv, bool upward) {
