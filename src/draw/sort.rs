@@ -124,7 +124,8 @@ impl DrawList {
                     *first = self.instances.len() as u32;
                     self.instances.extend_from_slice(moved);
                 }
-                if self.join_last(batch) {
+                // An upload may wait between the first command and the one before it.
+                if self.commands.len() > first_command && self.join_last(batch) {
                     continue;
                 }
             }

@@ -375,3 +375,13 @@ fn nonsense_draws_nothing() {
         &["sprite"],
     );
 }
+
+#[test]
+fn sorted_draws_stay_behind_an_earlier_upload() {
+    let mut rig = Rig::new();
+    let (sprite, surface) = (rig.solid((1, 1), RED), rig.create_surface((2, 1)).unwrap());
+    rig.canvas_on(surface).draw(sprite.at((0.0, 0.0)));
+    rig.update_sprite(sprite, (0, 0), &image((1, 1), |_, _| BLUE)).unwrap();
+    rig.canvas_on(surface).sort_by_depth(|canvas| canvas.draw(sprite.at((1.0, 0.0))));
+    rig.read(surface).expect_all(|x, _| [RED, BLUE][x as usize]);
+}
