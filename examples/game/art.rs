@@ -172,15 +172,9 @@ fn each<T, U>(items: impl IntoIterator<Item = T>, make: impl FnMut(T) -> Result<
 fn sea(at: Vec2) -> Option<Colour> {
     // Whole numbers of waves fit the sprite, so that it tiles.
     let angle = at * TAU / 64.0;
-    let swell = (5.0 * angle.y + 1.6 * (2.0 * angle.x).sin()).sin()
-        + (3.0 * angle.x + 2.0 * (2.0 * angle.y).cos()).sin();
-    Some(Colour::hex(if swell > 1.8 {
-        0x6fb8e0
-    } else if swell > 1.0 {
-        0x2f78b5
-    } else {
-        0x296aa8
-    }))
+    let on_crest = (8.0 * angle.y + 0.8 * (6.0 * angle.x).sin()).sin() > 0.86;
+    let gust = (2.0 * angle.x + angle.y).sin() * (angle.x - 2.0 * angle.y + 1.0).cos();
+    Some(shade(&[0x296aa8, 0x3180bd, 0x3180bd, 0x6fb8e0], if on_crest { gust } else { 0.0 }))
 }
 
 impl Art {

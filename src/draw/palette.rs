@@ -79,18 +79,14 @@ impl Key {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Palette {
+    /// By entry. The first stays unused.
     looks: Vec<Look>,
     /// The entries that are in use. A tile set has none here: its entries are its tiles, used or not.
     by_key: FxHashMap<Key, Entry>,
     /// Lowest first, so that the end of the palette empties. Some may lie past that end.
     free: BinaryHeap<Reverse<Entry>>,
-}
-
-impl Default for Palette {
-    fn default() -> Self {
-        Self { looks: vec![Look::default()], by_key: FxHashMap::default(), free: BinaryHeap::new() }
-    }
 }
 
 impl Look {
@@ -110,7 +106,7 @@ impl Look {
 
 impl Palette {
     pub fn page(&self, entry: Entry) -> Sprite {
-        self.looks[entry.index()].page
+        self.looks.get(entry.index()).map(|look| look.page).unwrap_or_default()
     }
 
     /// The entry of a look, which is added if it is new. Count its use before looking for another.
@@ -119,7 +115,7 @@ impl Palette {
         if let Some(&entry) = self.by_key.get(&key) {
             return Ok(entry);
         }
-        let end = Entry(self.looks.len() as u32);
+        let end = Entry(self.looks.len().max(1) as u32);
         if self.free.peek().is_some_and(|lowest| lowest.0 >= end) {
             self.free.clear();
         }

@@ -146,6 +146,12 @@ fn what_the_hosts_pass_cannot_do_is_an_error() {
         frame.canvas_on(surface).clear(Colour::RED);
     });
     expect_error(overwritten, &["changes after being drawn", "second surface"]);
+    let edited = record(&|frame| {
+        let layer = frame.create_layer([surface.at((0.0, 0.0))]).unwrap();
+        frame.gui().draw(layer);
+        frame.clear_layer(layer, ..).unwrap();
+    });
+    expect_error(edited, &["layer", "edit it first"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use ashfx::shapes::*;
 use ashfx::*;
 
 use crate::common::*;
+use crate::counting::allocations_in;
 
 /// Drawn on black, it gives `ONCE`; where it blends twice, 192.
 const HALF: Colour = Colour::rgba(255, 255, 255, 128);
@@ -365,6 +366,64 @@ fn shapes_and_sprites_are_one_draw_call() {
     canvas.draw(sprite.at((4.0, 0.0)));
     rig.submit().unwrap();
     assert_eq!(rig.stats().draws, 1);
+}
+
+#[test]
+fn shapes_of_one_kind_send_little_but_instances() {
+    let mut rig = Rig::new();
+    let shader = rig.fragment("void main() { gl_FragColor = vec4(v_vTexcoord, 0, 1); }");
+    for shader in [None, Some(shader)] {
+        rig.paint((32, 32), |canvas| {
+            canvas.set_shader(shader);
+            for size in (0..1000).map(|step| 4.0 + step as f32 / 100.0) {
+                canvas.draw(rectangle(Rect::new(0.0, 0.0, size, 3.0)));
+                canvas.draw(ellipse((9.0, 9.0), (size, 3.0)));
+                canvas.draw(rectangle(Rect::new(size.floor(), 0.0, 9.0, 9.0)).rounded(3.0).outlined(1.0));
+            }
+        });
+        let Stats { bytes, sprites, .. } = rig.stats();
+        assert!(bytes < sprites as usize * 32 + 32_000, "{bytes} bytes for {sprites} instances");
+    }
+}
+
+#[test]
+fn a_steady_frame_of_shapes_allocates_nothing() {
+    let mut rig = Rig::new();
+    let (surface, sprite) = (rig.create_surface((32, 32)).unwrap(), rig.solid((4, 4), RED));
+    let layer = rig.create_layer([sprite.at(Vec2::ZERO)]).unwrap();
+    let map = rig.create_tilemap(&[sprite], (4, 4), |_| None).unwrap();
+    let mut frame = || {
+        let count = allocations_in(|| {
+            rig.update_layer(layer, 0, [sprite.at(Vec2::ONE)]).unwrap();
+            rig.set_tile(map, (1, 1), Tile::new(0)).unwrap();
+            let canvas = &mut rig.canvas_on(surface);
+            each_kind(ramp, |draw| draw(canvas));
+            for width in [1.0, 4.0] {
+                canvas.draw(polygon(&ARROW).outlined(width).alpha(0.5));
+                canvas.draw(line(ARROW[0], ARROW[1]).width(width).round().alpha(0.5));
+            }
+            canvas.draw(sprite.tiled_over_view());
+            canvas.draw(NineSlice::new(sprite, [1.0; 4]).over(SQUARE));
+            canvas.draw(layer);
+            canvas.draw(map);
+        });
+        rig.submit().unwrap();
+        count
+    };
+    assert_eq!([(); 12].map(|()| frame())[8..], [0; 4]);
+}
+
+#[test]
+fn a_vast_scribble_is_refused_but_a_long_noisy_graph_is_not() {
+    let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(5));
+    let scribble = random_points(&mut random, 10_000, false);
+    expect_error(rig.try_paint((4, 4), |canvas| canvas.draw(polygon(&scribble))), &["intricate", "split"]);
+
+    let graph: Vec<_> =
+        (0..2000u16).map(|x| vec2(f32::from(x) * 4.0, f32::from(x % 2) * 20.0 + random.f32())).collect();
+    let picture =
+        on_black(&mut rig, (64, 20), |canvas| canvas.draw(polyline(&graph).width(2.0).round().tinted(HALF)));
+    expect_field(&picture, 0.25, |point| to_path(&graph[..20], point) - 1.0);
 }
 
 #[test]

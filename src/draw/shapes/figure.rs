@@ -1,7 +1,7 @@
 //! The geometry of rectangles, rounded rectangles and ellipses, which are all boxes with elliptic corners.
 //!
-//! A figure's quads are stored once for all that are drawn alike. Where no shader can tell, only a
-//! quarter is stored, at unit size if it scales, and instances mirror and scale it.
+//! A figure's quads are stored once for all that are drawn alike. Where no shader can tell, they are
+//! stored at unit size, or for one quarter only, and instances scale and mirror them.
 
 use std::f32::consts::FRAC_PI_2;
 use std::hash::BuildHasher;
@@ -145,13 +145,19 @@ impl Pose {
 }
 
 impl Canvas<'_> {
+    #[inline]
+    fn shader_sees_size(&self) -> bool {
+        let shader = self.list.state.shader.and_then(|shader| self.assets.shaders.get(shader));
+        shader.is_some_and(|shader| shader.interface().reads_frame)
+    }
+
     /// Draws a filled rectangle as one quad.
     #[inline]
     pub(super) fn draw_box(&mut self, half: Vec2, colours: Option<[Colour; 4]>, pose: Pose) {
         if !(half.is_finite() && self.sync_shapes()) {
             return;
         }
-        let list = &mut *self.list;
+        let (sized, list) = (self.shader_sees_size(), &mut *self.list);
         let white = list.shapes.white;
         let square = |size: Vec2| RectShape {
             texture: TextureValue { size: size.into(), ..white },
@@ -165,7 +171,7 @@ impl Canvas<'_> {
                     std::array::from_fn(|at| Corner { position: bounds.corners()[at], colour: colours[at] });
                 (list.store(&Span::new(white, bounds).shape(quad)), Vec2::ONE)
             }
-            _ if list.state.shader.is_some() => (list.store(&square(half * 2.0)), half),
+            _ if sized => (list.store(&square(half * 2.0)), half),
             (_, Some((generation, slot))) if generation == list.generation => (slot, half),
             _ => {
                 let slot = list.store(&square(Vec2::ONE));
@@ -189,7 +195,7 @@ impl Canvas<'_> {
         let symmetric = figure.corner_colours == [figure.corner_colours[0]; 4];
         let mirrored = symmetric && state.shader.is_none() && state.cull == Cull::None;
         let mut scale = Vec2::ONE;
-        if mirrored && figure.is_filled() && figure.radii == figure.half {
+        if figure.is_filled() && figure.radii == figure.half && !self.shader_sees_size() {
             scale = figure.half;
             (figure.half, figure.radii, figure.width) = (Vec2::ONE, Vec2::ONE, f32::INFINITY);
         }

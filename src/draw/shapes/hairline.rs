@@ -74,7 +74,7 @@ impl Walk {
 pub(super) fn segment(lens: &Lens, ends: [Corner; 2]) -> Quad {
     let walk = Walk::new(lens, ends);
     // A line that passes midway between two pixels takes the later one.
-    let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID + 0.5) + 1) as f64 / GRID);
+    let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID) + 1) as f64 / GRID);
     walk.band(lens, [walk.from + DVec2::new(0.0, before), walk.to + DVec2::new(1.0, after)], walk.ends)
 }
 

@@ -31,6 +31,8 @@ impl Lens {
             depth: (per_depth.length_squared() != 0.0).then_some(state.depth),
         };
         if (to_pixels.x_axis.z, to_pixels.y_axis.z) == (0.0, 0.0) {
+            // Inverting can leave this a rounding error away from 1.
+            lens.to_plane.z_axis.z = to_pixels.z_axis.z.recip();
             lens.magnification = Some(lens.magnification_at(Vec2::ZERO));
         }
         lens
@@ -75,5 +77,6 @@ impl Lens {
 #[inline]
 fn project(matrix: &DMat3, point: DVec2) -> DVec2 {
     let image = *matrix * point.extend(1.0);
-    image.truncate() / image.z
+    // Division is most of the cost, and only perspective needs it.
+    if image.z == 1.0 { image.truncate() } else { image.truncate() / image.z }
 }

@@ -1,7 +1,7 @@
 //! Points, lines, rectangles, ellipses, polygons and small strips, for [`Canvas::draw`](crate::Canvas::draw).
 //!
 //! They are sprites of one white texel, so they batch with sprites and take any shader, which sees
-//! coordinates 0 to 1 across their bounds. No shape covers a pixel twice, so all can be translucent.
+//! coordinates 0 to 1 across their bounds. None blends a pixel twice, so all can be translucent.
 //! One with a negative width or radius, or a number that is not finite, draws nothing.
 //!
 //! ```no_run

@@ -6,14 +6,18 @@ use lyon_tessellation::math::Point;
 use lyon_tessellation::path::{AttributeStore, EndpointId, IdEvent, PositionStore};
 use lyon_tessellation::{
     FillGeometryBuilder, FillOptions, FillTessellator, FillVertex, GeometryBuilder, GeometryBuilderError,
-    VertexId,
+    Orientation, VertexId,
 };
 
 use super::quads::{Corner, Quad, bounds_of};
+use crate::error::ensure;
 use crate::{Colour, Error, Result};
 
-/// Edges can cross the square of their number of times.
-const MAX_VERTICES: usize = 1 << 19;
+/// A sweep looks at every edge that it is crossing, at each corner and each meeting of edges. That can be
+/// cubic in the number of corners, so it is limited to this many looks.
+const MAX_WORK: f32 = (1 << 24) as f32;
+const TOO_INTRICATE: &str =
+    "a polygon or translucent polyline is too intricate to cut into triangles; split it";
 /// Lyon's thresholds are absolute, so contours are scaled to about this size.
 const WORKING_SIZE: f32 = 1024.0;
 
@@ -54,6 +58,7 @@ impl AttributeStore for Input {
 struct Output<'a> {
     origin: Vec2,
     scale: f32,
+    max_vertices: usize,
     vertices: &'a mut Vec<Corner>,
     quads: &'a mut Vec<Quad>,
 }
@@ -70,7 +75,7 @@ impl GeometryBuilder for Output<'_> {
 
 impl FillGeometryBuilder for Output<'_> {
     fn add_fill_vertex(&mut self, mut vertex: FillVertex<'_>) -> Result<VertexId, GeometryBuilderError> {
-        if self.vertices.len() == MAX_VERTICES {
+        if self.vertices.len() >= self.max_vertices {
             return Err(GeometryBuilderError::TooManyVertices);
         }
         let position = self.origin + Vec2::from(vertex.position().to_array()) / self.scale;
@@ -99,6 +104,15 @@ impl Tessellator {
         {
             return Ok(());
         }
+        // How many edges a sweep along each axis is crossing, on average.
+        let edges =
+            corners.chunks(length).flat_map(|contour| contour.iter().zip(contour.iter().cycle().skip(1)));
+        let crossed =
+            edges.map(|(from, to)| (to.position - from.position).abs()).sum::<Vec2>() / bounds.size();
+        let sweep = if crossed.x < crossed.y { Orientation::Horizontal } else { Orientation::Vertical };
+        let max_vertices = (MAX_WORK / crossed.x.min(crossed.y).max(16.0)) as usize;
+        ensure!(corners.len() <= max_vertices, "{TOO_INTRICATE}");
+
         let Self { lyon, input, vertices } = self;
         vertices.clear();
         input.points.clear();
@@ -120,12 +134,9 @@ impl Tessellator {
                 close: true,
             }])
         });
-        let options = FillOptions::tolerance(0.001).with_fill_rule(rule);
-        let mut output = Output { origin, scale, vertices, quads };
-        lyon.tessellate_with_ids(events, input, Some(input), &options, &mut output).map_err(|error| {
-            Error::Invalid(format!(
-                "a polygon or polyline crosses itself too intricately to draw ({error}); split it"
-            ))
-        })
+        let options = FillOptions::tolerance(0.001).with_fill_rule(rule).with_sweep_orientation(sweep);
+        let mut output = Output { origin, scale, max_vertices, vertices, quads };
+        lyon.tessellate_with_ids(events, input, Some(input), &options, &mut output)
+            .map_err(|_| Error::Invalid(TOO_INTRICATE.into()))
     }
 }
