@@ -222,5 +222,8 @@ fn media_of(pass: &ProjectPass) -> impl Iterator<Item = Media> {
 }
 
 pub(super) fn reads_channel(pass: &ProjectPass, channel: u8) -> bool {
-    pass.program.interface().samplers.get(usize::from(channel)).is_some_and(|sampler| sampler.read)
+    let samplers = &pass.program.interface().samplers;
+    // Samplers of the author's own start out on the first channel.
+    let own = samplers.iter().skip(4).filter(|_| channel == 0);
+    samplers.get(usize::from(channel)).into_iter().chain(own).any(|sampler| sampler.read)
 }

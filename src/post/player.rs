@@ -330,7 +330,18 @@ impl Renderer {
                     Binding { sprite: self.assets.unset[0], sampling: Sampling::NEAREST, bottom_up: true }
                 }
             };
-            self.list.write_binding(shader, self.assets.shader(shader)?, channel, Some(binding));
+            let info = self.assets.shader(shader)?;
+            if channel == 0 {
+                // In WebGL, a sampler of the author's own that nobody sets reads the first channel.
+                let (before, samplers) =
+                    (self.list.read_binding(shader, info, 0), &info.interface().samplers);
+                for own in (4..samplers.len()).filter(|&own| samplers[own].kind == samplers[0].kind) {
+                    if self.list.read_binding(shader, info, own).is_none_or(|set| Some(set) == before) {
+                        self.list.write_binding(shader, info, own, Some(binding));
+                    }
+                }
+            }
+            self.list.write_binding(shader, info, channel, Some(binding));
         }
         if self.program(shader)?.interface().uniform_index("iChannelTime").is_some() {
             self.set_uniform(shader, "iChannelTime", &times)?;

@@ -1,4 +1,4 @@
-//! Compresses a program's SPIR-V to about a tenth.
+//! Compresses a program's SPIR-V.
 //!
 //! Each operand is stored as its difference from the same operand of the last instruction of its kind.
 //! That turns ids into small numbers that are alike in every variant, and deflate then finds the repeats.

@@ -97,12 +97,12 @@ fn only_written_outputs_are_declared() {
 
 #[test]
 fn shadertoy_always_lists_its_four_channels_first() {
-    let program = compiled(toy(
-        "uniform sampler2D own; uniform samplerCube iChannel3; uniform vec2 iResolution; uniform float iTime, gain;
+    let program =
+        compiled(toy("uniform sampler2D own; uniform samplerCube iChannel3; uniform vec2 iResolution;
+            uniform float iTime, gain;
          void mainImage(out vec4 c, vec2 p) {
              c = texture(iChannel3, iChannelResolution[1]) * iCurrentCursor * iChannelTime[2] * iResolution.y;
-         }",
-    ));
+         }"));
     let samplers: Vec<_> =
         program.interface().samplers.iter().map(|one| (&*one.name, one.kind, one.read)).collect();
     let flat = |name, read| (name, TextureKind::Flat, read);

@@ -50,6 +50,7 @@ fn what_is_past_a_limit_is_refused() {
         ("mat4 a[30000];".to_owned(), "one value may hold"),
         ("vec4 a[30000], b[30000], c[30000];".to_owned(), "variables may hold"),
         ("struct S { vec4 a; }; uniform S s[2000]; void main() {}".to_owned(), "`vec4`s at most"),
+        ("vec4[30000] a() {} vec4[30000] b() {} vec4[30000] c() {}".to_owned(), "variables may hold"),
         (samplers.to_owned(), "15 samplers"),
         (call_ladder(40, 2), "with its calls inlined"),
         (call_ladder(1000, 1), "calls may nest"),

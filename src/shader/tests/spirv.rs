@@ -32,26 +32,27 @@ pub fn assert_valid(program: &Program) {
 
 /// Every texture function of GLSL ES, through a parameter, an array and a struct.
 fn every_read() -> Program {
-    compiled(toy(
-        "struct Layer { float gain; sampler2D page; };
+    compiled(toy("struct Layer { float gain; sampler2D page; };
          uniform Layer layers[2];
          uniform sampler2D pages[2];
          vec4 reads(sampler2D s, vec2 p) {
              const ivec2 o = ivec2(1);
              vec3 q = vec3(p, 2);
              return texture(s, p) + texture(s, p, 1.) + textureLod(s, p, 1.) + textureGrad(s, p, p, p)
-                 + textureProj(s, q) + textureProj(s, q.xyzz, 1.) + textureProjLod(s, q, 1.) + textureProjGrad(s, q, p, p)
+                 + textureProj(s, q) + textureProj(s, q.xyzz, 1.) + textureProjLod(s, q, 1.)
+                 + textureProjGrad(s, q, p, p)
                  + textureOffset(s, p, o) + textureOffset(s, p, o, 1.) + textureLodOffset(s, p, 1., o)
-                 + textureGradOffset(s, p, p, p, o) + textureProjOffset(s, q, o) + textureProjLodOffset(s, q, 1., o)
+                 + textureGradOffset(s, p, p, p, o) + textureProjOffset(s, q, o)
+                 + textureProjLodOffset(s, q, 1., o)
                  + textureProjGradOffset(s, q, p, p, o) + texelFetch(s, o, 0) + texelFetchOffset(s, o, 1, o)
-                 + texture2D(s, p) + texture2DProj(s, q) + texture2DLodEXT(s, p, 1.) + texture2DProjGradEXT(s, q, p, p)
+                 + texture2D(s, p) + texture2DProj(s, q) + texture2DLodEXT(s, p, 1.)
+                 + texture2DProjGradEXT(s, q, p, p)
                  + vec4(textureSize(s, 1), 0, 0);
          }
          void mainImage(out vec4 c, vec2 p) {
              Layer layer = layers[int(p.x)];
              c = reads(iCh0.sampler, p) + reads(pages[int(p.y)], p) + reads(layer.page, p) * layer.gain;
-         }",
-    ))
+         }"))
 }
 
 fn capabilities(module: &Module) -> Vec<Capability> {
@@ -143,7 +144,8 @@ fn any_built_in_may_initialise_a_global_constant() {
                   mix(bvec3(V), bvec3(V), bvec3(V)); smoothstep(0., 1., V); step(0., V); faceforward(V, V, V); \
                   refract(V, V, .5); any(not(bvec3(V))); all(bvec3(V)); abs(-3) % 2; max(uvec3(V), 1u) << 2; \
                   transpose(mat3(V, V, V)); outerProduct(V, V) * V; mat3(mat2(2)) / 2. * mat3(1); floatBitsToInt(V); \
-                  (V == V ? vec3[](V, V) : vec3[](V, -V))[int(dot(V, V))]; float[](1.) == float[](2.) ^^ true; 1 / 0";
+                  (V == V ? vec3[](V, V) : vec3[](V, -V))[int(dot(V, V))];
+                      float[](1.) == float[](2.) ^^ true; 1 / 0";
     let calls = one.split_whitespace().map(|name| format!("{name}(V)"));
     let calls = calls
         .chain(two.split(' ').map(|name| format!("{name}(V, V)")))

@@ -12,7 +12,7 @@ use crate::shader::{ShaderError, Source};
 /// Started on first use, which takes a tenth of a second that loading from a cache never pays.
 static COMPILER: OnceLock<shaderc::Result<Compiler>> = OnceLock::new();
 
-/// `OpSourceContinued` to `OpLine`: sources and names, which are a third of a small module.
+/// `OpSourceContinued` to `OpLine`: sources and names, which no driver needs.
 const DEBUG_OPCODES: std::ops::RangeInclusive<u32> = 2..=8;
 
 /// Whether this process has had to start shaderc. It stays false while everything comes precompiled or from a cache.

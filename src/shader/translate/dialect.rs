@@ -105,9 +105,10 @@ fn hlsl_evidence(tokens: &[Token]) -> Option<Span> {
     let semantic =
         |text: &str| ["SV_", "TEXCOORD", "POSITION", "COLOR0"].iter().any(|start| text.starts_with(start));
     let evident = |pair: &&[Token]| match &*pair[0].text {
-        ":" => semantic(&pair[1].text) && !tokens.iter().any(|token| token.text.starts_with("gl_")),
+        ":" => semantic(&pair[1].text),
         "cbuffer" | "Texture2D" | "SamplerState" => pair[1].kind == Kind::Word,
         _ => false,
     };
-    tokens.windows(2).find(evident).map(|pair| pair[0].span)
+    let glsl = tokens.iter().any(|token| token.text.starts_with("gl_"));
+    tokens.windows(2).find(evident).filter(|_| !glsl).map(|pair| pair[0].span)
 }

@@ -1,5 +1,7 @@
 //! Joins a pass's two stages.
 
+use rustc_hash::FxHashMap;
+
 use super::dialect::parse_stage;
 use super::limits;
 use super::live::Live;
@@ -182,16 +184,17 @@ fn check_float_vector(ty: &Type, variable: &Variable, what: &str) -> Result<u8> 
 
 fn match_varyings(vertex: &Module, fragment: &Unit) -> Result<Vec<(VariableId, VariableId)>> {
     let (mut pairs, mut components) = (Vec::new(), 0);
-    let written: Vec<_> =
-        vertex.with_role(Role::Varying).filter(|(_, variable)| variable.writes > 0).collect();
+    let written = || vertex.with_role(Role::Varying).filter(|(_, variable)| variable.writes > 0);
+    let by_name: FxHashMap<_, _> = written().map(|(id, variable)| (&variable.name, id)).collect();
+    let by_location: FxHashMap<_, _> =
+        written().filter_map(|(id, variable)| Some((variable.location?, id))).collect();
     for (read_id, read) in fragment.module.with_role(Role::Varying).filter(|(id, _)| fragment.live.has(*id)) {
-        let matches = |written: &Variable| match written.location.zip(read.location) {
-            Some((one, other)) => one == other,
-            None => written.name == read.name,
-        };
-        let Some(&(written_id, written)) = written.iter().find(|(_, written)| matches(written)) else {
+        let named =
+            || by_name.get(&read.name).filter(|&&id| read.location.and(vertex[id].location).is_none());
+        let Some(&written_id) = read.location.and_then(|at| by_location.get(&at)).or_else(named) else {
             continue;
         };
+        let written = &vertex[written_id];
         if read.ty.innermost().numeric().is_none_or(|numeric| numeric.scalar != Scalar::Float) {
             refuse!(read.span, "a varying must be made of floats, not `{}`", read.ty);
         }

@@ -136,7 +136,8 @@ impl Live {
     ) -> Result<Summary> {
         let mut total = Summary { pure: true, inlined_size: 1, call_depth: 0 };
         for expr in code {
-            total.inlined_size += 1;
+            // shaderc builds a constant anew wherever it is used.
+            total.inlined_size += 1 + if expr.constant { expr.ty.components() / 16 } else { 0 };
             total.pure &= !module.targets(expr).filter_map(Expr::root).any(|id| module[id].role.is_global());
             if let Op::Call(callee) = expr.op {
                 let callee = self.summarise(module, callee, expr.span, depth)?;

@@ -25,7 +25,8 @@ fn names_never_clash() {
         ),
         (
             "own versions of later built-ins",
-            "float round(float q) { return .2; } float inverse(float q) { return 1. - q; } float tanh(float q) { return q; }
+            "float round(float q) { return .2; } float inverse(float q) { return 1. - q; }
+                float tanh(float q) { return q; }
              void main() { RGB(round(7.), inverse(.6), tanh(.6)); }",
         ),
         (
@@ -41,7 +42,8 @@ fn names_never_clash() {
         (
             "the translator's own names",
             "struct Texture { float slot; }; float draw, heap; void DoFog(inout vec4 c, float f) { c.b = f; }
-             void main() { Texture record = Texture(.2); draw = .4; RGB(record.slot, draw, heap); DoFog(gl_FragColor, .6); }",
+             void main() { Texture record = Texture(.2); draw = .4; RGB(record.slot, draw, heap);
+                 DoFog(gl_FragColor, .6); }",
         ),
     ];
     expect_steel(&cases, with_rgb);
@@ -52,12 +54,14 @@ fn the_preprocessor_is_gamemakers() {
     let cases = [
         (
             "folds and pragmas",
-            "#region it's /* free [text]\n#pragma nonsense\nvoid main() { RGB(.2, .4, .6); }\n#endregion done",
+            "#region it's /* free [text]\n#pragma nonsense\nvoid main() { RGB(.2, .4, .6);
+                }\n#endregion done",
         ),
         (
             "the target's macros",
             "#if defined(_YY_HLSL11_) || defined _YY_PSSL_ || UNDEFINED\n#error wrong\n\
-             #elif _YY_GLSLES_ && GL_ES == 1 && __VERSION__ == 100\nvoid main() { LOWPREC float r = .2; RGB(r, .4, .6); }\n#endif",
+             #elif _YY_GLSLES_ && GL_ES == 1 && __VERSION__ == 100\nvoid main() { LOWPREC float r = .2;
+                 RGB(r, .4, .6); }\n#endif",
         ),
         (
             "macros that take arguments, paste, and name themselves",
@@ -134,7 +138,8 @@ fn what_lenient_compilers_accept_works() {
         ("ints where floats belong", "void main() { float one = 1; RGB(one / 5, max(0, .4), 3 / 5 + .6f); }"),
         (
             "indices past either end",
-            "void main() { int far = int(v_vColour.r) * 99; float a[2]; a[far] = .2; RGB(a[1], vec2(.4, 1.)[-far], mat2(.6)[far][far]); }",
+            "void main() { int far = int(v_vColour.r) * 99; float a[2]; a[far] = .2;
+                RGB(a[1], vec2(.4, 1.)[-far], mat2(.6)[far][far]); }",
         ),
         ("a sprite shows its back", "void main() { RGB(gl_FrontFacing ? 1. : .2, .4, .6); }"),
         ("gl_FragData[0]", "void main() { gl_FragData[0] = vec4(.2, .4, .6, 1.); }"),
@@ -149,12 +154,15 @@ fn attributes_and_varyings_match_by_name() {
     for position in ["vec2", "highp vec4"] {
         let shader = rig.gamemaker(
             &format!(
-                "attribute vec3 in_Normal; attribute vec2 in_TextureCoord0; attribute vec3 in_Colour0; attribute {position} in_Position;
+                "attribute vec3 in_Normal; attribute vec2 in_TextureCoord0; attribute vec3 in_Colour0;
+                    attribute {position} in_Position;
                  varying vec3 spare; varying mat3 basis; varying vec4 wide; varying vec2 taps[2];
-                 void main() {{ {PLACE} taps[1] = in_TextureCoord0; basis[2] = in_Colour0; wide = vec4(1., 0., 5., 5.); spare.x = 1.; }}"
+                 void main() {{ {PLACE} taps[1] = in_TextureCoord0; basis[2] = in_Colour0;
+                     wide = vec4(1., 0., 5., 5.); spare.x = 1.; }}"
             ),
             "varying vec2 taps[2]; varying vec2 wide; varying mat3 basis; varying float spare;
-             void main() { gl_FragColor = texture2D(gm_BaseTexture, taps[1] + taps[0]) * vec4(basis[2], wide.x + wide.y); }",
+             void main() { gl_FragColor = texture2D(gm_BaseTexture, taps[1]
+                 + taps[0]) * vec4(basis[2], wide.x + wide.y); }",
         );
         expect_every_way(&mut rig, shader, sprite, marked);
     }
@@ -179,8 +187,10 @@ fn numbered_and_freely_named_attributes_take_their_elements_and_points_have_a_si
     let mut rig = Rig::new();
     let shader = rig.gamemaker(
         &format!(
-            "attribute float in_Sway; attribute vec2 in_Colour1, in_Position; attribute vec4 in_Bytes; varying vec4 ink;
-             void main() {{ {PLACE} gl_PointSize = 2.; ink = vec4(in_Sway, in_Colour1.y, in_Bytes.z / 255., 1.); }}"
+            "attribute float in_Sway; attribute vec2 in_Colour1, in_Position; attribute vec4 in_Bytes;
+                varying vec4 ink;
+             void main() {{ {PLACE} gl_PointSize = 2.;
+                 ink = vec4(in_Sway, in_Colour1.y, in_Bytes.z / 255., 1.); }}"
         ),
         "varying vec4 ink; void main() { gl_FragColor = ink; }",
     );
@@ -210,7 +220,8 @@ fn frag_coord_starts_at_the_top_left_and_discard_leaves_the_pixel() {
     let mut rig = Rig::new();
     let shader = with_rgb(
         &mut rig,
-        "void main() { vec2 p = gl_FragCoord.xy - .5; if (p.x == p.y) discard; RGB(p.x * 28. / 255., p.y * 28. / 255., 0.); }",
+        "void main() { vec2 p = gl_FragCoord.xy - .5; if (p.x == p.y) discard;
+            RGB(p.x * 28. / 255., p.y * 28. / 255., 0.); }",
     );
     let sprite = rig.solid(SIZE, WHITE);
     expect_every_way(&mut rig, shader, sprite, |x, y| {
@@ -221,7 +232,10 @@ fn frag_coord_starts_at_the_top_left_and_discard_leaves_the_pixel() {
 #[test]
 fn a_loop_may_index_the_outputs() {
     let mut rig = Rig::new();
-    let shader = rig.fragment("void main() { for (int i = 0; i < gl_MaxDrawBuffers; i++) gl_FragData[i] = vec4(float(i) * .2, 0., 0., 1.); }");
+    let shader = rig.fragment(
+        "void main() { for (int i = 0; i < gl_MaxDrawBuffers;
+        i++) gl_FragData[i] = vec4(float(i) * .2, 0., 0., 1.); }",
+    );
     let (sprite, targets) = (rig.solid(SIZE, WHITE), [(); 4].map(|()| rig.create_surface(SIZE).unwrap()));
     rig.paint(SIZE, |canvas| {
         canvas.push_targets(&targets);
@@ -239,7 +253,8 @@ fn written_depth_is_tested() {
     let mut rig = Rig::new();
     let shader = with_rgb(
         &mut rig,
-        "#extension GL_EXT_frag_depth : warn\nvoid main() { gl_FragDepthEXT = gl_FragCoord.x / 8.; RGB(.2, .4, .6); }",
+        "#extension GL_EXT_frag_depth : warn\nvoid main() { gl_FragDepthEXT = gl_FragCoord.x / 8.;
+            RGB(.2, .4, .6); }",
     );
     let sprite = rig.solid(SIZE, WHITE);
     let picture = Way::Sprite.paint(&mut rig, shader, sprite, |canvas| {

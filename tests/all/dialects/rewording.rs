@@ -5,10 +5,12 @@ use super::*;
 /// The fixtures start every name of their own with this.
 const OWN: &str = "my_";
 /// Words that mean something to later GLSL, to the generated code, or to neither.
-const NAMES: &str = "sample buffer smooth flat layout shared patch filter input output common texture1D round tanh \
-    noise2 subroutine coherent draw heap steady push slot word record Place Texture Vertex finish pixel member0 \
-    f0v1_x _ __a _main _pass ash_own gm_own STEADY ALWAYS varying1 target0 channel tint has images nonuniformEXT \
-    double dvec2 image2D volatile restrict readonly half fixed long short class enum this goto inline static";
+const NAMES: &str = "
+    sample buffer smooth flat layout shared patch filter input output common texture1D round tanh noise2
+    subroutine coherent draw heap steady push slot word record Place Texture Vertex finish pixel member0
+    f0v1_x _ __a _main _pass ash_own gm_own STEADY ALWAYS varying1 target0 channel tint has images
+    nonuniformEXT double dvec2 image2D volatile restrict readonly half fixed long short class enum this
+    goto inline static";
 const GAPS: [&str; 6] = [" ", "\t ", " /* ; } \u{e9} */", " /**/ ", " /* #endif\n */", " \\\n "];
 
 fn reworded(texts: &[&str], dice: &mut fastrand::Rng) -> Vec<String> {

@@ -54,7 +54,8 @@ fn samplers_travel_through_parameters_arrays_and_structs() {
          uniform Layer layer;
          vec4 tap(sampler2D page) { return texture2D(page, vec2(.5)); }
          vec4 tap(Layer whole) { return tap(whole.page) * whole.gain; }
-         void main() { int row = int(gl_FragCoord.y); gl_FragColor = row == 7 ? tap(texture) : row == 6 ? tap(layer) : tap(pages[row]); }",
+         void main() { int row = int(gl_FragCoord.y);
+             gl_FragColor = row == 7 ? tap(texture) : row == 6 ? tap(layer) : tap(pages[row]); }",
     );
     let names =
         (0..6).map(|index| format!("pages[{index}]")).chain(["layer.page", "texture"].map(str::to_owned));
@@ -77,7 +78,8 @@ fn every_kind_of_read_finds_the_same_texel() {
         "textureProj(s, vec4(uv * 2., 9., 2.))",
         "textureOffset(s, uv - vec2(1, 2) / 8., ivec2(1, 2))",
         "textureProjLodOffset(s, vec3(uv * 2. + .25, 2.), 0., ivec2(-1))",
-        "texelFetch(s, ivec2(p), 0) + texelFetch(s, ivec2(p) + 8, 0) + texelFetch(s, ivec2(-1), 0) + texelFetch(s, ivec2(0), 40)",
+        "texelFetch(s, ivec2(p), 0) + texelFetch(s, ivec2(p) + 8, 0) + texelFetch(s, ivec2(-1), 0)
+            + texelFetch(s, ivec2(0), 40)",
         "texelFetchOffset(s, ivec2(p) - 3, 0, ivec2(3))",
         "texture2DLodEXT(s, p / vec2(textureSize(s, 0)), 0.)",
     ];

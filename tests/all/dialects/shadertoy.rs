@@ -5,7 +5,8 @@ use super::*;
 #[test]
 fn habits_of_the_site_work() {
     let cases = [
-        ("unwritten variables", "void mainImage(out vec4 ink, vec2 at) { float heap; heap += .2; ink += heap; ink.gb += vec2(.2, .4); }"),
+        ("unwritten variables", "void mainImage(out vec4 ink, vec2 at) { float heap; heap += .2;
+            ink += heap; ink.gb += vec2(.2, .4); }"),
         (
             "integers and arrays",
             "void mainImage(out vec4 c, in vec2 p) {
@@ -16,7 +17,8 @@ fn habits_of_the_site_work() {
         (
             "switch, and a declaration that it jumps over",
             "void mainImage(out vec4 c, vec2 p) {
-                 for (int i; i < 3; i++) switch (i) { case 0: float x = .2; c.r = x; break; case 1: c.g = x + .2; default: c.g += .1; c.b += .3; } }",
+                 for (int i; i < 3; i++) switch (i) { case 0: float x = .2; c.r = x; break;
+                     case 1: c.g = x + .2; default: c.g += .1; c.b += .3; } }",
         ),
         (
             "names that hide the site's and GLSL's",
@@ -27,15 +29,18 @@ fn habits_of_the_site_work() {
         (
             "old spellings and redeclared inputs",
             "uniform vec2 iResolution; uniform float iTime; uniform sampler2D iChannel0;
-             void mainImage(out vec4 c, vec2 p) { c = texture2D(iChannel0, p / iResolution) + iGlobalTime + iCurrentCursor; }",
+             void mainImage(out vec4 c, vec2 p) { c = texture2D(iChannel0, p / iResolution)
+                 + iGlobalTime + iCurrentCursor; }",
         ),
         ("a bare main", "void main() { gl_FragColor = texture2D(iChannel0, gl_FragCoord.xy / iResolution.xy); }"),
         (
             "a macro that wraps mainImage, and a comment that continues",
             "#define mainImage inner(out vec4, vec2); void mainImage(out vec4 c, vec2 p) { inner(c, p); c *= 2.; } void inner\n\
-             #if HW_PERFORMANCE && __VERSION__ == 300\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(.1, .2, .3, 0); // \\\nc = vec4(1);\n}\n#endif",
+             #if HW_PERFORMANCE && __VERSION__ == 300\nvoid mainImage(out vec4 c, vec2 p) {
+                 c = vec4(.1, .2, .3, 0); // \\\nc = vec4(1);\n}\n#endif",
         ),
-        ("iCh0", "void mainImage(out vec4 c, vec2 p) { st_assert(iCh1.loaded == 0); c = texture(iCh0.sampler, p / iCh0.size.xy) * float(iCh0.loaded); }"),
+        ("iCh0", "void mainImage(out vec4 c, vec2 p) { st_assert(iCh1.loaded == 0);
+            c = texture(iCh0.sampler, p / iCh0.size.xy) * float(iCh0.loaded); }"),
     ];
     expect_steel(&cases, toy);
 }
@@ -46,7 +51,8 @@ fn the_origin_is_at_the_bottom_left_and_alpha_is_ignored() {
     let shader = toy(
         &mut rig,
         "void mainImage(out vec4 c, vec2 p) {
-             c = vec4(p.y / iResolution.y, dFdy(p.y) * .4, fract(p) == vec2(.5) && gl_FragCoord.xy == p, 0); }",
+             c = vec4(p.y / iResolution.y, dFdy(p.y) * .4, fract(p) == vec2(.5)
+                 && gl_FragCoord.xy == p, 0); }",
     );
     let sprite = rig.solid(SIZE, WHITE);
     expect_every_way(&mut rig, shader, sprite, |_, y| {
@@ -59,7 +65,8 @@ fn a_sprite_is_its_own_screen_and_masks_and_tints_the_picture() {
     let mut rig = Rig::new();
     let shader = toy(
         &mut rig,
-        "void mainImage(out vec4 c, vec2 p) { c = vec4(2, texture(iChannel0, p / iResolution.xy).g, iResolution.x / 10., .4); }",
+        "void mainImage(out vec4 c, vec2 p) {
+            c = vec4(2, texture(iChannel0, p / iResolution.xy).g, iResolution.x / 10., .4); }",
     );
     let sprite = rig.sprite((6, 4), |x, y| [0, marked(x, y)[1], 0, 50 + 40 * x as u8]);
     for mode in [ShadertoyAlpha::Masked, ShadertoyAlpha::Opaque, ShadertoyAlpha::Written] {
@@ -81,7 +88,8 @@ fn channels_are_upright_however_they_are_drawn() {
     let mut rig = Rig::new();
     let shader = toy(
         &mut rig,
-        "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p / 8.) * .5 + texelFetch(iChannel3, ivec2(p), 0) * .5; }",
+        "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p / 8.) * .5
+            + texelFetch(iChannel3, ivec2(p), 0) * .5; }",
     );
     let sprite = rig.sprite(SIZE, marked);
     rig.set_texture(shader, "iChannel3", sprite, Sampling::LINEAR).unwrap();
@@ -95,9 +103,11 @@ fn the_inputs_arrive() {
         &mut rig,
         "uniform float own;
          void mainImage(out vec4 c, vec2 p) {
-             st_assert(iTime == 3. && iTimeDelta == .25 && iFrame == 12 && iFrameRate == 4. && iSampleRate == 44100., 1);
+             st_assert(iTime == 3. && iTimeDelta == .25 && iFrame == 12 && iFrameRate == 4.
+                 && iSampleRate == 44100., 1);
              st_assert(iMouse == vec4(1, 2, 3, -4) && iDate == vec4(5, 6, 7, 8), 2);
-             st_assert(iChannelResolution[0] == vec3(8, 8, 1) && iChannelResolution[int(p.x) % 3 + 1] == vec3(0), 3);
+             st_assert(iChannelResolution[0] == vec3(8, 8, 1) && iChannelResolution[int(p.x) % 3
+                 + 1] == vec3(0), 3);
              st_assert(own == 0.);
              c = vec4(iChannelTime[2], iCurrentCursor.y, .6, 0); }",
     );

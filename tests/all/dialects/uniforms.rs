@@ -5,7 +5,8 @@ use super::*;
 #[track_caller]
 fn expect_steel_from(rig: &mut Rig, declarations: &str, values: &[(&str, &[f64])], expression: &str) {
     let text = format!(
-        "{declarations} void main() {{ int one = int(v_vColour.a + .5); gl_FragColor = vec4({expression}, 1.); }}"
+        "{declarations} void main() {{ int one = int(v_vColour.a + .5);
+            gl_FragColor = vec4({expression}, 1.); }}"
     );
     let (shader, sprite) = (rig.fragment(&text), rig.solid(SIZE, WHITE));
     for (name, numbers) in values {
@@ -96,7 +97,8 @@ fn one_uniform_serves_both_stages_and_each_draw_keeps_its_value() {
     let shader = rig.gamemaker(
         "attribute vec3 in_Position; uniform float level; varying float half_level;
          void main() { gl_Position = gm_Matrices[4] * vec4(in_Position, 1.); half_level = level / 2.; }",
-        "uniform float level; varying float half_level; void main() { gl_FragColor = vec4(half_level, level, 0., 1.); }",
+        "uniform float level; varying float half_level; void main() {
+            gl_FragColor = vec4(half_level, level, 0., 1.); }",
     );
     let (level, column) = (rig.uniform::<f32>(shader, "level").unwrap(), rig.solid((1, 8), WHITE));
     let picture = rig.paint(SIZE, |canvas| {

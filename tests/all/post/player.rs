@@ -376,3 +376,15 @@ fn a_lone_shader_needs_only_the_channels_that_it_reads() {
     rig.playback(player).unwrap().set_media("iChannel1", picture).unwrap();
     played(&mut rig, player, (1, 4)).expect_all(|_, y| [RED, BLUE][y as usize % 2]);
 }
+
+#[test]
+fn a_sampler_of_the_authors_own_reads_the_first_channel_as_on_the_site() {
+    let mut rig = Rig::new();
+    let counter = tab("buffer", A, &[buffer(0, A)], "c = HERE(iChannel0) + .2;");
+    let mut image = image_tab(&[buffer(0, A)], "c = HERE(own);");
+    image["code"] = format!("uniform sampler2D own; {}", image["code"].as_str().unwrap()).into();
+    let player = player(&mut rig, &[counter, image]);
+    for grey in [51, 102, 153] {
+        played(&mut rig, player, (2, 2)).expect_all(|_, _| [grey, grey, grey, 255]);
+    }
+}

@@ -51,7 +51,7 @@ impl UnitWriter<'_> {
         format!("{function}({})", self.arguments(operands))
     }
 
-    /// A function of `a0`, `a1`... that calls `plain` at `coordinates`, with the arguments other than the offset.
+    /// A function of `a0`, `a1`... that calls `plain` at `coordinates`, leaving out the offset.
     fn adapter(
         &mut self,
         plain: &str,

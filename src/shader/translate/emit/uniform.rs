@@ -113,10 +113,12 @@ impl UnitWriter<'_> {
                 }
                 (Type::Array(element, length), ..) => {
                     let load = part(element, &format!("i * {}u", stride(element)));
-                    format!("{spelt} whole; for (uint i = 0u; i < {length}u; i++) whole[i] = {load}; return whole;")
+                    let fill = format!("for (uint i = 0u; i < {length}u; i++) whole[i] = {load};");
+                    format!("{spelt} whole; {fill} return whole;")
                 }
                 (_, _, Some((column, columns))) => {
-                    let loads = (0..columns).map(|index| part(&column, &format!("{}u", index * stride(&column))));
+                    let loads =
+                        (0..columns).map(|index| part(&column, &format!("{}u", index * stride(&column))));
                     format!("return {spelt}({});", comma_separated(loads))
                 }
                 (Type::Struct(definition), ..) => {

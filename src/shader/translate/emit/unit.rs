@@ -74,7 +74,7 @@ impl<'a> UnitWriter<'a> {
         Self { text, translation, names, dialect: translation.passes[names.pass].dialect }
     }
 
-    /// Writes all of the stage that is live. Inputs and outputs become globals, for the caller to fill and read.
+    /// Writes all of the stage that is live. Its inputs and outputs become globals, for the caller to use.
     pub fn write(mut self) {
         let names = self.names;
         for definition in &names.unit.module.structs {

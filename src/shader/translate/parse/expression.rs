@@ -172,7 +172,8 @@ impl Parser<'_> {
     /// The end of a message, offering a declared name that differs from `name` by a slip of the hand.
     pub(super) fn similar_name(&self, name: &str) -> String {
         let declared = self.scopes.iter().flat_map(|scope| scope.keys()).chain(self.functions.keys());
-        let nearest = declared.map(|other| (strsim::osa_distance(name, other), other)).min();
+        let plausible = declared.filter(|other| other.len().abs_diff(name.len()) <= 2 && other.len() <= 64);
+        let nearest = plausible.map(|other| (strsim::osa_distance(name, other), other)).min();
         match nearest {
             Some((distance, other)) if distance > 0 && distance <= (name.len() / 4).min(2) => {
                 format!("; did you mean `{other}`?")

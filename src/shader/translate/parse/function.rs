@@ -24,6 +24,7 @@ impl Parser<'_> {
                     name.span.problem(format!("`{}` is already defined with these parameters", name.text));
                 return Err(problem.with(parser.module[id].span, "first defined here"));
             }
+            parser.make_room_for(&result, name.span)?;
             parser.result = result;
             let body = parser.block()?;
             let function = &mut parser.module.functions[id.0];

@@ -201,15 +201,20 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn make_room_for(&mut self, ty: &Type, span: Span) -> Result<()> {
+        self.private_components += ty.components();
+        if self.private_components > limits::PRIVATE_COMPONENTS {
+            refuse!(span, "a stage's variables may hold {} numbers at most", limits::PRIVATE_COMPONENTS);
+        }
+        Ok(())
+    }
+
     fn add_variable(&mut self, name: Rc<str>, span: Span, ty: Type, role: Role) -> Result<VariableId> {
         match ty {
             Type::Array(_, 0) => refuse!(span, "the array `{name}` needs a size"),
             Type::Void => refuse!(span, "`{name}` cannot be `void`"),
-            _ if role != Role::Uniform => self.private_components += ty.components(),
+            _ if role != Role::Uniform => self.make_room_for(&ty, span)?,
             _ => {}
-        }
-        if self.private_components > limits::PRIVATE_COMPONENTS {
-            refuse!(span, "a stage's variables may hold {} numbers at most", limits::PRIVATE_COMPONENTS);
         }
         self.module.variables.push(Variable {
             name,
