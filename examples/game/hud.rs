@@ -26,7 +26,7 @@ impl Hud {
         draw_map(canvas, art, scene, world);
         if world.hearts == 0 {
             draw_message(canvas, art, "The lantern goes out", "Press Enter to light it again.");
-        } else if world.score < 3 {
+        } else if world.score < 5 {
             draw_message(
                 canvas,
                 art,

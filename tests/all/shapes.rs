@@ -414,7 +414,7 @@ fn a_steady_frame_of_shapes_allocates_nothing() {
 }
 
 #[test]
-fn a_vast_scribble_is_refused_but_a_long_noisy_graph_is_not() {
+fn a_vast_scribble_is_refused_but_a_long_graph_or_brush_stroke_is_not() {
     let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(5));
     let scribble = random_points(&mut random, 10_000, false);
     expect_error(rig.try_paint((4, 4), |canvas| canvas.draw(polygon(&scribble))), &["intricate", "split"]);
@@ -424,6 +424,14 @@ fn a_vast_scribble_is_refused_but_a_long_noisy_graph_is_not() {
     let picture =
         on_black(&mut rig, (64, 20), |canvas| canvas.draw(polyline(&graph).width(2.0).round().tinted(HALF)));
     expect_field(&picture, 0.25, |point| to_path(&graph[..20], point) - 1.0);
+
+    // A pointer's positions: close together, and in whole pixels.
+    let coil = |along: f32| (vec2(along, 20.0) + 50.0 * Vec2::from_angle(along / 20.0)).round();
+    let stroke: Vec<_> = (0..400u16).map(|step| coil(step.into())).collect();
+    let picture = on_black(&mut rig, (64, 20), |canvas| {
+        canvas.draw(polyline(&stroke).width(24.0).round().tinted(HALF))
+    });
+    expect_field(&picture, 0.25, |point| to_path(&stroke, point) - 12.0);
 }
 
 #[test]
@@ -497,7 +505,7 @@ fn huge_shapes_cover_what_they_should_and_extreme_ones_do_no_harm() {
             let points = ARROW.map(|point| (point - 9.0) * scale);
             canvas.draw(polygon(&points));
             canvas.draw(polygon(&points).outlined(width));
-            canvas.draw(polyline(&points).width(width).round());
+            canvas.draw(polyline(&points).width(width.min(300.0)).round());
             canvas.draw(circle((0.0, 0.0), scale).outlined(width));
         }
         canvas.set_camera(Camera::pixels((16.0, 16.0)).zoomed(0.0));

@@ -15,7 +15,7 @@ use crate::draw::{Canvas, Colour, Cull, Rect};
 use crate::shader::abi::{Instance, QuadShape, RectShape, TextureValue, slots_of};
 
 /// How far a curve's chords may stray from it, in pixels.
-const TOLERANCE: f32 = 0.2;
+pub(super) const TOLERANCE: f32 = 0.2;
 /// Keeps to the tolerance up to a radius of 42,000 pixels.
 const MAX_STEPS: u32 = 256;
 const REMEMBERED: usize = 256;

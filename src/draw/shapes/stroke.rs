@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec2;
 
-use super::figure::steps_for;
+use super::figure::{TOLERANCE, steps_for};
 use super::quads::{Corner, Quad, fan_quads};
 
 /// A corner whose point would reach farther than this many half widths is cut off, as in SVG.
@@ -92,7 +92,10 @@ impl Stroke<'_> {
         let normals = [before, after].map(|heading| heading.direction.perp() * self.half_width);
         let cosine = before.direction.dot(after.direction);
         let mitre = (normals[0] + normals[1]) / (1.0 + cosine);
-        let pointed = !self.round && 1.0 + cosine >= 2.0 / (MITRE_LIMIT * MITRE_LIMIT);
+        // A slight bend is as good as round, which keeps a smooth curve one strip.
+        let limit =
+            if self.round { 1.0 + TOLERANCE / (self.half_width * self.magnification) } else { MITRE_LIMIT };
+        let pointed = 1.0 + cosine >= 2.0 / (limit * limit);
         if pointed && 2.0 * mitre.dot(after.direction).abs() <= before.length.min(after.length) {
             return (across(point, mitre), across(point, mitre));
         }

@@ -108,7 +108,7 @@ impl Tessellator {
         let edges =
             corners.chunks(length).flat_map(|contour| contour.iter().zip(contour.iter().cycle().skip(1)));
         let crossed =
-            edges.map(|(from, to)| (to.position - from.position).abs()).sum::<Vec2>() / bounds.size();
+            edges.map(|(from, to)| (to.position - from.position).abs() / bounds.size()).sum::<Vec2>();
         let sweep = if crossed.x < crossed.y { Orientation::Horizontal } else { Orientation::Vertical };
         let max_vertices = (MAX_WORK / crossed.x.min(crossed.y).max(16.0)) as usize;
         ensure!(corners.len() <= max_vertices, "{TOO_INTRICATE}");
