@@ -10,7 +10,7 @@ use ashfx::{
 };
 use fastrand::Rng;
 
-use crate::stopwatch::{Stopwatch, ball};
+use crate::stopwatch::Stopwatch;
 
 const RADIUS: f32 = 64.0;
 const TOLERANCE: u8 = 3;
@@ -48,13 +48,13 @@ pub fn run(stopwatch: &Stopwatch) -> Result<()> {
     let picture = renderer.create_surface(size)?;
     let target =
         renderer.create_surface_with(size, SurfaceOptions { storage: true, ..SurfaceOptions::default() })?;
-    let sprite = renderer.create_sprite(&ball(&mut rng, 32), SpriteOptions::centred())?;
+    let sprite = renderer.create_sprite_from_rgba((1, 1), &[255; 4], SpriteOptions::centred())?;
     let mut canvas = renderer.canvas_on(picture);
     canvas.clear(Colour::rgb(20, 24, 40));
     for _ in 0..stopwatch.count(3000) {
         let (place, tint) =
             (Vec2::new(rng.f32(), rng.f32()) * size.as_vec2(), Colour::hex(rng.u32(..) | 0x80_80_80));
-        canvas.draw(sprite.at(place).scaled(0.1 + 6.0 * rng.f32().powi(4)).tinted(tint));
+        canvas.draw(sprite.at(place).scaled(2.0 + 150.0 * rng.f32().powi(4)).tinted(tint));
     }
 
     let (blur, bloom) = (Blur { radius: RADIUS }, Bloom { radius: RADIUS, ..Bloom::default() });

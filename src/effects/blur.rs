@@ -107,9 +107,11 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
         let by = (goal / level.factor).min(MAX_FACTOR);
         let next = Level { factor: level.factor * by, ..level };
         let reduce = Reduce { mapping: next.mapping_to(level), factor: by as f32 };
+        // The extraction reads texels at their centres, so its filter only tells the chain that no read is a tie.
+        let target = |pass| next.target(pass).sampling(Sampling::LINEAR);
         match threshold.take() {
-            Some(threshold) => steps.add_stock(&Extract { reduce, threshold }, |pass| next.target(pass)),
-            None => steps.add_stock(&reduce, |pass| next.target(pass).sampling(Sampling::LINEAR)),
+            Some(threshold) => steps.add_stock(&Extract { reduce, threshold }, target),
+            None => steps.add_stock(&reduce, target),
         }
         if by > 1 {
             variance -= (2 * next.factor.pow(2) + level.factor.pow(2)) as f32 / 12.0;

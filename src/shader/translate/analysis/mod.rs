@@ -6,7 +6,7 @@ mod trace;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::symbol::Symbol::{Input, Number, Pixel, Resolution, Texel, Unknown, Uv};
+use self::symbol::Symbol::{Input, InputAlpha, Number, Pixel, Resolution, Texel, Unknown, Uv};
 use self::symbol::{Space, Symbol, degree, position_in};
 use self::trace::{Read, Trace, Value, spread};
 use super::builtins::is_derivative;
@@ -17,6 +17,8 @@ use crate::shader::{Dialect, Feed, InputReads, Obstacle, SPRITE_ELEMENTS, Usage,
 
 pub struct Analysis {
     pub traits: Traits,
+    /// Whether its alpha is 1, or that of a texel of its input.
+    pub keeps_alpha: bool,
     /// The texture functions whose sampler is the input.
     input_uses: FxHashSet<*const Expr>,
 }
@@ -25,11 +27,15 @@ impl Analysis {
     pub fn new(linked: &Linked) -> Self {
         let fragment = &linked.fragment;
         let varyings = check_results(linked).and_then(|()| varyings(linked).ok_or(Obstacle::VertexStage));
-        let mut input_uses = FxHashSet::default();
+        let (mut input_uses, mut keeps_alpha) = (FxHashSet::default(), false);
         let per_pixel = varyings.as_ref().map(drop).map_err(Obstacle::clone);
         let input = varyings.and_then(|varyings| {
             let trace = Trace::run(fragment, input_name(linked.dialect), varyings)
                 .map_err(|_| Obstacle::UnclearReads)?;
+            let colour = linked.outputs[0]
+                .filter(|(_, element)| element.is_none())
+                .and_then(|(id, _)| trace.values.get(&id));
+            keeps_alpha = matches!(colour.map(Vec::as_slice), Some([_, _, _, InputAlpha | Number(1.0)]));
             let (of_input, of_others): (Vec<_>, Vec<_>) =
                 trace.reads.iter().partition(|read| read.arguments[0] == [Input]);
             input_uses.extend(of_input.iter().map(|read| std::ptr::from_ref(read.expr)));
@@ -49,7 +55,11 @@ impl Analysis {
         });
         // Any depth but 0, which would hide a shader that adds it to x or y.
         let rigid = unmoved(linked, 3.0, [Unknown; 4], [Unknown; 4]).is_some();
-        Self { traits: Traits { per_pixel, input, derivatives, rigid, implicit_levels }, input_uses }
+        Self {
+            traits: Traits { per_pixel, input, derivatives, rigid, implicit_levels },
+            keeps_alpha,
+            input_uses,
+        }
     }
 
     pub fn uses_input(&self, expr: &Expr) -> bool {

@@ -25,6 +25,8 @@ pub enum Symbol {
     Texel(u8),
     /// The sampler of the pass's input.
     Input,
+    /// The alpha of some texel of the input.
+    InputAlpha,
     Unknown,
 }
 
@@ -47,7 +49,7 @@ impl Symbol {
         match self {
             Number(_) | Uniform | Resolution(_) | TexelSize(_) | Transform(..) => 0,
             Pixel(_) | Uv(_) | Position(..) | Affine => 1,
-            Texel(_) | Input | Unknown => 2,
+            Texel(_) | Input | InputAlpha | Unknown => 2,
         }
     }
 

@@ -138,7 +138,10 @@ impl<'a> Trace<'a> {
                 self.call(function)?
             }
             Op::Texture(op) => {
-                let value = super::size_of_input(op, &operands).unwrap_or(vec![Unknown]);
+                let is_input_texel = operands[0] == [Input] && expr.ty.components() == 4;
+                let texel =
+                    if is_input_texel { vec![Unknown, Unknown, Unknown, InputAlpha] } else { vec![Unknown] };
+                let value = super::size_of_input(op, &operands).unwrap_or(texel);
                 self.reads.push(Read { expr, arguments: operands, in_loop: self.in_loop });
                 value
             }

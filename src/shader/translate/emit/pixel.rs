@@ -89,15 +89,18 @@ fn passes(translation: &Translation, runtime: Runtime) -> Text {
 /// Defines `inputN(coordinates)`, which stands for a read of the pass before. Returns what must run first.
 fn define_input(text: &mut Text, translation: &Translation, pass: usize) -> String {
     let (before, upward) = (pass - 1, translation.passes[pass].dialect == Dialect::Shadertoy);
+    // The first pass's input may be in any format.
+    let stored =
+        if before > 0 && translation.analyses[before].keeps_alpha { "stored_but_alpha" } else { "stored" };
     if translation.analyses[pass].traits.input == Ok(InputReads::OwnPixel) {
         put!(text.code, "vec4 own_input{pass};");
         for coordinates in ["vec2", "ivec2"] {
             put!(text.code, "vec4 input{pass}({coordinates} here) {{ return own_input{pass}; }}");
         }
-        return format!("own_input{pass} = stored(pass{before}());\n");
+        return format!("own_input{pass} = {stored}(pass{before}());\n");
     }
     put!(text.code, "vec4 input{pass}(vec2 uv) {{\nvec2 here = pixel;\npixel = nearest_pixel(uv, {upward});");
-    put!(text.code, "vec4 colour = stored(pass{before}());\npixel = here;\nreturn colour;\n}}");
+    put!(text.code, "vec4 colour = {stored}(pass{before}());\npixel = here;\nreturn colour;\n}}");
     put!(text.code, "vec4 input{pass}(ivec2 texel) {{");
     put!(text.code, "if (any(greaterThanEqual(uvec2(texel), uvec2(resolution())))) return vec4(0.0);");
     put!(text.code, "return input{pass}((vec2(texel) + 0.5) / resolution());\n}}");

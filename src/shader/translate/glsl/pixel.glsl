@@ -19,13 +19,20 @@ Vertex pixel_vertex(vec4 frame) {
     return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(uv, 0.0, 1.0));
 }
 
-// A draw turns NaN into 0 in a normalised target. Packing and `imageStore` may turn it into anything.
-vec4 without_nan(vec4 colour) { return mix(colour, vec4(0.0), isnan(colour)); }
+// A draw turns NaN into 0 in a normalised target, which `imageStore` may not. Drivers' clamps do, for free.
+vec4 saturated(vec4 colour) { return clamp(colour, 0.0, 1.0); }
 
-vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? without_nan(colour) : colour; }
+vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? saturated(colour) : colour; }
 
-// What an RGBA8 target would have kept.
-vec4 stored(vec4 colour) { return unpackUnorm4x8(packUnorm4x8(without_nan(colour))); }
+// What an RGBA8 target would have kept. At 2^23 a float has no fraction, so the sum rounds; `round` and
+// conversions to integers run at a fraction of the speed.
+vec4 stored(vec4 colour) {
+    precise vec4 bytes = fma(saturated(colour), vec4(255.0), vec4(8388608.0)) - 8388608.0;
+    return bytes * (1.0 / 255.0);
+}
+
+// The same, for a colour whose alpha is a byte's value already.
+vec4 stored_but_alpha(vec4 colour) { return vec4(stored(colour).rgb, colour.a); }
 
 // The centre of the pixel that a nearest, clamped read finds. `upward` is Shadertoy's orientation.
 vec2 nearest_pixel(vec2 uv, bool upward) {

@@ -114,12 +114,18 @@ float confine(Texture t, inout vec2 uv) {
     return coverage.x * coverage.y;
 }
 
+// Under straight alpha only alpha fades, or the edge would darken as well.
+vec4 faded(Texture t, vec4 colour, float coverage) {
+    float brightness = coverage > 0.0 && !has(t.flags, PREMULTIPLIED) ? 1.0 : coverage;
+    return colour * vec4(vec3(brightness), coverage);
+}
+
 #define READ_THROUGH(tap) \
     if (has(t.flags, FLIP)) uv.y = 1.0 - uv.y; \
     if (is_region(t) && wraps(t)) return straighten(t, read_wrapped(t, uv)); \
     float coverage = 1.0; \
     if (is_local_region(t) || is_clipped(t)) coverage = confine(t, uv); \
-    return straighten(t, tap * coverage);
+    return straighten(t, faded(t, tap, coverage));
 
 vec4 flat_implicit(Texture t, vec2 uv) { READ_THROUGH(tap_implicit(t, uv)) }
 vec4 flat_biased(Texture t, vec2 uv, float bias) { READ_THROUGH(tap_biased(t, uv, bias)) }
