@@ -62,6 +62,8 @@ impl App for Game {
             scene.update(frame, art, world)?;
         } else if plays_itself || context.input.pressed(KeyCode::Enter) {
             *world = World::new();
+        } else {
+            world.since_hurt += frame.inputs().time_delta;
         }
 
         scene.draw(&mut frame.canvas(), art, world);

@@ -116,9 +116,9 @@ fn no_zoom_or_angle_opens_a_seam_or_shows_a_neighbour() {
     let set = solid_tiles(&mut rig, false);
     let turned = |cell: UVec2| Tile {
         index: 0,
-        mirror: cell.x % 2 == 0,
-        flip: cell.x % 3 == 0,
-        rotate: cell.y % 2 == 0,
+        mirror: cell.x.is_multiple_of(2),
+        flip: cell.x.is_multiple_of(3),
+        rotate: cell.y.is_multiple_of(2),
     };
     let map = rig.create_tilemap(&set, (64, 64), |cell| Some(turned(cell))).unwrap();
     for (degrees, sampling) in [(0.0, Sampling::NEAREST), (0.0, Sampling::LINEAR), (27.0, Sampling::LINEAR)] {
