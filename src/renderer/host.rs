@@ -368,3 +368,7 @@ impl Frame<'_> {
         Ok(self.renderer.assets.sprite(target.sprite())?.texture)
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Contract;
