@@ -130,8 +130,8 @@ pub(super) fn create(
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stage(vk::ShaderStageFlags::COMPUTE, &module))
                 .layout(layout);
-            // SAFETY: the module follows the interface that the layout describes.
             device.own("vkCreateComputePipelines", |raw| {
+                // SAFETY: the module follows the interface that the layout describes.
                 only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
             })
         }
@@ -211,9 +211,9 @@ fn create_graphics(
         .dynamic_state(&dynamic)
         .layout(layout)
         .push_next(&mut rendering);
-    // SAFETY: the stages follow the interface that the layout describes, every input that they read is
-    // fed, and whatever is optional was checked above.
     device.own("vkCreateGraphicsPipelines", |raw| {
+        // SAFETY: the stages follow the interface that the layout describes, every input that they read is
+        // fed, and whatever is optional was checked above.
         only(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
     })
 }

@@ -145,7 +145,12 @@ fn nothing_optional_is_needed() {
         features.anisotropy = false;
         features.independent_blend = false;
         features.large_points = false;
+        features.triangle_fans = false;
     });
+    let mut renderer = engine.renderer();
+    let surface = renderer.create_surface((4, 4)).unwrap();
+    let fans = renderer.prepare_mesh(surface, &State::default(), Vertex::format(), Primitive::TriangleFan);
+    expect_error(fans, &["triangle fans"]);
     draws_a_frame(&engine, renderer_on(HostDevice { debug_utils: false, ..engine.loan() }).unwrap());
 }
 

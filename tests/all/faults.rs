@@ -245,3 +245,23 @@ fn freeing_cures_a_lack_of_memory() {
         .expect_all(halves(RED, BLUE));
     assert_eq!(rig.take_readback(readback).unwrap().unwrap().bytes(), GREEN);
 }
+
+#[test]
+fn what_a_failed_recording_lets_go_outlives_the_recording_before_it() {
+    let (engine, vulkan) = (Engine::new(), Intercept::new());
+    let mut renderer = renderer_on(engine.watched_loan(&vulkan)).unwrap();
+    let surface = renderer.create_surface((4, 4)).unwrap();
+    let level = renderer.memory().textures;
+    let red = renderer.create_sprite(&image((4, 4), |_, _| RED), SpriteOptions::exact()).unwrap();
+    renderer.canvas_on(surface).draw(red.at((0.0, 0.0)));
+    let commands = engine.begin();
+    let first = unsafe { renderer.record(commands) }.unwrap();
+
+    renderer.free_sprite(red).unwrap();
+    renderer.canvas_on(surface).clear(Colour::BLUE);
+    vulkan.fail(vkCreateBuffer, 0, NO_DEVICE_MEMORY);
+    assert!(matches!(unsafe { renderer.record(commands) }, Err(Error::OutOfMemory { .. })));
+    engine.complete(&mut renderer, commands, first).unwrap();
+    engine.read_surface(&renderer, surface).expect_all(|_, _| RED);
+    assert_eq!(renderer.memory().textures, level);
+}

@@ -247,7 +247,8 @@ fn a_frame_past_a_limit_is_dropped_and_the_next_is_right() {
         rig.fragment("uniform vec4 big[4096]; void main() { gl_FragColor = big[int(gl_FragCoord.x)]; }");
     let (big, white) = (rig.uniform_array::<Vec4>(shader, "big").unwrap(), rig.white());
     let vertices = vec![0.0f32; 6 << 18];
-    let floods: [(&str, &dyn Fn(&mut Canvas)); 4] = [
+    type Flood<'a> = &'a dyn Fn(&mut Canvas);
+    let floods: [(&str, Flood); 4] = [
         ("sprites", &|canvas| canvas.draw_all(std::iter::repeat_n(white.at((0.0, 0.0)), (1 << 24) + 1))),
         ("uniforms", &|canvas| {
             canvas.set_shader(shader);
