@@ -217,12 +217,6 @@ impl Texture {
 
         let unsupported =
             |what: &str| Error::Unsupported(format!("{what}{:?}, which `{}` needs", desc.format, desc.name));
-        if depth.is_empty() && !self.features.contains(Can::SAMPLED_IMAGE) {
-            return Err(unsupported(""));
-        }
-        if depth.is_empty() && desc.target && !self.features.contains(Can::COLOR_ATTACHMENT) {
-            return Err(unsupported("drawing to "));
-        }
         let tiling = vk::ImageTiling::OPTIMAL;
         // SAFETY: the physical device is of this instance.
         let offered = match unsafe {

@@ -89,10 +89,6 @@ fn what_the_least_device_lacks_is_refused_by_name() {
     expect_error(rig.create_surface((4097, 1)), &["4097x1", "4096"]);
     let volume = TextureOptions { kind: TextureKind::Volume, ..TextureOptions::default() };
     expect_error(rig.create_texture((1, 1), &[0; 4 * 257], volume), &["257", "256"]);
-    expect_error(
-        rig.create_surface_with((4, 4), SurfaceOptions::default().format(Format::Rgba4)),
-        &["R4G4B4A4"],
-    );
 
     expect_error(rig.add_shader(with_varyings(14)), &["56 numbers in varyings", "52"]);
     let widest = rig.add_shader(with_varyings(13)).unwrap();
@@ -144,7 +140,7 @@ fn the_most_varyings_and_samplers_are_valid_on_a_real_device() {
 }
 
 #[test]
-fn a_format_that_is_only_sampled_is_no_surface() {
+fn an_rgba4_surface_is_stored_wider_where_it_cannot_be_drawn_on() {
     let vulkan = Intercept::new();
     vulkan.edit_formats(|format, can| {
         if format == vk::Format::R4G4B4A4_UNORM_PACK16 {
@@ -153,7 +149,11 @@ fn a_format_that_is_only_sampled_is_no_surface() {
     });
     let mut rig = rig_through(&vulkan);
     let surface = rig.create_surface_with((4, 4), SurfaceOptions::named("small").format(Format::Rgba4));
-    expect_error(surface, &["drawing to R4G4B4A4", "small"]);
+    let surface = surface.unwrap();
+    rig.canvas_on(surface).clear(Colour::RED);
+    let picture = rig.read(surface);
+    assert_eq!(picture.0.format(), Format::Rgba8);
+    picture.expect_all(|_, _| RED);
 }
 
 #[test]
