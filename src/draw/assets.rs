@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use glam::{IVec2, UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
 use slotmap::{SlotMap, new_key_type};
 
 use super::text::Fonts;
@@ -42,8 +42,10 @@ pub(crate) struct Assets {
 }
 
 impl Assets {
+    #[inline]
     pub fn sprite(&self, sprite: Sprite) -> Result<&SpriteInfo> {
-        self.sprites.get(sprite).ok_or(Error::Stale("sprite or surface"))
+        let Some(info) = self.sprites.get(sprite) else { return Err(Error::Stale("sprite or surface")) };
+        Ok(info)
     }
 
     pub fn surface(&self, surface: Surface) -> Result<(&SpriteInfo, &SurfaceInfo)> {
@@ -53,8 +55,10 @@ impl Assets {
         }
     }
 
+    #[inline]
     pub fn shader(&self, shader: Shader) -> Result<&ShaderInfo> {
-        self.shaders.get(shader).ok_or(Error::Stale("shader"))
+        let Some(info) = self.shaders.get(shader) else { return Err(Error::Stale("shader")) };
+        Ok(info)
     }
 }
 
@@ -141,12 +145,12 @@ impl SpriteInfo {
     /// The page coordinates of a rectangle given in the frame's pixels.
     #[inline]
     pub fn uvs(&self, rect: Rect) -> Rect {
-        let (on_page, page) = (rect.moved(self.offset.as_vec2()), self.page_size.as_vec2());
-        Rect { min: on_page.min / page, max: on_page.max / page }
+        let on_page = Vec4::from(rect.edges()) + self.offset.as_vec2().xyxy();
+        Rect::of_edges((on_page / self.page_size.as_vec2().xyxy()).into())
     }
 
     /// The texture value in which `frame` is the picture and `bounds` its stored texels, both in the frame's pixels.
-    #[inline]
+    #[inline(always)]
     pub fn value_of(&self, frame: Rect, bounds: Rect) -> TextureValue {
         let mut value = TextureValue {
             image: self.texture.0,

@@ -1,5 +1,7 @@
 //! Turns a canvas's settings into heap records and batches, lazily, just before a draw.
 
+use std::hint::cold_path;
+
 use glam::{Mat4, UVec2, Vec4};
 
 use super::list::{Dirty, OpenBatch};
@@ -12,30 +14,31 @@ use crate::Error;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Environment, Flags, Header, Instance};
 
+/// Records up to this many slots are copied as if they had that many, which is much faster than a call.
+const SHORT_RECORD: usize = 4;
+
 impl<'a> Canvas<'a> {
     /// Readies the current record and batch. False if nothing can be drawn, which has been noted as an error.
     #[inline(always)]
     pub(super) fn sync(&mut self) -> bool {
-        if !self.list.dirty.is_empty() {
+        if !Dirty::SHAPED.contains(self.list.dirty) {
+            cold_path();
             return self.sync_settings();
         }
-        if self.list.new_record {
-            self.list.store_record();
-        }
+        self.list.sync_record();
         true
     }
 
     /// Adds one instance to the open batch; `record` is filled in. Call [`Canvas::sync`] first.
     #[inline(always)]
     pub(super) fn emit(&mut self, instance: Instance, shape_flags: Flags) {
-        if self.list.instances.len() >= self.list.spill.at {
-            self.spill();
-        }
+        let list = &mut *self.list;
         // Tested first, so that each sprite does not wait for the last one's store.
-        if !self.list.seen.contains(shape_flags) {
-            self.list.note_flags(shape_flags);
+        if !list.seen.contains(shape_flags) {
+            cold_path();
+            list.seen |= shape_flags;
         }
-        self.list.push_instance(Instance { record: self.list.record, ..instance });
+        list.add_instance(self.mapped, instance);
     }
 
     /// Adds a batch of its own, whose record has `header_flags` besides the current ones.
@@ -52,7 +55,7 @@ impl<'a> Canvas<'a> {
         let Some(OpenBatch { setup, .. }) = list.open else { return };
         list.close_batch();
         if !header_flags.is_empty() {
-            list.values.header().flags |= header_flags;
+            list.live.header().flags |= header_flags;
             list.store_record();
             list.dirty |= Dirty::HEADER;
         }
@@ -104,8 +107,12 @@ impl<'a> Canvas<'a> {
         }
         let list = &mut *self.list;
         if list.sorter.follows_depth() && list.sorter.depth() != list.state.depth {
+            let open = list.open.filter(|_| !dirty.contains(Dirty::SETUP));
             list.close_batch();
             list.sorter.set_depth(list.state.depth);
+            if let Some(OpenBatch { setup, .. }) = open {
+                list.start_batch(setup);
+            }
         }
         if list.dirty.contains(Dirty::SETUP) {
             list.open_batch();
@@ -116,36 +123,60 @@ impl<'a> Canvas<'a> {
             }
             list.environment = list.store(&list.current_environment());
         }
-        if dirty != Dirty::SETUP || list.new_record {
+        if dirty - Dirty::SHAPED != Dirty::SETUP || list.new_record {
             let header = list.current_header();
-            *list.values.header() = header;
+            *list.live.header() = header;
             list.record_flags = header.flags | list.values.binding_flags;
             list.store_record();
         }
         list.seen |= list.record_flags;
-        list.dirty = Dirty::empty();
+        list.dirty = if list.state.shaping.is_some() { Dirty::SHAPED } else { Dirty::empty() };
         true
     }
 }
 
 impl DrawList {
-    #[cold]
-    fn note_flags(&mut self, flags: Flags) {
-        self.seen |= flags;
+    /// Like [`Canvas::emit`], for a shape whose flags the batch has seen.
+    #[inline(always)]
+    pub(super) fn add_instance(&mut self, mapped: &mut [Instance], instance: Instance) {
+        let instance = Instance { record: self.record, ..instance };
+        if let Some(place) = mapped.get_mut(self.spill.next) {
+            self.spill.next += 1;
+            *place = instance;
+            return;
+        }
+        self.push_instance(instance);
+        if self.instances.len() >= self.spill.at {
+            cold_path();
+            self.spill(mapped);
+        }
     }
 
-    #[inline]
-    fn store_record(&mut self) {
-        self.record = self.reserve_slots(self.values.record.len());
-        // For the usual few slots, a copy of known length is several times faster than a call.
-        match *self.values.record {
-            [header] => self.heap.push(header),
-            [header, a] => self.heap.extend([header, a]),
-            [header, a, b] => self.heap.extend([header, a, b]),
-            [header, a, b, c] => self.heap.extend([header, a, b, c]),
-            _ => self.heap.extend_from_slice(&self.values.record),
+    #[inline(always)]
+    pub(super) fn sync_record(&mut self) {
+        if self.new_record {
+            self.store_record();
         }
+    }
+
+    #[inline(always)]
+    fn store_record(&mut self) {
         self.new_record = false;
+        let (first, slots) = (self.heap.len(), self.values.record.len());
+        if slots <= SHORT_RECORD && self.heap.capacity() - first >= SHORT_RECORD {
+            self.heap.extend_from_slice(&self.live.slots[..SHORT_RECORD]);
+            self.heap.truncate(first + slots);
+            self.record = first as u32;
+        } else {
+            cold_path();
+            self.store_any_record();
+        }
+    }
+
+    #[inline(never)]
+    fn store_any_record(&mut self) {
+        self.record = self.reserve_slots(self.values.record.len());
+        self.heap.extend_from_slice(&self.live.slots[..self.values.record.len()]);
     }
 
     /// Keeps the open batch if it still fits the settings.
@@ -155,6 +186,11 @@ impl DrawList {
             return;
         }
         self.close_batch();
+        self.start_batch(setup);
+    }
+
+    fn start_batch(&mut self, setup: u32) {
+        self.dirty -= Dirty::SETUP;
         self.spill.at = self.instances.len() + LONG_BATCH;
         self.open = Some(OpenBatch { setup, first: self.instances.len() as u32, grid: self.grid });
         self.seen = Flags::empty();

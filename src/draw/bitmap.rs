@@ -24,9 +24,9 @@ pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect>
 pub(crate) fn bleed(texels: &mut [Texel], size: UVec2, reach: u32) {
     #[derive(Clone, Copy, PartialEq)]
     enum Mark {
-        Blank,
-        Queued,
-        Coloured,
+        Blank = 0,
+        Queued = 1,
+        Coloured = 2,
     }
 
     // A frame of `Queued` around the marks spares every bounds check, and is never visited.
@@ -37,33 +37,40 @@ pub(crate) fn bleed(texels: &mut [Texel], size: UVec2, reach: u32) {
             *mark = if texel[3] > 0 { Mark::Coloured } else { Mark::Blank };
         }
     }
-    let texel_of = |at: usize| (at / pitch - 1) * width + at % pitch - 1;
-    let around = |at: usize| {
-        let (up, down) = (at - pitch, at + pitch);
-        [up - 1, up, up + 1, at - 1, at + 1, down - 1, down, down + 1]
+    // The eight neighbours of a place in rows of this length. Those past an edge are never used.
+    let around = |at: usize, row: usize| {
+        let (up, down) = (at.wrapping_sub(row), at + row);
+        [up.wrapping_sub(1), up, up.wrapping_add(1), at.wrapping_sub(1), at + 1, down - 1, down, down + 1]
     };
 
-    let touches_colour =
-        |at: usize| around(at).iter().fold(false, |any, &next| any | (marks[next] == Mark::Coloured));
-    let mut ring: Vec<usize> =
-        (0..marks.len()).filter(|&at| marks[at] == Mark::Blank && touches_colour(at)).collect();
+    let mut ring = Vec::new();
+    for (y, rows) in marks.windows(3 * pitch).step_by(pitch).enumerate() {
+        let threes = |row: usize| rows[row * pitch..][..pitch].array_windows::<3>();
+        let coloured = |&[a, b, c]: &[Mark; 3]| (a as u8 | b as u8 | c as u8) & Mark::Coloured as u8 != 0;
+        for (x, ((above, here), below)) in threes(0).zip(threes(1)).zip(threes(2)).enumerate() {
+            if here[1] == Mark::Blank && (coloured(above) | coloured(here) | coloured(below)) {
+                ring.push((y + 1) * pitch + x + 1);
+            }
+        }
+    }
     for step in 1..=reach {
         for &at in &ring {
+            let texel = (at / pitch - 1) * width + at % pitch - 1;
             let (mut sum, mut count) = ([0u32; 3], 0);
-            for next in around(at).into_iter().filter(|&next| marks[next] == Mark::Coloured) {
-                sum.iter_mut()
-                    .zip(texels[texel_of(next)])
-                    .for_each(|(sum, channel)| *sum += u32::from(channel));
-                count += 1;
+            for (&mark, &next) in around(at, pitch).iter().zip(&around(texel, width)) {
+                if marks[mark] == Mark::Coloured {
+                    sum.iter_mut().zip(texels[next]).for_each(|(sum, channel)| *sum += u32::from(channel));
+                    count += 1;
+                }
             }
-            texels[texel_of(at)][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
+            texels[texel][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
         }
         if step == reach || ring.is_empty() {
             break;
         }
         ring.iter().for_each(|&at| marks[at] = Mark::Coloured);
         let mut outer = Vec::with_capacity(ring.len());
-        for next in ring.iter().flat_map(|&at| around(at)) {
+        for next in ring.iter().flat_map(|&at| around(at, pitch)) {
             if marks[next] == Mark::Blank {
                 marks[next] = Mark::Queued;
                 outer.push(next);

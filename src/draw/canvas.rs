@@ -54,7 +54,6 @@ impl<'a> Canvas<'a> {
     ) -> Self {
         list.state = State { inputs, ..State::default() };
         list.start_afresh();
-        list.spill.room = mapped.len() as u32;
         let mut canvas = Self { list, assets, mapped };
         canvas.aim_at(&[surface], 0);
         canvas

@@ -92,18 +92,11 @@ pub(crate) struct MeshRange {
     pub indices: Option<u32>,
 }
 
-/// Consecutive instances.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub first: u32,
-    pub count: u32,
-}
-
 /// What a batch draws. `shape` and `record` are slots from the batch's `heap`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Geometry {
-    /// Instances of the list, after any that were spilled to the mapped buffer.
-    Sprites { first: u32, count: u32, grid: u32, spilled: Option<Span> },
+    /// Instances of the list, or of the mapped buffer if they were spilled.
+    Sprites { first: u32, count: u32, grid: u32, spilled: bool },
     /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
     Pass { instance: u32, compute: bool },
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is

@@ -14,7 +14,7 @@ use super::sort::Sorter;
 use super::spill::Spill;
 use super::target::{Surfaces, View};
 use super::text::{GlyphUses, LabelCache};
-use super::values::Values;
+use super::values::{LiveRecord, Values};
 use super::{
     Assets, Batch, Command, Geometry, ONE_CELL, Setup, Shader, Sprite, State, Target, TextureId, VertexFormat,
 };
@@ -38,13 +38,16 @@ bitflags::bitflags! {
         const BINDINGS = 1 << 4;
         const SETUP = 1 << 5;
         const SHADER = 1 << 6;
+        /// Nothing is outdated, but sprites must be given a margin or a grid. It stays set for as long.
+        const SHAPED = 1 << 7;
     }
 }
 
 /// Where a sprite's plain shape is in the heap.
 #[derive(Clone, Copy, Default)]
 pub(super) struct KnownShape {
-    pub sprite: Sprite,
+    /// The bits of the sprite's handle, which are never 0.
+    sprite: u64,
     pub slot: u32,
     pub flags: Flags,
 }
@@ -98,6 +101,8 @@ pub struct DrawList {
 
     /// The uniforms of the shader in use; those of all others are in `stored`.
     pub(super) values: Values,
+    /// Takes the place of the record in `values`.
+    pub(super) live: LiveRecord,
     pub(super) stored: SecondaryMap<Shader, Values>,
 
     pub(super) dirty: Dirty,
@@ -149,6 +154,8 @@ impl DrawList {
         for _ in 0..std::mem::take(&mut self.open_timers) {
             self.commands.push(Command::EndTimer);
         }
+        // Short records are stored without this check.
+        self.reserve_slots(0);
         let whole = !self.overflowed;
         if whole {
             self.regroup_from(self.settled);
@@ -193,21 +200,26 @@ impl DrawList {
         }
     }
 
-    pub(super) fn remember_shape(&mut self, known: KnownShape, assets: &Assets) {
-        let index = index_of(known.sprite);
+    #[inline(always)]
+    pub(super) fn known_shape(&self, sprite: Sprite) -> Option<&KnownShape> {
+        self.known_shapes.get(index_of(sprite)).filter(|known| known.sprite == sprite.data().as_ffi())
+    }
+
+    pub(super) fn remember_shape(&mut self, sprite: Sprite, slot: u32, flags: Flags, assets: &Assets) {
+        let index = index_of(sprite);
         if index >= self.known_shapes.len() {
             self.known_shapes.resize(assets.sprites.capacity().max(index) + 1, KnownShape::default());
         }
-        self.known_shapes[index] = known;
+        self.known_shapes[index] = KnownShape { sprite: sprite.data().as_ffi(), slot, flags };
     }
 
     /// Appends whole slots to the heap, and says where.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store<T: Pod>(&mut self, value: &T) -> u32 {
         self.store_slots(bytemuck::cast_slice(std::slice::from_ref(value)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_slots(&mut self, slots: &[Slot]) -> u32 {
         let first = self.reserve_slots(slots.len());
         self.heap.extend_from_slice(slots);
@@ -227,6 +239,7 @@ impl DrawList {
     #[inline(always)]
     pub(super) fn push_instance(&mut self, instance: Instance) {
         if self.instances.len() == self.instances.capacity() {
+            std::hint::cold_path();
             self.reserve_instances(1);
         }
         self.instances.push(instance);
@@ -268,6 +281,7 @@ impl DrawList {
         self.append_command(command);
     }
 
+    #[inline]
     fn append_command(&mut self, command: Command) {
         if self.commands.len() == MAX_COMMANDS {
             return self.overflow("4,194,304 batches");
@@ -280,23 +294,20 @@ impl DrawList {
         self.dirty |= Dirty::SETUP;
         let Some(OpenBatch { setup, first, grid }) = self.open.take() else { return };
         let count = (self.instances.len() as u32).saturating_sub(first);
-        let seen = self.seen;
-        let draw = |count, spilled| {
-            Command::Draw(Batch {
-                setup,
-                heap: 0,
-                seen,
-                geometry: Geometry::Sprites { first, count, grid, spilled },
-            })
-        };
-        match self.close_spill(count) {
-            Some((spilled, true)) => return self.append_command(draw(count, Some(spilled))),
-            Some((spilled, false)) => self.append_command(draw(0, Some(spilled))),
-            None => {}
+        let mapped = self.close_spill(count);
+        // A batch that has filled the mapped buffer goes on in the list.
+        if !mapped.is_empty() {
+            let count = mapped.end - mapped.start;
+            self.append_batch(setup, Geometry::Sprites { first: mapped.start, count, grid, spilled: true });
         }
         if count > 0 {
-            self.append_command(draw(count, None));
+            self.append_batch(setup, Geometry::Sprites { first, count, grid, spilled: false });
         }
+    }
+
+    #[inline]
+    fn append_batch(&mut self, setup: u32, geometry: Geometry) {
+        self.append_command(Command::Draw(Batch { setup, heap: 0, seen: self.seen, geometry }));
     }
 
     /// The index of a setup. One that was used before nearly always keeps its index, which is only for speed.
@@ -335,6 +346,6 @@ impl DrawList {
 }
 
 #[inline(always)]
-pub(super) fn index_of(sprite: Sprite) -> usize {
+fn index_of(sprite: Sprite) -> usize {
     sprite.data().as_ffi() as u32 as usize
 }

@@ -27,6 +27,12 @@ impl Rect {
         Self { min, max: min + size.into() }
     }
 
+    /// From left, top, right and bottom.
+    #[inline]
+    pub(crate) const fn of_edges([left, top, right, bottom]: [f32; 4]) -> Self {
+        Self { min: Vec2::new(left, top), max: Vec2::new(right, bottom) }
+    }
+
     /// Its width and height.
     #[inline]
     pub fn size(self) -> Vec2 {

@@ -13,7 +13,7 @@ use crate::shader::abi::{Environment, Flags, Header, Instance, QuadShape, RectSh
 /// Fewer commands than this are cheaper to draw than to regroup.
 const MIN_COMMANDS: usize = 16;
 /// A batch with more instances, or covering more cells, has paid for its draw call.
-const MAX_INSTANCES: u32 = 64;
+const MAX_INSTANCES: u32 = 32;
 const MAX_CELLS: u32 = 2048;
 /// The viewport is cut into cells of about this many pixels, up to `SIDE` of them a side.
 const CELL_PIXELS: u32 = 12;
@@ -85,7 +85,7 @@ impl Regrouper {
 
     /// Fills `areas`; `None` if the batch cannot move.
     fn find_areas(&mut self, list: &DrawList, batch: &Batch) -> Option<()> {
-        let Geometry::Sprites { first, count: count @ ..=MAX_INSTANCES, grid: ONE_CELL, spilled: None } =
+        let Geometry::Sprites { first, count: count @ ..=MAX_INSTANCES, grid: ONE_CELL, spilled: false } =
             batch.geometry
         else {
             return None;
@@ -158,8 +158,7 @@ impl DrawList {
                 max: Vec2::new(x.max_element(), y.max_element()),
             };
         }
-        let [left, top, right, bottom] = rect.corners;
-        Rect { min: Vec2::new(left, top), max: Vec2::new(right, bottom) }
+        Rect::of_edges(rect.corners)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::list::Dirty;
 use super::{Canvas, Detail, Draw, SpriteInfo};
 
 /// The most cells along a side that [`Grid::Pixels`] gives.
@@ -44,9 +45,11 @@ impl Canvas<'_> {
     #[inline]
     pub fn set_shaping(&mut self, shaping: impl Into<Option<Shaping>>) {
         self.list.state.shaping = shaping.into();
+        self.list.dirty.set(Dirty::SHAPED, self.list.state.shaping.is_some());
     }
 
     /// Gives a draw what the current shader needs of it.
+    #[inline]
     pub(super) fn shape(&self, draw: &mut Draw<Detail>) {
         let Some(Shaping { margin, grid }) = self.list.state.shaping else { return };
         draw.detail.margin = draw.detail.margin.max(margin);

@@ -138,8 +138,8 @@ impl DrawList {
     fn join_last(&mut self, next: &Batch) -> bool {
         let Some(Command::Draw(last)) = self.commands.last_mut() else { return false };
         let (
-            Geometry::Sprites { first, count, grid, spilled: None },
-            Geometry::Sprites { first: next_first, count: more, grid: next_grid, spilled: None },
+            Geometry::Sprites { first, count, grid, spilled: false },
+            Geometry::Sprites { first: next_first, count: more, grid: next_grid, spilled: false },
         ) = (&mut last.geometry, next.geometry)
         else {
             return false;
@@ -159,9 +159,9 @@ impl Geometry {
     /// The first of the list's instances that it draws, and how many.
     pub(super) fn instances(&mut self) -> Option<(&mut u32, u32)> {
         match self {
-            Self::Sprites { first, count, .. } => Some((first, *count)),
+            Self::Sprites { first, count, spilled: false, .. } => Some((first, *count)),
             Self::Pass { instance, .. } => Some((instance, 1)),
-            Self::Frozen { .. } | Self::Mesh { .. } => None,
+            Self::Sprites { .. } | Self::Frozen { .. } | Self::Mesh { .. } => None,
         }
     }
 }

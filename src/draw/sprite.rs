@@ -188,7 +188,7 @@ impl<D: Into<Detail>> Draw<D> {
         self.detailed(|detail| detail.colours = Some(colours))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn detailed(self, change: impl FnOnce(&mut Detail)) -> Draw<Detail> {
         let Self { sprite, position, scale, degrees, colour, detail } = self;
         let mut detail = detail.into();

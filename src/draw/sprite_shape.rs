@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::list::{Dirty, KnownShape, index_of};
+use super::list::{Dirty, KnownShape};
 use super::{
     Canvas, Colour, Detail, Draw, DrawList, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo,
     Wrap,
@@ -16,23 +16,22 @@ const MAX_GRID: u16 = 1024;
 impl Drawable for Draw {
     #[inline(always)]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        if canvas.list.state.shaping.is_some() {
-            return self.detailed(|_| ()).draw_on(canvas);
-        }
-        if !canvas.sync() {
-            return;
-        }
-        match canvas.list.known_shapes.get(index_of(self.sprite)) {
-            // The null handle has an index past any table, so it cannot match an empty entry.
-            Some(&known) if known.sprite == self.sprite => {
-                canvas.emit(self.instance(known.slot), known.flags)
+        let list = &mut *canvas.list;
+        match list.known_shape(self.sprite) {
+            Some(&KnownShape { slot, flags, .. }) if list.dirty.is_empty() && list.seen.contains(flags) => {
+                list.sync_record();
+                list.add_instance(canvas.mapped, self.instance(slot));
             }
-            _ => canvas.draw_unknown(self.sprite, self.position, self.scale, self.degrees, self.colour),
+            _ => {
+                std::hint::cold_path();
+                canvas.draw_unready(self.sprite, self.position, self.scale, self.degrees, self.colour);
+            }
         }
     }
 }
 
 impl Drawable for Draw<Detail> {
+    #[inline]
     fn draw_on(mut self, canvas: &mut Canvas<'_>) {
         canvas.shape(&mut self);
         canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
@@ -47,21 +46,29 @@ impl Canvas<'_> {
     }
 
     /// Takes the draw apart, so that the caller can keep it in registers.
-    #[cold]
     #[inline(never)]
-    fn draw_unknown(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: u32) {
+    fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: u32) {
         let draw = Draw { sprite, position, scale, degrees, colour, detail: () };
+        if self.list.state.shaping.is_some() {
+            return draw.detailed(|_| ()).draw_on(self);
+        }
+        if !self.sync() {
+            return;
+        }
+        if let Some(&known) = self.list.known_shape(sprite) {
+            return self.emit(draw.instance(known.slot), known.flags);
+        }
         let Some(info) = self.sampled(sprite, TextureKind::Flat) else { return };
         let Some(Shape::Rect(shape)) = Shape::of(info, &Detail::default()) else { return };
         if !info.cells.is_empty() && self.may_skip_transparent(scale) {
             return self.draw_cells(sprite, info, shape.texture, draw.instance(0));
         }
-        let known = KnownShape { sprite, slot: self.list.store(&shape), flags: shape.texture.flags };
+        let (slot, flags) = (self.list.store(&shape), shape.texture.flags);
         // What the others draw depends on the canvas's state, so they come here every time.
         if info.cells.is_empty() && !matches!(info.placement, Placement::Depth(_)) {
-            self.list.remember_shape(known, self.assets);
+            self.list.remember_shape(sprite, slot, flags, self.assets);
         }
-        self.emit(draw.instance(known.slot), known.flags);
+        self.emit(draw.instance(slot), flags);
     }
 
     /// Whether leaving out transparent texels is sure to change no pixel.
@@ -99,6 +106,7 @@ impl Canvas<'_> {
         }
     }
 
+    #[inline(never)]
     fn draw_detailed(&mut self, draw: &Draw<Detail>) {
         if !self.sync() {
             return;
@@ -135,7 +143,7 @@ pub(super) enum Shape {
 
 impl Shape {
     /// Appends it to the heap, and gives its slot and flags.
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, list: &mut DrawList) -> (u32, Flags) {
         match self {
             Self::Rect(shape) => (list.store(shape), shape.texture.flags),
@@ -144,6 +152,7 @@ impl Shape {
     }
 
     /// `None` if the part asked for has no texels.
+    #[inline(always)]
     pub fn of(info: &SpriteInfo, detail: &Detail) -> Option<Self> {
         let frame = detail.part.unwrap_or(info.frame());
         let bounds = frame.intersection(info.kept.into())?;

@@ -84,7 +84,8 @@ impl Entry {
 /// It outlives a reload, and then means the uniform of the same name and type, if there is one.
 pub struct Uniform<T: ?Sized> {
     entry: Entry,
-    /// Its first word in the record; past any record if it is not there.
+    /// The stamp of the shader in whose record it starts at `word`; no shader's if it is not in a record.
+    inline_in: u32,
     word: u32,
     value: PhantomData<fn(&T)>,
 }
@@ -123,12 +124,12 @@ impl<T: ?Sized> Uniform<T> {
                 if array { "it is no array; use `uniform`" } else { "it is an array; use `uniform_array`" };
             return Err(info.error(&uniform.name, problem.into()));
         }
-        let word = match uniform {
-            Some(UniformInfo { storage: Storage::Inline { word }, .. }) => *word,
-            _ => u32::MAX,
+        let (inline_in, word) = match uniform {
+            Some(UniformInfo { storage: Storage::Inline { word }, .. }) => (info.stamp, *word),
+            _ => (u32::MAX, 0),
         };
         let entry = Entry { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
-        Ok(Self { entry, word, value: PhantomData })
+        Ok(Self { entry, inline_in, word, value: PhantomData })
     }
 }
 
@@ -150,12 +151,10 @@ impl Canvas<'_> {
     pub fn set<T: UniformValue>(&mut self, uniform: Uniform<T>, value: T) {
         let words = value.words();
         // Cut to the type's size, or a wrong `UniformValue` could overwrite a texture's index beside it.
-        let (words, first) = (&words.as_ref()[..T::TYPE.components()], uniform.word as usize);
-        let list = &mut *self.list;
-        if list.values.stamp == uniform.entry.stamp
-            && let Some(place) = list.values.record.as_flattened_mut().get_mut(first..first + words.len())
-        {
-            if place != words {
+        let (words, list) = (&words.as_ref()[..T::TYPE.components()], &mut *self.list);
+        if list.values.stamp == uniform.inline_in {
+            let place = list.live.words(uniform.word, words.len());
+            if !place.iter().eq(words) {
                 place.copy_from_slice(words);
                 list.new_record = true;
             }

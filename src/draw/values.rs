@@ -2,10 +2,12 @@
 
 use std::mem;
 
+use glam::Mat4;
+
 use super::list::Dirty;
 use super::{Assets, Canvas, DrawList, ProgramId, Sampling, Shader, ShaderInfo, Sprite, UNLISTED};
 use crate::Result;
-use crate::shader::abi::{Flags, Header, Slot, TextureValue, slots_of};
+use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use crate::shader::{Dialect, Interface, Storage, TextureKind};
 
 /// What a sampler reads.
@@ -26,6 +28,32 @@ struct Bulk {
     stored_in: Option<u64>,
 }
 
+/// The current shader's record. It is inside the list, and as long as any record can be, so that setting
+/// a uniform needs neither a pointer nor a bounds check.
+pub(super) struct LiveRecord {
+    pub slots: [Slot; Self::WORDS / 4 + slots_of::<Mat4>() as usize],
+}
+
+impl LiveRecord {
+    const WORDS: usize = 4 * STEADY_SLOTS as usize;
+
+    pub fn header(&mut self) -> &mut Header {
+        bytemuck::cast_mut(&mut self.slots[0])
+    }
+
+    /// The remainder changes no uniform's place; with the room behind, it shows that all are in bounds.
+    #[inline(always)]
+    pub fn words(&mut self, first: u32, count: usize) -> &mut [u32] {
+        &mut self.slots.as_flattened_mut()[first as usize % Self::WORDS..][..count]
+    }
+}
+
+impl Default for LiveRecord {
+    fn default() -> Self {
+        Self { slots: [[0; 4]; _] }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Values {
     pub shader: Shader,
@@ -33,6 +61,7 @@ pub(super) struct Values {
     pub stamp: u32,
     pub program: ProgramId,
     pub rigid: bool,
+    /// Outdated while these are the current values: see [`LiveRecord`].
     pub record: Vec<Slot>,
     /// What the samplers add to a batch's flags.
     pub binding_flags: Flags,
@@ -67,10 +96,6 @@ impl Values {
         values
     }
 
-    pub fn header(&mut self) -> &mut Header {
-        bytemuck::cast_mut(&mut self.record[0])
-    }
-
     /// A uniform's words, and for a bulk array the note of where it is stored.
     fn words(&mut self, interface: &Interface, index: usize) -> (&mut [u32], Option<&mut Option<u64>>) {
         let uniform = &interface.uniforms[index];
@@ -84,6 +109,11 @@ impl Values {
                 (&mut bulk.slots.as_flattened_mut()[..uniform.components()], Some(&mut bulk.stored_in))
             }
         }
+    }
+
+    fn take_record(&mut self, live: &LiveRecord) {
+        let slots = self.record.len();
+        self.record.copy_from_slice(&live.slots[..slots]);
     }
 
     /// Copies another list's values, reusing this one's memory.
@@ -107,12 +137,14 @@ impl DrawList {
         if self.values.stamp != info.stamp {
             self.park_values();
             self.values = mem::take(self.values_of(shader, info));
+            self.live.slots[..self.values.record.len()].copy_from_slice(&self.values.record);
         }
         Ok(())
     }
 
     fn park_values(&mut self) {
-        let values = mem::take(&mut self.values);
+        let mut values = mem::take(&mut self.values);
+        values.take_record(&self.live);
         if let Some(place) = self.stored.get_mut(values.shader) {
             *place = values;
         }
@@ -129,6 +161,22 @@ impl DrawList {
         &mut self.stored[shader]
     }
 
+    /// Like [`Values::words`], wherever the shader's record now is.
+    fn words_of(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+    ) -> (&mut [u32], Option<&mut Option<u64>>) {
+        let uniform = &info.interface().uniforms[index];
+        match uniform.storage {
+            Storage::Inline { word } if self.values.stamp == info.stamp => {
+                (self.live.words(word, uniform.components()), None)
+            }
+            _ => self.values_of(shader, info).words(info.interface(), index),
+        }
+    }
+
     /// Lets `write` change the first `count` words of a uniform; it says whether it did.
     pub(crate) fn write_uniform(
         &mut self,
@@ -138,7 +186,7 @@ impl DrawList {
         count: usize,
         write: impl FnOnce(&mut [u32]) -> bool,
     ) -> Result<()> {
-        let (words, stored_in) = self.values_of(shader, info).words(info.interface(), index);
+        let (words, stored_in) = self.words_of(shader, info, index);
         if count > words.len() {
             let problem = format!("it holds {} numbers, but was given {count}", words.len());
             return Err(info.error(&info.interface().uniforms[index].name, problem));
@@ -154,7 +202,7 @@ impl DrawList {
     }
 
     pub(crate) fn read_uniform(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> &[u32] {
-        self.values_of(shader, info).words(info.interface(), index).0
+        self.words_of(shader, info, index).0
     }
 
     pub(crate) fn write_binding(
@@ -219,9 +267,12 @@ impl DrawList {
         self.park_values();
         self.stored.retain(|shader, _| other.stored.contains_key(shader));
         for (shader, values) in &other.stored {
-            let values = if shader == other.values.shader { &other.values } else { values };
-            if let Some(entry) = self.stored.entry(shader) {
-                entry.or_default().copy_from(values);
+            let Some(copy) = self.stored.entry(shader).map(|entry| entry.or_default()) else { continue };
+            if shader == other.values.shader {
+                copy.copy_from(&other.values);
+                copy.take_record(&other.live);
+            } else {
+                copy.copy_from(values);
             }
         }
     }
@@ -236,8 +287,8 @@ impl Canvas<'_> {
         let mut values = mem::take(&mut self.list.values);
         for bulk in &mut values.bulk {
             if bulk.stored_in.replace(self.list.generation) != Some(self.list.generation) {
-                values.record.as_flattened_mut()[bulk.pointer_word as usize] =
-                    self.list.store_slots(&bulk.slots);
+                let slot = self.list.store_slots(&bulk.slots);
+                self.list.live.words(bulk.pointer_word, 1)[0] = slot;
             }
         }
 
@@ -257,7 +308,7 @@ impl Canvas<'_> {
                 // Any flag that rules out plain reads by itself would do.
                 values.binding_flags |= Flags::CLIP;
             }
-            let place = &mut values.record[slot as usize..][..slots_of::<TextureValue>() as usize];
+            let place = &mut self.list.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
             place.copy_from_slice(bytemuck::cast_slice(&[value]));
         }
         self.list.values = values;

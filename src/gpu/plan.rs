@@ -255,11 +255,10 @@ impl Planner<'_> {
         match batch.geometry {
             Geometry::Sprites { first, count, grid, spilled } => {
                 constants.grid = grid;
-                call = match spilled {
-                    None => Call::Sprites { store: Store::Stream, first, count },
-                    Some(span) => {
-                        Call::Sprites { store: Store::Spilled, first: span.first, count: span.count + count }
-                    }
+                call = Call::Sprites {
+                    store: if spilled { Store::Spilled } else { Store::Stream },
+                    first,
+                    count,
                 };
             }
             Geometry::Pass { .. } if kind.variant == Variant::Compute => {}
@@ -301,7 +300,7 @@ impl Planner<'_> {
             Geometry::Mesh { .. } => (Variant::Mesh, Switches::empty()),
             Geometry::Pass { compute: true, .. } if self.can_dispatch(setup) => (Variant::Compute, pass),
             Geometry::Pass { .. } => (Variant::BoundSprites, pass),
-            Geometry::Sprites { first, count: 1, spilled: None, .. }
+            Geometry::Sprites { first, count: 1, spilled: false, .. }
                 if gains_from_steady(program) && self.area_of(batch, first) >= STEADY_AREA =>
             {
                 (Variant::BoundSprites, Switches::STEADY)

@@ -203,7 +203,6 @@ impl Gpu {
         parcel.timers.reset();
         parcel.timers.begin(&self.whole_frame);
         let mapped = self.spill.instances(&self.resources.device);
-        list.complete_spills(mapped);
         let (resources, scratch) = (&mut self.resources, &mut self.scratch);
         let mut planner = Planner {
             resources,

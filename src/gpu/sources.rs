@@ -23,10 +23,9 @@ pub(super) fn sources<'a>(
     batch: &Batch,
 ) -> impl Iterator<Item = Source> + use<'a> {
     let (instances, whole) = match batch.geometry {
-        Geometry::Sprites { count, spilled: Some(spilled), .. } => {
-            (&mapped[spilled.first as usize..][..(spilled.count + count) as usize], None)
+        Geometry::Sprites { first, count, spilled, .. } => {
+            (&if spilled { mapped } else { &list.instances }[first as usize..][..count as usize], None)
         }
-        Geometry::Sprites { first, count, .. } => (&list.instances[first as usize..][..count as usize], None),
         Geometry::Pass { instance, .. } => (&list.instances[instance as usize..][..1], None),
         Geometry::Frozen { shape, record, .. } | Geometry::Mesh { shape, record, .. } => {
             (&[][..], Some((shape, record)))

@@ -247,14 +247,17 @@ impl Renderer {
         order: Order,
     ) {
         let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return };
-        let mut prepared = std::borrow::Cow::Borrowed(texels);
-        if info.flags.contains(Flags::PREMULTIPLIED) {
-            let times = |channel: u8, alpha: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
-            prepared =
-                texels.iter().map(|&[r, g, b, a]| [times(r, a), times(g, a), times(b, a), a]).collect();
-        } else if info.bleed && texels.iter().any(|texel| texel[3] == 0) {
-            bleed(prepared.to_mut(), size, if info.mipmaps { u32::MAX } else { 1 });
-        }
+        let prepare = |texels: &mut [[u8; 4]]| {
+            if info.flags.contains(Flags::PREMULTIPLIED) {
+                let times =
+                    |channel: u8, alpha: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
+                for [r, g, b, a] in texels {
+                    (*r, *g, *b) = (times(*r, *a), times(*g, *a), times(*b, *a));
+                }
+            } else if info.bleed && texels.iter().any(|texel| texel[3] == 0) {
+                bleed(texels, size, if info.mipmaps { u32::MAX } else { 1 });
+            }
+        };
         let border = if matches!(info.placement, Placement::Shared(_)) { BORDER as i32 } else { 0 };
         let reach = |edge: IVec2, kept_edge: IVec2| IVec2::from(edge.cmpeq(kept_edge)) * border;
         let (before, after) =
@@ -262,6 +265,14 @@ impl Renderer {
         let wanted =
             PixelRect { position: stored.position - before, size: stored.size + (before + after).as_uvec2() };
         self.upload(info, wanted.moved(info.offset), order, |bytes| {
+            // A large picture is seldom cropped and never has a border, which spares a copy of it.
+            if stored.size == size && wanted == stored {
+                let start = bytes.len();
+                bytes.extend_from_slice(texels.as_flattened());
+                return prepare(bytes[start..].as_chunks_mut().0);
+            }
+            let mut prepared = texels.to_vec();
+            prepare(&mut prepared);
             extrude(&prepared, size.x, stored.moved(-position), wanted.moved(-position), bytes);
         });
     }

@@ -4,14 +4,14 @@
 //! stored at unit size, or for one quarter only, and instances scale and mirror them.
 
 use std::f32::consts::FRAC_PI_2;
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::quads::{Corner, Quad, Scratch, Span, clockwise, fan_quads};
-use crate::draw::{Canvas, Colour, Cull, Rect};
+use crate::draw::{Canvas, Colour, Cull, DrawList, Rect};
 use crate::shader::abi::{Instance, QuadShape, RectShape, TextureValue, slots_of};
 
 /// How far a curve's chords may stray from it, in pixels.
@@ -195,22 +195,22 @@ impl Canvas<'_> {
         let symmetric = figure.corner_colours == [figure.corner_colours[0]; 4];
         let mirrored = symmetric && state.shader.is_none() && state.cull == Cull::None;
         let mut scale = Vec2::ONE;
-        if figure.is_filled() && figure.radii == figure.half && !self.shader_sees_size() {
+        if figure.is_filled() && figure.radii == figure.half {
             scale = figure.half;
             (figure.half, figure.radii, figure.width) = (Vec2::ONE, Vec2::ONE, f32::INFINITY);
         }
         let (stored_quarters, instances) = if mirrored { (1, 4) } else { (4, 1) };
-        let (first, count) = self.stored_figure(&figure, steps, stored_quarters);
-
-        let list = &mut *self.list;
-        list.seen |= list.shapes.white.flags;
-        if list.instances.capacity() - list.instances.len() < instances * count as usize {
-            list.reserve_instances(instances * count as usize);
+        let (mut first, count) = self.stored_figure(&figure, steps, stored_quarters);
+        if scale != Vec2::ONE && self.shader_sees_size() {
+            first = self.list.resized_quads(first, count, scale * 2.0);
         }
+
+        let flags = self.list.shapes.white.flags;
         for mirror in &MIRRORS[..instances] {
-            let instance = Instance { record: list.record, ..pose.instance(scale * mirror, first) };
-            let shape = |at| first + at * slots_of::<QuadShape>();
-            list.instances.extend((0..count).map(|at| Instance { shape: shape(at), ..instance }));
+            let instance = pose.instance(scale * mirror, first);
+            for at in 0..count {
+                self.emit(Instance { shape: first + at * slots_of::<QuadShape>(), ..instance }, flags);
+            }
         }
     }
 
@@ -219,7 +219,9 @@ impl Canvas<'_> {
     fn stored_figure(&mut self, figure: &Figure, steps: u32, quarters: usize) -> (u32, u32) {
         let [a, b, c, d, e]: [u64; 5] = bytemuck::cast(*figure);
         let key = [a, b, c, d, e, u64::from(steps) << 32 | quarters as u64, self.list.generation];
-        let place = FxBuildHasher.hash_one(&key[..6]) as usize % REMEMBERED;
+        let mut hasher = FxHasher::default();
+        key[..6].iter().for_each(|&word| hasher.write_u64(word));
+        let place = hasher.finish() as usize % REMEMBERED;
         if let Some(stored) = self.list.shapes.figures.stored.get(place).filter(|stored| stored.key == key) {
             return (stored.first, stored.count);
         }
@@ -235,5 +237,21 @@ impl Canvas<'_> {
         self.list.shapes.figures.stored.resize(REMEMBERED, Stored::default());
         self.list.shapes.figures.stored[place] = stored;
         (stored.first, stored.count)
+    }
+}
+
+impl DrawList {
+    /// Stores copies of quads that tell a shader another size, and says where.
+    fn resized_quads(&mut self, first: u32, count: u32, size: Vec2) -> u32 {
+        let (first, slots) = (first as usize, (count * slots_of::<QuadShape>()) as usize);
+        let copy = self.reserve_slots(slots);
+        // An overflow has emptied the heap.
+        if !self.overflowed {
+            self.heap.extend_from_within(first..first + slots);
+            for quad in bytemuck::cast_slice_mut::<_, QuadShape>(&mut self.heap[copy as usize..]) {
+                quad.texture.size = size.into();
+            }
+        }
+        copy
     }
 }

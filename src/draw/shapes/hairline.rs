@@ -39,9 +39,10 @@ struct Walk {
 }
 
 impl Walk {
-    #[inline]
+    #[inline(always)]
     fn new(lens: &Lens, mut ends: [Corner; 2]) -> Self {
-        let [mut from, mut to] = ends.map(|end| pixel_at(lens, end.position).as_dvec2());
+        let pixel = |end: Corner| pixel_at(lens, end.position).as_dvec2();
+        let (mut from, mut to) = (pixel(ends[0]), pixel(ends[1]));
         let steep = (to.y - from.y).abs() > (to.x - from.x).abs();
         if steep {
             (from, to) = (from.yx(), to.yx());
@@ -59,7 +60,7 @@ impl Walk {
     }
 
     /// A parallelogram one pixel tall, from its two top corners.
-    #[inline]
+    #[inline(always)]
     fn band(&self, lens: &Lens, [left, right]: [DVec2; 2], ends: [Corner; 2]) -> Quad {
         let corner = |top: DVec2, down: f64, end: Corner| Corner {
             position: lens.point_at(self.on_screen(top.x, top.y + down)),
@@ -70,7 +71,7 @@ impl Walk {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn segment(lens: &Lens, ends: [Corner; 2]) -> Quad {
     let walk = Walk::new(lens, ends);
     // A line that passes midway between two pixels takes the later one.

@@ -5,6 +5,9 @@ use glam::{DMat3, DVec2, UVec2, Vec2, Vec4Swizzles};
 use super::quads::bounds_of;
 use crate::draw::{Rect, State};
 
+/// In pixels.
+const NUDGE: DVec2 = DVec2::splat(1.0 / 64.0);
+
 /// The map between the plane at the canvas's depth and the pixels of its viewport.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::draw) struct Lens {
@@ -12,6 +15,8 @@ pub(in crate::draw) struct Lens {
     to_plane: DMat3,
     /// Pixels to a unit, unless perspective makes that vary.
     magnification: Option<f32>,
+    /// The [nudge](Lens::nudge), likewise.
+    nudge: Option<Vec2>,
     /// The depth that it holds for, unless it holds for all.
     depth: Option<f32>,
 }
@@ -28,12 +33,15 @@ impl Lens {
             to_pixels,
             to_plane: to_pixels.inverse_or_zero(),
             magnification: None,
+            nudge: None,
             depth: (per_depth.length_squared() != 0.0).then_some(state.depth),
         };
         if (to_pixels.x_axis.z, to_pixels.y_axis.z) == (0.0, 0.0) {
             // Inverting can leave this a rounding error away from 1.
             lens.to_plane.z_axis.z = to_pixels.z_axis.z.recip();
             lens.magnification = Some(lens.magnification_at(Vec2::ZERO));
+            lens.nudge =
+                Some(((lens.to_plane * NUDGE.extend(0.0)).truncate() * to_pixels.z_axis.z).as_vec2());
         }
         lens
     }
@@ -64,6 +72,13 @@ impl Lens {
     #[inline]
     pub fn magnification(&self, near: Vec2) -> f32 {
         self.magnification.unwrap_or_else(|| self.magnification_at(near))
+    }
+
+    /// A step of 1/64 pixel right and down. An odd width at whole coordinates puts both edges on pixels'
+    /// centres; after this step a line is centred on the pixels that its points name.
+    #[inline]
+    pub fn nudge(&self, near: Vec2) -> Vec2 {
+        self.nudge.unwrap_or_else(|| self.point_at(self.pixel_of(near) + NUDGE) - near)
     }
 
     fn magnification_at(&self, point: Vec2) -> f32 {

@@ -1,9 +1,8 @@
 //! Points, lines and polylines.
 
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 
 use super::hairline::{self, is_hairline};
-use super::lens::Lens;
 use super::polygon::is_convex;
 use super::quads::{Corner, Scratch, clockwise};
 use super::stroke::{Stroke, across, between};
@@ -127,13 +126,6 @@ impl<'a> Polyline<'a> {
     }
 }
 
-/// A step of 1/64 pixel right and down. An odd width at whole coordinates puts both edges on pixels'
-/// centres; after this step the line is centred on the pixels that its points name.
-#[inline]
-fn nudge(lens: &Lens, near: Vec2) -> Vec2 {
-    lens.point_at(lens.pixel_of(near) + DVec2::splat(1.0 / 64.0)) - near
-}
-
 impl Drawable for Point {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let Self { position, size, colour } = self;
@@ -144,7 +136,7 @@ impl Drawable for Point {
         let quad = if is_hairline(size, lens.magnification(position)) {
             hairline::segment(lens, [corner; 2])
         } else {
-            let [left, right] = across(corner.moved(nudge(lens, position)), Vec2::X * size / 2.0);
+            let [left, right] = across(corner.moved(lens.nudge(position)), Vec2::X * size / 2.0);
             between(across(left, Vec2::Y * size / 2.0), across(right, Vec2::Y * size / 2.0))
         };
         canvas.emit_quads(&[quad], colour);
@@ -167,7 +159,7 @@ impl Drawable for Line {
             hairline::segment(lens, ends)
         } else {
             let (nudge, normal) =
-                (nudge(lens, from), (to - from).normalize_or_zero().perp() * (pen.width / 2.0));
+                (lens.nudge(from), (to - from).normalize_or_zero().perp() * (pen.width / 2.0));
             between(across(ends[0].moved(nudge), normal), across(ends[1].moved(nudge), normal))
         };
         canvas.emit_quads(&[quad], colour);
@@ -207,7 +199,7 @@ impl Polyline<'_> {
             return quads.extend(corners.array_windows().map(|&ends| hairline::segment(lens, ends)));
         }
 
-        let nudge = nudge(lens, corners[0].position);
+        let nudge = lens.nudge(corners[0].position);
         corners.iter_mut().for_each(|corner| corner.position += nudge);
         let mut stroke =
             Stroke { half_width: self.pen.width / 2.0, round: self.pen.round, magnification, rim, quads };

@@ -1,11 +1,10 @@
 //! From coloured quads to instances of the sprite batch.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::figure::Figures;
 use super::lens::Lens;
 use super::tessellate::Tessellator;
-use crate::draw::sprite_shape::quad_shape;
 use crate::draw::{Blend, Canvas, Colour, Rect};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, TextureValue};
@@ -64,11 +63,18 @@ impl Span {
         (size.is_finite() && size.min_element() > 0.0).then(|| Self::new(white, bounds))
     }
 
-    #[inline]
-    pub fn shape(&self, quad: Quad) -> QuadShape {
-        let positions = quad.map(|corner| corner.position);
-        let uvs = positions.map(|position| (position - self.min) * self.per_unit);
-        quad_shape(self.texture, positions, uvs, quad.map(|corner| corner.colour))
+    #[inline(always)]
+    pub fn shape(&self, [a, b, c, d]: Quad) -> QuadShape {
+        let x = Vec4::new(a.position.x, b.position.x, c.position.x, d.position.x);
+        let y = Vec4::new(a.position.y, b.position.y, c.position.y, d.position.y);
+        QuadShape {
+            texture: TextureValue { flags: self.texture.flags | Flags::QUAD, ..self.texture },
+            x: x.into(),
+            y: y.into(),
+            u: ((x - self.min.x) * self.per_unit.x).into(),
+            v: ((y - self.min.y) * self.per_unit.y).into(),
+            colours: [a.colour.packed(), b.colour.packed(), c.colour.packed(), d.colour.packed()],
+        }
     }
 }
 
@@ -123,7 +129,7 @@ impl Canvas<'_> {
     }
 
     /// Draws quads as one shape.
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit_quads(&mut self, quads: &[Quad], colour: Colour) {
         let points = quads.as_flattened().iter().map(|corner| corner.position);
         let Some(span) = Span::around(self.list.shapes.white, points) else { return };
@@ -132,14 +138,14 @@ impl Canvas<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit_quad(&mut self, quad: &QuadShape, colour: Colour) {
         let shape = self.list.store(quad);
         self.emit_in_place(shape, quad.texture.flags, colour);
     }
 
     /// Adds an instance of a shape whose corners are already where they belong.
-    #[inline]
+    #[inline(always)]
     pub(in crate::draw) fn emit_in_place(&mut self, shape: u32, flags: Flags, colour: Colour) {
         self.emit(Instance { scale: [1.0; 2], colour: colour.packed(), shape, ..Instance::default() }, flags);
     }

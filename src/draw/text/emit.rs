@@ -178,7 +178,7 @@ impl GlyphTable {
     }
 
     /// Stores a shape for one use of a glyph: with a margin, or as part of a frame given relative to its pen.
-    #[inline]
+    #[inline(always)]
     fn store_variant(
         &self,
         glyph: u32,
@@ -189,11 +189,7 @@ impl GlyphTable {
         let Some(pinned) = &self.details[glyph as usize].1 else {
             unreachable!("only blank glyphs are not pinned")
         };
-        let rect = |[left, top, right, bottom]: [f32; 4]| Rect {
-            min: Vec2::new(left, top),
-            max: Vec2::new(right, bottom),
-        };
-        let (corners, uvs) = (rect(pinned.shape.corners), rect(pinned.shape.uvs));
+        let (corners, uvs) = (Rect::of_edges(pinned.shape.corners), Rect::of_edges(pinned.shape.uvs));
         let texel = uvs.size() / corners.size();
         let on_page = |Rect { min, max }| {
             Rect { min: uvs.min + (min - corners.min) * texel, max: uvs.max + (max - corners.max) * texel }

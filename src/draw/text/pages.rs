@@ -103,7 +103,7 @@ impl DrawList {
     }
 
     /// Stores a shape that draws this glyph.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
         let slot = self.store(shape);
         if let Some(page) = glyph.unmade {
