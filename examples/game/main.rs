@@ -73,12 +73,7 @@ impl App for Game {
             Vignette { colour: Colour::hex(0x0c0a24), ..Vignette::default() }.step(),
         ]);
 
-        // The panels are laid out in the game's pixels, and drawn in the window's.
-        let picture = frame.application_rect(frame.output())?;
-        let mut gui = frame.gui();
-        gui.set_viewport(picture);
-        gui.set_camera(Camera::pixels(VIEW));
-        hud.draw(&mut gui, art, scene, world);
+        hud.draw(&mut frame.scaled_gui(), art, scene, world);
         Ok(())
     }
 }

@@ -137,7 +137,7 @@ impl Canvas<'_> {
         let (shader, shaping) = (self.list.state.shader, self.list.state.shaping.unwrap_or_default());
         if shader
             .and_then(|shader| self.assets.shaders.get(shader))
-            .is_some_and(|info| info.program.has_vertex_stage())
+            .is_some_and(|info| !info.program.is_rigid())
         {
             return None;
         }

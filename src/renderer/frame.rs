@@ -6,7 +6,8 @@ use super::{Output, Renderer, Scaling};
 use crate::draw::{Command, DrawList, TextureId};
 use crate::error::ensure;
 use crate::{
-    Blend, BlendFn, Canvas, Colour, ColourMask, Equation, Error, Factor, Filter, Result, Sampling, Surface,
+    Blend, BlendFn, Camera, Canvas, Colour, ColourMask, Equation, Error, Factor, Filter, Result, Sampling,
+    Surface,
 };
 
 /// What became of a frame.
@@ -138,6 +139,18 @@ impl Frame<'_> {
                 self.output_canvas()
             }
         }
+    }
+
+    /// Like [`Frame::gui`], but laid out in the picture's own pixels, and kept within it.
+    pub fn scaled_gui(&mut self) -> Canvas<'_> {
+        let scaling = self.renderer.outputs.get(self.output).map(|info| info.options.scaling);
+        let size = self.renderer.size_of(self.picture()).ok();
+        let mut canvas = self.gui();
+        if let Some((scaling, size)) = scaling.zip(size) {
+            canvas.set_viewport(scaling.place(size, canvas.size()));
+            canvas.set_camera(Camera::pixels(size.as_vec2()));
+        }
+        canvas
     }
 
     /// A canvas straight on the output, under the picture if there is one. A window starts black,

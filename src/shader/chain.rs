@@ -96,6 +96,7 @@ pub struct Merged {
 }
 
 impl Program {
+    /// Whether its vertex stage is proven to leave a sprite's corners where the matrices put them.
     pub(crate) fn is_rigid(&self) -> bool {
         self.0.description.traits.rigid
     }

@@ -123,13 +123,6 @@ impl Program {
         self
     }
 
-    /// Whether its author wrote a vertex stage, which could move a sprite anywhere.
-    pub(crate) fn has_vertex_stage(&self) -> bool {
-        use Pass::{GameMaker, Shadertoy, Vulkan};
-        let passes = &self.0.description.passes[..];
-        !matches!(passes, [Shadertoy(_) | GameMaker { vertex: None, .. } | Vulkan { vertex: None, .. }])
-    }
-
     /// Whether [`Self::stages`] can give this variant.
     pub(crate) fn has(&self, variant: Variant) -> bool {
         self.0.description.has(variant)

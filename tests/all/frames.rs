@@ -106,6 +106,13 @@ fn the_gui_is_in_output_pixels_and_untouched_by_passes() {
         (2..10, _) => BLUE,
         _ => BLACK,
     });
+
+    let picture = show(&mut rig, |frame| frame.scaled_gui().draw(label.at((1.0, 0.0))));
+    picture.expect_all(|x, _| match x {
+        2..6 => Colour::YELLOW.into(),
+        6..10 => RED,
+        _ => BLACK,
+    });
 }
 
 #[test]
