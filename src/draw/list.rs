@@ -60,6 +60,7 @@ pub(super) struct OpenBatch {
     pub grid: u32,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on every push")]
 pub(super) enum Saved {
     State(State),
     Target(View),

@@ -68,7 +68,8 @@ impl Renderer {
         let before = playback.replace_project(project.clone());
         let mut old = std::mem::take(&mut self.post.players[player].tabs);
         for (index, (tab, pass)) in tabs.iter_mut().zip(project.passes()).enumerate() {
-            let Some(at) = before.passes().iter().position(|old| old.kind == pass.kind) else { continue };
+            let at = before.passes().iter().position(|old| old.kind == pass.kind);
+            let Some(at) = at.filter(|_| holder_of(&project, index) == index) else { continue };
             // The old handle has the uniforms' values.
             if self.replace_shader(old[at].shader, pass.program.clone()).is_ok() {
                 std::mem::swap(&mut tab.shader, &mut old[at].shader);
@@ -270,8 +271,9 @@ impl Renderer {
         job: Job,
     ) -> Result<()> {
         let offers_mipmaps = self.bind_channels(player, index, input, job)?;
-        let tab = &self.post.players[player].tabs[index];
-        let (name, buffer) = (tab.name.clone(), tab.surfaces.last().copied());
+        let PlayerInfo { tabs, playback, .. } = &self.post.players[player];
+        let (tab, holder) = (&tabs[index], holder_of(&playback.project, index));
+        let (name, buffer) = (tab.name.clone(), tabs[holder].surfaces.last().copied());
         let (shader, program) = (tab.shader, self.program(tab.shader)?);
         let picks_mipmaps = offers_mipmaps && program.chooses_mipmaps();
         // Derivatives come from blocks of 2x2 pixels, which are the site's only if rows run the same way.
@@ -300,7 +302,7 @@ impl Renderer {
             self.turn_over(inverted, image, job)?;
         }
         if job == Job::Draw {
-            self.post.players[player].tabs[index].surfaces.reverse();
+            self.post.players[player].tabs[holder].surfaces.reverse();
             self.post.reports.pending.push(PassReport { name, merged: Err(Hindrance::Project), compute });
         }
         Ok(())
@@ -405,14 +407,23 @@ struct Needs {
     mipmaps: bool,
 }
 
+/// The pass that has the surfaces which this one draws on: itself, unless an export lists its buffer twice.
+fn holder_of(project: &Project, index: usize) -> usize {
+    let passes = project.passes();
+    passes.iter().position(|pass| pass.kind == passes[index].kind).unwrap_or(index)
+}
+
 fn needs(project: &Project, index: usize) -> Needs {
     let pass = &project.passes()[index];
     let reads_it = |input: &&ChannelInput| input.source == ChannelSource::Pass(pass.kind);
     // The site has two of everything, which only a pass that sees its older pixels can tell.
-    let double = pass.inputs.iter().any(|input| reads_it(&input)) || !writes_every_pixel(&pass.program);
+    let mut writers = project.passes().iter().filter(|other| other.kind == pass.kind);
+    let double = writers
+        .any(|pass| pass.inputs.iter().any(|input| reads_it(&input)) || !writes_every_pixel(&pass.program));
+    let holds = pass.kind != PassKind::Image && holder_of(project, index) == index;
     let mut readers = project.passes().iter().flat_map(|pass| &pass.inputs).filter(reads_it);
     Needs {
-        surfaces: if pass.kind == PassKind::Image { 0 } else { 1 + usize::from(double) },
+        surfaces: if holds { 1 + usize::from(double) } else { 0 },
         mipmaps: readers.any(|input| input.filter == ChannelFilter::Mipmap),
     }
 }

@@ -157,12 +157,11 @@ fn run_order(tabs: &[Tab]) -> Result<Vec<(PassKind, &Tab)>, String> {
     }
     drawn.extend(of_kind("cubemap").map(|tab| (PassKind::Cubemap, tab)));
     drawn.extend(of_kind("image").map(|tab| (PassKind::Image, tab)));
-    match (1..drawn.len()).find(|&index| drawn[..index].iter().any(|earlier| earlier.0 == drawn[index].0)) {
-        Some(index) => Err(format!("it has two {} passes; remove one", drawn[index].0)),
-        None if of_kind("image").next().is_none() => {
-            Err("it has no Image pass, so there is nothing to show".to_owned())
-        }
-        None => Ok(drawn),
+    // A buffer that is listed twice runs twice.
+    match of_kind("image").count() {
+        0 => Err("it has no Image pass, so there is nothing to show".to_owned()),
+        1 => Ok(drawn),
+        _ => Err("it has two Image passes; remove one".to_owned()),
     }
 }
 

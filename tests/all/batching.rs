@@ -287,7 +287,8 @@ fn state_is_read_pushed_and_popped() {
     });
     picture.expect_all(|x, _| [RED, BLUE][x as usize]);
 
-    let mistakes: [(&dyn Fn(&mut Canvas), &str); 4] = [
+    type Mistake<'a> = (&'a dyn Fn(&mut Canvas), &'a str);
+    let mistakes: [Mistake; 4] = [
         (&|canvas| canvas.pop(), "`pop`"),
         (&|canvas| canvas.pop_target(), "`pop_target`"),
         (&|canvas| canvas.push(), "no matching pop"),

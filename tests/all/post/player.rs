@@ -103,6 +103,14 @@ fn buffers_feed_back_in_order_and_in_full_precision() {
 }
 
 #[test]
+fn a_buffer_that_is_listed_twice_runs_twice() {
+    let mut rig = Rig::new();
+    let [image, a, b] = counter();
+    let player = player(&mut rig, &[image, a.clone(), a, b]);
+    assert_eq!([(); 2].map(|()| next_value(&mut rig, player, 1).x), [2.0, 4.0]);
+}
+
+#[test]
 fn the_api_form_plays_like_the_sites() {
     let mut rig = Rig::new();
     let site = export(&counter());
