@@ -1,5 +1,6 @@
 //! Random sequences of draws and state changes: batched, they equal the same drawn one at a time.
 
+use ashfx::effects::{Gradient, Outline, Wave};
 use ashfx::glam::{Mat4, Vec2, vec2};
 use ashfx::*;
 use fastrand::Rng;
@@ -16,6 +17,8 @@ struct Props {
     table: Uniform<[f32]>,
     ink: Sampler,
     scratch: Surface,
+    layer: Layer,
+    tilemap: Tilemap,
 }
 
 impl Props {
@@ -47,7 +50,10 @@ impl Props {
             }",
             "varying vec4 v_colour; void main() { gl_FragColor = v_colour; }",
         );
+        let frozen = (0..12).map(|index| sprites[index % 3].at((index as f32 * 3.0, 9.0)).alpha(0.7));
         Self {
+            layer: rig.create_layer(frozen).unwrap(),
+            tilemap: rig.create_tilemap(&sprites[..1], (6, 3), |_| Some(Tile::new(0))).unwrap(),
             sprites,
             shaders: [None, Some(mixing), Some(leaning)],
             level: rig.uniform(mixing, "u_level").unwrap(),
@@ -83,7 +89,9 @@ impl Props {
             34 => canvas.set_alpha_test(rng.bool().then(|| rng.u8(..128))),
             35 => canvas.set_sampling([Sampling::NEAREST, Sampling::LINEAR][rng.usize(..2)]),
             36 => canvas.on(self.scratch, |canvas| canvas.clear(colour(rng))),
-            _ => {}
+            37 => canvas.set_effect(Outline { colour: colour(rng), ..Outline::default() }),
+            38 => canvas.set_effect(Gradient { from: colour(rng), ..Gradient::default() }),
+            _ => canvas.set_effect(Wave::default()),
         }
     }
 
@@ -108,7 +116,28 @@ impl Props {
             7..11 => {
                 canvas.draw(sprite.quad(Rect::at(point(rng), (30.0, -20.0)).corners()).tinted(colour(rng)))
             }
+            11..22 => self.draw_other(canvas, rng),
             _ => canvas.draw(draw),
+        }
+    }
+
+    /// Anything but a sprite.
+    fn draw_other(&self, canvas: &mut Canvas, rng: &mut Rng) {
+        let (at, colour) = (point(rng), colour(rng));
+        let rect = Rect::at(at, point(rng).abs() / 4.0);
+        let label = canvas.default_font().text("Mixed 12").at(at).size(8.0 * rng.u8(1..4) as f32);
+        match rng.u8(..12) {
+            0 | 1 => canvas.draw(label.rotated(30.0 * rng.u8(..3) as f32).tinted(colour)),
+            2 => canvas.draw_all((0..50).map(|_| label.at(point(rng)).alpha(0.1))),
+            3 => canvas.draw(shapes::rectangle(rect).tinted(colour)),
+            4 => canvas.draw(shapes::rectangle(rect).rounded(5.0).outlined(2.0).tinted(colour)),
+            5 => canvas.draw(shapes::ellipse(at, rect.size()).tinted(colour)),
+            6 => canvas.draw(shapes::line(at, point(rng)).width(rng.u8(..4) as f32).tinted(colour)),
+            7 => canvas.draw_all((0..40).map(|_| shapes::circle(point(rng), 9.0).alpha(0.1))),
+            8 => canvas.draw(self.sprites[0].tiled(rect).tinted(colour)),
+            9 => canvas.draw(NineSlice::new(self.sprites[0], [2.0; 4]).over(rect).tinted(colour)),
+            10 => canvas.draw(self.layer.at(at)),
+            _ => canvas.draw(self.tilemap.at(at)),
         }
     }
 }
@@ -138,11 +167,13 @@ fn batched_equals_one_at_a_time() {
                 let mut fork = canvas.fork(&mut list);
                 (0..STEPS).for_each(|index| step(&mut fork, index));
                 canvas.append(&mut list);
+            } else if seed % 5 == 4 {
+                canvas.sort_by_depth(|canvas| (0..STEPS).for_each(|index| step(canvas, index)));
             } else {
                 (0..STEPS).for_each(|index| step(canvas, index));
             }
         });
-        saved_draws += STEPS.saturating_sub(rig.stats().draws as usize);
+        let batched_draws = rig.stats().draws;
 
         // A canvas for each step: nothing is batched, regrouped or spilled across them.
         let surface = rig.create_surface((SIZE, SIZE)).unwrap();
@@ -158,6 +189,11 @@ fn batched_equals_one_at_a_time() {
         assert!(batched.count(|pixel| pixel != [20, 40, 60, 255]) > 5000);
         // A batch with one unusual texture reads all of its textures the general way, which rounds differently.
         batched.expect_like(&rig.read(surface), 2);
+        saved_draws += rig.stats().draws.saturating_sub(batched_draws);
     }
-    assert!(saved_draws > 100, "only {saved_draws} draws were saved by batching");
+    // Without descriptor indexing, most of these steps change texture and so cannot share a draw.
+    assert!(
+        saved_draws > if rig.indexes_textures() { 100 } else { 50 },
+        "only {saved_draws} draws were saved by batching"
+    );
 }
