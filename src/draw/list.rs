@@ -26,6 +26,8 @@ const MAX_INSTANCES: usize = 1 << 24;
 const MAX_HEAP_SLOTS: usize = 1 << 23;
 const MAX_VERTEX_BYTES: usize = 1 << 29;
 const MAX_COMMANDS: usize = 1 << 22;
+/// Names of passes that are built at run time, such as "frame 12", must not pile up.
+const KEPT_NAMES: usize = 256;
 
 bitflags::bitflags! {
     /// What must be brought up to date before the next draw.
@@ -180,6 +182,9 @@ impl DrawList {
         self.commands.clear();
         self.setups.clear();
         self.formats.clear();
+        if self.names.len() > KEPT_NAMES {
+            self.names.clear();
+        }
         self.glyphs.reset();
         self.known_cells.clear();
         (self.open, self.settled, self.spill) = (None, 0, Spill::default());
@@ -333,11 +338,6 @@ impl DrawList {
     }
 
     pub(super) fn intern_name(&mut self, name: &str) -> u32 {
-        // Names built at run time, such as "frame 12", must not pile up.
-        const KEPT_NAMES: usize = 256;
-        if self.commands.is_empty() && self.names.len() > KEPT_NAMES {
-            self.names.clear();
-        }
         let known = self.names.iter().position(|known| **known == *name);
         known.unwrap_or_else(|| {
             self.names.push(name.into());
@@ -349,4 +349,23 @@ impl DrawList {
 #[inline(always)]
 fn index_of(sprite: Sprite) -> usize {
     sprite.data().as_ffi() as u32 as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_never_repeat_do_not_pile_up() {
+        let mut list = DrawList::new();
+        for frame in 0..3 * KEPT_NAMES {
+            for name in ["world", &format!("frame {frame}")] {
+                list.push_command(Command::Mipmaps(TextureId(0)));
+                let index = list.intern_name(name);
+                assert_eq!(&*list.names[index as usize], name);
+            }
+            list.reset();
+            assert!(list.names.len() <= KEPT_NAMES);
+        }
+    }
 }
