@@ -84,7 +84,7 @@ pub enum Error {
         /// The longest side allowed.
         limit: u32,
     },
-    /// A uniform or sampler is unknown, or was given the wrong type or too many values.
+    /// A uniform or sampler is unknown, was given the wrong type or too many values, or holds a freed texture.
     #[error("`{name}` of shader {shader}: {problem}")]
     Uniform {
         /// The shader's name.

@@ -11,7 +11,7 @@ use super::{
     Tilemap, TilemapInfo, VertexFormat,
 };
 use crate::shader::abi::{Flags, TextureValue};
-use crate::shader::{Interface, Program, TextureKind};
+use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
 use crate::{Error, Result};
 
 new_key_type! {
@@ -195,6 +195,11 @@ impl ShaderInfo {
 
     pub fn error(&self, name: &str, problem: String) -> Error {
         Error::Uniform { shader: self.program.name().to_owned(), name: name.to_owned(), problem }
+    }
+
+    /// A sampler keeps its texture from frame to frame, so the call that set it may be long past.
+    pub fn freed_texture(&self, sampler: &SamplerInfo) -> Error {
+        self.error(&sampler.name, "its texture was freed; set another, or call `unset_texture`".into())
     }
 }
 

@@ -102,8 +102,8 @@ impl<'a> Canvas<'a> {
             self.list.dirty |= Dirty::SETUP | Dirty::BINDINGS;
         }
         let dirty = self.list.dirty;
-        if dirty.contains(Dirty::BINDINGS) {
-            self.resolve_bindings();
+        if dirty.contains(Dirty::BINDINGS) && !self.resolve_bindings() {
+            return false;
         }
         let list = &mut *self.list;
         if list.sorter.follows_depth() && list.sorter.depth() != list.state.depth {

@@ -8,7 +8,7 @@ use super::list::Dirty;
 use super::{Assets, Canvas, DrawList, ProgramId, Sampling, Shader, ShaderInfo, Sprite, UNLISTED};
 use crate::Result;
 use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
-use crate::shader::{Dialect, Interface, Storage, TextureKind};
+use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
 
 /// What a sampler reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -279,10 +279,11 @@ impl DrawList {
 }
 
 impl Canvas<'_> {
-    /// Fills in the current record's pointers to bulk arrays, and its samplers' values.
-    pub(super) fn resolve_bindings(&mut self) {
+    /// Fills in the current record's pointers to bulk arrays, and its samplers' values. False if a
+    /// sampler's texture cannot be read, which has been noted as an error.
+    pub(super) fn resolve_bindings(&mut self) -> bool {
         if self.list.values.bulk.is_empty() && self.list.values.bindings.is_empty() {
-            return;
+            return true;
         }
         let mut values = mem::take(&mut self.list.values);
         for bulk in &mut values.bulk {
@@ -292,13 +293,17 @@ impl Canvas<'_> {
             }
         }
 
-        let interface = self.assets.shaders[values.shader].interface();
+        let shader = &self.assets.shaders[values.shader];
+        let (interface, mut readable) = (shader.interface(), true);
         values.binding_flags = Flags::empty();
         for (index, (sampler, binding)) in interface.samplers.iter().zip(&values.bindings).enumerate() {
             let Some(slot) = sampler.slot else { continue };
             let shadertoy = interface.dialect == Dialect::Shadertoy;
             let own = shadertoy && index == 0 && sampler.kind == TextureKind::Flat && binding.is_none();
-            let mut value = self.texture_value(*binding, sampler.kind);
+            let Some(mut value) = self.texture_value(shader, sampler, *binding) else {
+                readable = false;
+                break;
+            };
             if own {
                 value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | self.list.state.sampling.flags();
                 values.binding_flags |= Flags::LOCAL;
@@ -312,18 +317,27 @@ impl Canvas<'_> {
             place.copy_from_slice(bytemuck::cast_slice(&[value]));
         }
         self.list.values = values;
+        readable
     }
 
-    fn texture_value(&mut self, binding: Option<Binding>, kind: TextureKind) -> TextureValue {
-        let binding = binding.filter(|binding| !self.assets.unset.contains(&binding.sprite));
-        let bound = binding.and_then(|binding| Some((binding, self.sampled(binding.sprite, kind)?)));
-        let Some((binding, info)) = bound else {
+    fn texture_value(
+        &mut self,
+        shader: &ShaderInfo,
+        sampler: &SamplerInfo,
+        binding: Option<Binding>,
+    ) -> Option<TextureValue> {
+        let kind = sampler.kind;
+        let Some(binding) = binding.filter(|binding| !self.assets.unset.contains(&binding.sprite)) else {
             let unset = self.assets.sprites[self.assets.unset[kind as usize]].value();
-            return TextureValue { size: [0.0; 2], flags: unset.flags | Flags::LOCAL, ..unset };
+            return Some(TextureValue { size: [0.0; 2], flags: unset.flags | Flags::LOCAL, ..unset });
         };
-        let mut value = info.value();
+        if !self.assets.sprites.contains_key(binding.sprite) {
+            self.list.fail(|| shader.freed_texture(sampler));
+            return None;
+        }
+        let mut value = self.sampled(binding.sprite, kind)?.value();
         value.flags |= Flags::LOCAL | binding.sampling.flags();
         value.flags.set(Flags::FLIP, !binding.bottom_up && kind == TextureKind::Flat);
-        value
+        Some(value)
     }
 }

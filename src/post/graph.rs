@@ -188,7 +188,7 @@ impl Builder<'_> {
                     sampling: binding.sampling,
                 }),
             };
-            read.map(|read| self.note_read(read)).transpose()?;
+            read.map(|read| self.note_read(read)).transpose().map_err(|_| info.freed_texture(sampler))?;
             self.graph.samplers.push(read);
         }
         let (samplers, extras) = (first..self.graph.samplers.len(), &self.graph.samplers[first..]);

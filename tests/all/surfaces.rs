@@ -91,8 +91,29 @@ fn sampling_the_target_is_an_error_that_names_it() {
             });
         });
         expect_error(result, &["mirror", "target"]);
-        rig.read(mirror).expect(1, 0, WHITE);
+        rig.read(mirror).expect_all(|x, _| if x == 0 { BLUE } else { WHITE });
     }
+}
+
+#[test]
+fn a_sampler_whose_texture_was_freed_is_named_and_its_draws_are_left_out() {
+    let mut rig = Rig::new();
+    let shader = rig
+        .fragment("uniform sampler2D u_mask; void main() { gl_FragColor = texture2D(u_mask, vec2(0.5)); }");
+    let (white, freed, green) = (rig.white(), rig.solid((1, 1), BLUE), rig.solid((1, 1), GREEN));
+    let (mask, surface) = (rig.sampler(shader, "u_mask").unwrap(), rig.create_surface((3, 1)).unwrap());
+    rig.set_texture(shader, "u_mask", freed, Sampling::NEAREST).unwrap();
+    rig.free_sprite(freed).unwrap();
+    expect_error(rig.post_process(white, surface, &[shader]), &["u_mask", "freed"]);
+
+    let mut canvas = rig.canvas_on(surface);
+    canvas.clear(Colour::RED);
+    canvas.set_shader(shader);
+    canvas.draw_all([0.0, 1.0].map(|x| white.at((x, 0.0))));
+    canvas.set_texture(mask, green, Sampling::NEAREST);
+    canvas.draw(white.at((2.0, 0.0)));
+    expect_error(rig.submit(), &["u_mask", "freed"]);
+    rig.read(surface).expect_all(|x, _| if x < 2 { RED } else { GREEN });
 }
 
 #[test]
