@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::shapes::colour_options;
 use super::{Canvas, Colour, Drawable, Filter, Rect, Sprite, SpriteInfo};
 use crate::shader::TextureKind;
-use crate::shader::abi::RectShape;
+use crate::shader::abi::{Flags, RectShape, TextureValue};
 
 /// The most quads in one tiling or panel.
 const MAX_PIECES: u64 = 1 << 20;
@@ -154,7 +154,14 @@ impl Run {
 }
 
 impl Canvas<'_> {
-    fn emit_runs(&mut self, info: &SpriteInfo, [x, y]: [Run; 2], as_one: bool, colour: Colour) {
+    fn emit_runs(
+        &mut self,
+        info: &SpriteInfo,
+        texture: TextureValue,
+        [x, y]: [Run; 2],
+        as_one: bool,
+        colour: Colour,
+    ) {
         let [columns, rows] = [x, y].map(|run| run.count().min(if as_one { 1 } else { u64::MAX }));
         if columns.saturating_mul(rows) > MAX_PIECES {
             return self.invalid(|| {
@@ -167,7 +174,6 @@ impl Canvas<'_> {
         if columns == 0 || !self.sync() {
             return;
         }
-        let texture = info.value();
         let rect = |x: [f32; 2], y: [f32; 2]| Rect { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) };
         for [source_y, target_y] in (0..rows).map(|row| y.piece(row, as_one)) {
             for [source_x, target_x] in (0..columns).map(|column| x.piece(column, as_one)) {
@@ -209,8 +215,9 @@ impl Drawable for Tiled {
         if as_one || !built_in || sampling.filter != Filter::Nearest {
             canvas.set_sampling(sampling.repeating());
         }
-        canvas
-            .on_grid(canvas.shaped_grid(period), |canvas| canvas.emit_runs(info, runs, as_one, self.colour));
+        canvas.on_grid(canvas.shaped_grid(period), |canvas| {
+            canvas.emit_runs(info, info.value(), runs, as_one, self.colour)
+        });
         canvas.set_sampling(sampling);
     }
 }
@@ -230,12 +237,18 @@ impl Drawable for Panel {
         if !(rect.size().is_finite() && rect.size().min_element() > 0.0 && scale.is_finite() && scale > 0.0) {
             return;
         }
+        let margin = canvas.list.state.shaping.unwrap_or_default().margin.max(0.0);
+        let mut texture = info.value();
+        if margin > 0.0 {
+            texture.flags |= Flags::CLIP;
+        }
         let run = |axis: usize, slice: usize, repeat: bool| {
             let (near, far, size, min, max) =
                 (near[axis], far[axis], size[axis], rect.min[axis], rect.max[axis]);
             let fit = scale.min((max - min) / (near + far));
-            let source = [0.0, near, size - far, size];
-            let target = [min, min + near * fit, (max - far * fit).max(min + near * fit), max];
+            let source = [-margin, near, size - far, size + margin];
+            let inner = min + near * fit;
+            let target = [min - margin * fit, inner, (max - far * fit).max(inner), max + margin * fit];
             let [source, target] = [source, target].map(|cuts| [cuts[slice], cuts[slice + 1]]);
             if repeat && slice == 1 {
                 Run::repeated(source, target, target[0].into(), (source[1] - source[0]) * scale)
@@ -249,7 +262,7 @@ impl Drawable for Panel {
             let repeat = if middle { slices.repeat_middle } else { slices.repeat_edges };
             if !(middle && slices.hollow) {
                 let runs = [run(0, column, repeat), run(1, row, repeat)];
-                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, runs, false, colour));
+                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, texture, runs, false, colour));
             }
         }
     }

@@ -126,6 +126,24 @@ fn a_shader_sees_a_panel_as_the_whole_sprite() {
 }
 
 #[test]
+fn a_panel_takes_a_shaders_margin() {
+    let mut rig = Rig::new();
+    let [_, red, _] = [GREEN, RED, GREEN].map(|colour| rig.solid((8, 8), colour));
+    for (thickness, scale) in [(1, 1), (4, 1), (1, 2)] {
+        let picture = rig.paint((32, 32), |canvas| {
+            canvas.set_effect(effects::Outline { thickness: thickness as f32, ..Default::default() });
+            let panel = NineSlice::new(red, [2.0; 4]).over(Rect::new(8.0, 8.0, 16.0, 16.0));
+            canvas.draw(panel.scaled(scale as f32));
+        });
+        picture.expect_all(|x, y| match (2 * x).abs_diff(31).max((2 * y).abs_diff(31)) / 2 {
+            ..8 => RED,
+            from_centre if from_centre < 8 + thickness * scale => WHITE,
+            _ => CLEAR,
+        });
+    }
+}
+
+#[test]
 fn bad_tilings_and_panels_draw_nothing_or_say_why() {
     let mut rig = Rig::new();
     let (sprite, shader) = (numbered(&mut rig, (4, 4)), rig.fragment(PASS_THROUGH));
