@@ -210,5 +210,9 @@ impl Builder<'_> {
 
 /// The format of passes that ask for none: one that loses nothing of the source's.
 pub(super) fn default_format(source: Format) -> Format {
-    if matches!(source, Format::Rgba16Float | Format::Rgba32Float) { source } else { Format::Rgba8 }
+    match source {
+        Format::Rgba16Float | Format::R16Float => Format::Rgba16Float,
+        Format::Rgba32Float | Format::R32Float => Format::Rgba32Float,
+        Format::Rgba8 | Format::Rg8 | Format::R8 | Format::Rgba4 => Format::Rgba8,
+    }
 }

@@ -127,7 +127,7 @@ impl Pass {
         Self { extent: Extent::Fixed(size.into()), ..self }
     }
 
-    /// With its result in this format, rather than in `Rgba8` or, for a source of four floats, the source's.
+    /// With its result in this format, rather than in `Rgba8` or, for a source of floats, four such floats.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }

@@ -141,6 +141,18 @@ fn float_intermediates_keep_what_bytes_would_clamp() {
 }
 
 #[test]
+fn a_source_of_single_floats_is_never_squeezed_into_bytes() {
+    let mut rig = Rig::new();
+    let copy = rig.fragment(COPY);
+    for format in [Format::R16Float, Format::R32Float] {
+        let heights = rig.create_surface_with((2, 2), SurfaceOptions::default().format(format)).unwrap();
+        rig.canvas_on(heights).clear(glam::Vec4::splat(-300.25));
+        rig.post_process(heights, heights, &[copy, copy]).unwrap();
+        assert_eq!(rig.read_pixels(heights).unwrap().value(1, 1).x, -300.25);
+    }
+}
+
+#[test]
 fn a_pass_reads_last_frames_result() {
     let mut rig = Rig::new();
     let (shader, white) = (rig.fragment(ADD), rig.white());
