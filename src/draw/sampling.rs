@@ -18,6 +18,12 @@ pub enum Filter {
     Anisotropic,
 }
 
+impl Filter {
+    pub(crate) fn uses_mipmaps(self) -> bool {
+        !matches!(self, Self::Nearest | Self::Linear)
+    }
+}
+
 /// What lies past a texture's edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Wrap {

@@ -39,10 +39,6 @@ pub(super) struct Cover<'a> {
     pub inputs: Inputs,
 }
 
-pub(super) fn uses_mipmaps(sampling: Sampling) -> bool {
-    !matches!(sampling.filter, Filter::Nearest | Filter::Linear)
-}
-
 pub(super) fn writes_every_pixel(program: &Program) -> bool {
     matches!(program.as_compute(), Ok(()) | Err(Obstacle::Derivatives))
         && program.interface().outputs & 1 != 0
@@ -146,6 +142,15 @@ impl Renderer {
         Ok(())
     }
 
+    /// Rebuilds the levels of a caller's surface, if `sampling` reads them. Passes build those of their own results.
+    pub(super) fn refresh_mipmaps(&mut self, sprite: Sprite, sampling: Sampling, job: Job) {
+        let surface = Surface(sprite);
+        let has_levels = self.assets.surface(surface).is_ok_and(|(info, _)| info.mipmaps);
+        if has_levels && sampling.filter.uses_mipmaps() && job == Job::Draw {
+            self.canvas_on(surface).build_mipmaps(surface);
+        }
+    }
+
     /// The sprite, or else a copy for the next pass: one with mipmaps if `sampling` wants them, and one that
     /// is a texture to itself if it must be `whole`.
     pub(super) fn readable(
@@ -157,7 +162,7 @@ impl Renderer {
     ) -> Result<Sprite> {
         let info = self.assets.sprite(sprite)?;
         let (mipmaps, is_part) =
-            (uses_mipmaps(sampling), info.value().flags.intersects(Flags::REGION | Flags::CLIP));
+            (sampling.filter.uses_mipmaps(), info.value().flags.intersects(Flags::REGION | Flags::CLIP));
         if info.kind != TextureKind::Flat || !(mipmaps && !info.mipmaps || whole && is_part) {
             return Ok(sprite);
         }

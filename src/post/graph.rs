@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::cover::uses_mipmaps;
 use super::pool::Shape;
 use super::{Chain, Pass, PassInput, Player, PostStep};
 use crate::draw::{Assets, DrawList};
@@ -143,7 +142,7 @@ impl Builder<'_> {
             Origin::Node(index) => {
                 let node = &mut self.graph.nodes[index];
                 (node.readers, node.last_reader) = (node.readers + 1, reader);
-                node.shape.mipmaps |= uses_mipmaps(read.sampling);
+                node.shape.mipmaps |= read.sampling.filter.uses_mipmaps();
                 node.shape.size
             }
         })
@@ -193,7 +192,8 @@ impl Builder<'_> {
         }
         let (samplers, extras) = (first..self.graph.samplers.len(), &self.graph.samplers[first..]);
         let ignores_input = shadertoy && extras.first().is_some_and(Option::is_some);
-        let offers_mipmaps = extras.iter().flatten().chain([&input]).any(|read| uses_mipmaps(read.sampling));
+        let offers_mipmaps =
+            extras.iter().flatten().chain([&input]).any(|read| read.sampling.filter.uses_mipmaps());
 
         let (node, input_size) = self.add_node(Work::Shader(pass.shader, place), input)?;
         let size = pass.extent.of(full.size);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 use slotmap::new_key_type;
 
-use super::cover::{Cover, Job, uses_mipmaps, writes_every_pixel};
+use super::cover::{Cover, Job, writes_every_pixel};
 use super::graph::default_format;
 use super::playback::{KEYS, Media, Playback, reads_channel};
 use super::pool::{Lease, Shape};
@@ -321,7 +321,11 @@ impl Renderer {
         for (channel, time) in times.iter_mut().enumerate() {
             let binding = match self.post.players[player].channel(index, channel as u8, input) {
                 Some((binding, seconds)) => {
-                    (*time, mipmaps) = (seconds.into(), mipmaps || uses_mipmaps(binding.sampling));
+                    (*time, mipmaps) = (seconds.into(), mipmaps || binding.sampling.filter.uses_mipmaps());
+                    let mut own = self.post.players[player].tabs.iter().flat_map(|tab| &tab.surfaces);
+                    if own.all(|surface| surface.sprite() != binding.sprite) {
+                        self.refresh_mipmaps(binding.sprite, binding.sampling, job);
+                    }
                     Binding {
                         sprite: self.readable(binding.sprite, binding.sampling, false, job)?,
                         ..binding

@@ -152,6 +152,9 @@ impl Run<'_> {
 
     fn readable(&mut self, read: Read, whole: bool) -> Result<Sprite> {
         let sprite = self.sprite_of(read.origin)?;
+        if matches!(read.origin, Origin::Sprite(_)) {
+            self.renderer.refresh_mipmaps(sprite, read.sampling, self.job);
+        }
         self.renderer.readable(sprite, read.sampling, whole, self.job)
     }
 

@@ -246,10 +246,11 @@ impl Frame<'_> {
         let Some(size) = canvas.check(canvas.size_of(picture)) else { return };
         let rect = scaling.place(size, canvas.size());
         let whole_texels = rect.size == size || scaling == Scaling::Integer && rect.size.x > size.x;
-        canvas.set_sampling(Sampling {
-            filter: if whole_texels { Filter::Nearest } else { filter },
-            ..Sampling::NEAREST
-        });
+        let filter = if whole_texels { Filter::Nearest } else { filter };
+        if filter.uses_mipmaps() {
+            canvas.build_mipmaps(picture);
+        }
+        canvas.set_sampling(Sampling { filter, ..Sampling::NEAREST });
         canvas.set_viewport(rect);
         canvas.set_blend(Blend::OFF);
         // The output stays opaque, whatever blending did to the picture's alpha.

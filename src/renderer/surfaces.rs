@@ -21,7 +21,8 @@ pub struct SurfaceOptions {
     pub data: bool,
     /// Samples a pixel, for smooth edges: 1, or 4, which every device has.
     pub samples: u32,
-    /// It has mipmaps, which [`Canvas::build_mipmaps`](crate::Canvas::build_mipmaps) fills.
+    /// It has mipmaps, which [`Canvas::build_mipmaps`](crate::Canvas::build_mipmaps) fills. Post-processing
+    /// and outputs fill them before they read them.
     pub mipmaps: bool,
     /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
     pub cube: bool,

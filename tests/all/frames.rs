@@ -213,3 +213,30 @@ fn no_pipeline_is_made_after_preparing() {
     }
     assert_eq!(rig.memory().pipelines_created, prepared);
 }
+
+#[test]
+fn outputs_passes_and_players_read_fresh_mipmaps() {
+    let mut rig = Rig::new();
+    let application = SurfaceOptions { mipmaps: true, ..SurfaceOptions::default() };
+    let options = OutputOptions {
+        application_size: Some(UVec2::splat(8)),
+        application,
+        filter: Filter::Mipmap,
+        ..Default::default()
+    };
+    rig.add_offscreen((2, 2), options).unwrap();
+    let code = "void mainImage(out vec4 c, vec2 p) { c = textureLod(iChannel0, vec2(0.5), 2.0); }";
+    let toy = rig.compiled(shader::Program::shadertoy(shader::Source::new("level.glsl", code)));
+    let chain = rig.create_chain([Pass::new(toy).sampling(Sampling::MIPMAP)]).unwrap();
+    let input = r#"{"channel": 0, "type": "texture", "sampler": {"filter": "mipmap"}}"#;
+    let export = format!(r#"{{"renderpass": [{{"code": "{code}", "inputs": [{input}]}}]}}"#);
+    let project = shader::Project::from_json(&shader::Source::new("level.json", export)).unwrap();
+    let player = rig.create_player(project).unwrap();
+    for (colour, step) in [(RED, None), (GREEN, Some(PostStep::Chain(chain))), (BLUE, Some(player.into()))] {
+        let picture = show(&mut rig, |frame| {
+            frame.canvas().clear(Colour::from(colour));
+            frame.post(step.as_slice());
+        });
+        picture.expect_all(|_, _| colour);
+    }
+}
