@@ -78,6 +78,19 @@ fn set_makes_a_declared_built_in_an_ordinary_uniform() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_change_the_status() {
+    let folder = Folder::with(&[("good.fsh", TINT), ("bad.fsh", TYPO)]);
+    for (arguments, status) in [("check good.fsh", 0), ("check bad.fsh", 1)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = folder.command(arguments);
+        assert_eq!(
+            command.stdout(closed.try_clone().unwrap()).stderr(closed).status().unwrap().code(),
+            Some(status)
+        );
+    }
+}
+
+#[test]
 fn bad_usage_is_status_2() {
     let folder = Folder::with(&[("a.fsh", TINT)]);
     for (arguments, word) in [

@@ -1,9 +1,9 @@
 //! `ashfx check` and `ashfx compile`: many shaders, on all cores.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, io};
 
 use ashfx::shader::{Program, find_shaders, precompile};
 use ashfx::{Error, Result};
@@ -35,7 +35,7 @@ pub fn compile(paths: &[PathBuf], out: &Path, chain: Option<&str>) -> Result<Exi
     if let Some(name) = chain.filter(|_| status == ExitCode::SUCCESS) {
         let path = out.join(format!("{name}.ashfx"));
         fs::write(&path, merge(&passes)?.to_precompiled()?).map_err(crate::about(&path))?;
-        println!("{} passes merged into {}", passes.len(), path.display());
+        crate::say(io::stdout(), format_args!("{} passes merged into {}", passes.len(), path.display()));
     }
     Ok(status)
 }
@@ -73,6 +73,9 @@ fn shaders_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 fn for_each(files: &[PathBuf], outcome: &str, work: impl Fn(&Path) -> Result<()> + Sync) -> ExitCode {
     let errors: Vec<_> = files.par_iter().filter_map(|path| work(path).err()).collect();
     errors.iter().for_each(crate::report);
-    println!("{} of {} shaders {outcome}", files.len() - errors.len(), files.len());
+    crate::say(
+        io::stdout(),
+        format_args!("{} of {} shaders {outcome}", files.len() - errors.len(), files.len()),
+    );
     if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

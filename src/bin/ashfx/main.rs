@@ -10,6 +10,8 @@ mod render;
 mod scene;
 mod settings;
 
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -66,14 +68,19 @@ fn main() -> ExitCode {
 fn report(error: &ashfx::Error) {
     let message = error.to_string();
     let heading = if message.starts_with("error") { "" } else { "error: " };
-    eprintln!("{heading}{}", message.trim_end());
+    say(io::stderr(), format_args!("{heading}{}", message.trim_end()));
 }
 
-fn notice(message: impl std::fmt::Display) {
-    eprintln!("note: {message}");
+fn notice(message: impl Display) {
+    say(io::stderr(), format_args!("note: {message}"));
+}
+
+/// Unlike `println!`, it does not panic once a reader such as `head` has had enough.
+fn say(mut to: impl Write, line: impl Display) {
+    writeln!(to, "{line}").ok();
 }
 
 /// Names the file that an I/O error is about.
-fn about(path: &Path) -> impl Fn(std::io::Error) -> ashfx::Error {
+fn about(path: &Path) -> impl Fn(io::Error) -> ashfx::Error {
     |cause| ashfx::Error::Io { path: path.to_owned(), cause }
 }
