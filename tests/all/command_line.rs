@@ -115,7 +115,7 @@ fn bad_input_is_status_1_and_writes_nothing() {
         ("a.fsh --set u_tnt=1", &["u_tnt", "u_tint"]),
         ("a.fsh --set u_tint=1,2", &["takes 3"]),
         ("a.fsh --size 100000x1", &["100000x1"]),
-        ("b.glsl --texture iChannel1=in.png", &["iChannel1", "reads none"]),
+        ("b.glsl --texture moss.jpg=in.png", &["moss.jpg", "reads none"]),
     ] {
         folder.run(&format!("render {arguments} --out o.png"), 1, words);
     }
@@ -181,6 +181,15 @@ fn render_names_the_media_that_it_stands_in_for() {
         assert_eq!(folder.picture("o.png")[(0, 0)].0, [0, 64, 0, 255]);
     }
     folder.run("render cube.json --texture iChannel2=in.png --out o.png", 1, &["in.png", "six square faces"]);
+}
+
+#[test]
+fn a_picture_for_an_unread_channel_is_only_a_notice() {
+    let folder = Folder::with(&[("clock.glsl", CLOCK)]);
+    let render = "render clock.glsl --size 1x1 --out o.png --texture";
+    folder.run(&format!("{render} iChannel3=in.png"), 0, &["note", "iChannel3"]);
+    assert_eq!(folder.picture("o.png")[(0, 0)].0, BLUE);
+    folder.run(&format!("{render} iChannel4=in.png"), 1, &["iChannel4"]);
 }
 
 #[test]

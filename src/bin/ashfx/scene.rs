@@ -12,6 +12,7 @@ use crate::settings::Settings;
 use crate::{built_ins, quad};
 
 const DEFAULT_SIZE: UVec2 = UVec2::new(640, 360);
+const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 pub enum Code {
     Program(Program),
@@ -74,8 +75,15 @@ impl Scene {
                 project.notices().iter().for_each(crate::notice);
                 let player = renderer.create_player(project)?;
                 for (name, path) in &settings.textures {
-                    let kind =
-                        renderer.playback(player)?.media_named(name)?.next().map(|it| it.texture_kind());
+                    let kind = match renderer.playback(player)?.media_named(name) {
+                        Ok(mut media) => media.next().map(|it| it.texture_kind()),
+                        // Every shader declares all four, and what is declared may be set.
+                        Err(unread) if CHANNELS.contains(&name.as_str()) => {
+                            crate::notice(unread);
+                            continue;
+                        }
+                        Err(error) => return Err(error),
+                    };
                     let texture = media::load(renderer, path, kind.unwrap_or_default())?;
                     renderer.playback(player)?.set_media(name, texture)?;
                 }
