@@ -76,6 +76,10 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
     let given = Source::read(path)?;
     let name = given.stem();
     let mut files = vec![path.to_owned()];
+    let words = || given.text().split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let misnamed = matches!(kind, FileKind::GameMaker | FileKind::Vulkan)
+        && words().any(|word| word == "mainImage")
+        && words().all(|word| word != "main");
     let pass = match kind {
         FileKind::GameMaker => {
             refuse_other_languages(path)?;
@@ -95,7 +99,13 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
             ));
         }
     };
-    Ok(compile(name, vec![pass])?.read_from(files))
+    match compile(name, vec![pass]) {
+        Err(_) if misnamed => Err(ShaderError::unusable(
+            path.display(),
+            "it has `mainImage` and no `main`, as Shadertoy code does; end its name in .glsl",
+        )),
+        result => Ok(result?.read_from(files)),
+    }
 }
 
 /// Pairs the file that `files` starts with, which may be either stage, with the other stage beside it.

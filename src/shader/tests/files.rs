@@ -30,6 +30,17 @@ fn how_a_file_was_saved_changes_nothing() {
 }
 
 #[test]
+fn shadertoy_code_under_another_extension_is_told_the_right_one() {
+    let toy = "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime); }";
+    let ported = format!("{toy} void main() {{ mainImage(gl_FragColor, vec2(0.0)); }}");
+    let folder =
+        folder_with(&[("a.frag", toy.as_bytes()), ("a.fsh", toy.as_bytes()), ("b.fsh", ported.as_bytes())]);
+    for (name, cure) in [("a.frag", ".glsl"), ("a.fsh", ".glsl"), ("b.fsh", "`iTime` is not declared")] {
+        assert_refused(Program::load(folder.path().join(name)), cure);
+    }
+}
+
+#[test]
 fn either_stage_finds_the_other() {
     let folder = folder_with(&[("a.vsh", VERTEX.as_bytes()), ("a.fsh", FRAGMENT.as_bytes()), ("b.vsh", b"")]);
     let [vertex, fragment] = ["a.vsh", "a.fsh"].map(|name| folder.path().join(name));
