@@ -142,8 +142,9 @@ fn a_margin_makes_room_for_an_outline() {
             gl_FragColor = most;
         }",
     );
-    for margin in [1.0, 6.0] {
+    for (margin, wrap) in [(1.0, Wrap::Clamp), (6.0, Wrap::Clamp), (6.0, Wrap::Repeat), (6.0, Wrap::Mirror)] {
         let picture = rig.paint((24, 24), |canvas| {
+            canvas.set_sampling(Sampling { wrap, ..Sampling::NEAREST });
             canvas.set_shader(outline);
             canvas.draw(red.at((8.0, 8.0)).margin(margin));
         });

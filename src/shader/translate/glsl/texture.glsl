@@ -64,6 +64,8 @@ bool is_region(Texture t) { return !is_plain && has(t.flags, REGION); }
 bool is_local_region(Texture t) { return is_region(t) && has(t.flags, LOCAL); }
 bool is_clipped(Texture t) { return !is_plain && has(t.flags, CLIP); }
 bool wraps(Texture t) { return has(t.flags, REPEAT | MIRROR); }
+// A margin stays transparent, as it does around a page of its own. What cropping clipped does repeat.
+bool wraps_by_hand(Texture t) { return is_region(t) && wraps(t) && !(is_clipped(t) && t.frame == t.bounds); }
 bool is_linear(Texture t) { return has(LINEAR_SAMPLERS, 1u << (t.flags & SAMPLER_BITS)); }
 
 // The size that the shader's coordinates 0 to 1 span.
@@ -122,7 +124,7 @@ vec4 faded(Texture t, vec4 colour, float coverage) {
 
 #define READ_THROUGH(tap) \
     if (has(t.flags, FLIP)) uv.y = 1.0 - uv.y; \
-    if (is_region(t) && wraps(t)) return straighten(t, read_wrapped(t, uv)); \
+    if (wraps_by_hand(t)) return straighten(t, read_wrapped(t, uv)); \
     float coverage = 1.0; \
     if (is_local_region(t) || is_clipped(t)) coverage = confine(t, uv); \
     return straighten(t, faded(t, tap, coverage));
