@@ -137,14 +137,14 @@ impl<D: Into<Detail>> Draw<D> {
         self
     }
 
-    /// Multiplied by this colour and its alpha.
+    /// Multiplied by this colour and its alpha, in place of any earlier tint or [opacity](Draw::alpha).
     #[inline(always)]
     pub fn tinted(mut self, colour: Colour) -> Self {
         self.colour = colour.packed();
         self
     }
 
-    /// At an opacity from 0 to 1.
+    /// At an opacity from 0 to 1, in place of the tint's.
     #[inline(always)]
     pub fn alpha(mut self, alpha: f32) -> Self {
         self.colour = Colour::from(self.colour.to_le_bytes()).with_alpha(alpha).packed();

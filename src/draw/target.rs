@@ -176,7 +176,8 @@ impl Canvas<'_> {
     }
 
     /// Stretches a sprite or surface over the viewport, whatever the camera, under the current shader
-    /// and blend. Shadertoy code sees the target's pixels as its own.
+    /// and blend. Shadertoy code runs as in a post pass: it sees the target's pixels as its own, and
+    /// takes no tint.
     pub fn cover(&mut self, source: impl Into<Sprite>) {
         self.cover_with(source.into(), PassOptions::default());
     }

@@ -43,7 +43,8 @@ impl FileKind {
 }
 
 /// The source file of every shader under a folder, in order of path: each `.fsh`, `.shader`, `.glsl`
-/// and `.frag`, and each `.json` that is a Shadertoy export. Hidden files and folders are passed over.
+/// and `.frag`, and each `.json` that is a Shadertoy export. Hidden files and folders are passed over,
+/// and so are links to folders.
 pub fn find_shaders(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, ShaderError> {
     let folder = folder.as_ref();
     let visible = |entry: &walkdir::DirEntry| {
