@@ -2,6 +2,7 @@
 //! draw the same pictures. `scripts/bench` builds and runs the lot.
 
 mod agreement;
+mod chart;
 mod common;
 mod floor;
 mod ours;
@@ -23,13 +24,16 @@ struct Arguments {
     /// The program built from benches/peers, to run as well
     #[arg(long, value_name = "PATH")]
     peers: Option<PathBuf>,
+    /// Writes the frame times of the first four scenes to this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// `cargo bench` passes this
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { mut options, peers, .. } = Arguments::parse();
+    let Arguments { mut options, peers, chart, .. } = Arguments::parse();
     let scratch = tempfile::tempdir()?;
     let pictures = options.pictures.get_or_insert_with(|| scratch.path().to_owned()).clone();
 
@@ -42,6 +46,9 @@ fn main() -> Result<()> {
 
     let rows = table::rows(&measurements, &pictures)?;
     table::print(&rows);
+    if let Some(path) = chart {
+        std::fs::write(path, chart::svg(&measurements))?;
+    }
 
     let is_absent = |name: &&String| measurements.iter().all(|measured| measured.renderer != **name);
     if let Some(name) = options.renderers.iter().find(is_absent) {

@@ -6,6 +6,8 @@ attribute float in_Along;
 
 uniform float u_radius;
 
+uniform float ash_Time;
+
 varying vec3 v_position;
 varying vec3 v_normal;
 varying float v_along;
