@@ -196,6 +196,7 @@ impl DrawList {
         self.seen = Flags::empty();
     }
 
+    #[inline]
     pub(super) fn current_setup(&self) -> Setup {
         let (target, size) = self.target.unwrap_or_default();
         Setup { rigid: self.values.rigid, ..self.state.setup(self.values.program, target, size) }

@@ -67,8 +67,8 @@ impl Colour {
     }
 
     #[inline]
-    pub(crate) const fn packed(self) -> u32 {
-        u32::from_le_bytes([self.r, self.g, self.b, self.a])
+    pub(crate) fn packed(self) -> u32 {
+        u32::from_le_bytes(bytemuck::cast(self))
     }
 }
 

@@ -8,8 +8,8 @@ use glam::{
 };
 
 use super::{Binding, Canvas, Colour, Sampling, Shader, ShaderInfo, Sprite};
-use crate::Result;
 use crate::shader::{Interface, Scalar, Storage, UniformInfo, UniformType};
+use crate::{Error, Result};
 
 /// A Rust type that stands for a GLSL one.
 pub trait UniformValue: Copy {
@@ -106,6 +106,7 @@ impl<T: ?Sized> fmt::Debug for Uniform<T> {
 
 impl<T: ?Sized> Uniform<T> {
     /// The handle of the interface's uniform `index`, which must be of type `ty`; an inert one for `None`.
+    #[inline]
     pub(crate) fn new(
         shader: Shader,
         info: &ShaderInfo,
@@ -114,15 +115,10 @@ impl<T: ?Sized> Uniform<T> {
         array: bool,
     ) -> Result<Self> {
         let uniform = index.map(|index| &info.interface().uniforms[index]);
-        if let Some(uniform) = uniform.filter(|uniform| uniform.ty != ty) {
-            return Err(
-                info.error(&uniform.name, format!("it is a {}, but was asked for as a {ty}", uniform.ty))
-            );
-        }
-        if let Some(uniform) = uniform.filter(|uniform| uniform.array_len.is_some() != array) {
-            let problem =
-                if array { "it is no array; use `uniform`" } else { "it is an array; use `uniform_array`" };
-            return Err(info.error(&uniform.name, problem.into()));
+        if let Some(uniform) =
+            uniform.filter(|uniform| (uniform.ty, uniform.array_len.is_some()) != (ty, array))
+        {
+            return Err(mismatch(info, uniform, ty, array));
         }
         let (inline_in, word) = match uniform {
             Some(UniformInfo { storage: Storage::Inline { word }, .. }) => (info.stamp, *word),
@@ -131,6 +127,18 @@ impl<T: ?Sized> Uniform<T> {
         let entry = Entry { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
         Ok(Self { entry, inline_in, word, value: PhantomData })
     }
+}
+
+#[cold]
+fn mismatch(info: &ShaderInfo, uniform: &UniformInfo, ty: UniformType, array: bool) -> Error {
+    let problem = if uniform.ty != ty {
+        format!("it is a {}, but was asked for as a {ty}", uniform.ty)
+    } else if array {
+        "it is no array; use `uniform`".into()
+    } else {
+        "it is an array; use `uniform_array`".into()
+    };
+    info.error(&uniform.name, problem)
 }
 
 /// A sampler of one shader. Like a [`Uniform`], it outlives a reload.

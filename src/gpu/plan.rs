@@ -12,8 +12,8 @@ use super::resources::Resources;
 use super::sources::{Source, sources};
 use super::{Destination, Stats, Transfer};
 use crate::draw::{
-    Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect, Setup,
-    TextureId, UNLISTED,
+    Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect,
+    Primitive, Setup, TextureId, UNLISTED,
 };
 use crate::shader::Variant;
 use crate::shader::abi::{Instance, PushConstants, Slot, Switches};
@@ -60,12 +60,15 @@ pub(super) enum Step {
     Work(Work),
 }
 
+/// An index into the list's vertex formats, and how the vertices join.
+type MeshKind = (u32, Primitive);
+
 /// Memory that planning reuses.
 #[derive(Default)]
 pub(super) struct Scratch {
     pub steady: Vec<Slot>,
-    /// For each setup, the pipeline that its last batch of sprites used.
-    pipelines: Vec<Option<(Kind, vk::Pipeline)>>,
+    /// For each setup, the pipeline that its last batch used.
+    pipelines: Vec<Option<(Kind, Option<MeshKind>, vk::Pipeline)>>,
     /// What the draws that are held back for a host's pass will sample.
     sampled_later: FxHashSet<TextureId>,
 }
@@ -270,15 +273,17 @@ impl Planner<'_> {
                 (constants.shapes, constants.records) = (batch.heap + shapes, batch.heap + record);
             }
             Geometry::Mesh { range, format, shape, record } => {
-                let format = &list.formats[format as usize];
-                (call, mesh) =
-                    (Call::Mesh { range, stride: format.stride() }, Some((format, range.primitive)));
+                call = Call::Mesh { range, stride: list.formats[format as usize].stride() };
+                mesh = Some((format, range.primitive));
                 (constants.shapes, constants.records) = (batch.heap + shape, batch.heap + record);
             }
         }
         let pipeline = match &mut self.scratch.pipelines[batch.setup as usize] {
-            Some((known, pipeline)) if *known == kind && mesh.is_none() => *pipeline,
-            memo => memo.insert((kind, self.resources.pipeline(setup, kind, mesh)?)).1,
+            Some((known, known_mesh, pipeline)) if (*known, *known_mesh) == (kind, mesh) => *pipeline,
+            memo => {
+                let layout = mesh.map(|(format, primitive)| (&list.formats[format as usize], primitive));
+                memo.insert((kind, mesh, self.resources.pipeline(setup, kind, layout)?)).2
+            }
         };
         let descriptors = &self.resources.descriptors;
         let (layout, textures) = (descriptors.layout(kind.variant), descriptors.table().unwrap_or_default());

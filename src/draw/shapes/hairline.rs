@@ -1,7 +1,7 @@
 //! Lines of exactly one pixel: from the pixel that one end lies in to that of the other, one for each
 //! step along the longer axis.
 
-use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec2Swizzles};
+use glam::{DVec2, UVec2, Vec2, Vec2Swizzles};
 
 use super::lens::Lens;
 use super::quads::{Corner, Quad, bounds_of};
@@ -16,17 +16,19 @@ pub(super) fn is_hairline(width: f32, magnification: f32) -> bool {
 }
 
 /// Unlike `f64::floor`, this needs no call on processors without SSE 4.1.
+///
+/// Numbers as large as the shift have no fraction, so adding it rounds. Nothing that far off is in view.
 #[inline]
-fn floor(value: f64) -> i64 {
-    let whole = value as i64;
-    whole.saturating_sub(i64::from(whole as f64 > value))
+fn floor(value: f64) -> f64 {
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let nearest = value + SHIFT - SHIFT;
+    if nearest > value { nearest - 1.0 } else { nearest }
 }
 
 /// The pixel that a point lies in, even if rounding left it just short.
 #[inline]
-fn pixel_at(lens: &Lens, point: Vec2) -> I64Vec2 {
-    let position = lens.pixel_of(point) + 1.0 / GRID;
-    I64Vec2::new(floor(position.x), floor(position.y))
+fn pixel_at(lens: &Lens, point: Vec2) -> DVec2 {
+    (lens.pixel_of(point) + 1.0 / GRID).map(floor)
 }
 
 /// A line between two pixels, with its longer axis as x, and running towards greater x.
@@ -41,7 +43,7 @@ struct Walk {
 impl Walk {
     #[inline(always)]
     fn new(lens: &Lens, mut ends: [Corner; 2]) -> Self {
-        let pixel = |end: Corner| pixel_at(lens, end.position).as_dvec2();
+        let pixel = |end: Corner| pixel_at(lens, end.position);
         let (mut from, mut to) = (pixel(ends[0]), pixel(ends[1]));
         let steep = (to.y - from.y).abs() > (to.x - from.x).abs();
         if steep {
@@ -75,7 +77,7 @@ impl Walk {
 pub(super) fn segment(lens: &Lens, ends: [Corner; 2]) -> Quad {
     let walk = Walk::new(lens, ends);
     // A line that passes midway between two pixels takes the later one.
-    let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID) + 1) as f64 / GRID);
+    let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID) + 1.0) / GRID);
     walk.band(lens, [walk.from + DVec2::new(0.0, before), walk.to + DVec2::new(1.0, after)], walk.ends)
 }
 
@@ -115,7 +117,7 @@ pub(super) fn disjoint(
         let mut run: Option<DVec2> = None;
         for step in walk.from.x as u32..=stop {
             let x = f64::from(step);
-            let y = floor(walk.from.y + (x - walk.from.x) * walk.slope + 0.5 + 1e-9) as f64;
+            let y = floor(walk.from.y + (x - walk.from.x) * walk.slope + 0.5 + 1e-9);
             let free = step < stop && claim(walk.on_screen(x, y));
             if let Some(start) = run.take_if(|start| !free || start.y != y) {
                 quads.push(walk.band(lens, [start, start.with_x(x)], [shaded(start.x), shaded(x)]));
