@@ -66,6 +66,24 @@ fn a_hundred_thousand_quads_are_one_draw_frame_after_frame() {
 }
 
 #[test]
+fn long_batches_may_outgrow_what_earlier_frames_needed() {
+    let mut rig = Rig::new();
+    let (dot, shader) = (rig.solid((1, 1), WHITE), rig.fragment(LEVEL));
+    let level = rig.uniform::<f32>(shader, "u_level").unwrap();
+    for rows in [8, 8, 200, 200, 8] {
+        let picture = rig.paint((100, rows), |canvas| {
+            for index in 0..100 * rows {
+                // The same pixels either way, in two batches.
+                canvas.set_shader((index < 60 * rows).then_some(shader));
+                canvas.set(level, f32::from(index as u8) / 255.0);
+                canvas.draw(dot.at(cell(index, 100)).tinted(grey(index as u8).into()));
+            }
+        });
+        picture.expect_all(|x, y| grey((y * 100 + x) as u8));
+    }
+}
+
+#[test]
 fn five_thousand_uniform_values_are_one_draw() {
     let mut rig = Rig::new();
     let (white, shader) = (rig.white(), rig.fragment(LEVEL));
