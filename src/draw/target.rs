@@ -185,8 +185,13 @@ impl Canvas<'_> {
     pub(crate) fn cover_with(&mut self, source: Sprite, options: PassOptions) {
         let Some(info) = self.sampled(source, TextureKind::Flat) else { return };
         let size = self.list.state.viewport.size.as_vec2();
-        let texture = info.value();
-        let shape = RectShape { texture, corners: Rect::at(Vec2::ZERO, size).edges(), uvs: texture.frame };
+        let mut texture = info.value();
+        let mut uvs = texture.frame;
+        // The viewport has no room for a margin, so a shader that reaches past the sprite finds its edge.
+        if self.list.state.shaping.is_some_and(|shaping| shaping.margin > 0.0) {
+            (texture.flags, uvs) = (texture.flags | Flags::LOCAL, [0.0, 0.0, 1.0, 1.0]);
+        }
+        let shape = RectShape { texture, corners: Rect::at(Vec2::ZERO, size).edges(), uvs };
         let mut flags = Flags::empty();
         flags.set(Flags::BOTTOM_UP, options.bottom_up);
         flags.set(Flags::OPAQUE, self.list.state.shadertoy_alpha == ShadertoyAlpha::Masked);

@@ -65,6 +65,23 @@ fn blur_on_a_sprite_is_a_gaussian_that_reaches_past_its_edge() {
 }
 
 #[test]
+fn a_blur_that_covers_the_viewport_shows_no_neighbour() {
+    let mut rig = Rig::new();
+    let halves = image((8, 8), |x, _| if x < 4 { RED } else { BLUE });
+    let [own, shared] = [true, false].map(|own_page| {
+        rig.solid((8, 8), GREEN);
+        let sprite = rig.create_sprite(&halves, SpriteOptions { own_page, ..Default::default() }).unwrap();
+        rig.paint((8, 8), |canvas| {
+            canvas.set_effect(Blur { radius: 3.0 });
+            canvas.cover(sprite);
+        })
+    });
+    shared.expect_like(&own, 1);
+    shared.expect(0, 0, RED);
+    shared.expect(7, 7, BLUE);
+}
+
+#[test]
 fn a_reach_past_the_limit_is_an_error() {
     let mut rig = Rig::new();
     for reach in [16.5, -1.0, f32::NAN] {
