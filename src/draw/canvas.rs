@@ -80,7 +80,8 @@ impl<'a> Canvas<'a> {
         &self.list.state
     }
 
-    /// Replaces all settings.
+    /// Replaces all settings, the viewport, camera and clock among them. A state from an earlier frame or
+    /// another target therefore needs those of [`Canvas::state`] copied in first.
     pub fn set_state(&mut self, state: &State) {
         let current = &self.list.state;
         let mut dirty = Dirty::SHADER | Dirty::SETUP | Dirty::HEADER | Dirty::BINDINGS;
