@@ -100,6 +100,7 @@ fn bad_usage_is_status_2() {
         ("render a.fsh --out o.png --size 0x4", "640x360"),
         ("render a.fsh --out o.png --set u_tint=1,x", "`x` is not a number"),
         ("render a.fsh --out o.png --frames 0", "--frames"),
+        ("render a.fsh --out o.jpg", ".png"),
         ("render a.fsh --out o.png --time nan", "seconds"),
     ] {
         assert_eq!(folder.run(arguments, 2, &[word]), "");

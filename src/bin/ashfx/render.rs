@@ -6,6 +6,7 @@ use ashfx::{
     Compute, Device, DeviceOptions, Inputs, Pixels, PostOptions, Renderer, RendererOptions, Result,
     SurfaceOptions,
 };
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressIterator};
 use rayon::prelude::*;
 
@@ -19,11 +20,20 @@ pub struct Arguments {
     #[command(flatten)]
     settings: Settings,
     /// The file for the last frame or, with %d or %04d in its name, for every frame
-    #[arg(long, value_name = "OUT.png")]
+    #[arg(long, value_name = "OUT.png", value_parser = PathBufValueParser::new().try_map(png_path))]
     out: PathBuf,
     /// How many frames to run, at 60 a second
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(i32).range(1..))]
     frames: i32,
+}
+
+fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.extension() {
+        Some(extension) if !extension.eq_ignore_ascii_case("png") => {
+            Err("the picture is a PNG, so its name must end in .png")
+        }
+        _ => Ok(path),
+    }
 }
 
 pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
