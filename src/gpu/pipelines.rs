@@ -113,6 +113,8 @@ impl Resources {
         switches.set(Switches::STRAIGHT_READS, setup.blend.manages_alpha());
         switches.set(Switches::PREMULTIPLY_OUTPUT, setup.blend.premultiplies_output());
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
+        const NVIDIA: u32 = 0x10DE;
+        switches.set(Switches::CLAMP_DROPS_NAN, self.device.properties().vendor_id == NVIDIA);
         if kind.variant == Variant::Compute {
             use vk::Format as F;
             let normalised = [F::R8G8B8A8_UNORM, F::R8G8_UNORM, F::R8_UNORM, F::R4G4B4A4_UNORM_PACK16];

@@ -70,6 +70,8 @@ bitflags! {
         const PASS = 1 << 5;
         /// A dispatch's target holds 0 to 1, so that a NaN must become 0, as it does in a draw.
         const NORMALISED_TARGET = 1 << 6;
+        /// The driver's plain `clamp` to 0..1 turns NaN into 0, and costs less than the one that promises to.
+        const CLAMP_DROPS_NAN = 1 << 7;
     }
 }
 

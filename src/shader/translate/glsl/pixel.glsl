@@ -22,7 +22,9 @@ Vertex pixel_vertex(vec4 frame) {
 // A draw turns NaN into 0 in a normalised target, which `imageStore` and `clamp` may not. NClamp does.
 #extension GL_EXT_spirv_intrinsics : require
 spirv_instruction(set = "GLSL.std.450", id = 81) vec4 clamp_nan_low(vec4 value, vec4 low, vec4 high);
-vec4 saturated(vec4 colour) { return clamp_nan_low(colour, vec4(0.0), vec4(1.0)); }
+vec4 saturated(vec4 colour) {
+    return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(colour, 0.0, 1.0) : clamp_nan_low(colour, vec4(0.0), vec4(1.0));
+}
 
 vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? saturated(colour) : colour; }
 
