@@ -20,8 +20,8 @@ pub fn svg(measurements: &[Measurement]) -> String {
     let device = measurements.first().map_or("", |measured| &measured.device).replace(['<', '>', '&'], "");
     let (width, height) = (2 * PANEL_WIDTH, 2 * PANEL_HEIGHT + 30);
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' width='{width}' \
-         font-family='sans-serif' font-size='13' fill='#d8dbe6'>\n\
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' width='{width}'>\n\
+         <g font-family='sans-serif' font-size='13' fill='#d8dbe6' stroke='none'>\n\
          <rect width='{width}' height='{height}' rx='8' fill='#151827'/>\n\
          <text x='16' y='{}' fill='#8d93ad'>Milliseconds a frame at 1920x1080 on {device}. Shorter is faster.</text>\n",
         height - 14
@@ -50,5 +50,5 @@ pub fn svg(measurements: &[Measurement]) -> String {
             );
         }
     }
-    svg + "</svg>\n"
+    svg + "</g></svg>\n"
 }
