@@ -11,6 +11,22 @@ fn with_rgb(rig: &mut Rig, text: &str) -> Shader {
 }
 
 #[test]
+fn a_small_even_power_of_a_negative_number_is_positive() {
+    let mut rig = Rig::new();
+    let shader = rig.fragment(
+        "uniform float u_base; const float SIX = 6.0;
+        void main() { gl_FragColor = vec4(pow(u_base, 2.), pow(u_base, SIX), pow(vec2(u_base), vec2(8.)).x, 1.0); }",
+    );
+    rig.set_uniform(shader, "u_base", &[-0.9]).unwrap();
+    let white = rig.white();
+    let picture = rig.paint((1, 1), |canvas| {
+        canvas.set_shader(shader);
+        canvas.cover(white);
+    });
+    picture.expect(0, 0, [207, 136, 110, 255]);
+}
+
+#[test]
 fn names_never_clash() {
     let cases = [
         (

@@ -42,6 +42,9 @@ impl UnitWriter<'_> {
             (Op::BuiltIn(name), _) if name.starts_with("dFdy") && self.dialect == Dialect::Shadertoy => {
                 format!("(upwards() * {name}({}))", self.arguments(operands))
             }
+            (Op::BuiltIn("pow"), [base, power]) if self.is_small_and_even(power) => {
+                format!("pow(abs({}), {})", self.expr(base), self.expr(power))
+            }
             (Op::BuiltIn(name), _) => format!("{name}({})", self.arguments(operands)),
             (Op::Texture(op), _) => self.texture(*op, operands),
             (Op::Construct, _) => format!("{}({})", self.names.ty(&expr.ty), self.arguments(operands)),
@@ -58,6 +61,13 @@ impl UnitWriter<'_> {
             (Op::Index, [base, index]) => format!("{}[{}]", self.expr(base), self.index(index, &base.ty)),
             _ => format!("({})", self.arguments(operands)),
         }
+    }
+
+    /// The compilers that authors use multiply such powers out, so shaders count on a negative base
+    /// working, although GLSL leaves that undefined.
+    fn is_small_and_even(&self, power: &Expr) -> bool {
+        let values = self.names.unit.module.evaluate(power);
+        values.is_some_and(|values| values.iter().all(|value| [2.0, 4.0, 6.0, 8.0].contains(value)))
     }
 
     pub fn arguments(&mut self, operands: &[Expr]) -> String {
