@@ -79,7 +79,7 @@ impl Renderer {
         Ok(Surface(self.assets.sprites.insert(info)))
     }
 
-    pub(crate) fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
+    fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
         let SurfaceOptions { format, data, samples, mipmaps, cube, storage, .. } = *options;
         let name = options.name.as_deref().unwrap_or("surface");
         ensure!(
