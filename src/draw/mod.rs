@@ -32,6 +32,7 @@ mod target;
 mod text;
 mod tilemap;
 mod tiling;
+mod tint;
 mod uniform;
 mod values;
 mod vertex;

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use slotmap::new_key_type;
 
+use super::tint::{Tint, tint_options};
 use super::{Colour, Rect};
 use crate::shader::abi::Instance;
 
@@ -20,7 +21,7 @@ impl Sprite {
             position: position.into(),
             scale: Vec2::ONE,
             degrees: 0.0,
-            colour: Colour::WHITE.packed(),
+            tint: Tint::WHITE,
             detail: (),
         }
     }
@@ -78,7 +79,7 @@ impl Animation {
 
 /// A sprite, placed: scaled about its origin, then rotated, then moved.
 ///
-/// The rarer options turn it into a `Draw<Detail>`, so that the common kind stays 32 bytes.
+/// The rarer options turn it into a `Draw<Detail>`, so that the common kind stays in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use = "pass it to `Canvas::draw`"]
 pub struct Draw<D = ()> {
@@ -86,8 +87,7 @@ pub struct Draw<D = ()> {
     pub(super) position: Vec2,
     pub(super) scale: Vec2,
     pub(super) degrees: f32,
-    /// Packed, so that the compiler moves it whole rather than byte by byte.
-    pub(super) colour: u32,
+    pub(super) tint: Tint,
     pub(super) detail: D,
 }
 
@@ -137,19 +137,7 @@ impl<D: Into<Detail>> Draw<D> {
         self
     }
 
-    /// Multiplied by this colour and its alpha, in place of any earlier tint or [opacity](Draw::alpha).
-    #[inline(always)]
-    pub fn tinted(mut self, colour: Colour) -> Self {
-        self.colour = colour.packed();
-        self
-    }
-
-    /// At an opacity from 0 to 1, in place of the tint's.
-    #[inline(always)]
-    pub fn alpha(mut self, alpha: f32) -> Self {
-        self.colour = Colour::from(self.colour.to_le_bytes()).with_alpha(alpha).packed();
-        self
-    }
+    tint_options!();
 
     /// About another origin, in pixels from the top left of what is drawn.
     #[inline]
@@ -190,10 +178,10 @@ impl<D: Into<Detail>> Draw<D> {
 
     #[inline(always)]
     pub(super) fn detailed(self, change: impl FnOnce(&mut Detail)) -> Draw<Detail> {
-        let Self { sprite, position, scale, degrees, colour, detail } = self;
+        let Self { sprite, position, scale, degrees, tint, detail } = self;
         let mut detail = detail.into();
         change(&mut detail);
-        Draw { sprite, position, scale, degrees, colour, detail }
+        Draw { sprite, position, scale, degrees, tint, detail }
     }
 }
 
@@ -204,7 +192,7 @@ impl<D> Draw<D> {
             position: self.position.into(),
             scale: self.scale.into(),
             degrees: self.degrees,
-            colour: self.colour,
+            colour: self.tint.packed(),
             shape,
             record: 0,
         }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::list::{Dirty, KnownShape};
+use super::tint::Tint;
 use super::{
     Canvas, Colour, Detail, Draw, DrawList, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo,
     Wrap,
@@ -24,7 +25,7 @@ impl Drawable for Draw {
             }
             _ => {
                 std::hint::cold_path();
-                canvas.draw_unready(self.sprite, self.position, self.scale, self.degrees, self.colour);
+                canvas.draw_unready(self.sprite, self.position, self.scale, self.degrees, self.tint);
             }
         }
     }
@@ -47,8 +48,8 @@ impl Canvas<'_> {
 
     /// Takes the draw apart, so that the caller can keep it in registers.
     #[inline(never)]
-    fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, colour: u32) {
-        let draw = Draw { sprite, position, scale, degrees, colour, detail: () };
+    fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, tint: Tint) {
+        let draw = Draw { sprite, position, scale, degrees, tint, detail: () };
         if self.list.state.shaping.is_some() {
             return draw.detailed(|_| ()).draw_on(self);
         }

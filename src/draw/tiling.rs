@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::shapes::colour_options;
+use super::tint::{Tint, tint_options};
 use super::{Canvas, Colour, Drawable, Filter, Rect, Sprite, SpriteInfo};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape, TextureValue};
@@ -20,7 +20,7 @@ impl Sprite {
 
     /// A draw that repeats the sprite over all that the camera sees, starting at (0, 0) in the room.
     pub fn tiled_over_view(self) -> Tiled {
-        Tiled { sprite: self, over: None, offset: Vec2::ZERO, scale: Vec2::ONE, colour: Colour::WHITE }
+        Tiled { sprite: self, over: None, offset: Vec2::ZERO, scale: Vec2::ONE, tint: Tint::WHITE }
     }
 }
 
@@ -32,11 +32,11 @@ pub struct Tiled {
     over: Option<Rect>,
     offset: Vec2,
     scale: Vec2,
-    colour: Colour,
+    tint: Tint,
 }
 
 impl Tiled {
-    colour_options!();
+    tint_options!();
 
     /// With the pattern moved by this much in the room, as for scrolling.
     pub fn offset(self, offset: impl Into<Vec2>) -> Self {
@@ -91,7 +91,7 @@ impl NineSlice {
 
     /// A draw that fills a rectangle. If the borders do not fit, they shrink.
     pub fn over(self, rect: Rect) -> Panel {
-        Panel { slices: self, rect, scale: 1.0, colour: Colour::WHITE }
+        Panel { slices: self, rect, scale: 1.0, tint: Tint::WHITE }
     }
 }
 
@@ -102,11 +102,11 @@ pub struct Panel {
     slices: NineSlice,
     rect: Rect,
     scale: f32,
-    colour: Colour,
+    tint: Tint,
 }
 
 impl Panel {
-    colour_options!();
+    tint_options!();
 
     /// With its borders, and whatever repeats, magnified. The rectangle stays.
     pub fn scaled(self, factor: f32) -> Self {
@@ -216,7 +216,7 @@ impl Drawable for Tiled {
             canvas.set_sampling(sampling.repeating());
         }
         canvas.on_grid(canvas.shaped_grid(period), |canvas| {
-            canvas.emit_runs(info, info.value(), runs, as_one, self.colour)
+            canvas.emit_runs(info, info.value(), runs, as_one, self.tint.colour())
         });
         canvas.set_sampling(sampling);
     }
@@ -224,7 +224,7 @@ impl Drawable for Tiled {
 
 impl Drawable for Panel {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { slices, rect, scale, colour } = self;
+        let Self { slices, rect, scale, tint } = self;
         let Some(info) = canvas.sampled(slices.sprite, TextureKind::Flat) else { return };
         let ([left, top, right, bottom], size) = (slices.borders, info.size.as_vec2());
         let (near, far) = (Vec2::new(left, top), Vec2::new(right, bottom));
@@ -262,7 +262,7 @@ impl Drawable for Panel {
             let repeat = if middle { slices.repeat_middle } else { slices.repeat_edges };
             if !(middle && slices.hollow) {
                 let runs = [run(0, column, repeat), run(1, row, repeat)];
-                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, texture, runs, false, colour));
+                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, texture, runs, false, tint.colour()));
             }
         }
     }

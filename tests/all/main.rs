@@ -30,5 +30,6 @@ mod surfaces;
 mod text;
 mod tilemaps;
 mod tiling;
+mod tints;
 #[cfg(all(feature = "winit", target_os = "linux"))]
 mod window;

@@ -4,13 +4,14 @@ use glam::Vec2;
 
 use super::quads::{Corner, Span, fan_quads};
 use crate::draw::sprite_shape::quad_shape;
-use crate::draw::{Canvas, Colour, Drawable, Sprite, Vertex};
+use crate::draw::tint::{Tint, tint_options};
+use crate::draw::{Canvas, Drawable, Sprite, Vertex};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 
 /// A triangle for each three vertices.
 pub fn triangles(vertices: &[Vertex]) -> Triangles<'_> {
-    Triangles { vertices, order: Order::List, texture: None, colour: Colour::WHITE }
+    Triangles { vertices, order: Order::List, texture: None, tint: Tint::WHITE }
 }
 
 /// A triangle for each vertex and the two before it.
@@ -31,7 +32,7 @@ pub struct Triangles<'a> {
     vertices: &'a [Vertex],
     order: Order,
     texture: Option<Sprite>,
-    colour: Colour,
+    tint: Tint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +43,7 @@ enum Order {
 }
 
 impl Triangles<'_> {
-    colour_options!();
+    tint_options!();
 
     /// With this texture, across which the vertices' coordinates run 0 to 1. Without one, coordinates
     /// run across the bounds, as for other shapes.
@@ -77,14 +78,14 @@ impl Drawable for Triangles<'_> {
             texture.flags |= Flags::LOCAL;
             self.for_each_quad(|quad| {
                 let (uvs, colours) = (quad.map(|vertex| vertex.uv), quad.map(|vertex| vertex.colour));
-                canvas.emit_quad(&quad_shape(texture, quad.map(place), uvs, colours), self.colour);
+                canvas.emit_quad(&quad_shape(texture, quad.map(place), uvs, colours), self.tint.colour());
             });
         } else if let Some(span) =
             Span::around(canvas.list.shapes.white, self.vertices.iter().copied().map(place))
         {
             self.for_each_quad(|quad| {
                 let quad = quad.map(|vertex| Corner { position: place(vertex), colour: vertex.colour });
-                canvas.emit_quad(&span.shape(quad), self.colour);
+                canvas.emit_quad(&span.shape(quad), self.tint.colour());
             });
         }
     }

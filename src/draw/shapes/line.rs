@@ -7,6 +7,7 @@ use super::polygon::is_convex;
 use super::quads::{Corner, Scratch, clockwise};
 use super::stroke::{Stroke, across, between};
 use super::tessellate::FillRule;
+use crate::draw::tint::{Tint, tint_options};
 use crate::draw::{Canvas, Colour, Drawable};
 
 /// The most points in a polyline or polygon.
@@ -15,7 +16,7 @@ const MAX_POINTS: usize = 1 << 16;
 /// A white point of size 1. At one pixel or less, it is exactly the pixel that `position` lies in.
 #[inline]
 pub fn point(position: impl Into<Vec2>) -> Point {
-    Point { position: position.into(), size: 1.0, colour: Colour::WHITE }
+    Point { position: position.into(), size: 1.0, tint: Tint::WHITE }
 }
 
 /// A white line of width 1. At one pixel or less, it is one pixel for each step along its longer axis,
@@ -23,13 +24,13 @@ pub fn point(position: impl Into<Vec2>) -> Point {
 #[inline]
 pub fn line(from: impl Into<Vec2>, to: impl Into<Vec2>) -> Line {
     let ends = [from.into(), to.into()];
-    Line { ends, colours: [Colour::WHITE; 2], pen: Pen::DEFAULT, colour: Colour::WHITE }
+    Line { ends, colours: [Colour::WHITE; 2], pen: Pen::DEFAULT, tint: Tint::WHITE }
 }
 
 /// A white [`line()`] through up to 65,536 points.
 #[inline]
 pub fn polyline(points: &[Vec2]) -> Polyline<'_> {
-    Polyline { points, colours: None, pen: Pen::DEFAULT, closed: false, colour: Colour::WHITE }
+    Polyline { points, colours: None, pen: Pen::DEFAULT, closed: false, tint: Tint::WHITE }
 }
 
 /// What [`point`] makes.
@@ -38,7 +39,7 @@ pub fn polyline(points: &[Vec2]) -> Polyline<'_> {
 pub struct Point {
     position: Vec2,
     size: f32,
-    colour: Colour,
+    tint: Tint,
 }
 
 /// What [`line()`] makes.
@@ -48,7 +49,7 @@ pub struct Line {
     ends: [Vec2; 2],
     colours: [Colour; 2],
     pen: Pen,
-    colour: Colour,
+    tint: Tint,
 }
 
 /// What [`polyline`] makes.
@@ -59,7 +60,7 @@ pub struct Polyline<'a> {
     pub(super) colours: Option<&'a [Colour]>,
     pen: Pen,
     closed: bool,
-    colour: Colour,
+    tint: Tint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +75,7 @@ impl Pen {
 
 macro_rules! pen_options {
     () => {
-        colour_options!();
+        tint_options!();
 
         /// Of this width, centred on its points. It is never thinner than a pixel, so 0 is one pixel at any zoom.
         #[inline]
@@ -91,7 +92,7 @@ macro_rules! pen_options {
 }
 
 impl Point {
-    colour_options!();
+    tint_options!();
 
     /// As a square with this side, centred on its position. 0 is one pixel at any zoom.
     #[inline]
@@ -128,7 +129,7 @@ impl<'a> Polyline<'a> {
 
 impl Drawable for Point {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { position, size, colour } = self;
+        let Self { position, size, tint } = self;
         if !(position.is_finite() && size >= 0.0 && canvas.sync_shapes()) {
             return;
         }
@@ -139,15 +140,15 @@ impl Drawable for Point {
             let [left, right] = across(corner.moved(lens.nudge(position)), Vec2::X * size / 2.0);
             between(across(left, Vec2::Y * size / 2.0), across(right, Vec2::Y * size / 2.0))
         };
-        canvas.emit_quads(&[quad], colour);
+        canvas.emit_quads(&[quad], tint.colour());
     }
 }
 
 impl Drawable for Line {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { ends: [from, to], colours, pen, colour } = self;
+        let Self { ends: [from, to], colours, pen, tint } = self;
         if pen.round {
-            return canvas.draw(Polyline { pen, colour, ..polyline(&self.ends).corner_colours(&colours) });
+            return canvas.draw(Polyline { pen, tint, ..polyline(&self.ends).corner_colours(&colours) });
         }
         if !((to - from).is_finite() && pen.width >= 0.0 && canvas.sync_shapes()) {
             return;
@@ -162,16 +163,22 @@ impl Drawable for Line {
                 (lens.nudge(from), (to - from).normalize_or_zero().perp() * (pen.width / 2.0));
             between(across(ends[0].moved(nudge), normal), across(ends[1].moved(nudge), normal))
         };
-        canvas.emit_quads(&[quad], colour);
+        canvas.emit_quads(&[quad], tint.colour());
     }
 }
 
 impl Drawable for Polyline<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         if self.pen.width.is_finite() && self.pen.width >= 0.0 {
-            canvas.draw_path(self.points, self.colours, self.closed, self.colour, |canvas, scratch| {
-                self.stroke(canvas, scratch);
-            });
+            canvas.draw_path(
+                self.points,
+                self.colours,
+                self.closed,
+                self.tint.colour(),
+                |canvas, scratch| {
+                    self.stroke(canvas, scratch);
+                },
+            );
         }
     }
 }
@@ -179,7 +186,8 @@ impl Drawable for Polyline<'_> {
 impl Polyline<'_> {
     fn stroke(&self, canvas: &mut Canvas<'_>, scratch: &mut Scratch) {
         let Scratch { corners, rim, quads, painted, tessellator } = scratch;
-        let (lens, overlap_shows) = (&canvas.list.shapes.lens, canvas.overlap_shows(self.colour, corners));
+        let (lens, overlap_shows) =
+            (&canvas.list.shapes.lens, canvas.overlap_shows(self.tint.colour(), corners));
         let magnification =
             corners.iter().map(|corner| lens.magnification(corner.position)).fold(0.0, f32::max);
         let closed = self.closed && corners.len() > 2;

@@ -13,24 +13,6 @@
 //! # }
 //! ```
 
-/// Defines the colour options of a drawable that has a `colour` field.
-macro_rules! colour_options {
-    () => {
-        /// In this colour and its alpha, which multiply any other colours that it has.
-        #[inline]
-        pub fn tinted(self, colour: $crate::Colour) -> Self {
-            Self { colour, ..self }
-        }
-
-        /// At an opacity from 0 to 1.
-        #[inline]
-        pub fn alpha(self, alpha: f32) -> Self {
-            self.tinted(self.colour.with_alpha(alpha))
-        }
-    };
-}
-pub(super) use colour_options;
-
 mod figure;
 mod hairline;
 mod immediate;

@@ -5,20 +5,21 @@ use glam::Vec2;
 use super::polyline;
 use super::quads::{Corner, Scratch, fan_quads};
 use super::tessellate::FillRule;
+use crate::draw::tint::{Tint, tint_options};
 use crate::draw::{Canvas, Colour, Drawable};
 
 /// A filled white triangle.
 #[inline]
 pub fn triangle(a: impl Into<Vec2>, b: impl Into<Vec2>, c: impl Into<Vec2>) -> Triangle {
     let points = [a.into(), b.into(), c.into()];
-    Triangle { points, colours: [Colour::WHITE; 3], width: None, colour: Colour::WHITE }
+    Triangle { points, colours: [Colour::WHITE; 3], width: None, tint: Tint::WHITE }
 }
 
 /// A filled white polygon of up to 65,536 points. It can be concave; where it crosses itself, what an
 /// odd number of edges surround is filled.
 #[inline]
 pub fn polygon(points: &[Vec2]) -> Polygon<'_> {
-    Polygon { points, colours: None, width: None, colour: Colour::WHITE }
+    Polygon { points, colours: None, width: None, tint: Tint::WHITE }
 }
 
 /// What [`triangle`] makes.
@@ -28,7 +29,7 @@ pub struct Triangle {
     points: [Vec2; 3],
     colours: [Colour; 3],
     width: Option<f32>,
-    colour: Colour,
+    tint: Tint,
 }
 
 /// What [`polygon`] makes.
@@ -38,12 +39,12 @@ pub struct Polygon<'a> {
     points: &'a [Vec2],
     colours: Option<&'a [Colour]>,
     width: Option<f32>,
-    colour: Colour,
+    tint: Tint,
 }
 
 macro_rules! polygon_options {
     ($colours:ty, $store:expr) => {
-        colour_options!();
+        tint_options!();
 
         /// Only an outline: a closed [`polyline`] of this width, centred on the edges.
         #[inline]
@@ -69,21 +70,21 @@ impl<'a> Polygon<'a> {
 
 impl Drawable for Triangle {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { points, colours, width, colour } = self;
+        let Self { points, colours, width, tint } = self;
         if width.is_some() {
-            canvas.draw(Polygon { points: &points, colours: Some(&colours), width, colour });
+            canvas.draw(Polygon { points: &points, colours: Some(&colours), width, tint });
         } else if (points[0] + points[1] + points[2]).is_finite() && canvas.sync_shapes() {
             let quad = [0, 1, 2, 2].map(|at| Corner { position: points[at], colour: colours[at] });
-            canvas.emit_quads(&[quad], colour);
+            canvas.emit_quads(&[quad], tint.colour());
         }
     }
 }
 
 impl Drawable for Polygon<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { points, colours, width, colour } = self;
+        let Self { points, colours, width, tint } = self;
         if let Some(width) = width {
-            let mut outline = polyline(points).closed().width(width).tinted(colour);
+            let mut outline = polyline(points).closed().width(width).tinted(tint.colour());
             outline.colours = colours;
             return canvas.draw(outline);
         }
@@ -91,7 +92,7 @@ impl Drawable for Polygon<'_> {
             points,
             colours,
             true,
-            colour,
+            tint.colour(),
             |canvas, Scratch { corners, quads, tessellator, .. }| {
                 if is_convex(corners) {
                     quads.extend(fan_quads(corners[0], &corners[1..]));

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec4};
 
 use super::figure::{Figure, Pose};
+use crate::draw::tint::{Tint, tint_options};
 use crate::draw::{Canvas, Colour, Drawable, Rect};
 
 /// A filled white rectangle. Its corners can be given in either order.
@@ -13,7 +14,7 @@ pub fn rectangle(rect: Rect) -> Rectangle {
         radius: 0.0,
         width: f32::INFINITY,
         degrees: 0.0,
-        colour: Colour::WHITE,
+        tint: Tint::WHITE,
         shading: Shading::Flat,
     }
 }
@@ -32,7 +33,7 @@ pub fn ellipse(centre: impl Into<Vec2>, radii: impl Into<Vec2>) -> Ellipse {
         radii: radii.into(),
         width: f32::INFINITY,
         degrees: 0.0,
-        colour: Colour::WHITE,
+        tint: Tint::WHITE,
         shading: Shading::Flat,
     }
 }
@@ -45,7 +46,7 @@ pub struct Rectangle {
     radius: f32,
     width: f32,
     degrees: f32,
-    colour: Colour,
+    tint: Tint,
     shading: Shading,
 }
 
@@ -57,7 +58,7 @@ pub struct Ellipse {
     radii: Vec2,
     width: f32,
     degrees: f32,
-    colour: Colour,
+    tint: Tint,
     shading: Shading,
 }
 
@@ -82,7 +83,7 @@ impl Shading {
 
 macro_rules! figure_options {
     () => {
-        colour_options!();
+        tint_options!();
 
         /// Only an outline, which lies inside the shape. It is never thinner than a pixel.
         #[inline]
@@ -127,8 +128,9 @@ impl Ellipse {
 impl Drawable for Rectangle {
     #[inline]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { rect, radius, width, degrees, colour, shading } = self;
-        let (half, pose) = (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour });
+        let Self { rect, radius, width, degrees, tint, shading } = self;
+        let (half, pose) =
+            (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour: tint.colour() });
         let grid = canvas.shaped_grid(rect.size());
         match (radius == 0.0 && width == f32::INFINITY, shading) {
             (true, Shading::Flat) => canvas.on_grid(grid, |canvas| canvas.draw_box(half, None, pose)),
@@ -150,10 +152,10 @@ impl Drawable for Rectangle {
 impl Drawable for Ellipse {
     #[inline]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { centre, radii, width, degrees, colour, shading } = self;
+        let Self { centre, radii, width, degrees, tint, shading } = self;
         canvas.draw_figure(
             shading.on(Figure { width, ..Figure::new(radii, radii) }),
-            Pose { centre, degrees, colour },
+            Pose { centre, degrees, colour: tint.colour() },
         );
     }
 }

@@ -117,7 +117,7 @@ impl GlyphTable {
         if !canvas.sync() {
             return;
         }
-        let Label { mut position, scale, degrees, colour, .. } = *label;
+        let Label { mut position, scale, degrees, tint, .. } = *label;
         // Scaled down, the label's units may be far larger than a pixel.
         if extent.snaps && scale.abs().min_element() >= 1.0 {
             position = (position + 0.5).floor();
@@ -133,7 +133,7 @@ impl GlyphTable {
             if !stored.flags.is_empty() {
                 let (shape, flags) = shape(self, placed, stored, canvas);
                 let position = (position + across * pen.x + down * pen.y).into();
-                let colour = colour.packed() | stored.whiten;
+                let colour = tint.packed() | stored.whiten;
                 canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
             }
         }

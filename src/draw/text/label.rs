@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Font;
-use crate::Colour;
+use crate::draw::tint::{Tint, tint_options};
 
 /// Which part of each line is at a label's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,6 +58,8 @@ pub(super) struct Style {
 }
 
 /// A string in a font, placed: aligned to its position, then scaled and rotated about it.
+///
+/// The colour glyphs of a font file take only the alpha of its tint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use = "pass it to `Canvas::draw`"]
 pub struct Label<'t> {
@@ -66,7 +68,7 @@ pub struct Label<'t> {
     pub(super) position: Vec2,
     pub(super) scale: Vec2,
     pub(super) degrees: f32,
-    pub(super) colour: Colour,
+    pub(super) tint: Tint,
     pub(super) margin: f32,
 }
 
@@ -89,7 +91,7 @@ impl Font {
             position: Vec2::ZERO,
             scale: Vec2::ONE,
             degrees: 0.0,
-            colour: Colour::WHITE,
+            tint: Tint::WHITE,
             margin: 0.0,
         }
     }
@@ -177,19 +179,7 @@ impl Label<'_> {
         self
     }
 
-    /// In this colour. The colour glyphs of a font file take only its alpha.
-    #[inline]
-    pub fn tinted(mut self, colour: Colour) -> Self {
-        self.colour = colour;
-        self
-    }
-
-    /// At an opacity from 0 to 1.
-    #[inline]
-    pub fn alpha(mut self, alpha: f32) -> Self {
-        self.colour = self.colour.with_alpha(alpha);
-        self
-    }
+    tint_options!();
 
     /// With room around each glyph for an outline or a glow. Whatever the shader reads outside the glyph is transparent.
     #[inline]
