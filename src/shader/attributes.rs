@@ -1,9 +1,7 @@
 //! Which element of a vertex feeds which attribute.
 
-use serde::{Deserialize, Serialize};
-
 /// One `attribute` of a vertex shader.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attribute {
     /// The author's name for it.

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{FileKind, write_atomically};
-use super::precompiled::{self, to_bytes};
 use super::source::Pass;
+use super::stored::Stored;
 use super::{Program, Project, ShaderError, Shadertoy, Source, compile, export};
 
 /// A folder of compiled shaders, named by the hash of their source and of the translator.
@@ -53,10 +53,11 @@ impl Cache {
 
     pub(super) fn compile(&self, name: String, passes: Vec<Pass>) -> Result<Program, ShaderError> {
         let portable: Vec<_> = passes.iter().map(Pass::without_folders).collect();
-        let key = blake3::hash(&to_bytes(&(env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)));
+        let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)).as_bytes());
         let entry = format!("{}.ashfx", &key.to_hex()[..32]);
-        let cached = precompiled::read::<Program>(&self.folder.join(&entry)).ok();
-        if let Some(program) = cached.filter(|program| program.0.description.passes == portable) {
+        if let Ok(Stored::Program(program)) = Stored::read(&self.folder.join(&entry))
+            && program.0.description.passes == portable
+        {
             return Ok(program);
         }
         let program = Program::compile(name, passes)?;

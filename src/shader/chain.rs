@@ -4,12 +4,10 @@
 //! with texture coordinates that span its input, and blending off. Its input is the draw's own texture, which a
 //! Shadertoy shader reads as `iChannel0`.
 
-use serde::{Deserialize, Serialize};
-
-use super::Program;
+use super::{Program, Variant};
 
 /// Why a pass cannot run as compute, or merge with its neighbour. `Display` gives a clause about "it".
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// Its vertex stage is not provably the plain full-screen one.
@@ -41,13 +39,16 @@ pub enum Obstacle {
     /// Merging needs the `compiler` feature.
     #[error("this build has no shader compiler")]
     NoCompiler,
+    /// It comes from a precompiled file that lacks the code for a dispatch.
+    #[error("its precompiled file has no code for that")]
+    NotPrecompiled,
     /// The passes together exceed a limit.
     #[error("the merged shader would be refused: {0}")]
     Refused(String),
 }
 
 /// How a pass reads its input, which says what merging with the pass before it requires.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputReads {
     /// Only at its own pixel, or never. Filter and wrap mode make no difference.
     OwnPixel,
@@ -58,7 +59,7 @@ pub enum InputReads {
 }
 
 /// What the translator found out about a shader as a pass.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Traits {
     /// Whether a function of the pixel alone can stand for both stages.
     pub per_pixel: Result<(), Obstacle>,
@@ -104,7 +105,8 @@ impl Program {
     /// Whether a dispatch, with one thread a pixel, gives the same picture as drawing it as a pass.
     /// If it [chooses mipmaps](Self::chooses_mipmaps), none of its textures may be read with them.
     pub fn as_compute(&self) -> Result<(), Obstacle> {
-        self.0.description.traits.as_compute()
+        self.0.description.traits.as_compute()?;
+        if self.has(Variant::Compute) { Ok(()) } else { Err(Obstacle::NotPrecompiled) }
     }
 
     /// Whether it has reads that leave the mipmap level to the hardware. Those read level 0 in a
@@ -133,7 +135,14 @@ impl Program {
         let sources = |program: &Program| -> Vec<_> {
             program.0.description.passes.iter().map(super::source::Pass::without_folders).collect()
         };
+        // Values are copied by place, and files of different ages may list the same source's differently.
+        let uniforms = |program: &Program| -> Vec<_> {
+            program.interface().uniforms.iter().map(|uniform| (uniform.ty, uniform.array_len)).collect()
+        };
+        let samplers = |program: &Program| program.interface().samplers.len();
         sources(self).into_iter().eq(passes.iter().flat_map(sources))
+            && uniforms(self).into_iter().eq(passes.iter().flat_map(uniforms))
+            && samplers(self) == passes.iter().map(samplers).sum::<usize>()
     }
 
     /// One shader that gives the picture of these passes run in turn, through RGBA8 targets of one size

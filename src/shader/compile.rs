@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::abi::INTERFACE_VERSION;
 use super::files::{FileKind, sibling, write_atomically};
 use super::program::{Contents, Description};
 use super::source::Pass;
@@ -47,7 +48,13 @@ impl Program {
     pub(super) fn compile(name: String, passes: Vec<Pass>) -> Result<Self, ShaderError> {
         translate(&passes, |translation| {
             let (interface, traits) = (translation.interface.clone(), translation.traits());
-            let description = Description { name, passes: passes.clone(), interface, traits };
+            let description = Description {
+                name,
+                passes: passes.clone(),
+                interface_version: INTERFACE_VERSION,
+                interface,
+                traits,
+            };
             let indexed = description.has(Variant::IndexedSprites);
             let first = if indexed { Variant::IndexedSprites } else { Variant::BoundSprites };
             let contents = Contents::new(description);
@@ -92,12 +99,7 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
         }
         FileKind::GameMaker14 => split_stages(&given)?,
         FileKind::Shadertoy => Pass::Shadertoy(given.into()),
-        FileKind::Export | FileKind::Precompiled => {
-            return Err(ShaderError::unusable(
-                path.display(),
-                "this holds a project; load it as a `Project`",
-            ));
-        }
+        FileKind::Export | FileKind::Precompiled => return Err(ShaderError::holds_project(path.display())),
     };
     match compile(name, vec![pass]) {
         Err(_) if misnamed => Err(ShaderError::unusable(

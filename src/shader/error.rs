@@ -44,6 +44,10 @@ impl ShaderError {
         Self::Unusable { name: name.to_string(), reason: reason.into() }
     }
 
+    pub(super) fn holds_project(name: impl fmt::Display) -> Self {
+        Self::unusable(name, "this holds a project; load it as a `Project`")
+    }
+
     pub(super) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
         |cause| Self::Read { path: path.to_owned(), cause }
     }

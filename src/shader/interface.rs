@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::Attribute;
 
 /// The language that a shader was written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     /// GameMaker's GLSL ES.
     GameMaker,
@@ -18,7 +16,7 @@ pub enum Dialect {
 }
 
 /// A shader's uniforms, samplers and attributes, under the author's names and in the author's order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interface {
     /// The language of the source.
@@ -40,7 +38,7 @@ pub struct Interface {
 }
 
 /// The kind of number in a uniform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
     /// `float`
     Float,
@@ -53,7 +51,7 @@ pub enum Scalar {
 }
 
 /// A scalar, vector or matrix type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UniformType {
     /// The kind of each component.
     pub scalar: Scalar,
@@ -88,7 +86,7 @@ impl fmt::Display for UniformType {
 }
 
 /// One uniform. A struct's members are listed one by one, as `lamp.colour` or `lamps[2].colour`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct UniformInfo {
     /// The author's name for it.
@@ -110,7 +108,7 @@ impl UniformInfo {
 }
 
 /// Where a uniform's words are. They are always contiguous and unpadded; a `bool` is 0 or 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Storage {
     /// In the record, from this word. The header is words 0 to 3.
     Inline { word: u32 },
@@ -124,7 +122,7 @@ pub(crate) enum Storage {
 }
 
 /// The shape of a texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum TextureKind {
     /// `sampler2D`
     #[default]
@@ -136,7 +134,7 @@ pub enum TextureKind {
 }
 
 /// One sampler. An array's elements are listed one by one, as `layers[1]`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SamplerInfo {
     /// The author's name for it.

@@ -12,13 +12,12 @@ mod error;
 mod export;
 mod files;
 mod interface;
-mod packing;
-mod precompiled;
 mod program;
 mod project;
 mod source;
 mod spirv;
 mod stock;
+mod stored;
 #[cfg(all(test, feature = "compiler"))]
 mod tests;
 #[cfg(feature = "compiler")]

@@ -4,12 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
 use super::chain::Traits;
 use super::files::FileKind;
 use super::source::Pass;
-use super::{Interface, SamplerInfo, ShaderError, TextureKind, packing, precompiled};
+use super::stored::{Packed, Stored};
+use super::{Interface, SamplerInfo, ShaderError, TextureKind};
 
 /// The ways that one shader is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,16 +35,24 @@ pub(crate) enum Stages {
 }
 
 /// All of a program but its SPIR-V.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Description {
     pub name: String,
     /// One pass, several that were merged, or none for ready SPIR-V.
     pub passes: Vec<Pass>,
+    /// The version of the shader interface that its SPIR-V is written against.
+    pub interface_version: u32,
     pub interface: Interface,
     pub traits: Traits,
 }
 
 impl Description {
+    /// A copy that does not tell where its author keeps their files.
+    pub fn portable(&self) -> Self {
+        Self { passes: self.passes.iter().map(Pass::without_folders).collect(), ..self.clone() }
+    }
+
+    /// Whether such a program can have this variant.
     pub fn has(&self, variant: Variant) -> bool {
         let flat = |sampler: &SamplerInfo| sampler.kind == TextureKind::Flat || !sampler.read;
         match variant {
@@ -61,7 +68,7 @@ impl Description {
 pub(super) struct Contents {
     pub description: Description,
     /// The SPIR-V of a precompiled program.
-    pub packed: Option<Arc<[u8]>>,
+    pub packed: Option<Packed>,
     /// Each is unpacked or compiled on first use.
     pub variants: [OnceLock<Arc<Stages>>; Variant::ALL.len()],
     pub files: Vec<PathBuf>,
@@ -95,7 +102,9 @@ impl Program {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
         let path = path.as_ref();
         match FileKind::of(path)? {
-            FileKind::Precompiled => Ok(precompiled::read::<Self>(path)?.read_from(vec![path.to_owned()])),
+            FileKind::Precompiled => {
+                Ok(Stored::read(path)?.into_program(path.display())?.read_from(vec![path.to_owned()]))
+            }
             #[cfg(feature = "compiler")]
             kind => super::compile::load(path, kind, &Self::compile),
             #[cfg(not(feature = "compiler"))]
@@ -123,9 +132,15 @@ impl Program {
         self
     }
 
-    /// Whether [`Self::stages`] can give this variant.
+    /// The version of the shader interface that its SPIR-V is written against. Code from an older file
+    /// ignores all that has been added since.
+    pub(crate) fn interface_version(&self) -> u32 {
+        self.0.description.interface_version
+    }
+
+    /// Whether [`Self::stages`] can give this variant. A precompiled program has only what its file holds.
     pub(crate) fn has(&self, variant: Variant) -> bool {
-        self.0.description.has(variant)
+        self.0.description.has(variant) && self.0.packed.as_ref().is_none_or(|packed| packed.has(variant))
     }
 
     /// Compiles the variant on first use.
@@ -137,7 +152,7 @@ impl Program {
         let refuse = |reason: &str| ShaderError::unusable(self.name(), reason);
         let stages = match &contents.packed {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
-            Some(packed) => packing::unpack(packed, variant).ok_or_else(|| refuse(precompiled::DAMAGED))?,
+            Some(packed) => packed.unpack(variant, self.name())?,
             #[cfg(feature = "compiler")]
             None => {
                 super::translate::translate(&contents.description.passes, |linked| linked.compile(variant))?

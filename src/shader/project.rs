@@ -3,10 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::files::FileKind;
-use super::precompiled::{self, DAMAGED, Precompiled};
+use super::stored::Stored;
 use super::{Dialect, Program, ShaderError, TextureKind};
 
 /// A Shadertoy export, or a lone shader, with its passes compiled. It belongs to no device.
@@ -31,7 +29,7 @@ pub struct ProjectPass {
 }
 
 /// What a pass draws to. `Display` gives the tab's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PassKind {
     /// Buffer A to D, as 0 to 3.
     Buffer(u8),
@@ -52,7 +50,7 @@ impl fmt::Display for PassKind {
 }
 
 /// What one `iChannel` of a pass reads, and how.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChannelInput {
     /// 0 to 3.
@@ -68,7 +66,7 @@ pub struct ChannelInput {
 }
 
 /// Where a channel's texels come from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ChannelSource {
     /// A buffer or Cube A. The project is sure to have that pass.
     Pass(PassKind),
@@ -84,7 +82,7 @@ pub enum ChannelSource {
 }
 
 /// The kinds of media that a channel can read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MediaKind {
     /// A picture.
     Texture,
@@ -99,7 +97,7 @@ pub enum MediaKind {
 }
 
 /// How a channel's texels combine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ChannelFilter {
     /// The nearest texel.
     Nearest,
@@ -109,20 +107,14 @@ pub enum ChannelFilter {
     Mipmap,
 }
 
-/// A project without its programs.
-#[derive(Serialize, Deserialize)]
-struct Wiring {
-    name: String,
-    passes: Vec<(PassKind, Vec<ChannelInput>)>,
-    notices: Vec<String>,
-}
-
 impl Project {
     /// Loads an exported `.json`, a lone `.glsl`, or either of those precompiled.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
         let path = path.as_ref();
         match FileKind::of(path)? {
-            FileKind::Precompiled => Ok(Self { files: vec![path.to_owned()], ..precompiled::read(path)? }),
+            FileKind::Precompiled => {
+                Ok(Self { files: vec![path.to_owned()], ..Stored::read(path)?.into_project()? })
+            }
             #[cfg(feature = "compiler")]
             kind => super::export::load(path, kind, &Program::compile),
             #[cfg(not(feature = "compiler"))]
@@ -133,13 +125,9 @@ impl Project {
     /// A project whose only pass is this Shadertoy shader. Each channel that it reads is media of the
     /// channel's own name: flipped, linear and repeating.
     pub fn from_program(program: Program) -> Result<Self, ShaderError> {
-        let name = program.name().to_owned();
-        Self::lone(program).map_err(|reason| ShaderError::unusable(name, reason))
-    }
-
-    fn lone(program: Program) -> Result<Self, &'static str> {
         if program.interface().dialect != Dialect::Shadertoy {
-            return Err("this is not a Shadertoy shader; load it as a `Program`");
+            let reason = "this is not a Shadertoy shader; load it as a `Program`";
+            return Err(ShaderError::unusable(program.name(), reason));
         }
         let channels = (0..4).zip(&program.interface().samplers).filter(|(_, sampler)| sampler.read);
         let inputs = channels.map(|(channel, sampler)| {
@@ -155,19 +143,6 @@ impl Project {
             (program.name().to_owned(), program.source_files().to_vec(), inputs.collect());
         let passes = vec![ProjectPass { kind: PassKind::Image, program, inputs }];
         Ok(Self { name, passes, notices: Vec::new(), files })
-    }
-
-    /// Loads the bytes of a precompiled project or Shadertoy shader.
-    pub fn from_precompiled(bytes: &[u8]) -> Result<Self, ShaderError> {
-        precompiled::decode(bytes, "precompiled project")
-    }
-
-    /// Compiles every variant of every pass, and returns a file that loads without the `compiler` feature.
-    pub fn to_precompiled(&self) -> Result<Vec<u8>, ShaderError> {
-        let passes = self.passes.iter().map(|pass| (pass.kind, pass.inputs.clone())).collect();
-        let wiring = Wiring { name: self.name.clone(), passes, notices: self.notices.clone() };
-        let programs: Vec<_> = self.passes.iter().map(|pass| &pass.program).collect();
-        precompiled::encode(&programs, Some(&precompiled::to_bytes(&wiring)))
     }
 
     /// The title that its author gave it, or else its file's name.
@@ -188,15 +163,5 @@ impl Project {
     /// The files that it was loaded from, for watching.
     pub fn source_files(&self) -> &[PathBuf] {
         &self.files
-    }
-}
-
-impl Precompiled for Project {
-    fn from_parts(programs: Vec<Program>, wiring: Option<&[u8]>) -> Result<Self, &'static str> {
-        let Some(wiring) = wiring else { return Self::lone(Program::from_parts(programs, None)?) };
-        let Wiring { name, passes, notices } = postcard::from_bytes(wiring).map_err(|_| DAMAGED)?;
-        let passes = passes.into_iter().zip(programs);
-        let passes = passes.map(|((kind, inputs), program)| ProjectPass { kind, program, inputs }).collect();
-        Ok(Self { name, passes, notices, files: Vec::new() })
     }
 }

@@ -3,12 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::TextureKind;
 
 /// The text of a shader, and the name that messages call it by.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
@@ -46,7 +44,7 @@ impl Source {
 }
 
 /// The code of one Shadertoy pass. A [`Source`] converts into an Image pass with flat channels.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shadertoy {
     /// The pass's own tab.
     pub code: Source,
@@ -65,7 +63,7 @@ impl From<Source> for Shadertoy {
 }
 
 /// All that one shader is compiled from. Without a vertex stage it gets the pass-through one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Pass {
     GameMaker { vertex: Option<Source>, fragment: Source },
     Shadertoy(Shadertoy),

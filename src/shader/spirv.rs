@@ -10,9 +10,17 @@ use super::{
     UniformType, Variant,
 };
 
-const MAGIC: u32 = 0x0723_0203;
+pub(super) const MAGIC: u32 = 0x0723_0203;
 /// The words before a module's first instruction.
 pub(super) const HEADER_WORDS: usize = 5;
+
+/// SPIR-V's numbers for the stages.
+#[derive(Clone, Copy)]
+pub(super) enum Model {
+    Vertex = 0,
+    Fragment = 4,
+    Compute = 5,
+}
 
 /// SPIR-V written against the interface with bound textures in `docs/shader-interface.md`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +54,8 @@ impl Program {
         let contents = Contents::new(Description {
             name: spirv.name.to_owned(),
             passes: Vec::new(),
+            // Nothing says that its author knew of a later one.
+            interface_version: 1,
             interface: interface(spirv, standard.interface()).map_err(refuse)?,
             traits: Traits::UNKNOWN,
         });

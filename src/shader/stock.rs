@@ -21,21 +21,18 @@ mod tests {
     use std::fs;
     use std::path::Path;
 
-    use super::super::precompiled::to_bytes;
-    use super::super::source::Pass;
     use super::super::translate::translate;
     use super::super::{Variant, find_shaders};
     use super::*;
 
     /// Stands for all that goes into a precompiled file, except for the version of shaderc.
     fn fingerprint(program: &Program) -> String {
-        let mut description = program.0.description.clone();
-        description.passes = description.passes.iter().map(Pass::without_folders).collect();
+        let description = program.0.description.portable();
         let variants = Variant::ALL.into_iter().filter(|&variant| program.has(variant));
         let glsl = translate(&description.passes, |linked| {
             Ok(variants.map(|one| linked.glsl(one)).collect::<Vec<_>>())
         });
-        blake3::hash(&to_bytes(&(&description, glsl.unwrap()))).to_hex()[..32].to_owned()
+        blake3::hash(format!("{:?}", (&description, glsl.unwrap())).as_bytes()).to_hex()[..32].to_owned()
     }
 
     /// `scripts/compile-stock` runs this with `ASHFX_COMPILE_STOCK` set, to write what is stale.

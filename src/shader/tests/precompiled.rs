@@ -44,8 +44,8 @@ fn damaged_and_foreign_files_are_refused() {
         Program::from_precompiled(&bytes)
     };
     assert_refused(flipped(1), "not a precompiled");
-    assert_refused(flipped(8), "its format is version 17, and this ashfx reads 1; upgrade");
-    assert_refused(flipped(12), "its interface is version 17");
+    assert_refused(flipped(8), "its format is version 18, and this ashfx reads up to 2; upgrade");
+    assert_refused(flipped(12), "its interface is version 1");
     for at in (16..good.len()).step_by(97) {
         assert_refused(flipped(at), "damaged");
         assert_refused(Program::from_precompiled(&good[..at]), "damaged");

@@ -1,0 +1,112 @@
+//! Format 2, frozen: the parts of format 1, with names on a program's variants and on the facts about it.
+//!
+//! So either can be added without a new format. A reader passes over a name that it does not know, and does
+//! without one that is missing. A name, once written, keeps its meaning and its type for ever.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, Wiring};
+use super::{Damage, Packed, from_bytes, to_bytes};
+use crate::shader::Variant;
+use crate::shader::chain::Traits;
+use crate::shader::program::Description;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Body<'a> {
+    #[serde(borrow)]
+    pub programs: Vec<Program<'a>>,
+    pub wiring: Option<Wiring>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Program<'a> {
+    name: String,
+    passes: Vec<Pass>,
+    interface: Interface,
+    pub facts: Facts,
+    /// Each variant's name, and the numbers of its modules in `spirv`.
+    pub variants: Vec<(String, Vec<u32>)>,
+    spirv: &'a [u8],
+}
+
+/// Encoded values by name.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Facts(pub Vec<(String, Vec<u8>)>);
+
+impl Facts {
+    fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.0.push((name.to_owned(), to_bytes(&value)));
+        self
+    }
+
+    fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Damage> {
+        self.0.iter().find(|(stored, _)| stored == name).map(|(_, bytes)| from_bytes(bytes)).transpose()
+    }
+}
+
+impl From<Traits> for Facts {
+    fn from(Traits { per_pixel, input, derivatives, rigid, implicit_levels }: Traits) -> Self {
+        Self::default()
+            .with("per pixel", per_pixel.map_err(Obstacle::from))
+            .with("input", input.map(InputReads::from).map_err(Obstacle::from))
+            .with("derivatives", derivatives)
+            .with("rigid", rigid)
+            .with("implicit levels", implicit_levels)
+    }
+}
+
+impl Facts {
+    /// What a file does not say is unknown, which costs an optimisation and never the picture.
+    fn traits(&self) -> Result<Traits, Damage> {
+        let unknown = Traits::UNKNOWN;
+        let per_pixel: Option<Result<(), Obstacle>> = self.get("per pixel")?;
+        let input: Option<Result<InputReads, Obstacle>> = self.get("input")?;
+        Ok(Traits {
+            per_pixel: per_pixel.map_or(unknown.per_pixel, |known| known.map_err(Into::into)),
+            input: input.map_or(unknown.input, |known| known.map(Into::into).map_err(Into::into)),
+            derivatives: self.get("derivatives")?.unwrap_or(unknown.derivatives),
+            rigid: self.get("rigid")?.unwrap_or(unknown.rigid),
+            implicit_levels: self.get("implicit levels")?.unwrap_or(unknown.implicit_levels),
+        })
+    }
+}
+
+fn name_of(variant: Variant) -> &'static str {
+    match variant {
+        Variant::IndexedSprites => "indexed sprites",
+        Variant::BoundSprites => "bound sprites",
+        Variant::Mesh => "mesh",
+        Variant::Compute => "compute",
+    }
+}
+
+pub(super) fn write(super::Body { programs, wiring }: super::Body) -> Vec<u8> {
+    let programs = programs.iter().map(|(description, packed)| {
+        // The interface's version goes in the file's header.
+        let Description { name, passes, interface_version: _, interface, traits } = description.clone();
+        let variants = packed.variants.iter().map(|(one, modules)| (name_of(*one).into(), modules.clone()));
+        Program {
+            name,
+            passes: passes.convert(),
+            interface: interface.into(),
+            facts: traits.into(),
+            variants: variants.collect(),
+            spirv: &packed.deflated,
+        }
+    });
+    to_bytes(&Body { programs: programs.collect(), wiring: wiring.convert() })
+}
+
+pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, Damage> {
+    let Body { programs, wiring } = from_bytes(bytes)?;
+    let programs = programs.into_iter().map(|Program { name, passes, interface, facts, variants, spirv }| {
+        let known = variants.into_iter().filter_map(|(name, modules)| {
+            Some((Variant::ALL.into_iter().find(|&variant| name_of(variant) == name)?, modules))
+        });
+        let (passes, interface, traits) = (passes.convert(), interface.into(), facts.traits()?);
+        let packed = Packed { deflated: spirv.into(), variants: known.collect() };
+        Ok((Description { name, passes, interface_version, interface, traits }, packed))
+    });
+    Ok(super::Body { programs: programs.collect::<Result<_, _>>()?, wiring: wiring.convert() })
+}
