@@ -1,15 +1,13 @@
 // Multiplies by a blend of two colours. Scrolling goes there and back, so that it has no seam.
-uniform float ash_Time;
 uniform vec4 u_from, u_to;
-uniform float u_speed;
 uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
-varying float v_across;
+varying float v_place;
 
 void main() {
-    float along = 1.0 - abs(mod(v_across - ash_Time * u_speed, 2.0) - 1.0);
+    float along = 1.0 - abs(mod(v_place, 2.0) - 1.0);
     vec4 gradient = mix(u_from, u_to, along);
     if (u_premultiplied) gradient.rgb *= gradient.a;
     gl_FragColor = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour * gradient;

@@ -1,11 +1,10 @@
 // Hues that travel across the frame.
-uniform float ash_Time;
-uniform float u_section, u_speed, u_saturation, u_brightness, u_amount;
+uniform float u_saturation, u_brightness, u_amount;
 uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
-varying float v_across;
+varying float v_hue;
 
 // A channel is full within a sixth of a turn of its own hue, and gone a third of a turn away.
 vec3 pure(float hue) {
@@ -16,7 +15,6 @@ vec3 pure(float hue) {
 void main() {
     vec4 colour = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour;
     float white = u_premultiplied ? colour.a : 1.0;
-    float hue = u_section * (ash_Time * u_speed + v_across);
-    vec3 rainbow = u_brightness * mix(vec3(1.0), pure(hue), u_saturation);
+    vec3 rainbow = u_brightness * mix(vec3(1.0), pure(v_hue), u_saturation);
     gl_FragColor = vec4(mix(colour.rgb, rainbow * white, u_amount), colour.a);
 }

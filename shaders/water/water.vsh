@@ -3,7 +3,7 @@ attribute vec3 in_Position;
 attribute vec4 in_Colour;
 attribute vec2 in_TextureCoord;
 
-uniform float ash_Time;
+uniform float ash_Time, ash_TimeRemainder;
 uniform vec2 u_amplitude, u_wavelength;
 uniform float u_speed, u_steepness;
 
@@ -13,9 +13,15 @@ varying vec3 v_normal;
 
 const float TURN = 6.2831853;
 
+// mod(ash_Time * speed, period), worked out in parts that are small enough to stay exact for months.
+float phase(float speed, float period) {
+    float laps = floor(ash_Time / 1024.0), rest = 1024.0 * fract(ash_Time / 1024.0) + ash_TimeRemainder;
+    return mod(mod(laps * mod(1024.0 * speed, period), period) + rest * speed, period);
+}
+
 vec2 train(vec2 place, vec2 heading, float frequency) {
     // In deep water, short waves beat faster by the root of their frequency.
-    return heading * cos(dot(place, heading) * frequency - ash_Time * u_speed * sqrt(frequency));
+    return heading * cos(dot(place, heading) * frequency - phase(u_speed * sqrt(frequency), TURN));
 }
 
 void main() {

@@ -227,6 +227,7 @@ impl DrawList {
             lights: self.lights,
             cube_face: target.face.into(),
             time: state.inputs.time,
+            time_remainder: state.inputs.time_remainder(self.clock),
             time_delta: state.inputs.time_delta,
             frame: state.inputs.frame,
             frame_rate: 1.0 / state.inputs.time_delta,

@@ -50,8 +50,9 @@ impl<'a> Canvas<'a> {
         assets: &'a Assets,
         mapped: &'a mut [Instance],
         surface: Surface,
-        inputs: Inputs,
+        (inputs, clock): (Inputs, f64),
     ) -> Self {
+        list.clock = clock;
         list.state = State { inputs, ..State::default() };
         list.start_afresh();
         let mut canvas = Self { list, assets, mapped };

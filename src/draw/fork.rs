@@ -13,6 +13,7 @@ impl<'a> Canvas<'a> {
         list.reset();
         list.error = None;
         list.state.clone_from(&self.list.state);
+        list.clock = self.list.clock;
         list.copy_values(self.list);
         list.fork = Some((self.assets.epoch, self.list.surfaces));
         let mut canvas = Canvas { list, assets: self.assets, mapped: &mut [] };

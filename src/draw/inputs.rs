@@ -5,7 +5,8 @@ use glam::{Vec2, Vec4};
 /// What `ash_Time`, `iTime`, `iMouse` and their kin read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inputs {
-    /// Seconds since the start.
+    /// Seconds since the start. While this is the renderer's own time, stock effects follow that clock at its full
+    /// precision; see [`Renderer::set_time`](crate::Renderer::set_time).
     pub time: f32,
     /// Seconds since the last frame.
     pub time_delta: f32,
@@ -20,6 +21,13 @@ pub struct Inputs {
 impl Default for Inputs {
     fn default() -> Self {
         Self { time: 0.0, time_delta: 1.0 / 60.0, frame: 0, mouse: Vec4::ZERO, date: Vec4::ZERO }
+    }
+}
+
+impl Inputs {
+    /// What `time` lacks of `clock`, if it is that clock's reading and not a time of the caller's own.
+    pub(super) fn time_remainder(&self, clock: f64) -> f32 {
+        if clock as f32 == self.time { (clock - f64::from(self.time)) as f32 } else { 0.0 }
     }
 }
 

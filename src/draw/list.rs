@@ -87,6 +87,8 @@ pub struct DrawList {
     pub(super) overflowed: bool,
 
     pub(super) state: State,
+    /// The renderer's time, of which the state has only an `f32`.
+    pub(super) clock: f64,
     pub(super) stack: Vec<Saved>,
     pub(super) surfaces: Surfaces,
     /// `None` while a target is stale.

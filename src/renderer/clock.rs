@@ -9,6 +9,8 @@ use crate::Inputs;
 #[derive(Default)]
 pub(super) struct Clock {
     pub inputs: Inputs,
+    /// `inputs.time` before rounding.
+    seconds: f64,
     manual: bool,
     /// When the first and the latest frame began.
     span: Option<(Instant, Instant)>,
@@ -16,7 +18,19 @@ pub(super) struct Clock {
 
 impl Clock {
     pub fn set(&mut self, inputs: Inputs) {
+        if inputs.time != self.inputs.time {
+            self.seconds = inputs.time.into();
+        }
         (self.inputs, self.manual) = (inputs, true);
+    }
+
+    pub fn set_time(&mut self, seconds: f64) {
+        (self.seconds, self.inputs.time, self.manual) = (seconds, seconds as f32, true);
+    }
+
+    /// The inputs, and their time before rounding.
+    pub fn read(&self) -> (Inputs, f64) {
+        (self.inputs, self.seconds)
     }
 
     pub fn begin_frame(&mut self) {
@@ -29,7 +43,8 @@ impl Clock {
             self.inputs.frame = self.inputs.frame.wrapping_add(1);
             self.inputs.time_delta = (now - std::mem::replace(latest, now)).as_secs_f32();
         }
-        self.inputs.time = (now - *first).as_secs_f32();
+        self.seconds = (now - *first).as_secs_f64();
+        self.inputs.time = self.seconds as f32;
         self.inputs.date = Inputs::today();
     }
 }

@@ -168,7 +168,7 @@ impl Renderer {
     /// A canvas on a surface. This needs no frame: the draws go with the next submission of any kind.
     pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {
         self.finish_canvas();
-        Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.inputs)
+        Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.read())
     }
 
     /// Sends what has been drawn to the GPU, and reports the first bad draw in it.
@@ -215,6 +215,12 @@ impl Renderer {
     /// Sets the clock and mouse. Until this is called, each frame begins at the real time since the first.
     pub fn set_inputs(&mut self, inputs: Inputs) {
         self.clock.set(inputs);
+    }
+
+    /// Sets the time alone. Unlike [`Inputs::time`], which after a day and a half is coarser than a frame, this keeps
+    /// stock effects smooth for months. Like [`Renderer::set_inputs`], it stops the renderer's own clock.
+    pub fn set_time(&mut self, seconds: f64) {
+        self.clock.set_time(seconds);
     }
 
     /// Sets `iMouse`, and leaves the clock running.

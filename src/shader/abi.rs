@@ -229,7 +229,8 @@ pub(crate) struct Environment {
     pub lights: u32,
     /// The face that a Cubemap pass draws, in Vulkan's order.
     pub cube_face: u32,
-    pub unused: u32,
+    /// What rounding took from `time`.
+    pub time_remainder: f32,
     pub time: f32,
     pub time_delta: f32,
     pub frame: i32,

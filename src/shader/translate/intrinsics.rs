@@ -28,6 +28,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "gm_AlphaRefValue" => environment(offset_of!(Environment, alpha_reference)),
         "ash_Resolution" => environment(offset_of!(Environment, resolution)),
         "ash_Time" => environment(offset_of!(Environment, time)),
+        "ash_TimeRemainder" => environment(offset_of!(Environment, time_remainder)),
         "ash_TimeDelta" => environment(offset_of!(Environment, time_delta)),
         "ash_Frame" => environment(offset_of!(Environment, frame)),
         "iFrameRate" => environment(offset_of!(Environment, frame_rate)),

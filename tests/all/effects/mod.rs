@@ -4,6 +4,7 @@ mod colours;
 mod geometry;
 mod lighting;
 mod post;
+mod time;
 
 use ashfx::effects::Effect;
 use ashfx::glam::{Vec2, Vec3, Vec4};

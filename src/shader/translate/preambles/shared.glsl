@@ -13,7 +13,7 @@ const int gl_MaxVertexUniformVectors = 4096, gl_MaxFragmentUniformVectors = 4096
 struct gl_DepthRangeParameters { float near, far, diff; };
 const gl_DepthRangeParameters gl_DepthRange = gl_DepthRangeParameters(0.0, 1.0, 1.0);
 
-uniform float ash_Time, ash_TimeDelta;
+uniform float ash_Time, ash_TimeRemainder, ash_TimeDelta;
 uniform int ash_Frame;
 uniform vec2 ash_Resolution, ash_TexelSize, ash_FrameSize;
 uniform vec4 ash_FrameUVs, ash_BoundsUVs;
