@@ -24,6 +24,11 @@ impl Surfaces {
         self.iter().any(|surface| surface.sprite() == sprite)
     }
 
+    /// How many each pixel has.
+    pub fn samples(&self, assets: &Assets) -> u32 {
+        self.iter().find_map(|surface| assets.surface(surface).ok()).map_or(1, |(_, details)| details.samples)
+    }
+
     fn iter(&self) -> impl Iterator<Item = Surface> + use<> {
         self.handles.into_iter().flatten()
     }

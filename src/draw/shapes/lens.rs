@@ -1,6 +1,6 @@
 //! How the plane that shapes lie in meets the viewport's pixels.
 
-use glam::{DMat3, DVec2, UVec2, Vec2, Vec4Swizzles};
+use glam::{DMat3, DVec2, DVec3, UVec2, Vec2, Vec4Swizzles};
 
 use super::quads::bounds_of;
 use crate::draw::{Rect, State};
@@ -56,6 +56,11 @@ impl Lens {
         project(&self.to_pixels, point.as_dvec2())
     }
 
+    /// A point's pixel before the division by z, which is negative behind the eye.
+    pub fn image_of(&self, point: Vec2) -> DVec3 {
+        self.to_pixels * point.as_dvec2().extend(1.0)
+    }
+
     #[inline]
     pub fn point_at(&self, pixel: DVec2) -> Vec2 {
         project(&self.to_plane, pixel).as_vec2()
@@ -82,7 +87,7 @@ impl Lens {
     }
 
     fn magnification_at(&self, point: Vec2) -> f32 {
-        let image = self.to_pixels * point.as_dvec2().extend(1.0);
+        let image = self.image_of(point);
         let [x, y] = [self.to_pixels.x_axis, self.to_pixels.y_axis]
             .map(|axis| (axis.truncate() - image.truncate() * (axis.z / image.z)).length());
         (x.max(y) / image.z.max(0.0)) as f32

@@ -4,9 +4,8 @@ use glam::Vec2;
 
 use super::hairline::{self, is_hairline};
 use super::polygon::is_convex;
-use super::quads::{Corner, Scratch, clockwise};
+use super::quads::{Corner, Scratch, clockwise, spanning};
 use super::stroke::{Stroke, across, between};
-use super::tessellate::FillRule;
 use crate::draw::tint::{Tint, tint_options};
 use crate::draw::{Canvas, Colour, Drawable};
 
@@ -185,7 +184,7 @@ impl Drawable for Polyline<'_> {
 
 impl Polyline<'_> {
     fn stroke(&self, canvas: &mut Canvas<'_>, scratch: &mut Scratch) {
-        let Scratch { corners, rim, quads, painted, tessellator } = scratch;
+        let Scratch { corners, rim, quads, painted, .. } = scratch;
         let (lens, overlap_shows) =
             (&canvas.list.shapes.lens, canvas.overlap_shows(self.tint.colour(), corners));
         let magnification =
@@ -199,7 +198,8 @@ impl Polyline<'_> {
             // The magnification is infinite if a point is behind the eye, and so in no pixel.
             if overlap_shows && corners.len() > 2 && magnification.is_finite() {
                 let viewport = canvas.list.state.viewport.size.min(glam::UVec2::splat(1 << 15));
-                return hairline::disjoint(lens, viewport, corners, painted, quads);
+                hairline::disjoint(lens, viewport, corners, painted, quads);
+                return quads.push(spanning(corners));
             }
             if corners.len() == 1 {
                 corners.push(corners[0]);
@@ -215,7 +215,7 @@ impl Polyline<'_> {
         if overlap_shows && !(mitred && cannot_cross) {
             corners.clear();
             corners.extend(quads.drain(..).flat_map(clockwise));
-            canvas.check(tessellator.fill(corners, 4, FillRule::NonZero, quads));
+            canvas.cover_once(scratch, 4);
         }
     }
 }

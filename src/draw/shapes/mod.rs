@@ -21,6 +21,7 @@ mod line;
 mod polygon;
 mod quads;
 mod rectangle;
+mod scan;
 mod stroke;
 mod tessellate;
 

@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::polyline;
-use super::quads::{Corner, Scratch, fan_quads};
-use super::tessellate::FillRule;
+use super::quads::{Corner, fan_quads};
 use crate::draw::tint::{Tint, tint_options};
 use crate::draw::{Canvas, Colour, Drawable};
 
@@ -88,19 +87,14 @@ impl Drawable for Polygon<'_> {
             outline.colours = colours;
             return canvas.draw(outline);
         }
-        canvas.draw_path(
-            points,
-            colours,
-            true,
-            tint.colour(),
-            |canvas, Scratch { corners, quads, tessellator, .. }| {
-                if is_convex(corners) {
-                    quads.extend(fan_quads(corners[0], &corners[1..]));
-                } else {
-                    canvas.check(tessellator.fill(corners, corners.len(), FillRule::EvenOdd, quads));
-                }
-            },
-        );
+        canvas.draw_path(points, colours, true, tint.colour(), |canvas, scratch| {
+            let corners = &scratch.corners;
+            if is_convex(corners) {
+                scratch.quads.extend(fan_quads(corners[0], &corners[1..]));
+            } else {
+                canvas.cover_once(scratch, corners.len());
+            }
+        });
     }
 }
 

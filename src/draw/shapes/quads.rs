@@ -4,7 +4,8 @@ use glam::{Vec2, Vec4};
 
 use super::figure::Figures;
 use super::lens::Lens;
-use super::tessellate::Tessellator;
+use super::scan::{SampleGrid, Scanner};
+use super::tessellate::{FillRule, Tessellator};
 use crate::draw::{Blend, Canvas, Colour, Rect};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, TextureValue};
@@ -39,6 +40,12 @@ pub(super) fn clockwise([a, b, c, d]: Quad) -> Quad {
 pub(super) fn fan_quads<C: Copy>(hub: C, rim: &[C]) -> impl Iterator<Item = [C; 4]> {
     // A quad's second half is drawn first.
     (1..rim.len()).step_by(2).map(move |at| [rim[at], rim[(at + 1).min(rim.len() - 1)], hub, rim[at - 1]])
+}
+
+/// A quad that covers nothing. It gives a shape these points' bounds, however little of it is in view.
+pub(super) fn spanning(corners: &[Corner]) -> Quad {
+    let Rect { min, max } = bounds_of(corners.iter().map(|corner| corner.position));
+    [min, max, max, min].map(|position| Corner { position, colour: Colour::WHITE })
 }
 
 /// The white texel, stretched over a shape's bounds.
@@ -103,6 +110,7 @@ pub(super) struct Scratch {
     pub quads: Vec<Quad>,
     pub painted: Vec<u64>,
     pub tessellator: Tessellator,
+    pub scanner: Scanner,
 }
 
 impl Canvas<'_> {
@@ -158,6 +166,22 @@ impl Canvas<'_> {
         scratch.quads.clear();
         draw(self, &mut scratch);
         self.list.shapes.scratch = Some(scratch);
+    }
+
+    /// Makes the scratch's quads cover, once, whatever its corners surround as closed contours of `length` each.
+    /// Either there is one contour, or each is simple and clockwise.
+    pub(super) fn cover_once(&self, scratch: &mut Scratch, length: usize) {
+        let Scratch { corners, quads, tessellator, scanner, .. } = scratch;
+        let list = &*self.list;
+        let rule = if length == corners.len() { FillRule::EvenOdd } else { FillRule::NonZero };
+        // Rows of pixels follow a vertex shader less well than triangles do, so those are worth more work then.
+        let max_work = if list.values.rigid { 1 << 20 } else { 1 << 24 };
+        if tessellator.fill(corners, length, rule, max_work, quads).is_err() {
+            let grid =
+                SampleGrid { size: list.state.viewport.size, samples: list.surfaces.samples(self.assets) };
+            scanner.fill(corners, length, &list.shapes.lens, grid, quads);
+            quads.push(spanning(corners));
+        }
     }
 
     /// Whether covering a pixel twice with these colours could differ from covering it once.

@@ -10,16 +10,12 @@ use lyon_tessellation::{
 };
 
 use super::quads::{Corner, Quad, bounds_of};
-use crate::error::ensure;
-use crate::{Colour, Error, Result};
+use crate::Colour;
 
-/// A sweep looks at every edge that it is crossing, at each corner and each meeting of edges. That can be
-/// cubic in the number of corners, so it is limited to this many looks.
-const MAX_WORK: f32 = (1 << 24) as f32;
-const TOO_INTRICATE: &str =
-    "a polygon or translucent polyline is too intricate to cut into triangles; split it";
 /// Lyon's thresholds are absolute, so contours are scaled to about this size.
 const WORKING_SIZE: f32 = 1024.0;
+
+pub(super) struct TooIntricate;
 
 #[derive(Default)]
 pub(super) struct Tessellator {
@@ -87,13 +83,17 @@ impl FillGeometryBuilder for Output<'_> {
 
 impl Tessellator {
     /// Makes triangles of closed contours of `length` corners each.
+    ///
+    /// A sweep looks at every edge that it is crossing, at each corner and each meeting of edges. That can be
+    /// cubic in the number of corners, so it gives up after about `max_work` looks, and leaves no quads.
     pub fn fill(
         &mut self,
         corners: &[Corner],
         length: usize,
         rule: FillRule,
+        max_work: u32,
         quads: &mut Vec<Quad>,
-    ) -> Result<()> {
+    ) -> Result<(), TooIntricate> {
         let bounds = bounds_of(corners.iter().map(|corner| corner.position));
         // A power of two, and a whole origin, leave ordinary coordinates exact.
         let scale = (WORKING_SIZE / bounds.size().max_element()).log2().floor().exp2();
@@ -110,8 +110,10 @@ impl Tessellator {
         let crossed =
             edges.map(|(from, to)| (to.position - from.position).abs() / bounds.size()).sum::<Vec2>();
         let sweep = if crossed.x < crossed.y { Orientation::Horizontal } else { Orientation::Vertical };
-        let max_vertices = (MAX_WORK / crossed.x.min(crossed.y).max(16.0)) as usize;
-        ensure!(corners.len() <= max_vertices, "{TOO_INTRICATE}");
+        let max_vertices = (max_work as f32 / crossed.x.min(crossed.y).max(16.0)) as usize;
+        if corners.len() > max_vertices {
+            return Err(TooIntricate);
+        }
 
         let Self { lyon, input, vertices } = self;
         vertices.clear();
@@ -136,7 +138,6 @@ impl Tessellator {
         });
         let options = FillOptions::tolerance(0.001).with_fill_rule(rule).with_sweep_orientation(sweep);
         let mut output = Output { origin, scale, max_vertices, vertices, quads };
-        lyon.tessellate_with_ids(events, input, Some(input), &options, &mut output)
-            .map_err(|_| Error::Invalid(TOO_INTRICATE.into()))
+        lyon.tessellate_with_ids(events, input, Some(input), &options, &mut output).map_err(|_| TooIntricate)
     }
 }

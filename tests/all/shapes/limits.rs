@@ -65,11 +65,8 @@ fn a_steady_frame_of_shapes_allocates_nothing() {
 }
 
 #[test]
-fn a_vast_scribble_is_refused_but_a_long_graph_or_brush_stroke_is_not() {
+fn a_long_graph_or_brush_stroke_blends_each_pixel_once() {
     let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(5));
-    let scribble = random_points(&mut random, 10_000, false);
-    expect_error(rig.try_paint((4, 4), |canvas| canvas.draw(polygon(&scribble))), &["intricate", "split"]);
-
     let graph: Vec<_> =
         (0..2000u16).map(|x| vec2(f32::from(x) * 4.0, f32::from(x % 2) * 20.0 + random.f32())).collect();
     let picture =

@@ -1,5 +1,6 @@
 //! Shapes: which pixels they cover, how often, and what shaders see of them.
 
+mod intricate;
 mod limits;
 
 use std::f32::consts::TAU;
