@@ -40,7 +40,7 @@ impl Renderer {
         self.assets.fonts.built_in
     }
 
-    /// Loads a PNG file of equal frames, one for each character.
+    /// Loads an image file of equal frames, one for each character.
     pub fn load_sprite_font(&mut self, path: impl AsRef<Path>, options: SpriteFontOptions) -> Result<Font> {
         self.create_sprite_font(&load_image(path)?, options)
     }

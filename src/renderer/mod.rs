@@ -1,5 +1,6 @@
 //! The front door: a [`Renderer`] owns resources and frames.
 
+mod animations;
 mod cache;
 mod clock;
 mod fonts;
@@ -26,9 +27,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::UVec2;
 use slotmap::SlotMap;
 
+pub use animations::TimedAnimation;
 pub use frame::{Frame, Presented};
 pub use host::{Encoding, HostImage, HostOutput, HostPass, ImageAccess, SharedImage};
-pub use images::{decode_image, load_image};
+pub use images::{decode_frames, decode_image, load_frames, load_image};
 pub use output::{Output, OutputOptions};
 pub use readback::Readback;
 #[cfg(feature = "compiler")]

@@ -80,7 +80,7 @@ impl SpriteOptions {
         Self { own_page: true, bleed: false, ..Self::default() }
     }
 
-    fn or_named(self, path: &Path) -> Self {
+    pub(super) fn or_named(self, path: &Path) -> Self {
         Self { name: self.name.or_else(|| Some(path.display().to_string())), ..self }
     }
 }

@@ -17,6 +17,7 @@ mod embedding;
 mod embedding_images;
 mod faults;
 mod frames;
+mod images;
 mod layers;
 mod lifetime;
 mod limits;

@@ -1,0 +1,63 @@
+//! Animations whose frames say how long they show, as those of a GIF do.
+
+use std::path::Path;
+use std::time::Duration;
+
+use image::RgbaImage;
+
+use super::{Renderer, load_frames};
+use crate::{Animation, Result, Sprite, SpriteOptions};
+
+/// The frames of an animated sprite, and how long each shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TimedAnimation {
+    /// The frames, which [`Animation::frame`] finds by index.
+    pub animation: Animation,
+    /// One for each frame.
+    pub delays: Vec<Duration>,
+}
+
+impl TimedAnimation {
+    /// How long it takes to play once.
+    pub fn duration(&self) -> Duration {
+        self.delays.iter().sum()
+    }
+
+    /// The frame that shows this many seconds after the start, as it plays over and over.
+    pub fn frame_at(&self, seconds: impl Into<f64>) -> Sprite {
+        // Whole microseconds keep a time such as 0.3 from falling just short of its frame.
+        let micros = (seconds.into() * 1e6).round() as i128;
+        let mut left = micros.checked_rem_euclid(self.duration().as_micros() as i128).unwrap_or(0);
+        let index = self.delays.iter().position(|delay| {
+            left -= delay.as_micros() as i128;
+            left < 0
+        });
+        self.animation.frame(index.unwrap_or(0) as f32)
+    }
+}
+
+impl Renderer {
+    /// Loads an animated GIF, WebP or PNG file. See [`load_frames`].
+    pub fn load_animation(
+        &mut self,
+        path: impl AsRef<Path>,
+        options: SpriteOptions,
+    ) -> Result<TimedAnimation> {
+        self.create_animation(&load_frames(&path)?, options.or_named(path.as_ref()))
+    }
+
+    /// Makes a sprite of each frame, such as those from [`decode_frames`](crate::decode_frames).
+    pub fn create_animation(
+        &mut self,
+        frames: &[(RgbaImage, Duration)],
+        options: SpriteOptions,
+    ) -> Result<TimedAnimation> {
+        let mut sprites = Vec::new();
+        for (image, _) in frames {
+            let sprite = self.create_sprite(image, options.clone());
+            sprites.push(sprite.inspect_err(|_| sprites.iter().for_each(|&made| self.remove_sprite(made)))?);
+        }
+        let delays = frames.iter().map(|&(_, delay)| delay).collect();
+        Ok(TimedAnimation { animation: Animation { frames: sprites }, delays })
+    }
+}
