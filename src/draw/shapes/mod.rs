@@ -28,5 +28,5 @@ mod tessellate;
 pub use immediate::{Triangles, fan, strip, triangles};
 pub use line::{Line, Point, Polyline, line, point, polyline};
 pub use polygon::{Polygon, Triangle, polygon, triangle};
-pub(super) use quads::ShapeCache;
+pub(super) use quads::{ShapeCache, bounds_of};
 pub use rectangle::{Ellipse, Rectangle, circle, ellipse, rectangle};

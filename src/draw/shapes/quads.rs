@@ -86,7 +86,7 @@ impl Span {
 }
 
 #[inline]
-pub(super) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
+pub(in crate::draw) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
     let empty = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
     points.fold(empty, |bounds, point| Rect { min: bounds.min.min(point), max: bounds.max.max(point) })
 }

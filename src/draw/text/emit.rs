@@ -1,14 +1,16 @@
 //! From a label to instances, through the draw list's cache of layouts and glyph shapes.
 
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::collage::{Piece, reach_of};
 use super::font::{Fonts, GlyphKey, lock};
 use super::label::{Label, Style};
 use super::layout::Extent;
 use super::memo::Memo;
-use super::pages::Pinned;
-use crate::shader::abi::{Flags, Instance, RectShape};
+use super::pages::{PictureKey, Pinned};
+use crate::draw::shapes::bounds_of;
+use crate::shader::abi::{Flags, Instance};
 use crate::{Canvas, Colour, Drawable, Rect, Result};
 
 /// A cache that knows more glyphs than this starts afresh with the next frame.
@@ -50,6 +52,8 @@ pub(in crate::draw) struct LabelCache {
     /// The list's generation when it was last used.
     generation: u64,
     layouts: Memo<Style, Extent, Placed>,
+    /// By style and reach. It is made for the first label that has a margin.
+    pieces: Option<Memo<(Style, u32), (), Piece>>,
     glyphs: GlyphTable,
 }
 
@@ -69,14 +73,20 @@ impl LabelCache {
         if (self.stamp, self.generation) != (assets.fonts.stamp, canvas.list.generation) {
             self.refresh(assets.fonts.stamp, canvas.list.generation);
         }
-        let Self { layouts, glyphs, .. } = self;
+        let Self { layouts, pieces, glyphs, .. } = self;
         let (extent, layout) = layouts.get_or_make(label.style, label.text, |layout| {
             let place = |key, pen| layout.push(Placed { pen, glyph: glyphs.number(key) });
             assets.fonts.lay_out(&label.style, label.text, place)
         })?;
         let shader = canvas.list.state.shader.and_then(|shader| assets.shaders.get(shader));
         let frame = shader.is_some_and(|shader| shader.interface().reads_frame).then_some(extent.frame);
-        if frame.is_none() && label.margin <= 0.0 && canvas.list.state.shaping.is_none() {
+        let shaping = canvas.list.state.shaping;
+        let margin = shaping.map_or(label.margin, |shaping| shaping.margin.max(label.margin));
+        if margin > 0.0 {
+            let parts = layout.iter().map(|placed| (glyphs.details[placed.glyph as usize].0, placed.pen));
+            let pasted = Pasted { label, placement: label.placement(&extent), frame, margin };
+            pasted.emit(parts, pieces.get_or_insert_default(), canvas)?;
+        } else if frame.is_none() && shaping.is_none() {
             glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
         } else {
             glyphs.emit_for_shader(label, &extent, layout, frame, canvas);
@@ -88,9 +98,11 @@ impl LabelCache {
     fn refresh(&mut self, stamp: u64, generation: u64) {
         if self.stamp != stamp || self.glyphs.stored.len() > KEPT_GLYPHS {
             self.layouts.clear();
+            self.pieces = None;
             self.glyphs = GlyphTable::default();
         }
         self.layouts.adapt();
+        self.pieces.iter_mut().for_each(Memo::adapt);
         (self.stamp, self.generation) = (stamp, generation);
     }
 }
@@ -117,13 +129,7 @@ impl GlyphTable {
         if !canvas.sync() {
             return;
         }
-        let Label { mut position, scale, degrees, tint, .. } = *label;
-        // Scaled down, the label's units may be far larger than a pixel.
-        if extent.snaps && scale.abs().min_element() >= 1.0 {
-            position = (position + 0.5).floor();
-        }
-        let along = direction(degrees);
-        let (across, down) = (along * scale.x, along.perp() * scale.y);
+        let (Label { scale, degrees, tint, .. }, placement) = (*label, label.placement(extent));
         let (round, scale) = (canvas.list.glyphs.round, scale.into());
         for &placed @ Placed { pen, glyph } in layout {
             if self.stored[glyph as usize].round != round {
@@ -132,14 +138,14 @@ impl GlyphTable {
             let stored = self.stored[glyph as usize];
             if !stored.flags.is_empty() {
                 let (shape, flags) = shape(self, placed, stored, canvas);
-                let position = (position + across * pen.x + down * pen.y).into();
+                let position = placement.transform_point2(pen).into();
                 let colour = tint.packed() | stored.whiten;
                 canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
             }
         }
     }
 
-    /// Gives each glyph a shape of its own, with the frame, margin and grid that the shader needs.
+    /// Gives each glyph a shape of its own, with the frame and grid that the shader needs.
     #[inline(never)]
     fn emit_for_shader(
         &mut self,
@@ -150,13 +156,13 @@ impl GlyphTable {
         canvas: &mut Canvas<'_>,
     ) {
         // Every glyph is treated as a square as high as a line, so that all get one grid and batch.
-        let square = canvas.assets.white.at(Vec2::ZERO).sized(Vec2::splat(extent.line_height));
-        let mut square = square.scaled_by(label.scale).margin(label.margin);
-        canvas.shape(&mut square);
-        let margin = square.detail.margin.max(0.0);
-        canvas.on_grid(square.detail.grid, |canvas| {
+        canvas.on_grid(canvas.shaped_grid(extent.line_height * label.scale), |canvas| {
             self.emit(label, extent, layout, canvas, |table, Placed { pen, glyph }, _, canvas| {
-                table.store_variant(glyph, frame.map(|frame| frame.moved(-pen)), margin, canvas)
+                let Some(pinned) = &table.details[glyph as usize].1 else {
+                    unreachable!("only blank glyphs are not pinned")
+                };
+                let shape = pinned.shape_over(pinned.corners(), frame.map(|frame| frame.moved(-pen)));
+                (canvas.list.store_glyph(pinned, &shape), shape.texture.flags)
             });
         });
     }
@@ -173,38 +179,80 @@ impl GlyphTable {
         if let Some(pinned) = pinned {
             stored.slot = list.store_glyph(pinned, &pinned.shape);
             stored.flags = pinned.shape.texture.flags;
-            stored.whiten = if pinned.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 };
+            stored.whiten = pinned.whiten();
         }
     }
+}
 
-    /// Stores a shape for one use of a glyph: with a margin, or as part of a frame given relative to its pen.
-    #[inline(always)]
-    fn store_variant(
+/// A label that is drawn as one picture, since it has a margin.
+struct Pasted<'l> {
+    label: &'l Label<'l>,
+    placement: Affine2,
+    frame: Option<Rect>,
+    margin: f32,
+}
+
+impl Pasted<'_> {
+    #[inline(never)]
+    fn emit(
         &self,
-        glyph: u32,
-        frame: Option<Rect>,
-        margin: f32,
+        glyphs: impl Iterator<Item = (GlyphKey, Vec2)> + Clone,
+        memo: &mut Memo<(Style, u32), (), Piece>,
         canvas: &mut Canvas<'_>,
-    ) -> (u32, Flags) {
-        let Some(pinned) = &self.details[glyph as usize].1 else {
-            unreachable!("only blank glyphs are not pinned")
-        };
-        let (corners, uvs) = (Rect::of_edges(pinned.shape.corners), Rect::of_edges(pinned.shape.uvs));
-        let texel = uvs.size() / corners.size();
-        let on_page = |Rect { min, max }| {
-            Rect { min: uvs.min + (min - corners.min) * texel, max: uvs.max + (max - corners.max) * texel }
-                .edges()
-        };
-        let mut texture = pinned.shape.texture;
-        texture.flags |= Flags::CLIP;
-        if let Some(frame) = frame {
-            // Accents alone have no width, and shaders divide by it.
-            let frame = Rect::at(frame.min, frame.size().max(Vec2::ONE));
-            (texture.frame, texture.size) = (on_page(frame), frame.size().into());
+    ) -> Result<()> {
+        let Self { label, placement, frame, margin } = *self;
+        let (fonts, reach) = (&canvas.assets.fonts, reach_of(margin));
+        let cut = |pieces: &mut _| fonts.cut_into_pieces(glyphs.clone(), reach, pieces);
+        let ((), pieces) = memo.get_or_make((label.style, reach), label.text, cut)?;
+        // Pieces take room on pages, so those out of view are left out, unless a shader might move them into it.
+        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.values.rigid;
+        let view = may_skip.then(|| canvas.visible_rect()).flatten();
+        for piece in pieces {
+            // The pixel of padding around a picture is drawn too.
+            let Some(drawn) = Rect::from(piece.area).grown(margin + 1.0).intersection(piece.tile) else {
+                continue;
+            };
+            let corners = drawn.corners().map(|corner| placement.transform_point2(corner));
+            if view.is_some_and(|view| view.intersection(bounds_of(corners.into_iter())).is_none()) {
+                continue;
+            }
+            // A tint would reach colour glyphs too, so beside those the others get theirs as they are pasted.
+            let ink = if piece.has_own_colours { label.tint.colour().with_alpha(1.0) } else { Colour::WHITE };
+            let paste = || fonts.paste(glyphs.clone(), piece, ink);
+            let key = PictureKey::Piece(piece.id, ink);
+            let Some(pinned) = lock(&fonts.pages).pin_picture(key, &mut canvas.list.glyphs, paste)? else {
+                continue;
+            };
+            let shape = pinned.shape_over(drawn, frame);
+            canvas.on_grid(canvas.shaped_grid(drawn.size() * label.scale), |canvas| {
+                if canvas.sync() {
+                    let instance = Instance {
+                        position: placement.translation.into(),
+                        scale: label.scale.into(),
+                        degrees: label.degrees,
+                        colour: label.tint.packed() | pinned.whiten(),
+                        shape: canvas.list.store_glyph(&pinned, &shape),
+                        record: 0,
+                    };
+                    canvas.emit(instance, shape.texture.flags);
+                }
+            });
         }
-        let drawn = corners.grown(margin);
-        let shape = RectShape { texture, corners: drawn.edges(), uvs: on_page(drawn) };
-        (canvas.list.store_glyph(pinned, &shape), texture.flags)
+        Ok(())
+    }
+}
+
+impl Label<'_> {
+    /// From its own pixels to the room.
+    #[inline(always)]
+    fn placement(&self, extent: &Extent) -> Affine2 {
+        let Self { mut position, scale, degrees, .. } = *self;
+        // Scaled down, the label's units may be far larger than a pixel.
+        if extent.snaps && scale.abs().min_element() >= 1.0 {
+            position = (position + 0.5).floor();
+        }
+        let along = direction(degrees);
+        Affine2::from_cols(along * scale.x, along.perp() * scale.y, position)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use glam::{IVec2, UVec2, Vec2};
 use slotmap::{SlotMap, new_key_type};
 
+use super::collage::GlyphImages;
 use super::label::{Bits, Label};
 use super::layout::Typesetter;
 #[cfg(feature = "text")]
@@ -17,6 +18,8 @@ use crate::{Error, Result};
 
 /// The longest side of one glyph, in pixels.
 pub(super) const MAX_GLYPH_SIDE: u32 = 4000;
+/// Where a word may be broken, with a hyphen that shows only then.
+pub(super) const SOFT_HYPHEN: char = '\u{AD}';
 
 new_key_type! {
     /// A font that a renderer has loaded. [`Font::text`] makes a label in it.
@@ -55,6 +58,8 @@ pub(super) struct Shaped {
     pub id: Option<u32>,
     pub advance: f32,
     pub offset: Vec2,
+    /// The first byte of its cluster in the run.
+    pub start: u32,
     /// False for an accent, which must stay with its letter.
     pub starts_cluster: bool,
 }
@@ -100,7 +105,8 @@ pub(crate) struct Fonts {
     pub(super) stamp: u64,
     pub(super) pages: Mutex<GlyphPages>,
     pub(super) typesetter: Mutex<Typesetter>,
-    /// Made when a font file is first used. It is locked after either of the others.
+    pub(super) images: Mutex<GlyphImages>,
+    /// Made when a font file is first used. It is locked after any of the others.
     #[cfg(feature = "text")]
     shaper: Mutex<Option<Box<Shaper>>>,
 }
@@ -114,6 +120,7 @@ impl Default for Fonts {
             stamp: new_stamp(),
             pages: Mutex::default(),
             typesetter: Mutex::default(),
+            images: Mutex::default(),
             #[cfg(feature = "text")]
             shaper: Mutex::default(),
         }
@@ -204,6 +211,16 @@ impl Fonts {
     }
 }
 
+/// Unicode's default-ignorable characters, such as joiners and direction marks, which only guide a shaper.
+pub(super) fn is_ignorable(character: char) -> bool {
+    matches!(
+        u32::from(character),
+        0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F | 0x200B..=0x200F
+            | 0x202A..=0x202E | 0x2060..=0x206F | 0x3164 | 0xFE00..=0xFE0F | 0xFEFF | 0xFFA0 | 0xFFF0..=0xFFF8
+            | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A | 0xE0000..=0xE0FFF
+    )
+}
+
 pub(super) fn check_size(size: f32) -> Result<()> {
     let limit = Label::MAX_SIZE;
     ensure!((0.0..=limit).contains(&size), "a text size must be 0 to {limit} pixels, not {size}");
@@ -215,7 +232,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn new_stamp() -> u64 {
+pub(super) fn new_stamp() -> u64 {
     static STAMPS: AtomicU64 = AtomicU64::new(1);
     STAMPS.fetch_add(1, Ordering::Relaxed)
 }

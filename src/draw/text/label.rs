@@ -181,7 +181,8 @@ impl Label<'_> {
 
     tint_options!();
 
-    /// With room around each glyph for an outline or a glow. Whatever the shader reads outside the glyph is transparent.
+    /// With room on every side for an outline or a glow. The shader then sees the label as one picture, like a
+    /// sprite, and whatever it reads outside that is transparent.
     #[inline]
     pub fn margin(mut self, pixels: f32) -> Self {
         self.margin = pixels;

@@ -3,7 +3,8 @@
 use glam::Vec2;
 use unicode_linebreak::linebreaks;
 
-use super::font::{Fonts, GlyphKey, Metrics, Shaped, lock};
+use super::Font;
+use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, Shaped, lock};
 use super::label::{Align, Bits, Label, Style, VAlign};
 use crate::error::ensure;
 use crate::{Rect, Result};
@@ -14,6 +15,8 @@ const TAB_SPACES: f32 = 4.0;
 const SLACK: f32 = 1.0 / 64.0;
 /// Scratch memory for more glyphs than this is not kept.
 const KEPT_GLYPHS: usize = 1 << 14;
+/// How many glyphs after a hyphen are shaped anew. What lay before it cannot matter farther on.
+const RESHAPED_GLYPHS: usize = 32;
 
 /// What a layout is, besides its glyphs.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +49,7 @@ impl Kind {
     }
 }
 
-/// A glyph of a paragraph, in pixels.
+/// A glyph of a paragraph, in pixels. Its `start` counts from the paragraph's.
 #[derive(Clone, Copy)]
 struct Item {
     glyph: Shaped,
@@ -60,7 +63,19 @@ struct Item {
 #[derive(Default)]
 pub(super) struct Typesetter {
     items: Vec<Item>,
+    /// A line that ends in a hyphen.
+    hyphenated: Vec<Item>,
     placed: Vec<(GlyphKey, Vec2)>,
+}
+
+/// The text between two line ends, and what it is set in.
+struct Paragraph<'a> {
+    fonts: &'a Fonts,
+    font: Font,
+    metrics: &'a Metrics,
+    text: &'a str,
+    /// The bidirectional level of each byte, or none if all run left to right.
+    levels: Vec<u8>,
 }
 
 impl Fonts {
@@ -85,19 +100,25 @@ impl Fonts {
         ensure!(!wrap.is_nan(), "text cannot wrap at a width of NaN");
         ensure!(pitch.is_finite() && pitch >= 0.0, "lines of text cannot be {pitch} pixels apart");
 
-        let Typesetter { items, placed } = &mut *lock(&self.typesetter);
+        let Typesetter { items, hyphenated, placed } = &mut *lock(&self.typesetter);
         placed.clear();
         let (mut widest, mut lines) = (0.0f32, 0.0);
-        for paragraph in paragraphs(text) {
+        for text in paragraphs(text) {
+            let levels = self.levels(style, text);
+            let paragraph = Paragraph { fonts: self, font: style.font, metrics: &metrics, text, levels };
             items.clear();
-            self.shape_paragraph(style, &metrics, paragraph, items)?;
-            let mut rest = &mut items[..];
+            let mut start = 0;
+            for end in word_ends(text) {
+                paragraph.shape_word(&text[start..end], start, items)?;
+                start = end;
+            }
+            let mut first = 0;
             loop {
-                let Break { shown, next, width } = break_line(rest, wrap, &metrics);
+                let (line, width) = paragraph.take_line(items, &mut first, wrap, hyphenated)?;
                 let pen = Vec2::new(style.align.start(width), lines * pitch + metrics.baseline);
-                place_line(&mut rest[..shown], pen, style, &metrics, placed);
-                (widest, lines, rest) = (widest.max(width), lines + 1.0, &mut rest[next..]);
-                if rest.is_empty() {
+                place_line(line, pen, style, &metrics, placed);
+                (widest, lines) = (widest.max(width), lines + 1.0);
+                if first == items.len() {
                     break;
                 }
             }
@@ -111,50 +132,14 @@ impl Fonts {
         };
         placed.drain(..).for_each(|(key, pen)| each(key, pen + Vec2::new(0.0, top)));
         placed.shrink_to(KEPT_GLYPHS);
-        items.clear();
-        items.shrink_to(KEPT_GLYPHS);
+        for scratch in [items, hyphenated] {
+            scratch.clear();
+            scratch.shrink_to(KEPT_GLYPHS);
+        }
         let frame = Rect::new(style.align.start(widest), top, widest, height);
         Ok(Extent { frame, line_height: metrics.line_height, snaps: metrics.snaps })
     }
 
-    /// Shapes each run of one word, kind and direction, in reading order.
-    fn shape_paragraph(
-        &self,
-        style: &Style,
-        metrics: &Metrics,
-        text: &str,
-        items: &mut Vec<Item>,
-    ) -> Result<()> {
-        let levels = self.levels(style, text);
-        let class = |at: usize, character| (Kind::of(character), levels.get(at).copied().unwrap_or(0));
-        let mut start = 0;
-        for end in word_ends(text) {
-            let mut starts_word = true;
-            while let Some(first) = text[start..end].chars().next() {
-                let (kind, level) = class(start, first);
-                let mut characters = text[start..end].char_indices();
-                let other = characters.find(|&(at, character)| class(start + at, character) != (kind, level));
-                let run = &text[start..other.map_or(end, |(at, _)| start + at)];
-                start += run.len();
-                let mut push = |mut glyph: Shaped| {
-                    glyph.advance *= metrics.scale;
-                    glyph.offset *= metrics.scale;
-                    if metrics.snaps {
-                        glyph.advance = glyph.advance.round();
-                    }
-                    items.push(Item { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
-                };
-                match kind {
-                    Kind::Letter | Kind::Space => self.shape(style.font, run, level % 2 == 1, push)?,
-                    Kind::Tab => run.chars().for_each(|_| push(Shaped::blank(style.font))),
-                    Kind::Control => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The bidirectional level of each byte, or none if all run left to right.
     #[cfg(feature = "text")]
     fn levels(&self, style: &Style, text: &str) -> Vec<u8> {
         if text.is_ascii() || !matches!(self.face(style.font), Ok(super::Face::Outline(_))) {
@@ -170,9 +155,110 @@ impl Fonts {
     }
 }
 
+impl Paragraph<'_> {
+    /// Shapes each run of one kind and direction, in reading order. The word stands at this byte of the paragraph.
+    fn shape_word(&self, word: &str, offset: usize, items: &mut Vec<Item>) -> Result<()> {
+        let Self { fonts, font, metrics, .. } = *self;
+        let class =
+            |at: usize, character| (Kind::of(character), self.levels.get(offset + at).copied().unwrap_or(0));
+        let (mut start, mut starts_word) = (0, true);
+        while let Some(first) = word[start..].chars().next() {
+            let (kind, level) = class(start, first);
+            let mut characters = word[start..].char_indices();
+            let other = characters.find(|&(at, character)| class(start + at, character) != (kind, level));
+            let run = &word[start..other.map_or(word.len(), |(at, _)| start + at)];
+            let mut push = |mut glyph: Shaped| {
+                glyph.start += (offset + start) as u32;
+                glyph.advance *= metrics.scale;
+                glyph.offset *= metrics.scale;
+                if metrics.snaps {
+                    glyph.advance = glyph.advance.round();
+                }
+                items.push(Item { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
+            };
+            match kind {
+                Kind::Letter | Kind::Space => fonts.shape(font, run, level % 2 == 1, push)?,
+                Kind::Tab => (0..run.len() as u32).for_each(|start| push(Shaped::blank(font, start))),
+                Kind::Control => {}
+            }
+            start += run.len();
+        }
+        Ok(())
+    }
+
+    /// The line that starts at item `first`, and its width. `first` moves on to the next line.
+    fn take_line<'i>(
+        &self,
+        items: &'i mut Vec<Item>,
+        first: &mut usize,
+        wrap: f32,
+        hyphenated: &'i mut Vec<Item>,
+    ) -> Result<(&'i mut [Item], f32)> {
+        let Break { shown, next, width, overflow } = break_line(&mut items[*first..], wrap, self.metrics);
+        if let Some(overflow) = overflow
+            && let Some((rest, width)) = self.hyphenate(&items[*first..], overflow, wrap, hyphenated)?
+        {
+            *first = self.resume_at(rest, items, *first + overflow)?;
+            return Ok((hyphenated, width));
+        }
+        let line = &mut items[*first..][..shown];
+        *first += next;
+        Ok((line, width))
+    }
+
+    /// Ends `line` at the last soft hyphen that fits, in the word of item `overflow`. The word is shaped anew,
+    /// since kerning and ligatures reach across a soft hyphen. Gives the byte after that, and the line's width.
+    fn hyphenate(
+        &self,
+        items: &[Item],
+        overflow: usize,
+        wrap: f32,
+        line: &mut Vec<Item>,
+    ) -> Result<Option<(usize, f32)>> {
+        let word = items[..=overflow].iter().rposition(|item| item.starts_word).unwrap_or(0);
+        let (start, end) = (self.start_of(items, word), self.start_of(items, next_cluster(items, overflow)));
+        for (length, hyphen) in self.text.get(start..end).unwrap_or("").rmatch_indices(SOFT_HYPHEN) {
+            let (head, rest) = (&self.text[start..][..length], start + length + hyphen.len());
+            let may_break =
+                linebreaks(&self.text[start + length..]).next().is_some_and(|(at, _)| at == hyphen.len());
+            if length > 0 && rest < end && may_break {
+                line.clear();
+                line.extend_from_slice(&items[..word]);
+                self.shape_word(&format!("{head}-"), start, line)?;
+                if let Break { overflow: None, width, .. } = break_line(line, wrap, self.metrics) {
+                    return Ok(Some((rest, width)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Shapes a broken word anew from byte `rest` to some way past item `overflow`, and says where its items begin.
+    fn resume_at(&self, rest: usize, items: &mut Vec<Item>, overflow: usize) -> Result<usize> {
+        let in_word = items[overflow + 1..].iter().take(RESHAPED_GLYPHS).take_while(|item| !item.starts_word);
+        let end = next_cluster(items, overflow + in_word.count());
+        let mut reshaped = Vec::new();
+        self.shape_word(self.text.get(rest..self.start_of(items, end)).unwrap_or(""), rest, &mut reshaped)?;
+        // They take the places of items that have been set, so those that follow need not move.
+        let first = end.saturating_sub(reshaped.len());
+        items.splice(first..end, reshaped);
+        Ok(first)
+    }
+
+    /// The first byte of an item, or the end of the text.
+    fn start_of(&self, items: &[Item], index: usize) -> usize {
+        items.get(index).map_or(self.text.len(), |item| item.glyph.start as usize)
+    }
+}
+
+/// The index of the first item after this one that starts a cluster, or the number of items.
+fn next_cluster(items: &[Item], index: usize) -> usize {
+    (index + 1..items.len()).find(|&next| items[next].glyph.starts_cluster).unwrap_or(items.len())
+}
+
 impl Shaped {
-    fn blank(source: super::Font) -> Self {
-        Self { source, id: None, advance: 0.0, offset: Vec2::ZERO, starts_cluster: true }
+    fn blank(source: Font, start: u32) -> Self {
+        Self { source, id: None, advance: 0.0, offset: Vec2::ZERO, start, starts_cluster: true }
     }
 }
 
@@ -192,12 +278,14 @@ fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
     text.split("\r\n").flat_map(|part| part.split(ENDS))
 }
 
-/// Where a line may end. Unicode allows that within `->` or `!=`, which fonts may join.
+/// Where a line may end. Unicode also allows that within `->` or `!=`, which fonts may join, and after a soft
+/// hyphen, which must not part its neighbours unless the line does end there.
 fn word_ends(text: &str) -> impl Iterator<Item = usize> {
     let is_symbol = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_punctuation);
     linebreaks(text)
         .map(|(end, _)| end)
         .filter(move |&end| !(is_symbol(end) && is_symbol(end.wrapping_sub(1))))
+        .filter(move |&end| end == text.len() || !text[..end].ends_with(SOFT_HYPHEN))
 }
 
 struct Break {
@@ -207,6 +295,8 @@ struct Break {
     next: usize,
     /// In whole pixels.
     width: f32,
+    /// The first letter that did not fit.
+    overflow: Option<usize>,
 }
 
 /// Takes as much as fits, and at least one cluster. Tabs get their width here.
@@ -232,14 +322,14 @@ fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
             if pen - metrics.separation - SLACK > wrap.floor()
                 && let Some(((shown, pen), next)) = at_word.or(at_cluster)
             {
-                return Break { shown, next, width: width_to(pen) };
+                return Break { shown, next, width: width_to(pen), overflow: Some(index) };
             }
             ink = (index + 1, pen);
         }
     }
     // Spaces at the end of a paragraph count, as a caret after them would want, unless they do not fit.
     let (shown, pen) = if width_to(pen) > wrap { ink } else { (items.len(), pen) };
-    Break { shown, next: items.len(), width: if shown == 0 { 0.0 } else { width_to(pen) } }
+    Break { shown, next: items.len(), width: if shown == 0 { 0.0 } else { width_to(pen) }, overflow: None }
 }
 
 fn place_line(

@@ -4,6 +4,7 @@
 //! cache in front of those, so an unchanged label takes a lock only for a glyph that is new to the frame.
 
 mod built_in;
+mod collage;
 mod emit;
 mod font;
 mod label;

@@ -14,7 +14,7 @@ use unicode_bidi::Level;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Font;
-use super::font::{GlyphImage, GlyphKey, Metrics, Shaped, check_size};
+use super::font::{GlyphImage, GlyphKey, Metrics, Shaped, check_size, is_ignorable};
 use super::memo::Memo;
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -150,15 +150,15 @@ impl Shaper {
     pub fn shape(
         &mut self,
         font: Font,
-        mut run: &str,
+        run: &str,
         backwards: bool,
         mut each: impl FnMut(Shaped),
     ) -> Result<()> {
         let Self { system, members, runs, scratch, .. } = self;
         let attributes = &member(members, font)?.attributes;
-        while !run.is_empty() {
-            let piece;
-            (piece, run) = run.split_at(piece_length(run));
+        let mut done = 0;
+        while done < run.len() {
+            let piece = &run[done..][..piece_length(&run[done..])];
             let Ok(((), glyphs)) = runs.get_or_make((font, backwards), piece, |shaped| {
                 let word = scratch.get_or_insert(ShapeWord { blank: false, glyphs: Vec::new() });
                 let level = if backwards { Level::rtl() } else { Level::ltr() };
@@ -167,16 +167,23 @@ impl Shaper {
                     word.glyphs.reverse();
                 }
                 let mut cluster = None;
-                shaped.extend(word.glyphs.iter().map(|glyph| Shaped {
+                // The shaper hides most of what is ignorable, but would give a box for a few.
+                let shown = word
+                    .glyphs
+                    .iter()
+                    .filter(|glyph| glyph.glyph_id != 0 || !piece[glyph.start..].starts_with(is_ignorable));
+                shaped.extend(shown.map(|glyph| Shaped {
                     source: members.iter().find(|member| member.id == glyph.font_id).map_or(font, |m| m.font),
                     id: (!piece.trim().is_empty()).then_some(glyph.glyph_id.into()),
                     advance: glyph.x_advance,
                     offset: Vec2::new(glyph.x_offset, -glyph.y_offset),
+                    start: glyph.start as u32,
                     starts_cluster: cluster.replace(glyph.start) != Some(glyph.start),
                 }));
                 Ok::<_, Infallible>(())
             });
-            glyphs.iter().copied().for_each(&mut each);
+            glyphs.iter().for_each(|&glyph| each(Shaped { start: glyph.start + done as u32, ..glyph }));
+            done += piece.len();
         }
         Ok(())
     }

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use etagere::{BucketedAtlasAllocator, size2};
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec2};
 use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
@@ -14,7 +14,7 @@ use super::font::{Fonts, GlyphImage, GlyphKey};
 use crate::draw::{Command, DrawList, Geometry, TextureId, UNLISTED, bleed};
 use crate::error::ensure;
 use crate::shader::abi::{Flags, RectShape, slots_of};
-use crate::{PixelRect, Rect, Result};
+use crate::{Colour, PixelRect, Rect, Result};
 
 /// The side of a page, unless the renderer's pages are smaller or one glyph is larger.
 const PAGE_SIDE: u32 = 1024;
@@ -29,6 +29,14 @@ const KEPT_TEXELS: usize = 1 << 16;
 
 new_key_type! {
     struct PageId;
+}
+
+/// Names something on a page.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum PictureKey {
+    Glyph(GlyphKey),
+    /// A [piece](super::collage::Piece) of a label, and the colour that its plain glyphs were pasted in.
+    Piece(u64, Colour),
 }
 
 /// A page's texture, once the renderer has made it. Each list that draws from the page holds a clone.
@@ -67,9 +75,41 @@ struct Resident {
 pub(super) struct Pinned {
     /// Its corners are relative to the pen.
     pub shape: RectShape,
-    pub keeps_colour: bool,
+    keeps_colour: bool,
     /// Its page, if that has no texture yet.
     unmade: Option<PageId>,
+}
+
+impl Pinned {
+    /// A shape for one use: over a rectangle that may reach past it, and perhaps as part of a frame. Both are
+    /// relative to the pen.
+    #[inline(always)]
+    pub fn shape_over(&self, drawn: Rect, frame: Option<Rect>) -> RectShape {
+        let (corners, uvs) = (self.corners(), Rect::of_edges(self.shape.uvs));
+        let texel = uvs.size() / corners.size();
+        let on_page = |Rect { min, max }| {
+            Rect { min: uvs.min + (min - corners.min) * texel, max: uvs.max + (max - corners.max) * texel }
+                .edges()
+        };
+        let mut texture = self.shape.texture;
+        texture.flags |= Flags::CLIP;
+        if let Some(frame) = frame {
+            // Accents alone have no width, and shaders divide by it.
+            let frame = Rect::at(frame.min, frame.size().max(Vec2::ONE));
+            (texture.frame, texture.size) = (on_page(frame), frame.size().into());
+        }
+        RectShape { texture, corners: drawn.edges(), uvs: on_page(drawn) }
+    }
+
+    #[inline]
+    pub fn corners(&self) -> Rect {
+        Rect::of_edges(self.shape.corners)
+    }
+
+    /// The bits of the label's colour that it sets.
+    pub fn whiten(&self) -> u32 {
+        if self.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 }
+    }
 }
 
 /// What a draw list needs of the pages.
@@ -119,7 +159,7 @@ pub(crate) struct GlyphPages {
     limit: u64,
     pages: SlotMap<PageId, Page>,
     /// `None` for a glyph without pixels.
-    glyphs: FxHashMap<GlyphKey, Option<Resident>>,
+    glyphs: FxHashMap<PictureKey, Option<Resident>>,
     /// What waits to be uploaded. The texels follow each other in `staged_texels`.
     staged: Vec<(PageId, PixelRect)>,
     staged_texels: Vec<[u8; 4]>,
@@ -161,16 +201,25 @@ impl GlyphPages {
         self.side = self.side.min(side);
     }
 
-    /// Puts a glyph on a page unless it is there, and keeps it there for `uses`. `None` if it has no pixels.
     pub(super) fn pin(
         &mut self,
         key: GlyphKey,
         fonts: &Fonts,
         uses: &mut GlyphUses,
     ) -> Result<Option<Pinned>> {
+        self.pin_picture(PictureKey::Glyph(key), uses, || fonts.rasterise(key))
+    }
+
+    /// Puts a picture on a page unless it is there, and keeps it there for `uses`. `None` if it has no pixels.
+    pub(super) fn pin_picture(
+        &mut self,
+        key: PictureKey,
+        uses: &mut GlyphUses,
+        make: impl FnOnce() -> Result<GlyphImage>,
+    ) -> Result<Option<Pinned>> {
         if !self.glyphs.contains_key(&key) {
             self.check_room()?;
-            let resident = self.add(&fonts.rasterise(key)?)?;
+            let resident = self.add(&make()?)?;
             self.glyphs.insert(key, resident);
         }
         let Some(Some(glyph)) = self.glyphs.get_mut(&key) else { return Ok(None) };

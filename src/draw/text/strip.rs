@@ -5,7 +5,7 @@ use image::{GenericImageView, RgbaImage};
 use rustc_hash::FxHashMap;
 
 use super::Font;
-use super::font::{GlyphImage, GlyphKey, Metrics, Shaped};
+use super::font::{GlyphImage, GlyphKey, Metrics, SOFT_HYPHEN, Shaped, is_ignorable};
 use crate::draw::visible_bounds;
 use crate::error::ensure;
 use crate::{PixelRect, Result};
@@ -99,8 +99,11 @@ impl Strip {
     }
 
     pub(super) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = Shaped> {
-        let shows = |character: &char| !is_invisible(*character) || self.ids.contains_key(character);
-        run.chars().filter(shows).map(move |character| {
+        // A sheet of Latin-1 has a frame for the soft hyphen only because it comes next in the table.
+        let shows = |&(_, character): &(usize, char)| {
+            !is_ignorable(character) || character != SOFT_HYPHEN && self.ids.contains_key(&character)
+        };
+        run.char_indices().filter(shows).map(move |(start, character)| {
             let stand_in = if character.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
             let id = self.ids.get(&character).or_else(|| self.ids.get(&stand_in)).copied();
             let glyph = id.map(|id| &self.glyphs[id as usize]);
@@ -109,6 +112,7 @@ impl Strip {
                 id: glyph.and_then(|glyph| glyph.ink).and(id),
                 advance: glyph.map_or(self.space, |glyph| glyph.width) + self.separation,
                 offset: Vec2::ZERO,
+                start: start as u32,
                 starts_cluster: true,
             }
         })
@@ -128,11 +132,6 @@ impl Strip {
             keeps_colour: false,
         })
     }
-}
-
-/// The soft hyphen, joiners, direction marks and variation selectors, which only guide a shaper.
-fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FE00}'..='\u{FE0F}')
 }
 
 impl Glyph {

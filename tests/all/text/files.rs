@@ -131,10 +131,13 @@ fn a_colour_glyph_keeps_its_colour_and_takes_the_labels_alpha() {
     }
     let mut rig = Rig::new();
     let font = rig.create_font(bytes, FontOptions { size: 100.0, ..Default::default() }).unwrap();
-    let picture = picture_of(&mut rig, (128, 100), font.text("HI").tinted(Colour::RED).alpha(0.5));
-    // In the stem of each letter.
-    assert!(distance(picture.at(14, 40), [0, 64, 0, 64]) <= 2, "{:?}", picture.at(14, 40));
-    picture.expect(90, 40, [128, 0, 0, 128]);
+    for margin in [0.0, 2.0] {
+        let picture =
+            picture_of(&mut rig, (128, 100), font.text("HI").tinted(Colour::RED).alpha(0.5).margin(margin));
+        // In the stem of each letter.
+        assert!(distance(picture.at(14, 40), [0, 64, 0, 64]) <= 2, "{:?}", picture.at(14, 40));
+        picture.expect(90, 40, [128, 0, 0, 128]);
+    }
 }
 
 #[test]

@@ -3,7 +3,9 @@
 mod bad_input;
 #[cfg(feature = "text")]
 mod files;
+mod hyphens;
 mod layout;
+mod margins;
 mod pages;
 mod shaders;
 mod strips;
