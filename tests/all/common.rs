@@ -104,12 +104,14 @@ impl Rig {
     }
 
     /// A GameMaker fragment shader behind the pass-through vertex stage, with its two varyings declared.
+    #[cfg(feature = "compiler")]
     #[track_caller]
     pub fn fragment(&mut self, source: &str) -> Shader {
         let source = format!("varying vec2 v_vTexcoord; varying vec4 v_vColour; {source}");
         self.compiled(Program::gamemaker(None, Source::new("test.fsh", source)))
     }
 
+    #[cfg(feature = "compiler")]
     #[track_caller]
     pub fn gamemaker(&mut self, vertex: &str, fragment: &str) -> Shader {
         self.compiled(Program::gamemaker(
