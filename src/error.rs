@@ -11,7 +11,9 @@ use crate::shader::ShaderError;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. After any error but [`Error::DeviceLost`], the renderer goes on working.
-#[derive(Debug, thiserror::Error)]
+///
+/// `Debug` gives the same readable report as `Display`, since that is what `main` and `unwrap` print.
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Vulkan's loader or driver is missing.
@@ -64,7 +66,7 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// An image could not be decoded or encoded.
-    #[error("{name}: {cause}; images must be whole PNG or JPEG files")]
+    #[error("{name}: {cause}; images must be whole PNG, JPEG, GIF, BMP, WebP, QOI or TGA files")]
     Image {
         /// The file.
         name: String,
@@ -114,6 +116,20 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
 }
+
+/// Makes an error's `Debug` its `Display`, so that a `main` which returns it prints the report.
+macro_rules! debug_as_display {
+    ($error:ty) => {
+        impl std::fmt::Debug for $error {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+pub(crate) use debug_as_display;
+
+debug_as_display!(Error);
 
 /// Returns early with [`Error::Invalid`] unless the condition holds.
 macro_rules! ensure {

@@ -7,7 +7,7 @@
 use super::{Program, Variant};
 
 /// Why a pass cannot run as compute, or merge with its neighbour. `Display` gives a clause about "it".
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// Its vertex stage is not provably the plain full-screen one.
@@ -46,6 +46,8 @@ pub enum Obstacle {
     #[error("the merged shader would be refused: {0}")]
     Refused(String),
 }
+
+crate::error::debug_as_display!(Obstacle);
 
 /// How a pass reads its input, which says what merging with the pass before it requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

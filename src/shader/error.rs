@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-/// A shader could not be read, compiled or linked.
-#[derive(Debug, thiserror::Error)]
+use crate::error::debug_as_display;
+
+/// A shader could not be read, compiled or linked. `Debug` gives the same report as `Display`.
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum ShaderError {
     /// A file or folder could not be read.
@@ -39,6 +41,8 @@ pub enum ShaderError {
     Compiler(String),
 }
 
+debug_as_display!(ShaderError);
+
 impl ShaderError {
     pub(super) fn unusable(name: impl fmt::Display, reason: impl Into<String>) -> Self {
         Self::Unusable { name: name.to_string(), reason: reason.into() }
@@ -58,8 +62,9 @@ impl ShaderError {
     }
 }
 
-/// A mistake in a shader's source. `Display` gives the message with the line quoted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A mistake in a shader's source. `Display` and `Debug` give the message with the line quoted.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{report}")]
 #[non_exhaustive]
 pub struct CompileError {
     /// The name of the [`Source`](super::Source) that has it.
@@ -73,8 +78,4 @@ pub struct CompileError {
     pub(super) report: String,
 }
 
-impl fmt::Display for CompileError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
+debug_as_display!(CompileError);

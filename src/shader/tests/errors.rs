@@ -101,3 +101,13 @@ fn each_mistake_is_named() {
     assert_refused(toy("void mainImage(vec2 p) {}"), "must define `void mainImage(out vec4, vec2)`");
     assert_refused(pair("void main() { discard; }", "void main() {}"), "only a fragment shader");
 }
+
+#[test]
+fn what_main_prints_of_an_error_is_the_report() {
+    let error = || fragment("void main() {\n    gl_FragColor = colur;\n}").unwrap_err();
+    let report = error().to_string();
+    assert!(report.contains("test.fsh:2") && report.contains("^^^^^"), "{report}");
+    let boxed: [Box<dyn std::error::Error>; 3] =
+        [error().into(), crate::Error::from(error()).into(), mistake::<()>(Err(error())).into()];
+    boxed.iter().for_each(|error| assert_eq!(format!("{error:?}"), report));
+}
