@@ -32,6 +32,7 @@
 //!
 //! The manual is in the package's `docs` folder.
 
+mod disk;
 mod draw;
 pub mod effects;
 mod error;

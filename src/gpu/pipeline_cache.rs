@@ -6,17 +6,21 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use ash::vk;
 
 use super::owned::Owned;
 use super::{Called, Device};
-use crate::shader::replace_file;
-use crate::{Error, Result};
+use crate::{Error, Result, disk};
 
 const MAGIC: &[u8] = b"\x89ASHFX pipelines 1\r\n";
 /// Drivers never forget a pipeline, so a cache that outgrows this starts again.
 const MAX_BYTES: usize = 256 << 20;
+/// The files of other devices go once they have been unused for this long, or total more than this.
+const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_FOLDER_BYTES: u64 = 2 * MAX_BYTES as u64;
+const EXTENSION: &str = "pipelines";
 
 pub(super) struct PipelineCache {
     device: Device,
@@ -57,6 +61,8 @@ impl PipelineCache {
         // SAFETY: the cache is of this device.
         let data = unsafe { raw.get_pipeline_cache_data(*self.handle) }.called("vkGetPipelineCacheData")?;
         file.write(if data.len() <= MAX_BYTES { &data } else { &[] })?;
+        disk::mark_used(&file.path);
+        disk::evict(file.path.parent().unwrap_or(&file.path), MAX_FOLDER_BYTES, MAX_IDLE, is_cache_file);
         self.used = false;
         Ok(())
     }
@@ -75,6 +81,13 @@ fn create(device: &Device, data: &[u8]) -> Result<Owned<vk::PipelineCache>> {
     device.own("vkCreatePipelineCache", |raw| unsafe { raw.create_pipeline_cache(&info, None) })
 }
 
+fn is_cache_file(path: &Path) -> bool {
+    let mut magic = [0; MAGIC.len()];
+    path.extension().is_some_and(|extension| extension == EXTENSION)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == MAGIC
+}
+
 impl CacheFile {
     fn new(device: &Device, folder: &Path) -> Self {
         let mut ids = vk::PhysicalDeviceIDProperties::default();
@@ -88,7 +101,7 @@ impl CacheFile {
         let uuids = [ids.device_uuid, ids.driver_uuid, pipeline_cache_uuid];
         Self {
             // Each GPU has its own file, and a new driver overwrites the old one's.
-            path: folder.join(format!("{vendor_id:04x}-{device_id:04x}.pipelines")),
+            path: folder.join(format!("{vendor_id:04x}-{device_id:04x}.{EXTENSION}")),
             header: [MAGIC, numbers.as_flattened(), uuids.as_flattened()].concat(),
             checksum: None,
         }
@@ -112,7 +125,8 @@ impl CacheFile {
         let checksum = blake3::hash(data);
         if self.checksum != Some(checksum) {
             let bytes = [&self.header, checksum.as_bytes().as_slice(), data].concat();
-            replace_file(&self.path, &bytes).map_err(|cause| Error::Io { path: self.path.clone(), cause })?;
+            disk::replace_file(&self.path, &bytes)
+                .map_err(|cause| Error::Io { path: self.path.clone(), cause })?;
             self.checksum = Some(checksum);
         }
         Ok(())

@@ -363,7 +363,8 @@ impl crate::Reload for Player {
     }
 
     fn reload(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
-        renderer.replace_project(*self, Project::load(path)?)
+        let project = renderer.player(*self)?.playback.project.load_again(path)?;
+        renderer.replace_project(*self, project)
     }
 }
 

@@ -18,6 +18,8 @@ mod shaders;
 mod sprites;
 mod surfaces;
 mod textures;
+#[cfg(feature = "compiler")]
+mod watcher;
 
 use std::fmt;
 use std::path::PathBuf;

@@ -1,18 +1,13 @@
 //! Reloading shaders when their files are saved.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
-use std::{fmt, fs};
-
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Renderer;
+use super::watcher::{Watch, Watcher};
 use crate::error::ensure;
+use crate::shader::possible_vertex_stages;
 use crate::{Error, Result, Shader};
-
-/// An editor saves in several steps, so a file is read only once it has been left alone for this long.
-const SETTLE: Duration = Duration::from_millis(50);
 
 /// A handle to something that was loaded from files: a [`Shader`] or a [`Player`](crate::Player).
 pub trait Reload: Send + 'static {
@@ -46,66 +41,44 @@ pub struct Reloaded {
 struct Watched {
     handle: Box<dyn Reload>,
     path: PathBuf,
-    /// Each file as its folder names it, and as it is once links are followed.
-    files: Vec<PathBuf>,
-    changed: Option<Instant>,
+    watch: Watch,
 }
 
 /// Watches the files of shaders and players, and reloads them when they are saved.
 ///
-/// It watches their folders, so it does not matter whether an editor writes in place or renames a new file
-/// over the old one.
+/// It follows their paths, whatever those come to lead to. So an editor may write in place or rename a new
+/// file over the old one, a folder on the way may be deleted or replaced, and a link may be switched.
 pub struct HotReload {
-    watcher: RecommendedWatcher,
-    events: Receiver<(Instant, Event)>,
+    watcher: Watcher,
     watched: Vec<Watched>,
 }
 
 impl HotReload {
     /// Starts a watcher, which has a thread of its own.
     pub fn new() -> Result<Self> {
-        let (sender, events) = channel();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // Reading a file is an event too.
-            if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
-                sender.send((Instant::now(), event)).ok();
-            }
-        });
-        let watcher = watcher.map_err(|cause| Error::Invalid(format!("files cannot be watched: {cause}")))?;
-        Ok(Self { watcher, events, watched: Vec::new() })
+        let watcher =
+            Watcher::new().map_err(|cause| Error::Invalid(format!("files cannot be watched: {cause}")))?;
+        Ok(Self { watcher, watched: Vec::new() })
     }
 
     /// Watches a shader or a player that was loaded from a file, until it is freed.
     pub fn watch(&mut self, renderer: &Renderer, handle: impl Reload) -> Result<()> {
-        let given = handle.files(renderer)?;
-        ensure!(!given.is_empty(), "this shader was not loaded from a file, so there is nothing to watch");
-        let mut files = Vec::new();
-        for file in &given {
-            let failed = |cause| Error::Io { path: file.clone(), cause };
-            for spelling in spellings(file).map_err(failed)? {
-                let folder = spelling.parent().unwrap_or(&spelling);
-                let watching = self.watcher.watch(folder, RecursiveMode::NonRecursive);
-                watching.map_err(|cause| failed(std::io::Error::other(cause)))?;
-                files.push(spelling);
-            }
-        }
-        self.watched.push(Watched { handle: Box::new(handle), path: files[0].clone(), files, changed: None });
+        let absolute = |path: PathBuf| std::path::absolute(&path).map_err(|cause| Error::Io { path, cause });
+        let mut files: Vec<_> = handle.files(renderer)?.into_iter().map(absolute).collect::<Result<_>>()?;
+        ensure!(!files.is_empty(), "this shader was not loaded from a file, so there is nothing to watch");
+        let path = files[0].clone();
+        // A vertex stage may appear at any time.
+        files.extend(possible_vertex_stages(&path));
+        self.watched.retain(|watched| watched.handle.files(renderer).is_ok());
+        self.watched.push(Watched { handle: Box::new(handle), path, watch: self.watcher.watch(files) });
         Ok(())
     }
 
     /// Reloads what has been saved, and says how that went. Call it once a frame; it never waits for a file.
     pub fn poll(&mut self, renderer: &mut Renderer) -> Vec<Reloaded> {
-        for (when, event) in self.events.try_iter() {
-            for watched in &mut self.watched {
-                let concerns = |path: &PathBuf| watched.files.iter().any(|file| is_part_of(path, file));
-                if event.need_rescan() || event.paths.iter().any(concerns) {
-                    watched.changed = Some(when);
-                }
-            }
-        }
         let mut reloaded = Vec::new();
-        self.watched.retain_mut(|Watched { handle, path, changed, .. }| {
-            if changed.take_if(|when| when.elapsed() >= SETTLE).is_none() {
+        self.watched.retain(|Watched { handle, path, watch }| {
+            if !watch.take_change() {
                 return true;
             }
             let alive = handle.files(renderer).is_ok();
@@ -116,21 +89,6 @@ impl HotReload {
         });
         reloaded
     }
-}
-
-fn spellings(file: &Path) -> std::io::Result<[PathBuf; 2]> {
-    let absolute = std::path::absolute(file)?;
-    let folder = fs::canonicalize(absolute.parent().unwrap_or(&absolute))?;
-    Ok([folder.join(file.file_name().unwrap_or_default()), fs::canonicalize(file)?])
-}
-
-/// Whether `path` is that file, or a vertex stage beside it, which may appear at any time.
-fn is_part_of(path: &Path, file: &Path) -> bool {
-    let is_vertex =
-        |end: &std::ffi::OsStr| end.eq_ignore_ascii_case("vsh") || end.eq_ignore_ascii_case("vert");
-    path == file
-        || (path.parent(), path.file_stem()) == (file.parent(), file.file_stem())
-            && path.extension().is_some_and(is_vertex)
 }
 
 impl fmt::Debug for HotReload {

@@ -1,25 +1,42 @@
 //! Compiled shaders kept on disk, so that a second start compiles nothing.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::files::{FileKind, write_atomically};
+use super::files::FileKind;
 use super::source::Pass;
 use super::stored::Stored;
-use super::{Program, Project, ShaderError, Shadertoy, Source, compile, export};
+use super::{ExportedShader, Program, Project, ShaderError, Shadertoy, Source, compile, export};
+use crate::disk;
+
+/// An entry's name is a hash between these. No other file is ever deleted.
+const ENTRY: [&str; 2] = ["cached-", ".ashfx"];
+const HASH_DIGITS: usize = 32;
 
 /// A folder of compiled shaders, named by the hash of their source and of the translator.
 ///
 /// Any number of threads and processes may share it. An entry that is damaged is compiled again, and a
-/// folder that cannot be written costs only time. Nothing is ever removed; delete the folder at will.
+/// folder that cannot be written costs only time. Past its limit, the entries that have gone unused
+/// longest are deleted. Other files in the folder are left alone.
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: PathBuf,
+    limit: u64,
 }
 
 impl Cache {
+    /// The bytes that the entries may total unless told otherwise: room for some 3,000 shaders.
+    pub const DEFAULT_LIMIT: u64 = 64 << 20;
+
     /// The folder is made when the first entry is written.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into() }
+        Self { folder: folder.into(), limit: Self::DEFAULT_LIMIT }
+    }
+
+    /// Sets how many bytes the entries may total. It is enforced whenever one is written.
+    #[must_use]
+    pub fn with_limit(self, bytes: u64) -> Self {
+        Self { limit: bytes, ..self }
     }
 
     /// [`Program::load`], through the cache.
@@ -40,6 +57,11 @@ impl Cache {
         }
     }
 
+    /// [`ExportedShader::compile`], through the cache.
+    pub fn exported(&self, shader: &ExportedShader) -> Result<Project, ShaderError> {
+        shader.compile_with(&|name, passes| self.compile(name, passes))
+    }
+
     /// [`Program::gamemaker`], through the cache.
     pub fn gamemaker(&self, vertex: Option<Source>, fragment: Source) -> Result<Program, ShaderError> {
         self.compile(fragment.stem(), vec![Pass::GameMaker { vertex, fragment }])
@@ -54,15 +76,24 @@ impl Cache {
     pub(super) fn compile(&self, name: String, passes: Vec<Pass>) -> Result<Program, ShaderError> {
         let portable: Vec<_> = passes.iter().map(Pass::without_folders).collect();
         let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)).as_bytes());
-        let entry = format!("{}.ashfx", &key.to_hex()[..32]);
-        if let Ok(Stored::Program(program)) = Stored::read(&self.folder.join(&entry))
+        let entry = self.folder.join(ENTRY.join(&key.to_hex()[..HASH_DIGITS]));
+        if let Ok(Stored::Program(program)) = Stored::read(&entry)
             && program.0.description.passes == portable
         {
+            disk::mark_used(&entry);
             return Ok(program);
         }
         let program = Program::compile(name, passes)?;
         // The shader is good whether or not it could be kept.
-        write_atomically(&self.folder, &entry, &program.to_precompiled()?).ok();
+        if program.to_precompiled().is_ok_and(|bytes| disk::replace_file(&entry, &bytes).is_ok()) {
+            disk::evict(&self.folder, self.limit, Duration::MAX, is_entry);
+        }
         Ok(program)
     }
+}
+
+fn is_entry(path: &Path) -> bool {
+    let hash =
+        path.file_name().and_then(|name| name.to_str()?.strip_prefix(ENTRY[0])?.strip_suffix(ENTRY[1]));
+    hash.is_some_and(|hash| hash.len() == HASH_DIGITS && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }

@@ -1,16 +1,16 @@
 //! Programs from source text and source files.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::abi::INTERFACE_VERSION;
-use super::files::{FileKind, sibling, write_atomically};
+use super::files::{FileKind, sibling};
 use super::program::{Contents, Description};
 use super::source::Pass;
+use super::stored::Stored;
 use super::translate::translate;
 use super::{Program, Project, ShaderError, Shadertoy, Source, Variant};
+use crate::disk::replace_file;
 
 /// What separates the stages in a GameMaker 1.4 file. The fragment stage starts on the same line.
 const STAGE_MARKER: &str = "//######################_==_YOYO_SHADER_MARKER_==_######################@~";
@@ -72,10 +72,16 @@ pub fn precompile(path: impl AsRef<Path>, out_dir: impl AsRef<Path>) -> Result<P
     let path = path.as_ref();
     let bytes = match FileKind::of(path)? {
         FileKind::Export => Project::load(path)?.to_precompiled()?,
+        FileKind::Precompiled => match Stored::read(path)? {
+            Stored::Program(program) => program.to_precompiled()?,
+            Stored::Project(project) => project.to_precompiled()?,
+        },
         _ => Program::load(path)?.to_precompiled()?,
     };
     let name = format!("{}.ashfx", path.file_stem().unwrap_or_default().to_string_lossy());
-    write_atomically(out_dir.as_ref(), &name, &bytes)
+    let out = out_dir.as_ref().join(name);
+    replace_file(&out, &bytes).map_err(ShaderError::writing(&out))?;
+    Ok(out)
 }
 
 /// Reads a shader's files and has `compile` make the program.
@@ -160,19 +166,4 @@ fn refuse_other_languages(shader: &Path) -> Result<(), ShaderError> {
     };
     let reason = format!("its .yy file says that this is {language}; ashfx takes GLSL ES shaders only");
     Err(ShaderError::unusable(shader.display(), reason))
-}
-
-impl Source {
-    /// Reads a file of UTF-8, or of UTF-16 with a byte order mark. Other bytes may appear in comments.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
-        let path = path.as_ref();
-        let mut bytes = Vec::new();
-        let read =
-            File::open(path).and_then(|file| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-        if read.map_err(ShaderError::reading(path))? > Self::MAX_BYTES {
-            let reason = format!("a shader file may have {} bytes at most", Self::MAX_BYTES);
-            return Err(ShaderError::unusable(path.display(), reason));
-        }
-        Ok(Self::new(path.to_string_lossy(), encoding_rs::UTF_8.decode(&bytes).0))
-    }
 }

@@ -1,234 +1,183 @@
-//! Shadertoy's JSON, as the site exports it and as its API returns it.
+//! The shaders in a file of Shadertoy's JSON, as the site exports it and as its API returns it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::compile::{self, Compile};
 use super::files::FileKind;
-use super::source::Pass;
-use super::{
-    ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Program, Project, ProjectPass,
-    ShaderError, Shadertoy, Source, TextureKind,
-};
+use super::{Program, Project, ShaderError, Source, tabs};
 
-/// The site's and the API's identifiers of the passes that others can read.
-const KNOWN_IDS: [(&str, u64, PassKind); 5] = [
-    ("4dXGR8", 257, PassKind::Buffer(0)),
-    ("XsXGR8", 258, PassKind::Buffer(1)),
-    ("4sXGR8", 259, PassKind::Buffer(2)),
-    ("XdfGR8", 260, PassKind::Buffer(3)),
-    ("4dX3Rr", 41, PassKind::Cubemap),
-];
-const BUFFERS: u8 = 4;
-
-#[derive(Deserialize)]
-struct Export {
-    #[serde(default)]
-    info: Value,
-    renderpass: Vec<Tab>,
+/// A file of Shadertoy's JSON, which may hold all of an author's shaders. Reading it compiles nothing.
+///
+/// ```no_run
+/// for shader in ashfx::shader::Export::read("all.json")?.shaders() {
+///     println!("{shader} has {} passes", shader.compile()?.passes().len());
+/// }
+/// # Ok::<(), ashfx::shader::ShaderError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Export {
+    file: String,
+    shaders: Vec<ExportedShader>,
 }
 
-#[derive(Deserialize)]
-struct Tab {
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    code: String,
-    #[serde(default)]
-    inputs: Vec<Input>,
-    #[serde(default)]
-    outputs: Vec<Value>,
+/// One shader of an [`Export`]. `Display` gives its name and its id.
+#[derive(Clone, Debug)]
+pub struct ExportedShader {
+    pub(super) json: Value,
+    /// What messages call its file.
+    pub(super) file: String,
+    /// Whether the file holds others.
+    pub(super) has_company: bool,
+    id: String,
+    name: String,
+    files: Vec<PathBuf>,
 }
 
-#[derive(Deserialize)]
-struct Input {
-    channel: u8,
-    #[serde(default)]
-    id: Value,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    ctype: Option<String>,
-    filepath: Option<String>,
-    src: Option<String>,
-    #[serde(default)]
-    sampler: Value,
+impl Export {
+    /// The largest file that is read. Each tab in it is held to [`Source::MAX_BYTES`].
+    pub const MAX_BYTES: usize = 64 << 20;
+
+    /// Reads a file, in any encoding that [`Source::read`] does.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
+        let path = path.as_ref();
+        let mut export = Self::parse(&Source::read_at_most(path, Self::MAX_BYTES)?)?;
+        export.shaders.iter_mut().for_each(|shader| shader.files.push(path.to_owned()));
+        Ok(export)
+    }
+
+    /// Parses the text of an export, in the site's form or its API's.
+    pub fn parse(json: &Source) -> Result<Self, ShaderError> {
+        let refuse = |reason: String| ShaderError::unusable(json.name(), reason);
+        let root = serde_json::from_str(json.text());
+        let root = root.map_err(|error| refuse(format!("this is not JSON: {error}")))?;
+        let all = match unwrapped(root) {
+            Value::Array(all) if all.is_empty() => return Err(refuse("this holds no shaders".into())),
+            Value::Array(all) => all,
+            only => vec![only],
+        };
+        let has_company = all.len() > 1;
+        let shaders = (1..).zip(all.into_iter().map(unwrapped)).map(|(place, shader): (u32, _)| {
+            let info = |key| shader["info"][key].as_str().filter(|it| !it.is_empty()).map(str::to_owned);
+            ExportedShader {
+                id: info("id").unwrap_or_else(|| place.to_string()),
+                name: info("name").unwrap_or_else(|| json.stem()),
+                json: shader,
+                file: json.name().to_owned(),
+                has_company,
+                files: Vec::new(),
+            }
+        });
+        Ok(Self { file: json.name().to_owned(), shaders: shaders.collect() })
+    }
+
+    /// Its shaders, in the file's order. There is at least one.
+    pub fn shaders(&self) -> &[ExportedShader] {
+        &self.shaders
+    }
+
+    /// The shader with this id, or else with this name. A name's case counts only where it tells two apart.
+    ///
+    /// # Errors
+    /// If there is none, or more than one. The error lists those to choose from.
+    pub fn find(&self, name_or_id: &str) -> Result<&ExportedShader, ShaderError> {
+        let loosely = |name: &str| name.trim().to_lowercase();
+        let rules: [&dyn Fn(&ExportedShader) -> bool; 3] =
+            [&|shader| shader.id == name_or_id, &|shader| shader.name == name_or_id, &|shader| {
+                loosely(&shader.name) == loosely(name_or_id)
+            }];
+        for rule in rules {
+            match self.shaders.iter().filter(|shader| rule(shader)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [only] => return Ok(only),
+                ref many => {
+                    let problem = format!("{} shaders are called `{name_or_id}`; choose by id", many.len());
+                    return Err(self.listing(&problem, many.iter().copied()));
+                }
+            }
+        }
+        Err(self.listing(&format!("no shader has the name or id `{name_or_id}`; it holds"), &self.shaders))
+    }
+
+    fn only(&self) -> Result<&ExportedShader, ShaderError> {
+        let [only] = &self.shaders[..] else {
+            let problem = format!(
+                "this holds {} shaders; give one's name or id to `--name` or `Project::load_named`",
+                self.shaders.len()
+            );
+            return Err(self.listing(&problem, &self.shaders));
+        };
+        Ok(only)
+    }
+
+    fn listing<'a>(
+        &self,
+        problem: &str,
+        shaders: impl IntoIterator<Item = &'a ExportedShader>,
+    ) -> ShaderError {
+        let lines: Vec<_> = shaders.into_iter().map(ToString::to_string).collect();
+        ShaderError::unusable(&self.file, format!("{problem}:\n  {}", lines.join("\n  ")))
+    }
+}
+
+/// Without the object that the API puts around a shader, or the site around a list of them.
+fn unwrapped(mut json: Value) -> Value {
+    match ["Shader", "shaders"].into_iter().find(|key| json.get(key).is_some()) {
+        Some(wrapper) => json[wrapper].take(),
+        None => json,
+    }
+}
+
+impl ExportedShader {
+    /// The site's id for it, which ends its address there. Without one, its place in the file, from 1.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The title that its author gave it, or else its file's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Compiles its passes.
+    pub fn compile(&self) -> Result<Project, ShaderError> {
+        self.compile_with(&Program::compile)
+    }
+
+    pub(super) fn compile_with(&self, compile: Compile) -> Result<Project, ShaderError> {
+        let (passes, notices) = tabs::import(self, compile)?;
+        let (name, files) = (self.name.clone(), self.files.clone());
+        Ok(Project { name, passes, notices, files, chosen: self.has_company.then(|| self.id.clone()) })
+    }
+}
+
+impl std::fmt::Display for ExportedShader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} (id {})", self.name, self.id)
+    }
 }
 
 impl Project {
-    /// Compiles the text of an export, in the site's form or its API's.
+    /// Compiles the text of an export of one shader, in the site's form or its API's.
     pub fn from_json(json: &Source) -> Result<Self, ShaderError> {
-        import(json, &Program::compile)
+        Export::parse(json)?.only()?.compile()
+    }
+
+    /// Loads one shader of an exported `.json`, which [`Export::find`] picks by its name or id.
+    pub fn load_named(path: impl AsRef<Path>, name_or_id: &str) -> Result<Self, ShaderError> {
+        Export::read(path)?.find(name_or_id)?.compile()
+    }
+
+    /// Loads the same shader from this file, as it is now.
+    pub(crate) fn load_again(&self, path: &Path) -> Result<Self, ShaderError> {
+        self.chosen.as_ref().map_or_else(|| Self::load(path), |id| Self::load_named(path, id))
     }
 }
 
 pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Project, ShaderError> {
     match kind {
-        FileKind::Export => {
-            Ok(Project { files: vec![path.to_owned()], ..import(&Source::read(path)?, compile)? })
-        }
+        FileKind::Export => Export::read(path)?.only()?.compile_with(compile),
         _ => Project::from_program(compile::load(path, kind, compile)?),
-    }
-}
-
-fn import(json: &Source, compile: Compile) -> Result<Project, ShaderError> {
-    let refuse = |reason: String| ShaderError::unusable(json.name(), reason);
-    let export = parse(json.text()).map_err(refuse)?;
-    let drawn = run_order(&export.renderpass).map_err(refuse)?;
-    let tab_source = |tab: &str, code: &str| Source::new(format!("{} ({tab})", json.name()), code);
-    let common: Vec<_> =
-        export.renderpass.iter().filter(|tab| tab.is("common")).map(|tab| &*tab.code).collect();
-    let common = (!common.is_empty()).then(|| tab_source("Common", &common.join("\n")));
-
-    let (mut passes, mut notices) = (Vec::new(), Vec::new());
-    if export.renderpass.iter().any(|tab| tab.is("sound")) {
-        notices.push("The Sound pass is skipped: ashfx plays no audio.".to_owned());
-    }
-    for &(kind, tab) in &drawn {
-        let code = tab_source(&kind.to_string(), &tab.code);
-        let mut toy = Shadertoy { common: common.clone(), cubemap: kind == PassKind::Cubemap, ..code.into() };
-        let mut inputs: Vec<ChannelInput> = Vec::new();
-        for input in &tab.inputs {
-            let channel = input.channel;
-            let Some(texture_kind) = toy.channels.get_mut(usize::from(channel)) else {
-                return Err(refuse(format!(
-                    "{kind} has an input on channel {channel}, but channels are 0 to 3"
-                )));
-            };
-            *texture_kind = input.texture_kind();
-            inputs.retain(|earlier| earlier.channel != channel);
-            match input.source(&drawn).map_err(refuse)? {
-                Some(source) => inputs.push(input.reading(source)),
-                None => notices
-                    .push(format!("iChannel{channel} of {kind} is left empty: its pass is not in the file.")),
-            }
-        }
-        inputs.sort_by_key(|input| input.channel);
-        let program = compile(format!("{} ({kind})", json.stem()), vec![Pass::Shadertoy(toy)])?;
-        passes.push(ProjectPass { kind, program, inputs });
-    }
-    let name = export.info["name"].as_str().map_or_else(|| json.stem(), str::to_owned);
-    Ok(Project { name, passes, notices, files: Vec::new() })
-}
-
-fn parse(text: &str) -> Result<Export, String> {
-    let mut root: Value = serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?;
-    if let Some(wrapper) = ["Shader", "shaders"].into_iter().find(|key| root.get(key).is_some()) {
-        root = root[wrapper].take();
-    }
-    if let Value::Array(shaders) = &mut root {
-        let [only] = &mut shaders[..] else {
-            return Err(format!("this holds {} shaders; export each to a file of its own", shaders.len()));
-        };
-        root = only.take();
-    }
-    Export::deserialize(root).map_err(|error| format!("this is not a Shadertoy export: {error}"))
-}
-
-fn known_pass(id: &Value) -> Option<PassKind> {
-    KNOWN_IDS
-        .iter()
-        .find(|(site, api, _)| {
-            id == site || id == api || id.as_str().is_some_and(|id| id.parse() == Ok(*api))
-        })
-        .map(|known| known.2)
-}
-
-/// The buffers as the file orders them, Cube A, and the image.
-fn run_order(tabs: &[Tab]) -> Result<Vec<(PassKind, &Tab)>, String> {
-    let known = ["buffer", "cubemap", "image", "common", "sound"];
-    if let Some(odd) = tabs.iter().find(|tab| !known.iter().any(|kind| tab.is(kind))) {
-        return Err(format!(
-            "a pass of type `{}` is not one of {known:?}",
-            odd.kind.as_deref().unwrap_or_default()
-        ));
-    }
-    let of_kind = |kind| tabs.iter().filter(move |tab| tab.is(kind));
-    let letter = |tab: &Tab| known_pass(tab.output()).filter(|kind| matches!(kind, PassKind::Buffer(_)));
-    let mut unclaimed = (0..BUFFERS)
-        .map(PassKind::Buffer)
-        .filter(|&kind| !of_kind("buffer").any(|tab| letter(tab) == Some(kind)));
-    let mut drawn = Vec::new();
-    for tab in of_kind("buffer") {
-        drawn.push((
-            letter(tab).or_else(|| unclaimed.next()).ok_or("a project may have 4 buffers at most")?,
-            tab,
-        ));
-    }
-    drawn.extend(of_kind("cubemap").map(|tab| (PassKind::Cubemap, tab)));
-    drawn.extend(of_kind("image").map(|tab| (PassKind::Image, tab)));
-    // A buffer that is listed twice runs twice.
-    match of_kind("image").count() {
-        0 => Err("it has no Image pass, so there is nothing to show".to_owned()),
-        1 => Ok(drawn),
-        _ => Err("it has two Image passes; remove one".to_owned()),
-    }
-}
-
-impl Tab {
-    /// The site's earliest shaders have one pass, of no stated type.
-    fn is(&self, kind: &str) -> bool {
-        self.kind.as_deref().filter(|kind| !kind.is_empty()).unwrap_or("image") == kind
-    }
-
-    fn output(&self) -> &Value {
-        self.outputs.first().map_or(&Value::Null, |output| &output["id"])
-    }
-}
-
-impl Input {
-    fn kind(&self) -> &str {
-        self.kind.as_deref().or(self.ctype.as_deref()).unwrap_or("texture")
-    }
-
-    fn texture_kind(&self) -> TextureKind {
-        match self.kind() {
-            "cubemap" => TextureKind::Cube,
-            "volume" => TextureKind::Volume,
-            _ => TextureKind::Flat,
-        }
-    }
-
-    /// `None` for a pass that the project lacks.
-    fn source(&self, drawn: &[(PassKind, &Tab)]) -> Result<Option<ChannelSource>, String> {
-        let writes_it = |(kind, tab): &&(PassKind, &Tab)| {
-            tab.is(self.kind()) && (*tab.output() == self.id || known_pass(&self.id) == Some(*kind))
-        };
-        let pass = drawn.iter().find(writes_it).map(|(kind, _)| ChannelSource::Pass(*kind));
-        let kind = match self.kind() {
-            "buffer" => return Ok(pass),
-            "cubemap" if pass.is_some() || known_pass(&self.id) == Some(PassKind::Cubemap) => {
-                return Ok(pass);
-            }
-            "keyboard" => return Ok(Some(ChannelSource::Keyboard)),
-            "texture" => MediaKind::Texture,
-            "cubemap" => MediaKind::Cubemap,
-            "volume" => MediaKind::Volume,
-            "video" | "webcam" => MediaKind::Video,
-            "music" | "musicstream" | "mic" => MediaKind::Audio,
-            other => {
-                return Err(format!("channel {} has an input of the unknown type `{other}`", self.channel));
-            }
-        };
-        let name = self.filepath.as_deref().or(self.src.as_deref()).unwrap_or(self.kind()).to_owned();
-        Ok(Some(ChannelSource::Media { kind, name }))
-    }
-
-    fn reading(&self, source: ChannelSource) -> ChannelInput {
-        let filter = match self.sampler["filter"].as_str() {
-            _ if source == ChannelSource::Keyboard => ChannelFilter::Nearest,
-            Some("nearest") => ChannelFilter::Nearest,
-            Some("mipmap") => ChannelFilter::Mipmap,
-            _ => ChannelFilter::Linear,
-        };
-        let picture = matches!(source, ChannelSource::Media { kind, .. } if kind != MediaKind::Audio);
-        let vflip = picture && (self.sampler["vflip"] == "true" || self.sampler["vflip"] == true);
-        ChannelInput {
-            channel: self.channel,
-            source,
-            filter,
-            repeat: self.sampler["wrap"] == "repeat",
-            vflip,
-        }
     }
 }

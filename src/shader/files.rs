@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::ShaderError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +14,7 @@ pub(super) enum FileKind {
     Precompiled,
 }
 
-fn extension(path: &Path) -> String {
+pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
@@ -42,45 +40,26 @@ impl FileKind {
     }
 }
 
-/// The source file of every shader under a folder, in order of path: each `.fsh`, `.shader`, `.glsl`
-/// and `.frag`, and each `.json` that is a Shadertoy export. Hidden files and folders are passed over,
-/// and so are links to folders.
-pub fn find_shaders(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, ShaderError> {
-    let folder = folder.as_ref();
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let mut found = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
-        let path = entry
-            .map_err(|error| {
-                let path = error.path().unwrap_or(folder).to_owned();
-                ShaderError::Read {
-                    path,
-                    cause: error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into()),
-                }
-            })?
-            .into_path();
-        let is_shader = match &*extension(&path) {
-            _ if !path.is_file() => false,
-            "fsh" | "shader" | "glsl" | "frag" => true,
-            "json" => {
-                let bytes = std::fs::read(&path).map_err(ShaderError::reading(&path))?;
-                String::from_utf8_lossy(&bytes).contains("\"renderpass\"")
-            }
-            _ => false,
-        };
-        found.extend(is_shader.then_some(path));
-    }
-    Ok(found)
+/// The paths that differ from `path` only in having this extension, in any usual case.
+fn spellings(path: &Path, extension: &str) -> [PathBuf; 3] {
+    let capitalised = extension[..1].to_uppercase() + &extension[1..];
+    [extension.to_owned(), extension.to_uppercase(), capitalised]
+        .map(|spelling| path.with_extension(spelling))
 }
 
-/// The file beside `path` that differs only in having this extension, in either case.
-#[cfg(feature = "compiler")]
+/// The file beside `path` that differs only in having this extension.
 pub(super) fn sibling(path: &Path, extension: &str) -> Option<PathBuf> {
-    let capitalised = extension[..1].to_uppercase() + &extension[1..];
-    let spellings = [extension.to_owned(), extension.to_uppercase(), capitalised];
-    spellings.into_iter().map(|spelling| path.with_extension(spelling)).find(|sibling| sibling.is_file())
+    spellings(path, extension).into_iter().find(|sibling| sibling.is_file())
+}
+
+/// Where loading this file would find a vertex stage, if there were one.
+#[cfg(feature = "compiler")]
+pub(crate) fn possible_vertex_stages(path: &Path) -> Vec<PathBuf> {
+    match &*extension(path) {
+        "fsh" => spellings(path, "vsh").into(),
+        "frag" => spellings(path, "vert").into(),
+        _ => Vec::new(),
+    }
 }
 
 #[cfg(not(feature = "compiler"))]
@@ -89,21 +68,4 @@ pub(super) fn needs_compiler(name: impl std::fmt::Display) -> ShaderError {
         name,
         "this build has no shader compiler; precompile it, or enable the `compiler` feature",
     )
-}
-
-/// Writes a file so that a reader sees all of it or none, making its folder if need be.
-pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    // Unlike a temporary file's, these permissions are those of any file that the user makes.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    std::io::Write::write_all(&mut file, bytes)?;
-    file.persist(path).map(drop).map_err(std::io::Error::from)
-}
-
-#[cfg(feature = "compiler")]
-pub(super) fn write_atomically(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf, ShaderError> {
-    let path = folder.join(name);
-    replace_file(&path, bytes).map_err(ShaderError::writing(&path))?;
-    Ok(path)
 }

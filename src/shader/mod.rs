@@ -14,12 +14,17 @@ mod files;
 mod interface;
 mod program;
 mod project;
+mod search;
 mod source;
 mod spirv;
 mod stock;
 mod stored;
+#[cfg(feature = "compiler")]
+mod tabs;
 #[cfg(all(test, feature = "compiler"))]
 mod tests;
+#[cfg(feature = "compiler")]
+mod text;
 #[cfg(feature = "compiler")]
 mod translate;
 
@@ -31,13 +36,16 @@ pub use chain::{InputReads, Merged, Obstacle};
 #[cfg(feature = "compiler")]
 pub use compile::precompile;
 pub use error::{CompileError, ShaderError};
-pub use files::find_shaders;
-pub(crate) use files::replace_file;
+#[cfg(feature = "compiler")]
+pub use export::{Export, ExportedShader};
+#[cfg(feature = "compiler")]
+pub(crate) use files::possible_vertex_stages;
 pub(crate) use interface::Storage;
 pub use interface::{Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType};
 pub use program::Program;
 pub(crate) use program::{Stages, Variant};
 pub use project::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, ProjectPass};
+pub use search::{Search, find_shaders};
 pub use source::{Shadertoy, Source};
 pub use spirv::Spirv;
 pub(crate) use stock::STOCK_NAMES;

@@ -14,6 +14,9 @@ pub struct Project {
     pub(super) passes: Vec<ProjectPass>,
     pub(super) notices: Vec<String>,
     pub(super) files: Vec<PathBuf>,
+    /// Its id, if it was picked from an export of many.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only a reload needs it"))]
+    pub(super) chosen: Option<String>,
 }
 
 /// One tab of a project that draws.
@@ -108,7 +111,8 @@ pub enum ChannelFilter {
 }
 
 impl Project {
-    /// Loads an exported `.json`, a lone `.glsl`, or either of those precompiled.
+    /// Loads an exported `.json`, a lone `.glsl`, or either of those precompiled. An export of many shaders
+    /// gives an error that lists them; `load_named` picks one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
         let path = path.as_ref();
         match FileKind::of(path)? {
@@ -142,7 +146,7 @@ impl Project {
         let (name, files, inputs) =
             (program.name().to_owned(), program.source_files().to_vec(), inputs.collect());
         let passes = vec![ProjectPass { kind: PassKind::Image, program, inputs }];
-        Ok(Self { name, passes, notices: Vec::new(), files })
+        Ok(Self { name, passes, notices: Vec::new(), files, chosen: None })
     }
 
     /// The title that its author gave it, or else its file's name.

@@ -13,7 +13,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// The most text that a shader, or a file of shaders, may have.
+    /// The most text that a shader may have.
     pub const MAX_BYTES: usize = 4 << 20;
 
     /// Lines may end in LF, CRLF or CR, and a byte order mark is ignored.

@@ -224,3 +224,22 @@ fn many_shaders_load_and_draw_on_several_threads() {
     rig.wait_until_idle().unwrap();
     assert_eq!(rig.memory().shaders, before.shaders);
 }
+
+#[test]
+fn only_pipeline_files_that_have_long_been_unused_are_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = || make_a_pipeline(&mut Rig::with(cached_in(folder.path())));
+    run();
+    let ours = files(folder.path(), "pipelines").remove(0);
+    let beside = |name: &str| ours.with_file_name(name);
+    let [stale, recent, theirs] = ["0001-0001.pipelines", "0002-0002.pipelines", "oil.pipelines"].map(beside);
+    fs::copy(&ours, &stale).unwrap();
+    fs::copy(&ours, &recent).unwrap();
+    fs::write(&theirs, "a file of the user's own, which is longer than the magic word").unwrap();
+    for (path, days) in [(&ours, 40), (&stale, 40), (&recent, 20), (&theirs, 40)] {
+        let used = std::time::SystemTime::now() - std::time::Duration::from_secs(days * 24 * 60 * 60);
+        fs::File::options().write(true).open(path).unwrap().set_modified(used).unwrap();
+    }
+    run();
+    assert_eq!([ours, stale, recent, theirs].map(|path| path.exists()), [true, false, true, true]);
+}

@@ -69,6 +69,36 @@ fn check_counts_a_folder_and_needs_no_driver() {
 }
 
 #[test]
+fn check_says_what_it_passes_over() {
+    let folder = Folder::with(&[("a.fsh", TINT), ("lone.vsh", ""), ("cut.json", "{ \"ver")]);
+    assert_eq!(
+        folder.run("check .", 0, &["lone.vsh is passed over", "cut.json"]),
+        "1 of 1 shaders compile\n"
+    );
+}
+
+#[test]
+fn an_export_of_many_is_checked_and_compiled_whole_and_drawn_by_name() {
+    let shaders = [("aaa", "Red", "c.r"), ("../b", "Green", "c.g"), ("ccc", "Broken", "d.b")].map(
+        |(id, name, place)| {
+            let code = format!("void mainImage(out vec4 c, vec2 p) {{ {place} = 1.0; }}");
+            serde_json::json!({ "info": { "id": id, "name": name }, "renderpass": [{ "code": code }] })
+        },
+    );
+    let all = serde_json::json!({ "shaders": shaders }).to_string();
+    let folder = Folder::with(&[("all.json", &all), ("a.fsh", TINT)]);
+    assert_eq!(folder.run("check .", 1, &["all.json, Broken (Image):1"]), "3 of 4 shaders compile\n");
+    assert_eq!(folder.run("check all.json --name aaa", 0, &[]), "1 of 1 shaders compile\n");
+    assert_eq!(folder.run("compile all.json --out built", 1, &["Broken"]), "2 of 3 shaders written\n");
+    folder.run("render all.json --out o.png", 1, &["--name", "Red (id aaa)", "Broken (id ccc)"]);
+    folder.run("render a.fsh --name Red --out o.png", 1, &["--name", "a.fsh"]);
+    for (shader, colour) in [("all.json --name red", RED), ("built/all-___b.ashfx", GREEN)] {
+        folder.run(&format!("render {shader} --size 1x1 --out o.png"), 0, &[]);
+        assert_eq!(folder.picture("o.png")[(0, 0)].0, colour);
+    }
+}
+
+#[test]
 fn set_makes_a_declared_built_in_an_ordinary_uniform() {
     let main = "void main() { gl_FragColor = vec4(ash_Time, ash_TimeDelta * 12.0, 0.0, 1.0); }";
     let folder = Folder::with(&[("a.fsh", &format!("uniform float ash_Time; {main}")), ("b.fsh", main)]);

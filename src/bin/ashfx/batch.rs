@@ -1,47 +1,73 @@
 //! `ashfx check` and `ashfx compile`: many shaders, on all cores.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use ashfx::shader::{Program, find_shaders, precompile};
+use ashfx::shader::{Export, ExportedShader, Program, Search, precompile};
 use ashfx::{Error, Result};
 use rayon::prelude::*;
 
 use crate::scene::Code;
 
-pub fn check(paths: &[PathBuf]) -> Result<ExitCode> {
-    Ok(for_each(&shaders_in(paths)?, "compile", |path| Code::load(path).map(drop)))
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Shader files, or folders to search
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Takes only this shader from a Shadertoy export of many
+    #[arg(long, value_name = "NAME_OR_ID")]
+    name: Option<String>,
 }
 
-pub fn compile(paths: &[PathBuf], out: &Path, chain: Option<&str>) -> Result<ExitCode> {
-    let passes = shaders_in(paths)?;
-    let mut by_name = HashMap::new();
-    let mut files = Vec::new();
-    for path in &passes {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        // Many file systems ignore case.
-        match by_name.insert(name.to_lowercase(), path) {
-            None => files.push(path.clone()),
-            Some(other) if other == path => {}
-            Some(other) => return Err(clash(&other.display().to_string(), path, &name)),
+/// One shader to work on.
+struct Item {
+    path: PathBuf,
+    /// Which one, if the file is an export of many.
+    member: Option<ExportedShader>,
+}
+
+pub fn check(selection: &Selection) -> Result<ExitCode> {
+    Ok(for_each(&selection.items()?, "compile", |Item { path, member }| match member {
+        Some(shader) => Ok(shader.compile().map(drop)?),
+        None => Code::load(path, None).map(drop),
+    }))
+}
+
+pub fn compile(selection: &Selection, out: &Path, chain: Option<&str>) -> Result<ExitCode> {
+    let mut items = selection.items()?;
+    let passes: Vec<_> = items.iter().map(|item| item.path.clone()).collect();
+    // Many file systems ignore case.
+    let mut by_name: HashMap<_, _> =
+        chain.map(|name| (name.to_lowercase(), "the chain".into())).into_iter().collect();
+    for item in std::mem::take(&mut items) {
+        let (name, this) = (item.output_name(), item.to_string());
+        match by_name.insert(name.to_lowercase(), this.clone()) {
+            None => items.push(item),
+            Some(other) if other == this => {}
+            Some(other) => {
+                return Err(Error::Invalid(format!(
+                    "{other} and {this} would both be {name}.ashfx; rename one"
+                )));
+            }
         }
     }
-    if let Some((name, path)) = chain.and_then(|name| Some((name, by_name.get(&name.to_lowercase())?))) {
-        return Err(clash("the chain", path, name));
-    }
-    let status = for_each(&files, "written", |path| Ok(precompile(path, out).map(drop)?));
-    if let Some(name) = chain.filter(|_| status == ExitCode::SUCCESS) {
+    let write = |name: &str, bytes: Vec<u8>| -> Result<PathBuf> {
         let path = out.join(format!("{name}.ashfx"));
-        fs::write(&path, merge(&passes)?.to_precompiled()?).map_err(crate::about(&path))?;
+        fs::create_dir_all(out).and_then(|()| fs::write(&path, bytes)).map_err(crate::about(&path))?;
+        Ok(path)
+    };
+    let status = for_each(&items, "written", |item| match &item.member {
+        Some(shader) => write(&item.output_name(), shader.compile()?.to_precompiled()?).map(drop),
+        None => Ok(precompile(&item.path, out).map(drop)?),
+    });
+    if let Some(name) = chain.filter(|_| status == ExitCode::SUCCESS) {
+        let path = write(name, merge(&passes)?.to_precompiled()?)?;
         crate::say(io::stdout(), format_args!("{} passes merged into {}", passes.len(), path.display()));
     }
     Ok(status)
-}
-
-fn clash(other: &str, path: &Path, name: &str) -> Error {
-    Error::Invalid(format!("{other} and {} would both be {name}.ashfx; rename one", path.display()))
 }
 
 fn merge(paths: &[PathBuf]) -> Result<Program> {
@@ -56,26 +82,71 @@ fn merge(paths: &[PathBuf]) -> Result<Program> {
     Ok(merged.map_err(|obstacle| Error::Invalid(format!("the chain cannot merge, as {obstacle}")))?.program)
 }
 
-fn shaders_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        let found = if path.is_dir() { find_shaders(path)? } else { vec![path.clone()] };
-        if found.is_empty() {
-            let cause = "has no .fsh, .shader, .glsl or .frag file, and no Shadertoy export";
-            return Err(Error::Invalid(format!("{} {cause}", path.display())));
+impl Selection {
+    fn items(&self) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for path in self.files()? {
+            let item = |member: Option<&ExportedShader>| Item { path: path.clone(), member: member.cloned() };
+            let is_export = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+            match (is_export.then(|| Export::read(&path)), &self.name) {
+                (Some(Ok(export)), Some(name)) => items.push(item(Some(export.find(name)?))),
+                (Some(Ok(export)), None) if export.shaders().len() > 1 => {
+                    items.extend(export.shaders().iter().map(Some).map(item));
+                }
+                (None, Some(_)) => return Err(crate::scene::not_an_export(&path)),
+                // An export that cannot be read fails in its turn, like any other shader.
+                _ => items.push(item(None)),
+            }
         }
-        files.extend(found);
+        Ok(items)
     }
-    Ok(files)
+
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for path in &self.paths {
+            if !path.is_dir() {
+                files.push(path.clone());
+                continue;
+            }
+            let Search { shaders, passed_over, .. } = Search::folder(path)?;
+            for (path, reason) in passed_over {
+                crate::notice(format_args!("{} is passed over, as {reason}", path.display()));
+            }
+            if shaders.is_empty() {
+                let cause = "has no .fsh, .shader, .glsl or .frag file, and no Shadertoy export";
+                return Err(Error::Invalid(format!("{} {cause}", path.display())));
+            }
+            files.extend(shaders);
+        }
+        Ok(files)
+    }
 }
 
-/// Reports each failure, in the order of the files, and then a count.
-fn for_each(files: &[PathBuf], outcome: &str, work: impl Fn(&Path) -> Result<()> + Sync) -> ExitCode {
-    let errors: Vec<_> = files.par_iter().filter_map(|path| work(path).err()).collect();
+impl Item {
+    /// The name of its precompiled file, without the extension.
+    fn output_name(&self) -> String {
+        let stem = self.path.file_stem().map(OsStr::to_string_lossy).unwrap_or_default();
+        match &self.member {
+            Some(shader) => format!("{stem}-{}", shader.id().replace(|it: char| !it.is_alphanumeric(), "_")),
+            None => stem.into_owned(),
+        }
+    }
+}
+
+impl std::fmt::Display for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.member.iter().try_for_each(|shader| write!(f, "{shader} of "))?;
+        self.path.display().fmt(f)
+    }
+}
+
+/// Reports each failure, in the order of the shaders, and then a count.
+fn for_each(items: &[Item], outcome: &str, work: impl Fn(&Item) -> Result<()> + Sync) -> ExitCode {
+    let errors: Vec<_> = items.par_iter().filter_map(|item| work(item).err()).collect();
     errors.iter().for_each(crate::report);
     crate::say(
         io::stdout(),
-        format_args!("{} of {} shaders {outcome}", files.len() - errors.len(), files.len()),
+        format_args!("{} of {} shaders {outcome}", items.len() - errors.len(), items.len()),
     );
     if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -28,20 +28,15 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Compiles and links shaders. Needs no GPU
-    Check {
-        /// Shader files, or folders to search
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-    },
+    Check(batch::Selection),
     /// Draws a shader offscreen, to a PNG file
     Render(render::Arguments),
     /// Plays a shader in a window, and reloads it on save
     Play(play::Arguments),
     /// Writes precompiled shaders, which load without the compiler
     Compile {
-        /// Shader files, or folders to search
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        selection: batch::Selection,
         /// The folder for the .ashfx files
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
@@ -53,10 +48,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
-        Command::Check { paths } => batch::check(&paths),
+        Command::Check(selection) => batch::check(&selection),
         Command::Render(arguments) => render::run(&arguments).map(|()| ExitCode::SUCCESS),
         Command::Play(arguments) => play::run(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Compile { paths, out, chain } => batch::compile(&paths, &out, chain.as_deref()),
+        Command::Compile { selection, out, chain } => batch::compile(&selection, &out, chain.as_deref()),
     };
     result.unwrap_or_else(|error| {
         report(&error);

@@ -20,15 +20,22 @@ pub enum Code {
 }
 
 impl Code {
-    pub fn load(path: &Path) -> Result<Self> {
+    /// `name` picks a shader from an export.
+    pub fn load(path: &Path, name: Option<&str>) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         Ok(match extension.to_str() {
+            Some("json") if let Some(name) = name => Self::Project(Project::load_named(path, name)?),
+            _ if name.is_some() => return Err(not_an_export(path)),
             Some("json" | "glsl") => Self::Project(Project::load(path)?),
             // A precompiled file may hold either.
             Some("ashfx") if let Ok(project) = Project::load(path) => Self::Project(project),
             _ => Self::Program(Program::load(path)?),
         })
     }
+}
+
+pub fn not_an_export(path: &Path) -> Error {
+    Error::Invalid(format!("--name picks a shader from a Shadertoy export, and {} is none", path.display()))
 }
 
 /// The files that a scene is made from, read before any device or window is.
@@ -40,7 +47,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let code = Code::load(&settings.shader)?;
+        let code = Code::load(&settings.shader, settings.name.as_deref())?;
         let image = settings.image.as_ref().map(load_image).transpose()?;
         let size = settings.size.or(image.as_ref().map(|image| image.dimensions().into()));
         Ok(Self { code, image, size: size.unwrap_or(DEFAULT_SIZE) })

@@ -8,6 +8,9 @@ use ashfx::glam::UVec2;
 pub struct Settings {
     /// A .fsh, .shader, .glsl, exported .json, .frag or precompiled .ashfx file
     pub shader: PathBuf,
+    /// Which shader to take from a Shadertoy export of many
+    #[arg(long, value_name = "NAME_OR_ID")]
+    pub name: Option<String>,
     /// The picture that the shader works on [default: a test card]
     #[arg(long, value_name = "IN.png")]
     pub image: Option<PathBuf>,

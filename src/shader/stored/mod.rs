@@ -5,6 +5,8 @@
 
 mod check;
 mod packing;
+#[cfg(test)]
+mod tests;
 mod v1;
 mod v2;
 
@@ -166,7 +168,7 @@ impl Body {
         let passes: Vec<_> =
             passes.map(|((kind, inputs), program)| ProjectPass { kind, program, inputs }).collect();
         check::project(&passes)?;
-        Ok(Stored::Project(Project { name, passes, notices, files: Vec::new() }))
+        Ok(Stored::Project(Project { name, passes, notices, files: Vec::new(), chosen: None }))
     }
 }
 

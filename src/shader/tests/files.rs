@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::*;
-use crate::shader::find_shaders;
+use crate::shader::{Project, Search, find_shaders};
 
 const VERTEX: &str = "uniform float lift;\nvoid main() { gl_Position = vec4(lift); }\n";
 const FRAGMENT: &str = "uniform vec4 ink; // ~\nvoid main() { gl_FragColor = ink; }";
@@ -83,4 +83,61 @@ fn a_folder_gives_each_shader_once() {
     let expected = ["a/a.fsh", "b.GLSL", "c.shader", "toy.json"].map(|name| folder.path().join(name));
     assert_eq!(compiled(find_shaders(folder.path())), expected);
     assert_refused(find_shaders(folder.path().join("absent")), "cannot read");
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+#[test]
+fn a_folder_accounts_for_all_that_may_be_a_shader() {
+    let broken = "{\"renderpass\": [{\"code\": \"";
+    let folder = folder_with(&[
+        ("big.json", &utf16(&format!("\u{feff}{broken}"), u16::to_be_bytes)),
+        ("cut.json", b"{\"ver\": \"0.1\", \"in"),
+        ("fine.json", &utf16("\u{feff}{\"volume\": 3}", u16::to_le_bytes)),
+        ("lone.vsh", b""),
+        ("other.hlsl", b""),
+        ("unmarked.json", &utf16(broken, u16::to_le_bytes)),
+    ]);
+    let paths = |names: &[&str]| names.iter().map(|name| folder.path().join(name)).collect::<Vec<_>>();
+    let search = compiled(Search::folder(folder.path()));
+    assert_eq!(search.shaders, paths(&["big.json", "unmarked.json"]));
+    let passed_over: Vec<_> = search.passed_over.into_iter().map(|(path, _)| path).collect();
+    assert_eq!(passed_over, paths(&["cut.json", "lone.vsh", "other.hlsl"]));
+    assert_refused(Project::load(&search.shaders[0]), "not JSON");
+    assert_refused(Project::load(&search.shaders[1]), "UTF-16 without a byte order mark");
+}
+
+#[test]
+fn wide_text_that_cannot_be_read_is_refused_by_name() {
+    let utf32 = |text: &str| text.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
+    for (bytes, name) in [
+        (utf16(FRAGMENT, u16::to_le_bytes), "UTF-16 without"),
+        (utf16(FRAGMENT, u16::to_be_bytes), "UTF-16 without"),
+        (utf32(FRAGMENT), "UTF-32"),
+        (utf32(&format!("\u{feff}{FRAGMENT}")), "UTF-32"),
+    ] {
+        assert_refused(Program::load(folder_with(&[("a.fsh", &bytes)]).path().join("a.fsh")), name);
+    }
+}
+
+#[test]
+fn only_a_real_backslash_continues_a_comment() {
+    let cases: [(&[u8], bool); 7] = [
+        // Characters that end in 0x5C: in Shift JIS, in Big5, and after bytes that happen to be UTF-8.
+        (b"// \x95\x5c\n", false),
+        (b"// \xb3\x5c\r\n", false),
+        (b"// \x8e\xc0\x83\xc3\x95\x5c\n", false),
+        (b"#define UNUSED 1 // \x83\x5c\n", false),
+        (b"// \x95\x5c\\\n", true),
+        (b"// \x95\x5c \\\n", true),
+        ("// \u{8868}\\\n".as_bytes(), true),
+    ];
+    for (comment, continues) in cases {
+        let text = [comment, b"uniform float next;\nvoid mainImage(out vec4 c, vec2 p) {}"].concat();
+        let program = compiled(Program::load(folder_with(&[("a.glsl", &text)]).path().join("a.glsl")));
+        let declared = program.interface().uniforms.iter().any(|uniform| uniform.name == "next");
+        assert_eq!(declared, !continues, "{}", comment.escape_ascii());
+    }
 }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::time::Duration;
 
 use super::*;
 use crate::shader::{Cache, Project, Variant, precompile};
@@ -82,4 +83,34 @@ fn a_cache_that_cannot_be_written_still_loads() {
         compiled(Cache::new(not_a_folder.path()).load_project(fixture("trail.json"))).passes().len(),
         2
     );
+}
+
+#[test]
+fn a_full_cache_drops_what_was_used_longest_ago_and_only_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let was_cached = |cache: &Cache, level: u32| {
+        let source = Source::new("flat.fsh", format!("void main() {{ gl_FragColor = vec4(0.{level}); }}"));
+        compiled(cache.gamemaker(None, source)).0.packed.is_some()
+    };
+    let files = || fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    let age_all = || {
+        for file in files().map(|path| fs::File::options().write(true).open(path).unwrap()) {
+            let earlier = file.metadata().unwrap().modified().unwrap() - Duration::from_secs(100_000);
+            file.set_modified(earlier).unwrap();
+        }
+    };
+    assert!(!was_cached(&Cache::new(folder.path()), 1));
+    let entry = fs::read(files().next().unwrap()).unwrap();
+    let cache = Cache::new(folder.path()).with_limit(entry.len() as u64 * 5 / 2);
+    let theirs = ["mine.ashfx", "0123456789abcdef0123456789abcdef.ashfx", "cached-glow.ashfx", ".tmp123456"];
+    for name in theirs.into_iter().chain([".ashfx-abc123.draft"]) {
+        fs::write(folder.path().join(name), &entry).unwrap();
+    }
+
+    for (level, expected) in [(2, false), (1, true), (3, false), (1, true), (3, true), (2, false)] {
+        age_all();
+        assert_eq!(was_cached(&cache, level), expected, "shader {level}");
+    }
+    assert!(theirs.iter().all(|name| folder.path().join(name).exists()));
+    assert_eq!(files().count(), theirs.len() + 2);
 }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::shader::{ChannelFilter, ChannelSource, MediaKind, PassKind, Project, TextureKind};
+use crate::shader::{ChannelFilter, ChannelSource, Export, MediaKind, PassKind, Project, TextureKind};
 
 const BLANK: &str = "void mainImage(out vec4 c, vec2 p) {}";
 
@@ -83,6 +83,32 @@ fn what_is_wrong_with_an_export_is_named() {
     for (passes, reason) in cases {
         assert_refused(import(json!({ "renderpass": passes })), reason);
     }
-    assert_refused(import(json!([{}, {}])), "holds 2 shaders");
+    assert_refused(import(json!({ "shaders": [] })), "holds no shaders");
     assert_refused(Project::from_json(&Source::new("toy.json", "{")), "not JSON");
+}
+
+#[test]
+fn an_export_of_many_gives_each_shader_by_name_or_id() {
+    let shader = |id: &str, name: &str, code: &str| json!({ "info": { "id": id, "name": name }, "renderpass": [{ "type": "image", "code": code }] });
+    let all = [
+        shader("aaa111", "Tide", BLANK),
+        shader("bbb222", "Copy", BLANK),
+        shader("ccc333", "Copy", "oops"),
+        json!({ "Shader": shader("", "Étude", BLANK) }),
+        json!(null),
+    ];
+    for json in [json!({ "userName": "someone", "shaders": all }), json!(all)] {
+        let source = Source::new("all.json", json.to_string());
+        let export = compiled(Export::parse(&source));
+        let load = |choice| export.find(choice).and_then(|shader| shader.compile());
+        for (choice, name) in [("Tide", "Tide"), ("bbb222", "Copy"), (" étude", "Étude"), ("4", "Étude")] {
+            assert_eq!(compiled(load(choice)).name(), name);
+        }
+        assert_refused(load("ccc333"), "all.json, Copy (Image):1");
+        assert_refused(load("5"), "not a Shadertoy export");
+        assert_refused(load("Copy"), "choose by id:\n  Copy (id bbb222)\n  Copy (id ccc333)");
+        assert_refused(load("Ebb"), "`Ebb`; it holds:\n  Tide (id aaa111)");
+        assert_refused(Project::from_json(&source), "holds 5 shaders");
+        assert_refused(Project::from_json(&source), "Étude (id 4)");
+    }
 }
