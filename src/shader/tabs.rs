@@ -29,8 +29,8 @@ struct Tabs {
 
 #[derive(Deserialize)]
 struct Tab {
-    #[serde(rename = "type")]
-    kind: Option<String>,
+    #[serde(default, rename = "type")]
+    kind: Word,
     code: String,
     #[serde(default)]
     inputs: Vec<Input>,
@@ -40,16 +40,44 @@ struct Tab {
 
 #[derive(Deserialize)]
 struct Input {
-    channel: u8,
+    channel: Value,
     #[serde(default)]
     id: Value,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    ctype: Option<String>,
+    #[serde(default, rename = "type")]
+    kind: Word,
+    #[serde(default)]
+    ctype: Word,
     filepath: Option<String>,
     src: Option<String>,
     #[serde(default)]
     sampler: Value,
+}
+
+/// A keyword of the format, in lower case. It is empty if it is absent.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
+struct Word(String);
+
+impl From<Value> for Word {
+    fn from(value: Value) -> Self {
+        Self(match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.trim().to_lowercase(),
+            other => other.to_string(),
+        })
+    }
+}
+
+impl Word {
+    fn or<'a>(&'a self, default: &'a str) -> &'a str {
+        if self.0.is_empty() { default } else { &self.0 }
+    }
+}
+
+/// Tools that rewrite an export turn 2 into 2.0 or "2".
+fn whole_number(value: &Value) -> Option<u64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
 }
 
 /// Gives the passes in the order that they run, and the notices.
@@ -80,16 +108,16 @@ pub(super) fn import(
         let mut toy = Shadertoy { common: common.clone(), cubemap: kind == PassKind::Cubemap, ..code.into() };
         let mut inputs: Vec<ChannelInput> = Vec::new();
         for input in &tab.inputs {
-            let channel = input.channel;
-            let Some(texture_kind) = toy.channels.get_mut(usize::from(channel)) else {
+            let Some(channel) = (0..4).find(|&it| whole_number(&input.channel) == Some(u64::from(it))) else {
+                let channel = &input.channel;
                 return Err(refuse(format!(
                     "{kind} has an input on channel {channel}, but channels are 0 to 3"
                 )));
             };
-            *texture_kind = input.texture_kind();
+            toy.channels[usize::from(channel)] = input.texture_kind();
             inputs.retain(|earlier| earlier.channel != channel);
             match input.source(&drawn).map_err(refuse)? {
-                Some(source) => inputs.push(input.reading(source)),
+                Some(source) => inputs.push(input.reading(channel, source)),
                 None => notices
                     .push(format!("iChannel{channel} of {kind} is left empty: its pass is not in the file.")),
             }
@@ -102,22 +130,14 @@ pub(super) fn import(
 }
 
 fn known_pass(id: &Value) -> Option<PassKind> {
-    KNOWN_IDS
-        .iter()
-        .find(|(site, api, _)| {
-            id == site || id == api || id.as_str().is_some_and(|id| id.parse() == Ok(*api))
-        })
-        .map(|known| known.2)
+    KNOWN_IDS.iter().find(|(site, api, _)| id == site || whole_number(id) == Some(*api)).map(|known| known.2)
 }
 
 /// The buffers as the file orders them, Cube A, and the image.
 fn run_order(tabs: &[Tab]) -> Result<Vec<(PassKind, &Tab)>, String> {
     let known = ["buffer", "cubemap", "image", "common", "sound"];
     if let Some(odd) = tabs.iter().find(|tab| !known.iter().any(|kind| tab.is(kind))) {
-        return Err(format!(
-            "a pass of type `{}` is not one of {known:?}",
-            odd.kind.as_deref().unwrap_or_default()
-        ));
+        return Err(format!("a pass of type `{}` is not one of {known:?}", odd.kind.0));
     }
     let of_kind = |kind| tabs.iter().filter(move |tab| tab.is(kind));
     let letter = |tab: &Tab| known_pass(tab.output()).filter(|kind| matches!(kind, PassKind::Buffer(_)));
@@ -144,7 +164,7 @@ fn run_order(tabs: &[Tab]) -> Result<Vec<(PassKind, &Tab)>, String> {
 impl Tab {
     /// The site's earliest shaders have one pass, of no stated type.
     fn is(&self, kind: &str) -> bool {
-        self.kind.as_deref().filter(|kind| !kind.is_empty()).unwrap_or("image") == kind
+        self.kind.or("image") == kind
     }
 
     fn output(&self) -> &Value {
@@ -154,7 +174,7 @@ impl Tab {
 
 impl Input {
     fn kind(&self) -> &str {
-        self.kind.as_deref().or(self.ctype.as_deref()).unwrap_or("texture")
+        self.kind.or(self.ctype.or("texture"))
     }
 
     fn texture_kind(&self) -> TextureKind {
@@ -190,21 +210,22 @@ impl Input {
         Ok(Some(ChannelSource::Media { kind, name }))
     }
 
-    fn reading(&self, source: ChannelSource) -> ChannelInput {
-        let filter = match self.sampler["filter"].as_str() {
+    fn reading(&self, channel: u8, source: ChannelSource) -> ChannelInput {
+        let [filter, wrap, vflip] =
+            ["filter", "wrap", "vflip"].map(|key| Word::from(self.sampler[key].clone()));
+        let filter = match filter.or("linear") {
             _ if source == ChannelSource::Keyboard => ChannelFilter::Nearest,
-            Some("nearest") => ChannelFilter::Nearest,
-            Some("mipmap") => ChannelFilter::Mipmap,
+            "nearest" => ChannelFilter::Nearest,
+            "mipmap" => ChannelFilter::Mipmap,
             _ => ChannelFilter::Linear,
         };
         let picture = matches!(source, ChannelSource::Media { kind, .. } if kind != MediaKind::Audio);
-        let vflip = picture && (self.sampler["vflip"] == "true" || self.sampler["vflip"] == true);
         ChannelInput {
-            channel: self.channel,
+            channel,
             source,
             filter,
-            repeat: self.sampler["wrap"] == "repeat",
-            vflip,
+            repeat: wrap.0 == "repeat",
+            vflip: picture && vflip.0 == "true",
         }
     }
 }

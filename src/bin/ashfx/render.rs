@@ -14,6 +14,8 @@ use crate::scene::{Loaded, Scene};
 use crate::settings::Settings;
 
 const FRAME_RATE: f64 = 60.0;
+/// Frames wait to be saved together only while they total less than this.
+const MOST_UNSAVED_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -59,7 +61,8 @@ pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
             None if frame + 1 == *frames => unsaved.push((out.clone(), renderer.read_pixels(target)?)),
             None => renderer.submit()?,
         }
-        if unsaved.len() == rayon::current_num_threads() {
+        let bytes: usize = unsaved.iter().map(|(_, pixels)| pixels.bytes().len()).sum();
+        if unsaved.len() == rayon::current_num_threads() || bytes >= MOST_UNSAVED_BYTES {
             save(&mut unsaved)?;
         }
     }

@@ -112,3 +112,26 @@ fn an_export_of_many_gives_each_shader_by_name_or_id() {
         assert_refused(Project::from_json(&source), "Étude (id 4)");
     }
 }
+
+#[test]
+fn how_a_tool_spelt_an_exports_numbers_and_keywords_changes_nothing() {
+    let wiring = |kind: &str, channel: Value, id: Value, sampler: Value| {
+        let inputs = json!([
+            { "channel": channel, "type": "texture", "filepath": "Moss.png", "sampler": sampler },
+            { "channel": 3, "type": kind, "id": id },
+        ]);
+        let passes = json!([{ "code": BLANK, "inputs": inputs }, { "type": kind, "code": BLANK }]);
+        compiled(import(json!({ "renderpass": passes }))).passes()[1].inputs.clone()
+    };
+    let sampler = |filter, wrap, vflip: Value| json!({ "filter": filter, "wrap": wrap, "vflip": vflip });
+    let plain = wiring("buffer", json!(2), json!(257), sampler("nearest", "repeat", json!("true")));
+    assert_eq!(plain[1].source, ChannelSource::Pass(PassKind::Buffer(0)));
+    assert_eq!(
+        plain,
+        wiring("BUFFER", json!(2.0), json!(257.0), sampler("Nearest", "Repeat", json!("True")))
+    );
+    assert_eq!(
+        plain,
+        wiring(" buffer", json!("2"), json!("257"), sampler("nearest ", "repeat", json!(true)))
+    );
+}
