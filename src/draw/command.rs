@@ -151,6 +151,25 @@ pub(crate) enum Command {
     EndTimer,
 }
 
+impl Command {
+    /// As it is once its list's heap, instances and setups have been appended to another's, at these places.
+    #[inline]
+    pub fn shifted(mut self, heap: u32, instances: u32, setups: u32) -> Self {
+        match &mut self {
+            Self::Draw(batch) => {
+                batch.setup += setups;
+                batch.heap += heap;
+                if let Some((first, _)) = batch.geometry.instances() {
+                    *first += instances;
+                }
+            }
+            Self::Clear(clear) => clear.setup += setups,
+            Self::Mipmaps(_) | Self::BeginTimer(_) | Self::EndTimer => {}
+        }
+        self
+    }
+}
+
 /// What the heap holds at a slot.
 #[inline]
 pub(crate) fn read_slots<T: bytemuck::Pod>(heap: &[Slot], slot: u32) -> &T {

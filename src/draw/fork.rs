@@ -1,6 +1,6 @@
 //! Filling draw lists on other threads.
 
-use super::{Canvas, Command, DrawList, Geometry, VertexSource};
+use super::{Batch, Canvas, Command, DrawList, Geometry, VertexSource};
 
 impl<'a> Canvas<'a> {
     /// A canvas that records into `list`, starting from this one's target, settings and uniform values.
@@ -59,24 +59,17 @@ impl DrawList {
         self.sampled.extend_from_slice(&other.sampled);
         self.glyphs.absorb(&other.glyphs, heap);
 
-        for mut command in other.commands.iter().copied() {
+        for command in &other.commands {
+            let mut command = command.shifted(heap, instances, setups);
             match &mut command {
-                Command::Draw(batch) => {
-                    batch.setup += setups;
-                    batch.heap += heap;
-                    if let Some((first, _)) = batch.geometry.instances() {
-                        *first += instances;
-                    }
-                    if let Geometry::Mesh { range, format, .. } = &mut batch.geometry {
-                        *format += formats;
-                        if let VertexSource::List(offset) = &mut range.source {
-                            *offset += vertices;
-                        }
+                Command::Draw(Batch { geometry: Geometry::Mesh { range, format, .. }, .. }) => {
+                    *format += formats;
+                    if let VertexSource::List(offset) = &mut range.source {
+                        *offset += vertices;
                     }
                 }
-                Command::Clear(clear) => clear.setup += setups,
                 Command::BeginTimer(name) => *name = self.intern_name(&other.names[*name as usize]),
-                Command::Mipmaps(_) | Command::EndTimer => {}
+                _ => {}
             }
             self.push_command(command);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::UVec2;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use slotmap::{Key, SecondaryMap};
 
 use super::regroup::Regrouper;
@@ -16,14 +16,15 @@ use super::target::{Surfaces, View};
 use super::text::{GlyphUses, LabelCache};
 use super::values::{LiveRecord, Values};
 use super::{
-    Assets, Batch, Command, Geometry, ONE_CELL, Setup, Shader, Sprite, State, Target, TextureId, VertexFormat,
+    Assets, Batch, Command, Geometry, ONE_CELL, Setup, Shader, Slack, Sprite, State, Target, TextureId,
+    VertexFormat,
 };
 use crate::Error;
 use crate::shader::abi::{Flags, Instance, Slot};
 
 const MAX_INSTANCES: usize = 1 << 24;
 /// The 128 MiB of storage buffer that Vulkan guarantees.
-const MAX_HEAP_SLOTS: usize = 1 << 23;
+pub(super) const MAX_HEAP_SLOTS: usize = 1 << 23;
 const MAX_VERTEX_BYTES: usize = 1 << 29;
 const MAX_COMMANDS: usize = 1 << 22;
 /// Names of passes that are built at run time, such as "frame 12", must not pile up.
@@ -85,6 +86,8 @@ pub struct DrawList {
     /// The first thing that went wrong.
     pub(crate) error: Option<Error>,
     pub(super) overflowed: bool,
+    /// Of the instances, heap, vertices, commands and setups.
+    slack: [Slack; 5],
 
     pub(super) state: State,
     /// The renderer's time, of which the state has only an `f32`.
@@ -147,7 +150,7 @@ impl DrawList {
     }
 
     /// Ends the canvas that was drawing, which has no destructor so that borrows end with their last use.
-    /// False if the list had overflowed, and is now empty.
+    /// False if the list had overflowed, and has lost its draws.
     pub(crate) fn finish(&mut self) -> bool {
         self.close_batch();
         if !self.stack.is_empty() {
@@ -165,10 +168,21 @@ impl DrawList {
         if whole {
             self.regroup_from(self.settled);
         } else {
+            let mipmapped: FxHashSet<_> = self.mipmapped().collect();
             self.reset();
+            self.commands.extend(mipmapped.into_iter().map(Command::Mipmaps));
         }
         self.settled = self.commands.len();
         whole
+    }
+
+    /// The textures whose mipmaps it builds, with repeats. What they are built from may have been drawn
+    /// earlier, so they are still wanted if its draws are lost.
+    pub(crate) fn mipmapped(&self) -> impl Iterator<Item = TextureId> {
+        self.commands.iter().filter_map(|command| match *command {
+            Command::Mipmaps(texture) => Some(texture),
+            _ => None,
+        })
     }
 
     /// Forgets what was drawn. Uniform values and any error stay.
@@ -178,11 +192,12 @@ impl DrawList {
                 *known = KnownShape::default();
             }
         }
-        self.instances.clear();
-        self.heap.clear();
-        self.vertices.clear();
-        self.commands.clear();
-        self.setups.clear();
+        let [instances, heap, vertices, commands, setups] = &mut self.slack;
+        instances.clear(&mut self.instances);
+        heap.clear(&mut self.heap);
+        vertices.clear(&mut self.vertices);
+        commands.clear(&mut self.commands);
+        setups.clear(&mut self.setups);
         self.formats.clear();
         if self.names.len() > KEPT_NAMES {
             self.names.clear();
@@ -198,6 +213,13 @@ impl DrawList {
     pub(super) fn start_afresh(&mut self) {
         self.grid = ONE_CELL;
         self.dirty = Dirty::all();
+    }
+
+    /// Leaves out the draws and clears so far that write this texture. The last canvas must have been finished.
+    pub(crate) fn cancel_draws_on(&mut self, texture: TextureId) {
+        for setup in self.setups.iter_mut().filter(|setup| setup.target.textures().contains(&texture)) {
+            setup.clip = Default::default();
+        }
     }
 
     /// Makes the next draw of a sprite look it up again.

@@ -69,6 +69,8 @@ pub(crate) struct PassOptions {
     pub bottom_up: bool,
     /// The caller has shown that a dispatch gives the same pixels. It is used if the target can be a storage image.
     pub compute: bool,
+    /// See [`Flags::PER_PIXEL`].
+    pub per_pixel: bool,
 }
 
 impl Canvas<'_> {
@@ -199,6 +201,7 @@ impl Canvas<'_> {
         let shape = RectShape { texture, corners: Rect::at(Vec2::ZERO, size).edges(), uvs };
         let mut flags = Flags::empty();
         flags.set(Flags::BOTTOM_UP, options.bottom_up);
+        flags.set(Flags::PER_PIXEL, options.per_pixel);
         flags.set(Flags::OPAQUE, self.list.state.shadertoy_alpha == ShadertoyAlpha::Masked);
 
         let (camera, world) = (self.list.state.camera, self.list.state.world);

@@ -71,11 +71,15 @@ impl Descriptors {
         self.table.as_ref().map(|table| table.set)
     }
 
+    pub fn table_capacity(&self) -> u32 {
+        self.table.as_ref().map_or(0, |table| table.capacity)
+    }
+
     /// Enters a flat texture in the table, unless it is full or absent, or the texture is one that
     /// some of its samplers could not read.
     pub fn list(&self, device: &Device, id: TextureId, texture: &Texture) -> bool {
-        let listable = texture.is_sampled() && texture.is_filterable();
-        let Some(table) = self.table.as_ref().filter(|table| listable && id.0 < table.capacity) else {
+        let Some(table) = self.table.as_ref().filter(|table| texture.is_listable() && id.0 < table.capacity)
+        else {
             return false;
         };
         let image =
@@ -172,17 +176,42 @@ impl Bindings {
 #[derive(Default)]
 pub(super) struct BoundSets {
     known: FxHashMap<Bindings, vk::DescriptorSet>,
+    /// For draws, then for dispatches. A draw has no storage image to write to its set, so one that a dispatch
+    /// has used would go on naming a view that may be gone.
+    stocks: [Stock; 2],
+}
+
+#[derive(Default)]
+struct Stock {
     sets: Vec<vk::DescriptorSet>,
+    used: usize,
     pools: Vec<Owned<vk::DescriptorPool>>,
+}
+
+impl Stock {
+    fn take(&mut self, device: &Device, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
+        if self.used == self.sets.len() {
+            let sizes = [
+                (Type::COMBINED_IMAGE_SAMPLER, SETS_PER_POOL * BOUND_TEXTURES as u32),
+                (Type::STORAGE_IMAGE, SETS_PER_POOL),
+            ];
+            let pool = new_pool(device, Default::default(), SETS_PER_POOL, sizes)?;
+            self.sets.extend(allocate_sets::<{ SETS_PER_POOL as usize }>(device, &pool, layout)?);
+            self.pools.push(pool);
+        }
+        self.used += 1;
+        Ok(self.sets[self.used - 1])
+    }
 }
 
 impl BoundSets {
     pub fn reset(&mut self) {
         self.known.clear();
+        self.stocks.iter_mut().for_each(|stock| stock.used = 0);
     }
 
     pub fn capacity(&self) -> usize {
-        self.sets.len()
+        self.stocks.iter().map(|stock| stock.sets.len()).sum()
     }
 
     pub fn get(
@@ -199,20 +228,8 @@ impl BoundSets {
             bindings.iter().all(|(id, _)| textures[id.0].is_sampled()),
             "an output's image cannot be sampled; is the handle another renderer's?"
         );
-        if self.known.len() == self.sets.len() {
-            let sizes = [
-                (Type::COMBINED_IMAGE_SAMPLER, SETS_PER_POOL * BOUND_TEXTURES as u32),
-                (Type::STORAGE_IMAGE, SETS_PER_POOL),
-            ];
-            let pool = new_pool(device, Default::default(), SETS_PER_POOL, sizes)?;
-            self.sets.extend(allocate_sets::<{ SETS_PER_POOL as usize }>(
-                device,
-                &pool,
-                *descriptors.bound_set,
-            )?);
-            self.pools.push(pool);
-        }
-        let set = self.sets[self.known.len()];
+        let set =
+            self.stocks[usize::from(bindings.storage.is_some())].take(device, *descriptors.bound_set)?;
         self.known.insert(*bindings, set);
 
         let mut images = [vk::DescriptorImageInfo::default(); BOUND_TEXTURES];

@@ -208,6 +208,10 @@ impl Device {
         self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.properties().vendor_id == 0x10DE
+    }
+
     pub(crate) fn is_adopted(&self) -> bool {
         self.0.own.is_none()
     }

@@ -144,11 +144,14 @@ pub struct FeatureStructs {
 }
 
 impl FeatureStructs {
-    /// Chains all four onto `info`.
+    /// Chains all four onto `info`. Whatever their own `p_next` pointed at is replaced, so chain further
+    /// structs onto `info`.
     pub fn attach<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
-        (info.enabled_features(&self.core).push_next(&mut self.vulkan_12))
-            .push_next(&mut self.dynamic_rendering)
-            .push_next(&mut self.synchronization2)
+        // `push_next` would follow the links of an earlier call, which may dangle or form a cycle.
+        self.synchronization2.p_next = info.p_next.cast_mut();
+        self.dynamic_rendering.p_next = (&raw mut self.synchronization2).cast();
+        self.vulkan_12.p_next = (&raw mut self.dynamic_rendering).cast();
+        vk::DeviceCreateInfo { p_next: (&raw mut self.vulkan_12).cast(), ..info.enabled_features(&self.core) }
     }
 
     fn indexing_flags(&mut self) -> [&mut vk::Bool32; 6] {

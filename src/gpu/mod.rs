@@ -24,6 +24,7 @@ mod pipelines;
 mod plan;
 mod queue;
 mod recording;
+mod relist;
 mod resources;
 mod selection;
 mod slab;

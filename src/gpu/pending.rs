@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::slab::Slab;
 use super::{Doomed, Texture};
-use crate::draw::{BufferId, PixelRect, TextureId};
+use crate::draw::{BufferId, DrawList, Excerpt, PixelRect, TextureId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Transfer {
@@ -23,6 +23,8 @@ pub(crate) enum Transfer {
         bytes: Range<usize>,
     },
     Mipmaps(TextureId),
+    /// A copy between surfaces. It is drawn, so that formats and sample counts may differ.
+    Draws(Box<Excerpt>),
     /// Fills part of a buffer from the pending bytes.
     Write {
         buffer: BufferId,
@@ -43,7 +45,17 @@ impl Transfer {
             Self::Initialise { texture, .. } | Self::Upload { texture, .. } | Self::Mipmaps(texture) => {
                 Doomed::Texture(texture)
             }
+            Self::Draws(ref draws) => Doomed::Texture(draws.target),
             Self::Write { buffer, .. } | Self::Download { buffer, .. } => Doomed::Buffer(buffer),
+        }
+    }
+
+    /// The textures that it reads.
+    fn sources(&self) -> &[TextureId] {
+        match self {
+            Self::Download { texture, .. } => std::slice::from_ref(texture),
+            Self::Draws(draws) => &draws.sources,
+            _ => &[],
         }
     }
 
@@ -76,16 +88,27 @@ pub(crate) struct Pending {
     pub(super) transfers: Vec<(Order, Transfer)>,
     pub(super) bytes: Vec<u8>,
     pub(super) doomed: Vec<Doomed>,
+    /// Only their memory is kept.
+    #[expect(clippy::vec_box, reason = "the boxes are reused too")]
+    spare_draws: Vec<Box<Excerpt>>,
 }
 
 impl Pending {
     /// More than this is kept only while it is in use.
     const KEPT_BYTES: usize = 80 << 20;
+    const KEPT_DRAWS: usize = 256;
     /// A copy must start at a multiple of its texel size.
     const ALIGNMENT: usize = 16;
 
     pub fn push(&mut self, order: Order, transfer: Transfer) {
         self.transfers.push((order, transfer));
+    }
+
+    /// Queues the draws of a finished list, which are all on `target`.
+    pub fn push_draws(&mut self, order: Order, list: &DrawList, target: TextureId) {
+        let mut draws = self.spare_draws.pop().unwrap_or_default();
+        draws.fill(list, target);
+        self.push(order, Transfer::Draws(draws));
     }
 
     /// Lets `fill` append the bytes of an upload, and says where they are.
@@ -110,18 +133,20 @@ impl Pending {
 
     /// The textures that its transfers touch, and whether each is written.
     pub fn textures(&self) -> impl Iterator<Item = (TextureId, bool)> {
-        self.transfers.iter().filter_map(|(_, transfer)| match *transfer {
-            Transfer::Initialise { texture, .. }
-            | Transfer::Upload { texture, .. }
-            | Transfer::Mipmaps(texture) => Some((texture, true)),
-            Transfer::Download { texture, .. } => Some((texture, false)),
-            Transfer::Write { .. } => None,
+        self.transfers.iter().flat_map(|(_, transfer)| {
+            let written = if let Doomed::Texture(id) = transfer.target() { Some((id, true)) } else { None };
+            transfer.sources().iter().map(|&id| (id, false)).chain(written)
         })
     }
 
-    /// Keeps the transfers' order, for when the commands that they were placed among are dropped.
-    pub fn detach_from_commands(&mut self) {
+    /// For when the commands that the transfers were placed among are dropped: keeps the transfers' order,
+    /// and has them end by building the mipmaps that those commands would have.
+    pub fn detach_from_commands(&mut self, mipmapped: impl IntoIterator<Item = TextureId>) {
+        let mipmapped: FxHashSet<_> = mipmapped.into_iter().collect();
         self.sort();
+        self.transfers
+            .retain(|(_, transfer)| !matches!(transfer, Transfer::Mipmaps(id) if mipmapped.contains(id)));
+        mipmapped.into_iter().for_each(|id| self.push(Order::After(0), Transfer::Mipmaps(id)));
         self.transfers.iter_mut().for_each(|(order, _)| *order = Order::After(0));
     }
 
@@ -132,14 +157,19 @@ impl Pending {
     }
 
     pub(super) fn forget_transfers(&mut self) {
-        self.transfers.clear();
+        for (_, transfer) in self.transfers.drain(..) {
+            if let Transfer::Draws(draws) = transfer
+                && self.spare_draws.len() < Self::KEPT_DRAWS
+            {
+                self.spare_draws.push(draws);
+            }
+        }
         self.bytes.clear();
         self.bytes.shrink_to(Self::KEPT_BYTES);
     }
 
-    /// Takes back what a discarded recording had, ahead of what has been added since.
+    /// Takes back what a discarded recording had, ahead of what has been added since. It must be detached.
     pub(super) fn restore(&mut self, earlier: &mut Self) {
-        earlier.detach_from_commands();
         let shift = earlier.stage(|bytes| bytes.append(&mut self.bytes)).start;
         for bytes in self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()) {
             *bytes = bytes.start + shift..bytes.end + shift;
@@ -165,14 +195,13 @@ impl Pending {
     }
 
     /// For when no draws are pending: forgets the transfers to released objects, and gives those objects up.
-    /// A texture stays if a readback still wants its pixels.
+    /// A texture stays if a readback or a copy still wants its pixels.
     pub(super) fn shed(&mut self, textures: &Slab<Texture>) -> Vec<Doomed> {
         let mut gone: FxHashSet<Doomed> = self.doomed.iter().copied().collect();
-        for (_, transfer) in &self.transfers {
-            if let Transfer::Download { texture, buffer, .. } = *transfer
-                && !gone.contains(&Doomed::Buffer(buffer))
-            {
-                gone.remove(&Doomed::Texture(texture));
+        // Backwards, since a copy may lead to another.
+        for (_, transfer) in self.transfers.iter().rev() {
+            if !gone.contains(&transfer.target()) {
+                transfer.sources().iter().for_each(|&source| _ = gone.remove(&Doomed::Texture(source)));
             }
         }
         let shed: Vec<_> = self.doomed.extract_if(.., |object| gone.contains(object)).collect();

@@ -27,6 +27,8 @@ pub(super) struct Kind {
 pub(crate) struct Pipelines {
     made: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
     cache: PipelineCache,
+    /// Whether the cache outlasts the renderer.
+    saved: bool,
     threads: u32,
     /// How many have ever been made.
     pub created: u64,
@@ -37,6 +39,7 @@ impl Pipelines {
         Ok(Self {
             made: FxHashMap::default(),
             cache: PipelineCache::new(device, cache_dir)?,
+            saved: cache_dir.is_some(),
             threads,
             created: 0,
         })
@@ -83,8 +86,11 @@ impl Resources {
     }
 
     fn create_pipeline(&self, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
-        let (cache, layout) = (self.pipelines.cache.handle(), self.descriptors.layout(key.variant));
-        pipeline::create(&self.device, cache, layout, &self.programs[key.program.0], key)
+        let program = &self.programs[key.program.0];
+        // A driver's cache never forgets, and passes can merge in endless combinations.
+        let cached = self.pipelines.saved || program.pass_count() <= 1;
+        let cache = if cached { self.pipelines.cache.handle() } else { vk::PipelineCache::null() };
+        pipeline::create(&self.device, cache, self.descriptors.layout(key.variant), program, key)
     }
 
     pub fn threads(&self) -> u32 {
@@ -113,8 +119,7 @@ impl Resources {
         switches.set(Switches::STRAIGHT_READS, setup.blend.manages_alpha());
         switches.set(Switches::PREMULTIPLY_OUTPUT, setup.blend.premultiplies_output());
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
-        const NVIDIA: u32 = 0x10DE;
-        switches.set(Switches::CLAMP_DROPS_NAN, self.device.properties().vendor_id == NVIDIA);
+        switches.set(Switches::CLAMP_DROPS_NAN, self.device.is_nvidia());
         if kind.variant == Variant::Compute {
             use vk::Format as F;
             let normalised = [F::R8G8B8A8_UNORM, F::R8G8_UNORM, F::R8_UNORM, F::R4G4B4A4_UNORM_PACK16];
@@ -191,16 +196,15 @@ impl Resources {
         self.make_pipelines(keys).into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// Makes the pipelines of a full-screen pass alone: as a draw and, with `compute`, as a dispatch.
+    /// Makes the pipelines of a full-screen pass alone, as a dispatch or as a draw.
     pub fn prepare_pass(&mut self, setup: &Setup, compute: bool) -> Result<()> {
-        for variant in std::iter::once(Variant::BoundSprites).chain(compute.then_some(Variant::Compute)) {
-            for plain in [Switches::PLAIN, Switches::empty()] {
-                self.pipeline(
-                    setup,
-                    Kind { variant, switches: Switches::STEADY | Switches::PASS | plain },
-                    None,
-                )?;
-            }
+        let variant = if compute { Variant::Compute } else { Variant::BoundSprites };
+        for plain in [Switches::PLAIN, Switches::empty()] {
+            self.pipeline(
+                setup,
+                Kind { variant, switches: Switches::STEADY | Switches::PASS | plain },
+                None,
+            )?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::sources::{Source, sources};
 use super::{Destination, Stats, Transfer};
 use crate::draw::{
     Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect,
-    Primitive, Setup, TextureId, UNLISTED,
+    Primitive, Setup, Slack, TextureId, UNLISTED,
 };
 use crate::shader::Variant;
 use crate::shader::abi::{Instance, PushConstants, Slot, Switches};
@@ -67,10 +67,20 @@ type MeshKind = (u32, Primitive);
 #[derive(Default)]
 pub(super) struct Scratch {
     pub steady: Vec<Slot>,
+    steady_slack: Slack,
+    /// The commands of the transfers that are drawn, in order.
+    pub copies: Vec<Command>,
     /// For each setup, the pipeline that its last batch used.
     pipelines: Vec<Option<(Kind, Option<MeshKind>, vk::Pipeline)>>,
     /// What the draws that are held back for a host's pass will sample.
     sampled_later: FxHashSet<TextureId>,
+}
+
+/// How far the transfers have been planned, and the commands of those that are drawn.
+#[derive(Default)]
+struct Next {
+    transfer: usize,
+    copy: usize,
 }
 
 pub(super) struct Planner<'a> {
@@ -89,49 +99,25 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan(&mut self) -> Result<()> {
         let list = self.list;
-        self.scratch.steady.clear();
+        self.scratch.steady_slack.clear(&mut self.scratch.steady);
         self.scratch.sampled_later.clear();
         self.scratch.pipelines.clear();
         self.scratch.pipelines.resize(list.setups.len(), None);
         self.create_depth_buffers()?;
         self.resources.pending.sort();
 
-        let (mut next_transfer, mut unexamined) = (0, 0);
+        let (mut next, mut unexamined) = (Next::default(), 0);
         let mut previous: Option<&Batch> = None;
         let mut pipelines_at_start = Some(self.resources.pipelines.created);
         for (index, command) in list.commands.iter().enumerate() {
             let first_step = self.parcel.steps.len();
-            self.add_transfers(&mut next_transfer, index);
-            match command {
-                Command::Draw(batch) if self.is_drawn(batch.setup) => match self.add_batch(batch) {
-                    Ok(()) => {
-                        let with_setup = |batch: &'_ Batch| &list.setups[batch.setup as usize];
-                        if let Some(previous) = previous.replace(batch) {
-                            self.stats
-                                .breaks
-                                .count((with_setup(previous), previous), (with_setup(batch), batch));
-                        }
-                    }
-                    Err(
-                        error @ (Error::Shader(_)
-                        | Error::MissingAttribute { .. }
-                        | Error::Unsupported(_)
-                        | Error::Invalid(_)),
-                    ) => {
-                        self.refusal.get_or_insert(error);
-                    }
-                    Err(error) => return Err(error),
-                },
-                Command::Clear(clear) if self.is_drawn(clear.setup) => {
-                    self.add_step(clear.setup, Step::Clear(*clear))
-                }
-                Command::Draw(_) | Command::Clear(_) => {}
-                Command::Mipmaps(texture) => self.parcel.steps.push(Step::Mipmaps(*texture)),
-                Command::BeginTimer(name) => {
-                    let query = self.parcel.timers.begin(&list.names[*name as usize]);
-                    self.parcel.steps.push(Step::Timestamp(query));
-                }
-                Command::EndTimer => self.parcel.steps.extend(self.parcel.timers.end().map(Step::Timestamp)),
+            self.add_transfers(&mut next, index)?;
+            if self.add_command(command)?
+                && let Command::Draw(batch) = command
+                && let Some(previous) = previous.replace(batch)
+            {
+                let setup_of = |batch: &'_ Batch| &list.setups[batch.setup as usize];
+                self.stats.breaks.count((setup_of(previous), previous), (setup_of(batch), batch));
             }
             self.check_held_back(first_step, &mut unexamined, index);
             if pipelines_at_start.take_if(|count| *count != self.resources.pipelines.created).is_some() {
@@ -139,9 +125,39 @@ impl Planner<'_> {
             }
         }
         let first_step = self.parcel.steps.len();
-        self.add_transfers(&mut next_transfer, usize::MAX);
+        self.add_transfers(&mut next, usize::MAX)?;
         self.check_held_back(first_step, &mut unexamined, list.commands.len());
         Ok(())
+    }
+
+    /// Says whether it was kept, rather than left out.
+    #[inline(always)]
+    fn add_command(&mut self, command: &Command) -> Result<bool> {
+        match command {
+            Command::Draw(batch) if self.is_drawn(batch.setup) => match self.add_batch(batch) {
+                Err(
+                    error @ (Error::Shader(_)
+                    | Error::MissingAttribute { .. }
+                    | Error::Unsupported(_)
+                    | Error::Invalid(_)),
+                ) => {
+                    self.refusal.get_or_insert(error);
+                    return Ok(false);
+                }
+                result => result?,
+            },
+            Command::Clear(clear) if self.is_drawn(clear.setup) => {
+                self.add_step(clear.setup, Step::Clear(*clear))
+            }
+            Command::Draw(_) | Command::Clear(_) => return Ok(false),
+            Command::Mipmaps(texture) => self.parcel.steps.push(Step::Mipmaps(*texture)),
+            Command::BeginTimer(name) => {
+                let query = self.parcel.timers.begin(&self.list.names[*name as usize]);
+                self.parcel.steps.push(Step::Timestamp(query));
+            }
+            Command::EndTimer => self.parcel.steps.extend(self.parcel.timers.end().map(Step::Timestamp)),
+        }
+        Ok(true)
     }
 
     /// A list that lacks one pipeline often lacks many, which are made faster together. Any that fails
@@ -181,20 +197,30 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn add_transfers(&mut self, next: &mut usize, commands_so_far: usize) {
-        let transfers = &self.resources.pending.transfers;
-        while transfers.get(*next).is_some_and(|(order, _)| order.commands_before() <= commands_so_far) {
+    fn add_transfers(&mut self, next: &mut Next, commands_so_far: usize) -> Result<()> {
+        while let Some((order, transfer)) = self.resources.pending.transfers.get(next.transfer)
+            && order.commands_before() <= commands_so_far
+        {
             // Draws in a host's pass run last, where a layer's new instances would meet their old palette.
-            if let Transfer::Write { buffer, .. } = transfers[*next].1 {
+            if let Transfer::Write { buffer, .. } = *transfer {
                 let draws_it = |step: &mut Step| matches!(step, Step::Work(Work { call: Call::Sprites { store: Store::Frozen(drawn), .. }, .. }) if *drawn == buffer);
                 if self.parcel.held_back.extract_if(.., draws_it).count() > 0 {
                     let cure = "a layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
                     self.refusal.get_or_insert_with(|| Error::Invalid(cure.into()));
                 }
             }
-            self.parcel.steps.push(Step::Transfer(*next));
-            *next += 1;
+            if let Transfer::Draws(draws) = transfer {
+                for _ in 0..draws.command_count() {
+                    let command = self.scratch.copies[next.copy];
+                    self.add_command(&command)?;
+                    next.copy += 1;
+                }
+            } else {
+                self.parcel.steps.push(Step::Transfer(next.transfer));
+            }
+            next.transfer += 1;
         }
+        Ok(())
     }
 
     /// False if nothing of it could show, or if its target is an output that has no image.

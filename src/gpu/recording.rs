@@ -17,10 +17,10 @@ use super::spill::SpillBuffer;
 use super::stream::{Elastic, Stream};
 use super::timers::Timers;
 use super::{Device, Doomed, MemoryReport, Stats, Timing, Transfer};
-use crate::Result;
-use crate::draw::{BufferId, DrawList, Setup, TextureId};
+use crate::draw::{BufferId, DrawList, Setup, Slack, TextureId};
 use crate::error::ensure;
 use crate::shader::abi::Instance;
+use crate::{Error, Result};
 
 /// A host that has more unfinished than this has forgotten to report on them.
 const MAX_UNFINISHED: usize = 64;
@@ -56,6 +56,8 @@ pub(super) struct Parcel {
     pub setups: Vec<Setup>,
     pub steps: Vec<Step>,
     pub held_back: Vec<Step>,
+    /// Of the setups, the steps and those held back.
+    slack: [Slack; 3],
     /// The readback buffers that it fills.
     downloads: Vec<BufferId>,
 }
@@ -72,6 +74,8 @@ pub(crate) struct Gpu {
     /// Readback buffers that hold their pixels now.
     downloaded: Vec<BufferId>,
     last: Recording,
+    /// The number of the first recording whose draws were lost, until the renderer has heard of it.
+    pub first_lost: Option<u64>,
     spill: SpillBuffer,
     scratch: Scratch,
     barriers: Barriers,
@@ -89,6 +93,7 @@ impl Gpu {
             timings: Vec::new(),
             downloaded: Vec::new(),
             last: Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 },
+            first_lost: None,
             spill: SpillBuffer::default(),
             scratch: Scratch::default(),
             barriers: Barriers::default(),
@@ -98,7 +103,7 @@ impl Gpu {
 
     /// Replays a finished list and everything pending. A batch that cannot be drawn is left out, and
     /// noted as the list's error. On failure nothing is recorded, the transfers stay pending, and the
-    /// caller drops the list's draws.
+    /// caller [drops the list](Self::drop_list).
     ///
     /// # Safety
     /// `commands` is of this device and is recording, outside a pass. Any image attached to the
@@ -114,11 +119,9 @@ impl Gpu {
             self.unfinished.len() < MAX_UNFINISHED,
             "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
         );
-        let mut parcel =
-            self.spare.pop().map_or_else(|| self.new_parcel(), Ok).inspect_err(|_| self.shed())?;
+        let mut parcel = self.spare.pop().map_or_else(|| self.new_parcel(), Ok)?;
         if let Err(error) = self.pack(&mut parcel, list, destination) {
             self.spare.push(parcel);
-            self.shed();
             return Err(error);
         }
         self.last.number += 1;
@@ -146,7 +149,7 @@ impl Gpu {
     /// after that recording's own commands and before any later recording's.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
         let parcel = self.unfinished.iter().find(|parcel| parcel.id == recording);
-        let parcel = parcel.ok_or(crate::Error::Stale("recording"))?;
+        let parcel = parcel.ok_or(Error::Stale("recording"))?;
         // SAFETY: the caller's promise about `commands`.
         unsafe { Encoder::new(&mut self.resources, &mut self.barriers, parcel, commands) }.encode_in_pass();
         Ok(())
@@ -165,6 +168,34 @@ impl Gpu {
     fn destroy(&mut self, object: Doomed) {
         self.downloaded.retain(|&buffer| Doomed::Buffer(buffer) != object);
         self.resources.destroy(object);
+    }
+
+    /// The number that the list which is being drawn will have as a recording.
+    pub fn next_recording(&self) -> u64 {
+        self.last.number + 1
+    }
+
+    /// The number of the oldest recording that may yet be lost.
+    pub fn first_unsubmitted(&self) -> u64 {
+        let oldest = self.unfinished.iter().find(|parcel| !parcel.submitted);
+        oldest.map_or(self.next_recording(), |parcel| parcel.id.number)
+    }
+
+    /// The list has overflowed, and starts again. The transfers that were placed among its draws come first.
+    pub fn drop_draws(&mut self) {
+        self.resources.pending.detach_from_commands([]);
+        self.note_loss(self.next_recording());
+    }
+
+    /// The list could not be recorded or submitted, and is about to be reset. Its transfers stay pending.
+    pub fn drop_list(&mut self, list: &DrawList) {
+        self.resources.pending.detach_from_commands(list.mipmapped());
+        self.note_loss(self.next_recording());
+        self.shed();
+    }
+
+    fn note_loss(&mut self, number: u64) {
+        self.first_lost = Some(self.first_lost.map_or(number, |first| first.min(number)));
     }
 
     pub fn check_owner(&self, recording: Recording) -> Result<()> {
@@ -192,13 +223,36 @@ impl Gpu {
             setups: Vec::new(),
             steps: Vec::new(),
             held_back: Vec::new(),
+            slack: Default::default(),
             downloads: Vec::new(),
         })
     }
 
+    /// Adds the data of the pending copies to the list, and keeps their commands for the planner.
+    fn lend_copies(&mut self, list: &mut DrawList) -> Result<()> {
+        let (pending, was_empty) = (&mut self.resources.pending, list.heap.is_empty());
+        pending.sort();
+        self.scratch.copies.clear();
+        for (_, transfer) in &pending.transfers {
+            let Transfer::Draws(draws) = transfer else { continue };
+            let Some(commands) = draws.lend_to(list) else {
+                // Copies that do not fit even by themselves would fail every later recording too.
+                pending
+                    .transfers
+                    .retain(|(_, transfer)| !was_empty || !matches!(transfer, Transfer::Draws(_)));
+                return Err(Error::FrameTooLarge("128 MiB of uniforms, shapes and copies"));
+            };
+            self.scratch.copies.extend(commands);
+        }
+        Ok(())
+    }
+
     fn pack(&mut self, parcel: &mut Parcel, list: &mut DrawList, destination: Destination) -> Result<()> {
-        parcel.steps.clear();
-        parcel.held_back.clear();
+        self.lend_copies(list)?;
+        let [setups, steps, held_back] = &mut parcel.slack;
+        setups.clear(&mut parcel.setups);
+        steps.clear(&mut parcel.steps);
+        held_back.clear(&mut parcel.held_back);
         parcel.bound.reset();
         parcel.timers.reset();
         parcel.timers.begin(&self.whole_frame);
@@ -241,6 +295,11 @@ impl Gpu {
         while let Some(mut parcel) =
             self.unfinished.pop_back_if(|parcel| parcel.id >= recording && !parcel.submitted)
         {
+            self.note_loss(parcel.id.number);
+            parcel.pending.detach_from_commands(parcel.steps.iter().filter_map(|step| match *step {
+                Step::Mipmaps(texture) => Some(texture),
+                _ => None,
+            }));
             self.resources.pending.restore(&mut parcel.pending);
             self.spare.push(parcel);
         }
@@ -259,9 +318,13 @@ impl Gpu {
     }
 
     /// A readback buffer's bytes, if they have arrived. The buffer is then gone.
-    pub fn take_download(&mut self, buffer: BufferId) -> Option<Vec<u8>> {
-        self.downloaded.swap_remove(self.downloaded.iter().position(|downloaded| *downloaded == buffer)?);
-        Some(self.resources.take_readback(buffer))
+    pub fn take_download(&mut self, buffer: BufferId) -> Result<Option<Vec<u8>>> {
+        let Some(index) = self.downloaded.iter().position(|downloaded| *downloaded == buffer) else {
+            return Ok(None);
+        };
+        let bytes = self.resources.take_readback(buffer)?;
+        self.downloaded.swap_remove(index);
+        Ok(Some(bytes))
     }
 
     pub fn is_finished(&self, recording: Recording) -> bool {

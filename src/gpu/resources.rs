@@ -27,6 +27,8 @@ pub(crate) struct Resources {
     pub pending: Pending,
     /// What is bound for a sampler that no code reads, for each [`TextureKind`].
     pub unset: [TextureId; 3],
+    /// Some texture may be waiting for a place in the table.
+    pub table_overflowed: bool,
     pub(super) pipelines: Pipelines,
     pub(super) descriptors: Descriptors,
     pub(super) textures: Slab<Texture>,
@@ -45,6 +47,7 @@ impl Resources {
             device: device.clone(),
             pending: Pending::default(),
             unset: Default::default(),
+            table_overflowed: false,
             pipelines,
             descriptors: Descriptors::new(device, table_capacity)?,
             textures: Slab::default(),
@@ -88,7 +91,8 @@ impl Resources {
         texture
     }
 
-    fn list(&self, id: TextureId) -> Flags {
+    fn list(&mut self, id: TextureId) -> Flags {
+        self.table_overflowed |= id.0 >= self.descriptors.table_capacity();
         if self.descriptors.list(&self.device, id, &self.textures[id.0]) { Flags::empty() } else { UNLISTED }
     }
 
@@ -155,9 +159,14 @@ impl Resources {
         Ok(BufferId(self.buffers.insert(buffer)))
     }
 
-    /// Copies out a readback buffer whose recording has finished, and destroys it.
-    pub(super) fn take_readback(&mut self, id: BufferId) -> Vec<u8> {
-        self.buffers.remove(id.0).map(|mut buffer| buffer.bytes().to_vec()).unwrap_or_default()
+    /// Copies out a readback buffer whose recording has finished, and destroys it. After an error it stays.
+    pub(super) fn take_readback(&mut self, id: BufferId) -> Result<Vec<u8>> {
+        let (bytes, mut copy) = (self.buffers[id.0].bytes(), Vec::new());
+        copy.try_reserve_exact(bytes.len())
+            .map_err(|_| Error::OutOfMemory { call: "reading pixels back" })?;
+        copy.extend_from_slice(bytes);
+        self.buffers.remove(id.0);
+        Ok(copy)
     }
 
     pub fn release(&mut self, object: Doomed) {
@@ -167,8 +176,11 @@ impl Resources {
     pub(super) fn destroy(&mut self, object: Doomed) {
         match object {
             Doomed::Texture(id) => {
+                // The table is bound by later recordings too, so it must not go on naming the view.
+                let stand_in = &self.textures[self.unset[TextureKind::Flat as usize].0];
+                self.descriptors.list(&self.device, id, stand_in);
                 for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
-                    self.textures.remove(companion.0);
+                    self.destroy(Doomed::Texture(companion));
                 }
             }
             Doomed::Program(id) => {

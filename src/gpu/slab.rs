@@ -26,12 +26,21 @@ impl<T> Slab<T> {
         index
     }
 
+    /// The index that `insert` would give.
+    pub fn next_index(&self) -> u32 {
+        self.free.peek().map_or(self.entries.len() as u32, |lowest| lowest.0)
+    }
+
     pub fn remove(&mut self, index: u32) -> Option<T> {
         self.entries[index as usize].take().inspect(|_| self.free.push(Reverse(index)))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.entries.iter().flatten()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().flatten()
     }
 }
 

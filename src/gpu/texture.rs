@@ -261,6 +261,11 @@ impl Texture {
         self.rest == Use::SAMPLED && self.view != vk::ImageView::null()
     }
 
+    /// Whether every sampler of the texture table could read it.
+    pub(super) fn is_listable(&self) -> bool {
+        self.is_sampled() && self.is_filterable()
+    }
+
     pub(super) fn is_filterable(&self) -> bool {
         self.features.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR)
     }

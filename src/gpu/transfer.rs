@@ -14,6 +14,8 @@ impl Encoder<'_> {
         match *transfer {
             Transfer::Initialise { texture, clear } => self.initialise(texture, clear),
             Transfer::Mipmaps(texture) => self.build_mipmaps(texture),
+            // The planner has made steps of its commands.
+            Transfer::Draws(_) => {}
             Transfer::Upload { texture: id, area, ref bytes } => {
                 if !(follows_fresh && self.barriers.stay(&self.textures[id.0])) {
                     self.barriers.enter(&mut self.textures[id.0], Use::COPY_TARGET);

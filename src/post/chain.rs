@@ -3,8 +3,8 @@
 use slotmap::new_key_type;
 
 use super::pass::Position;
-use super::pool::Lease;
-use super::{Pass, PassInput};
+use super::pool::{Lease, Pool};
+use super::{Checkpoints, Pass, PassInput};
 use crate::error::ensure;
 use crate::{Error, Renderer, Result, Sampling, Shader, Surface, UniformValue};
 
@@ -15,8 +15,43 @@ new_key_type! {
 
 pub(super) struct ChainInfo {
     pub passes: Vec<Pass>,
-    /// For each pass, its last result, if some pass reads that.
-    pub history: Vec<Option<Surface>>,
+    /// For each pass.
+    pub history: Vec<History>,
+}
+
+/// A pass's last result, if some pass reads that.
+#[derive(Clone, Default)]
+pub(super) struct History {
+    pub surface: Option<Surface>,
+    /// Their surfaces stay leased, so that they keep their pixels.
+    earlier: Checkpoints<Option<Surface>>,
+}
+
+fn release(surfaces: impl IntoIterator<Item = Option<Surface>>, pool: &mut Pool) {
+    surfaces.into_iter().flatten().for_each(|surface| pool.set_lease(surface, Lease::Free));
+}
+
+impl History {
+    /// Takes a result that this recording will draw.
+    pub fn advance(&mut self, result: Option<Surface>, recording: u64, pool: &mut Pool) {
+        let before = std::mem::replace(&mut self.surface, result);
+        if before != result {
+            release(self.earlier.save(recording, before), pool);
+            result.into_iter().for_each(|surface| pool.set_lease(surface, Lease::History));
+        }
+    }
+}
+
+impl ChainInfo {
+    pub fn confirm(&mut self, recording: u64, pool: &mut Pool) {
+        self.history.iter_mut().for_each(|history| release(history.earlier.confirm(recording), pool));
+    }
+
+    pub fn rewind(&mut self, recording: u64, pool: &mut Pool) {
+        for History { surface, earlier } in &mut self.history {
+            release(earlier.rewind(recording).map(|before| std::mem::replace(surface, before)), pool);
+        }
+    }
 }
 
 impl Renderer {
@@ -43,15 +78,14 @@ impl Renderer {
         for (index, pass) in passes.iter().enumerate() {
             self.check_pass(pass, Position { index, count: passes.len() })?;
         }
-        Ok(ChainInfo { history: vec![None; passes.len()], passes })
+        Ok(ChainInfo { history: vec![History::default(); passes.len()], passes })
     }
 
     /// Makes a chain forget its last results, so that [`PassInput::LastFrame`] reads transparent again.
     pub fn restart_chain(&mut self, chain: Chain) -> Result<()> {
         let info = self.post.chains.get_mut(chain).ok_or(Error::Stale("chain"))?;
-        for surface in info.history.iter_mut().filter_map(Option::take) {
-            self.post.pool.set_lease(surface, Lease::Free);
-        }
+        info.confirm(u64::MAX, &mut self.post.pool);
+        release(info.history.iter_mut().map(|history| history.surface.take()), &mut self.post.pool);
         Ok(())
     }
 

@@ -1,19 +1,19 @@
 //! One full-screen pass, as a draw or a dispatch: what chains and players have in common.
 
-use std::sync::Arc;
-
 use glam::Vec4;
 
 use super::Compute;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, Verdict, require};
-use super::trial::is_measurable;
 use crate::draw::{PassOptions, Target};
 use crate::shader::abi::Flags;
 use crate::shader::{Obstacle, Program, TextureKind};
 use crate::{
     Blend, Filter, Inputs, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, State, Surface,
 };
+
+/// Below this many pixels, a pass costs too little for its way to matter.
+const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;
 
 /// What a call does with its passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,23 +47,16 @@ pub(super) fn writes_every_pixel(program: &Program) -> bool {
 impl Renderer {
     /// Says whether it ran as compute.
     pub(super) fn run_cover(&mut self, cover: &Cover<'_>, job: Job) -> Result<Verdict> {
-        let possible = self.can_dispatch(cover);
+        let verdict = self.can_dispatch(cover);
         let (info, shader) = (self.assets.surface(cover.target)?.0, self.assets.shader(cover.shader)?);
         if job == Job::Prepare {
             let state = State { blend: Blend::OFF, ..State::default() };
             let setup = state.setup(shader.id, Target::of(info.texture), info.size);
-            self.gpu.resources.prepare_pass(&setup, possible.is_ok())?;
-            return Ok(possible);
+            self.gpu.resources.prepare_pass(&setup, verdict.is_ok())?;
+            return Ok(verdict);
         }
 
-        let (verdict, trial): (_, Option<Arc<str>>) = match self.post.options.compute {
-            Compute::Measured if possible.is_ok() => {
-                self.post.trials.gather(&self.gpu.timings);
-                self.post.trials.choose(cover.shader, shader.stamp, info.size)
-            }
-            _ => (possible, None),
-        };
-        let options = PassOptions { bottom_up: cover.bottom_up, compute: verdict.is_ok() };
+        let options = PassOptions { bottom_up: cover.bottom_up, compute: verdict.is_ok(), per_pixel: true };
         let background = cover.background.filter(|_| !writes_every_pixel(&shader.program));
         let (faces, mipmaps) = (if info.kind == TextureKind::Cube { 6 } else { 1 }, info.mipmaps);
 
@@ -79,10 +72,7 @@ impl Renderer {
                 if let Some(colour) = background {
                     canvas.clear(colour);
                 }
-                match &trial {
-                    Some(name) => canvas.timed(name, |canvas| canvas.cover_with(cover.source, options)),
-                    None => canvas.cover_with(cover.source, options),
-                }
+                canvas.cover_with(cover.source, options);
                 canvas.pop_target();
             }
             if mipmaps {
@@ -92,9 +82,17 @@ impl Renderer {
         Ok(verdict)
     }
 
+    /// Whether any pass is to run as compute.
+    pub(super) fn wants_compute(&self) -> Verdict {
+        match self.post.options.compute {
+            Compute::Measured => require(self.device().is_nvidia(), Hindrance::Device),
+            Compute::Always => Ok(()),
+            Compute::Never => Err(Hindrance::SwitchedOff),
+        }
+    }
+
     fn can_dispatch(&self, cover: &Cover<'_>) -> Verdict {
-        let policy = self.post.options.compute;
-        require(policy != Compute::Never, Hindrance::SwitchedOff)?;
+        self.wants_compute()?;
         cover.compute.clone()?;
         let (Ok(shader), Ok((target, _))) =
             (self.assets.shader(cover.shader), self.assets.surface(cover.target))
@@ -104,7 +102,8 @@ impl Renderer {
         shader.program.as_compute().map_err(Hindrance::Code)?;
         let storage = self.gpu.resources.texture(target.texture).storage;
         require(storage && target.kind == TextureKind::Flat, Hindrance::Target)?;
-        if policy == Compute::Measured { is_measurable(target.size) } else { Ok(()) }
+        let large = target.size.element_product() >= MIN_DISPATCHED_PIXELS;
+        require(large || self.post.options.compute == Compute::Always, Hindrance::Small)
     }
 
     /// Stretches a picture's bytes over a surface.

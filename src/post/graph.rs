@@ -41,7 +41,8 @@ pub(super) struct Node {
     pub shape: Shape,
     /// Whether the format was asked for, so that a target's will not do instead.
     pub needs_format: bool,
-    pub alpha: ShadertoyAlpha,
+    /// `None` unless it is a Shadertoy shader.
+    pub alpha: Option<ShadertoyAlpha>,
     /// It is a Shadertoy shader whose `iChannel0` is not its input.
     pub ignores_input: bool,
     /// It leaves the choice of a mipmap to the hardware, and some texture offers one.
@@ -159,7 +160,7 @@ impl Builder<'_> {
             samplers: 0..0,
             shape: self.full,
             needs_format: false,
-            alpha: ShadertoyAlpha::Opaque,
+            alpha: None,
             ignores_input: false,
             picks_mipmaps: false,
             has_ties: false,
@@ -198,7 +199,8 @@ impl Builder<'_> {
         let (node, input_size) = self.add_node(Work::Shader(pass.shader, place), input)?;
         let size = pass.extent.of(full.size);
         node.shape = Shape { size, format: pass.format.unwrap_or(full.format), ..full };
-        (node.name, node.samplers, node.alpha) = (pass.name.clone(), samplers, pass.alpha);
+        (node.name, node.samplers, node.alpha) =
+            (pass.name.clone(), samplers, shadertoy.then_some(pass.alpha));
         (node.needs_format, node.ignores_input) = (pass.format.is_some(), ignores_input);
         node.picks_mipmaps = offers_mipmaps && info.program.chooses_mipmaps();
         // (x + 1/2) * input / own is whole for some x exactly if the input's side has more factors of two.

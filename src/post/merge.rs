@@ -3,33 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::cover::Job;
 use super::graph::{Node, Origin, Work};
+use super::groups::{Group, Groups};
 use super::report::{Hindrance, Verdict, require};
 use crate::draw::ShaderInfo;
 use crate::shader::{InputReads, Obstacle, Program};
-use crate::{Format, Renderer, Result, Sampling, Shader};
+use crate::{Format, Renderer, Result, Sampling, Shader, ShadertoyAlpha};
 
-/// What is known about one or more shaders in a row.
-struct Group {
-    shaders: Box<[Shader]>,
-    /// How the last reads the others.
-    link: Result<InputReads, Arc<Obstacle>>,
-    /// The shader that runs them all, once it has been asked for. It has values of its own, so that a
-    /// pass's values never disturb the user's shader.
-    runner: Option<Result<Shader, Arc<Obstacle>>>,
-    /// Of the last shader.
-    name: Arc<str>,
-}
-
-#[derive(Default)]
-pub(super) struct Groups {
-    /// By the stamps of their shaders, which a reload changes.
-    known: FxHashMap<Box<[u32]>, Group>,
-    key: Vec<u32>,
-    precompiled: Vec<Program>,
-}
+/// The most passes that are compiled into one shader. A driver needs memory and time by the square of this,
+/// while one more trip through memory for so many passes costs little.
+const MAX_MERGED: usize = 16;
 
 /// Nodes that run as one pass.
 pub(super) struct Stage {
@@ -43,13 +27,18 @@ fn shaders_of(nodes: &[Node]) -> impl Iterator<Item = Shader> {
     nodes.iter().filter_map(|node| if let Work::Shader(shader, _) = node.work { Some(shader) } else { None })
 }
 
+/// What the Shadertoy shaders of a run do with their alpha, if it has any. They all agree.
+pub(super) fn alpha_of(run: &[Node]) -> Option<ShadertoyAlpha> {
+    run.iter().find_map(|node| node.alpha)
+}
+
 impl Renderer {
     /// Offers a program from [`Program::merged`], which is used wherever the shaders that it was made from
     /// would merge. Builds without the `compiler` feature merge only what they are given this way.
     pub fn add_merged(&mut self, program: Program) {
         self.post.groups.precompiled.push(program);
         for group in self.post.groups.known.values_mut() {
-            group.runner.take_if(|runner| runner.is_err());
+            group.program.take_if(|program| program.is_err());
         }
     }
 
@@ -60,10 +49,15 @@ impl Renderer {
     }
 
     /// The longest stage that starts with the shader of node `first`.
-    pub(super) fn next_stage(&mut self, nodes: &[Node], first: usize) -> Stage {
+    pub(super) fn next_stage(&mut self, nodes: &[Node], first: usize, job: Job) -> Stage {
+        let longest =
+            self.post.groups.precompiled.iter().map(Program::pass_count).fold(MAX_MERGED, usize::max);
         let (mut count, mut displaced) = (1, false);
         let mut end = loop {
             let Some(run) = nodes.get(first..=first + count) else { break Hindrance::First };
+            if run.len() > longest {
+                break Hindrance::Length;
+            }
             match self.link(run, first + count - 1, &mut displaced) {
                 Ok(()) => count += 1,
                 Err(hindrance) => break hindrance,
@@ -71,7 +65,7 @@ impl Renderer {
         };
         loop {
             // A lone shader always has a runner.
-            match self.runner(&nodes[first..first + count]) {
+            match self.runner(&nodes[first..first + count], job) {
                 Ok(runner) => return Stage { count, runner, end },
                 Err(obstacle) => (count, end) = (count - 1, Hindrance::Link(obstacle)),
             }
@@ -88,7 +82,7 @@ impl Renderer {
         require(before.readers == 1 && !before.kept, Hindrance::Shared)?;
         require(before.shape.size == node.shape.size, Hindrance::Size)?;
         require(before.shape.format == Format::Rgba8, Hindrance::Format)?;
-        require(before.alpha == node.alpha, Hindrance::Alpha)?;
+        require(node.alpha.is_none() || node.alpha == alpha_of(run), Hindrance::Alpha)?;
         require(!before.shape.mipmaps, Hindrance::Mipmaps)?;
         require(!before.has_ties, Hindrance::Ties)?;
         let reads = self.group(run).link.clone().map_err(Hindrance::Link)?;
@@ -112,60 +106,58 @@ impl Renderer {
         let key = &mut self.post.groups.key;
         key.clear();
         key.extend(shaders_of(run).map(|shader| self.assets.shaders[shader].stamp));
+        key.push(u32::from(alpha_of(run) == Some(ShadertoyAlpha::Written)));
         if !self.post.groups.known.contains_key(&key[..]) {
             let (key, programs) = (key[..].into(), self.programs(run));
             let (last, before) = programs.split_last().expect("a run has a shader");
-            let link = last.can_absorb(before).map_err(Arc::new);
-            let group =
-                Group { shaders: shaders_of(run).collect(), link, runner: None, name: last.name().into() };
+            let group = Group {
+                shaders: shaders_of(run).map(|shader| (shader, self.assets.shaders[shader].stamp)).collect(),
+                link: last.can_absorb(before).map_err(Arc::new),
+                program: None,
+                runner: None,
+                name: last.name().into(),
+                last_use: 0,
+                prepared: false,
+            };
             self.post.groups.known.insert(key, group);
         }
-        let Groups { known, key, .. } = &mut self.post.groups;
-        known.get_mut(&key[..]).expect("it was just made")
+        let Groups { known, key, now, .. } = &mut self.post.groups;
+        let group = known.get_mut(&key[..]).expect("it was just made");
+        group.last_use = *now;
+        group
     }
 
-    fn runner(&mut self, run: &[Node]) -> Result<Shader, Arc<Obstacle>> {
-        if let Some(runner) = &self.group(run).runner {
-            return runner.clone();
+    fn runner(&mut self, run: &[Node], job: Job) -> Result<Shader, Arc<Obstacle>> {
+        let group = self.group(run);
+        group.prepared |= job == Job::Prepare;
+        if let Some(runner) = group.runner {
+            return Ok(runner);
         }
-        let runner = self.new_runner(run).map_err(Arc::new);
-        self.group(run).runner.insert(runner).clone()
-    }
-
-    fn new_runner(&mut self, run: &[Node]) -> Result<Shader, Obstacle> {
-        if let [Node { work: Work::Shader(only, _), .. }] = run {
-            // It shares the shader's pipelines, and is never used once the shader has let go of them.
+        let runner = if let [Node { work: Work::Shader(only, _), .. }] = run {
+            // It is never used once the shader has let go of the pipelines that they share.
             let ShaderInfo { program, id, .. } = &self.assets.shaders[*only];
             let twin = ShaderInfo::new(program.clone(), *id);
-            return Ok(self.assets.shaders.insert(twin));
-        }
-        let programs = self.programs(run);
-        let program = match self.post.groups.precompiled.iter().find(|merged| merged.is_merge_of(&programs)) {
-            Some(merged) => merged.clone(),
-            None => self.merge_programs(&programs)?.program,
+            self.assets.shaders.insert(twin)
+        } else {
+            let program = group.program.take().unwrap_or_else(|| self.merge_run(run).map_err(Arc::new));
+            let refused = |error: crate::Error| Arc::new(Obstacle::Refused(error.to_string()));
+            let runner = program.clone().and_then(|program| self.add_shader(program).map_err(refused));
+            self.group(run).program = Some(runner.clone().and(program));
+            runner?
         };
-        self.add_shader(program).map_err(|error| Obstacle::Refused(error.to_string()))
+        Ok(*self.group(run).runner.insert(runner))
     }
 
-    /// Forgets the groups that have a shader which was freed or reloaded.
-    pub(super) fn sweep_groups(&mut self) {
-        let mut known = std::mem::take(&mut self.post.groups.known);
-        known.retain(|stamps, group| {
-            let current = group
-                .shaders
-                .iter()
-                .zip(stamps)
-                .all(|(&shader, &stamp)| self.assets.has_revision(shader, stamp));
-            match group.runner {
-                Some(Ok(twin)) if !current && stamps.len() == 1 => {
-                    self.assets.shaders.remove(twin);
-                    self.list.forget_shader(twin);
-                }
-                Some(Ok(merged)) if !current => drop(self.free_shader(merged)),
-                _ => {}
+    fn merge_run(&self, run: &[Node]) -> Result<Program, Obstacle> {
+        let programs = self.programs(run);
+        // `Program::merged` promises only opaque Shadertoy passes, and a stored one may have that built in.
+        let opaque = alpha_of(run) != Some(ShadertoyAlpha::Written);
+        match self.post.groups.precompiled.iter().find(|merged| opaque && merged.is_merge_of(&programs)) {
+            Some(merged) => Ok(merged.clone()),
+            None if run.len() > MAX_MERGED => {
+                Err(Obstacle::Refused(format!("it has over {MAX_MERGED} passes")))
             }
-            current
-        });
-        self.post.groups.known = known;
+            None => Ok(self.merge_programs(&programs)?.program),
+        }
     }
 }

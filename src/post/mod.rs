@@ -1,11 +1,13 @@
 //! Post-processing: chains of full-screen passes and Shadertoy projects, expressed as draws on surfaces.
 //!
 //! Each call is planned afresh, in memory that is reused, so any change to a shader, a texture or a size is
-//! noticed. Only what is slow is kept between calls: merged shaders, surfaces and measurements.
+//! noticed. Only what is slow is kept between calls: merged shaders and surfaces.
 
 mod chain;
+mod checkpoints;
 mod cover;
 mod graph;
+mod groups;
 mod merge;
 mod pass;
 mod playback;
@@ -14,11 +16,11 @@ mod pool;
 mod report;
 mod run;
 mod step;
-mod trial;
 
 use slotmap::SlotMap;
 
 pub use chain::Chain;
+pub(crate) use checkpoints::Checkpoints;
 pub use pass::{Pass, PassInput};
 pub use playback::{Media, Playback};
 pub use player::Player;
@@ -28,14 +30,13 @@ pub use step::{AnyStep, Step, Steps};
 use self::chain::ChainInfo;
 use self::cover::Job;
 use self::graph::Graph;
-use self::merge::Groups;
+use self::groups::Groups;
 use self::player::PlayerInfo;
 use self::pool::{Lease, Pool};
 use self::report::Reports;
 use self::step::StepMemory;
-use self::trial::Trials;
 use crate::error::ensure;
-use crate::{Frame, Renderer, Result, Shader, Sprite, Surface};
+use crate::{Error, Frame, Renderer, Result, Shader, Sprite, Surface};
 
 /// One entry in a list of effects. Each of the three converts into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +70,8 @@ impl From<Player> for PostStep {
 /// When a pass that could run as a compute dispatch does so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compute {
-    /// Where that has been measured to be faster. A pass's first runs try both ways.
+    /// On the GPUs of a maker where that was measured to be faster, which is NVIDIA, and from 16,384 pixels
+    /// on. Nothing is timed while a program runs, so a pass never changes its way.
     #[default]
     Measured,
     /// Wherever it gives the same picture.
@@ -106,13 +108,12 @@ pub(crate) struct Post {
     players: SlotMap<Player, PlayerInfo>,
     pool: Pool,
     groups: Groups,
-    trials: Trials,
     reports: Reports,
     /// Only its memory is kept.
     graph: Graph,
     steps: StepMemory,
-    /// The asset epoch at which everything above was last checked for shaders that are gone.
-    swept: u64,
+    /// The recordings before this one have no checkpoints left.
+    confirmed: u64,
 }
 
 impl Frame<'_> {
@@ -156,6 +157,8 @@ impl Renderer {
 
     /// Makes, ahead of time, the merged shaders, pipelines and surfaces for [`Renderer::post_process`] or,
     /// without a target, for [`Frame::post`] on a picture like `source`. It draws nothing.
+    ///
+    /// A merged shader that is made this way stays until one of its shaders is freed or reloaded.
     pub fn prepare_post<S: Step>(
         &mut self,
         source: impl Into<Sprite>,
@@ -188,13 +191,33 @@ impl Renderer {
     /// Called after each submission or recording.
     pub(crate) fn tidy_post(&mut self) {
         self.post.reports.publish();
-        self.post.trials.gather(&self.gpu.timings);
-        self.post.trials.age();
         self.age_pool();
-        if self.post.swept != self.assets.epoch {
-            self.sweep_groups();
-            self.post.trials.sweep(&self.assets);
-            self.post.swept = self.assets.epoch;
+        self.age_groups();
+    }
+
+    /// Puts chains and players back as they were before this recording, which is lost with all after it.
+    pub(crate) fn rewind_post(&mut self, recording: u64) {
+        let Post { chains, players, pool, .. } = &mut self.post;
+        chains.values_mut().for_each(|chain| chain.rewind(recording, pool));
+        players.values_mut().for_each(|player| player.rewind(recording, &self.assets, &mut self.list));
+    }
+
+    /// Lets go of what was kept in case the recordings before this one were lost.
+    pub(crate) fn confirm_post(&mut self, recording: u64) {
+        let Post { chains, players, pool, confirmed, .. } = &mut self.post;
+        if std::mem::replace(confirmed, recording) != recording {
+            chains.values_mut().for_each(|chain| chain.confirm(recording, pool));
+            players.values_mut().for_each(|player| player.confirm(recording));
         }
+    }
+
+    /// Whether a surface is one of a player's buffers, which only the player may free or resize.
+    pub(crate) fn is_player_buffer(&self, surface: Surface) -> bool {
+        self.post.players.values().any(|player| player.buffers().any(|buffer| buffer == surface))
+    }
+
+    /// Refuses a shader that post-processing made for itself. Only another renderer's handle can name one.
+    pub(crate) fn check_not_runner(&self, shader: Shader) -> Result<()> {
+        if self.post.groups.is_runner(shader) { Err(Error::Stale("shader")) } else { Ok(()) }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::Checkpoints;
 use crate::error::ensure;
 use crate::shader::{ChannelSource, MediaKind, PassKind, Project, ProjectPass, TextureKind};
 use crate::{Inputs, Mouse, Result, Sprite};
@@ -61,13 +62,24 @@ pub struct Playback {
     pub(super) keys: [[u8; KEYS]; 3],
     /// The position and the button, once the caller has given them.
     pointer: Option<(Vec2, bool)>,
-    mouse: Mouse,
     paused: bool,
+    pub(super) progress: Progress,
+    pub(super) earlier: Checkpoints<Progress>,
+}
+
+/// What running a frame changes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Progress {
+    mouse: Mouse,
     time: f64,
     /// Whether `time` is already that of the next frame.
     sought: bool,
     /// `None` before the first.
-    pub(super) frame: Option<i32>,
+    pub frame: Option<i32>,
+    /// A buffer is new or resized, so the buffers must run even in a pause.
+    pub renewed: bool,
+    /// The key presses that frames have used up since this was a checkpoint.
+    presses: [bool; KEYS],
 }
 
 impl Playback {
@@ -77,11 +89,16 @@ impl Playback {
             project,
             keys: [[0; KEYS]; 3],
             pointer: None,
-            mouse: Mouse::default(),
             paused: false,
-            time: 0.0,
-            sought: true,
-            frame: None,
+            progress: Progress {
+                mouse: Mouse::default(),
+                time: 0.0,
+                sought: true,
+                frame: None,
+                renewed: false,
+                presses: [false; KEYS],
+            },
+            earlier: Checkpoints::default(),
         }
     }
 
@@ -166,44 +183,66 @@ impl Playback {
 
     /// Goes back to frame 0 at time 0, with empty buffers.
     pub fn restart(&mut self) {
-        self.frame = None;
+        self.change_progress(|progress| progress.frame = None);
         self.seek(0.0);
     }
 
     /// Sets the next frame's `iTime`.
     pub fn seek(&mut self, seconds: f64) {
-        (self.time, self.sought) = (seconds, true);
+        self.change_progress(|progress| (progress.time, progress.sought) = (seconds, true));
+    }
+
+    /// Makes a change that holds even if the frames before it are lost.
+    pub(super) fn change_progress(&mut self, change: impl FnMut(&mut Progress)) {
+        self.earlier.iter_mut().chain([&mut self.progress]).for_each(change);
     }
 
     /// The latest frame's `iTime`.
     pub fn time(&self) -> f64 {
-        self.time
+        self.progress.time
     }
 
     /// The latest frame's `iFrame`.
     pub fn frame(&self) -> i32 {
-        self.frame.unwrap_or(0)
+        self.progress.frame.unwrap_or(0)
     }
 
-    /// Moves on by one of the renderer's frames, unless it is paused.
-    pub(super) fn advance(&mut self, outer: Inputs) -> Inputs {
-        let running = !self.paused && self.frame.is_some();
-        if !std::mem::take(&mut self.sought) && running {
-            self.time += f64::from(outer.time_delta);
+    /// Moves on by one of the renderer's frames, unless it is paused. The frame goes with this recording.
+    pub(super) fn advance(&mut self, outer: Inputs, recording: u64) -> Inputs {
+        self.earlier.save(recording, self.progress);
+        let Progress { mouse, time, sought, frame, renewed, .. } = &mut self.progress;
+        let running = !self.paused && frame.is_some();
+        if !std::mem::take(sought) && running {
+            *time += f64::from(outer.time_delta);
         }
-        let frame = self.frame().wrapping_add(running.into());
-        self.frame = Some(frame);
+        *renewed = false;
         Inputs {
-            time: self.time as f32,
+            time: *time as f32,
             time_delta: if running { outer.time_delta } else { Inputs::default().time_delta },
-            frame,
-            mouse: self.pointer.map_or(outer.mouse, |(position, down)| self.mouse.update(position, down)),
+            frame: *frame.insert(frame.unwrap_or(0).wrapping_add(running.into())),
+            mouse: self.pointer.map_or(outer.mouse, |(position, down)| mouse.update(position, down)),
             date: outer.date,
         }
     }
 
     pub(super) fn end_frame(&mut self) {
-        self.keys[PRESSED] = [0; KEYS];
+        let pressed = std::mem::replace(&mut self.keys[PRESSED], [0; KEYS]);
+        if let Some(checkpoint) = self.earlier.iter_mut().next_back() {
+            checkpoint.presses.iter_mut().zip(pressed).for_each(|(used, level)| *used |= level > 0);
+        }
+    }
+
+    /// Undoes the frames of this recording and the later ones, and says whether there were any.
+    pub(super) fn rewind(&mut self, recording: u64) -> bool {
+        let mut any = false;
+        for checkpoint in self.earlier.rewind(recording) {
+            for (level, _) in self.keys[PRESSED].iter_mut().zip(checkpoint.presses).filter(|(_, used)| *used)
+            {
+                *level = u8::MAX;
+            }
+            (self.progress, any) = (Progress { presses: [false; KEYS], ..checkpoint }, true);
+        }
+        any
     }
 }
 

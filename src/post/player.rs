@@ -6,12 +6,13 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 use slotmap::new_key_type;
 
+use super::Checkpoints;
 use super::cover::{Cover, Job, writes_every_pixel};
 use super::graph::default_format;
 use super::playback::{KEYS, Media, Playback, reads_channel};
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
-use crate::draw::Binding;
+use crate::draw::{Assets, Binding, DrawList};
 use crate::error::ensure;
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, TextureKind};
 use crate::{
@@ -20,6 +21,7 @@ use crate::{
 };
 
 const CUBE_SIDE: u32 = 1024;
+const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 const KEYBOARD_SIZE: UVec2 = UVec2::new(KEYS as u32, 3);
 
 new_key_type! {
@@ -40,6 +42,8 @@ struct Tab {
     /// The latest result first, then the other half of a double buffer. They are stored bottom row first,
     /// as on the site, so that growing or shrinking keeps the bottom left.
     surfaces: Vec<Surface>,
+    /// Which of them was the latest.
+    earlier: Checkpoints<Surface>,
 }
 
 struct Keyboard {
@@ -76,10 +80,12 @@ impl Renderer {
             }
             if needs(&before, at) == needs(&project, index) {
                 tab.surfaces = std::mem::take(&mut old[at].surfaces);
+                tab.earlier = std::mem::take(&mut old[at].earlier);
             }
         }
         self.post.players[player].tabs = tabs;
-        self.free_tabs(old)
+        self.free_tabs(old);
+        Ok(())
     }
 
     /// Frees a player with its buffers, but not the media that it was given.
@@ -88,11 +94,13 @@ impl Renderer {
         if let Some(keyboard) = info.keyboard {
             self.remove_sprite(keyboard.texture);
         }
-        self.free_tabs(info.tabs)
+        self.free_tabs(info.tabs);
+        Ok(())
     }
 
     /// A player's controls.
     pub fn playback(&mut self, player: Player) -> Result<&mut Playback> {
+        self.settle();
         Ok(&mut self.post.players.get_mut(player).ok_or(Error::Stale("player"))?.playback)
     }
 
@@ -102,7 +110,8 @@ impl Renderer {
     }
 
     /// The surface that holds the latest result of a buffer or of Cube A, once that has run. A buffer's first
-    /// row is the picture's bottom. The surface is the player's, and may be another after the next frame.
+    /// row is the picture's bottom. The surface is the player's, so it cannot be freed or resized, and may be
+    /// another after the next frame.
     pub fn player_buffer(&self, player: Player, pass: PassKind) -> Result<Option<Surface>> {
         Ok(self.player(player)?.latest(pass))
     }
@@ -128,19 +137,20 @@ impl Renderer {
     fn new_tabs(&mut self, project: &Project) -> Result<Vec<Tab>> {
         let mut tabs = Vec::new();
         for pass in project.passes() {
-            match self.add_shader(pass.program.clone()) {
-                Ok(shader) => {
-                    tabs.push(Tab { name: pass.program.name().into(), shader, surfaces: Vec::new() })
-                }
-                Err(error) => return self.free_tabs(tabs).and(Err(error)),
-            }
+            let shader = self.add_shader(pass.program.clone());
+            let shader = shader.inspect_err(|_| self.free_tabs(std::mem::take(&mut tabs)))?;
+            let (surfaces, earlier) = Default::default();
+            tabs.push(Tab { name: pass.program.name().into(), shader, surfaces, earlier });
         }
         Ok(tabs)
     }
 
-    fn free_tabs(&mut self, tabs: Vec<Tab>) -> Result<()> {
-        tabs.iter().flat_map(|tab| &tab.surfaces).for_each(|surface| self.remove_sprite(surface.sprite()));
-        tabs.iter().try_for_each(|tab| self.free_shader(tab.shader))
+    fn free_tabs(&mut self, tabs: Vec<Tab>) {
+        for tab in tabs {
+            tab.surfaces.iter().for_each(|surface| self.remove_sprite(surface.sprite()));
+            // This fails only if the caller has freed it already.
+            self.free_shader(tab.shader).ok();
+        }
     }
 
     pub(super) fn player_reads(&self, player: Player, target: Option<Surface>) -> bool {
@@ -157,14 +167,16 @@ impl Renderer {
         job: Job,
     ) -> Result<()> {
         self.check_media(player, input)?;
-        let renewed = self.fit_buffers(player, self.size_of(target)?)?;
+        self.post.players[player].tabs.iter().try_for_each(|tab| self.assets.shader(tab.shader).map(drop))?;
+        self.fit_buffers(player, self.size_of(target)?)?;
         self.update_keyboard(player)?;
 
-        let outer = self.inputs();
+        let (outer, recording) = (self.inputs(), self.gpu.next_recording());
         let playback = &mut self.post.players[player].playback;
-        let restarted = playback.frame.is_none();
-        let runs_buffers = job == Job::Prepare || restarted || renewed || !playback.is_paused();
-        let inputs = if job == Job::Draw { playback.advance(outer) } else { outer };
+        let restarted = playback.progress.frame.is_none();
+        let runs_buffers =
+            job == Job::Prepare || restarted || playback.progress.renewed || !playback.is_paused();
+        let inputs = if job == Job::Draw { playback.advance(outer, recording) } else { outer };
         if restarted && job == Job::Draw {
             self.clear_buffers(player);
         }
@@ -196,9 +208,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Makes or resizes the buffers, and says whether any changed.
-    fn fit_buffers(&mut self, player: Player, size: UVec2) -> Result<bool> {
-        let mut changed = false;
+    /// Makes or resizes the buffers.
+    fn fit_buffers(&mut self, player: Player, size: UVec2) -> Result<()> {
         for index in 0..self.post.players[player].tabs.len() {
             let project = &self.post.players[player].playback.project;
             let cube = project.passes()[index].kind == PassKind::Cubemap;
@@ -210,19 +221,20 @@ impl Renderer {
             };
             for half in 0..surfaces {
                 let tab = &self.post.players[player].tabs[index];
-                if let Some(&surface) = tab.surfaces.get(half) {
-                    changed |= self.size_of(surface)? != size;
-                    self.resize_surface(surface, size)?;
-                } else {
-                    let named = SurfaceOptions::named(&*tab.name).data();
-                    let options = SurfaceOptions { format, mipmaps, cube, storage: !cube, ..named };
-                    let surface = self.create_surface_with(size, options)?;
-                    self.post.players[player].tabs[index].surfaces.push(surface);
-                    changed = true;
+                match tab.surfaces.get(half) {
+                    Some(&surface) if self.size_of(surface)? == size => continue,
+                    Some(&surface) => self.reallocate_surface(surface, size)?,
+                    None => {
+                        let named = SurfaceOptions::named(&*tab.name).data();
+                        let options = SurfaceOptions { format, mipmaps, cube, storage: !cube, ..named };
+                        let surface = self.create_surface_with(size, options)?;
+                        self.post.players[player].tabs[index].surfaces.push(surface);
+                    }
                 }
+                self.post.players[player].playback.change_progress(|progress| progress.renewed = true);
             }
         }
-        Ok(changed)
+        Ok(())
     }
 
     fn clear_buffers(&mut self, player: Player) {
@@ -302,7 +314,7 @@ impl Renderer {
             self.turn_over(inverted, image, job)?;
         }
         if job == Job::Draw {
-            self.post.players[player].tabs[holder].surfaces.reverse();
+            self.post.players[player].tabs[holder].swap_halves(self.gpu.next_recording());
             self.post.reports.pending.push(PassReport { name, merged: Err(Hindrance::Project), compute });
         }
         Ok(())
@@ -322,8 +334,7 @@ impl Renderer {
             let binding = match self.post.players[player].channel(index, channel as u8, input) {
                 Some((binding, seconds)) => {
                     (*time, mipmaps) = (seconds.into(), mipmaps || binding.sampling.filter.uses_mipmaps());
-                    let mut own = self.post.players[player].tabs.iter().flat_map(|tab| &tab.surfaces);
-                    if own.all(|surface| surface.sprite() != binding.sprite) {
+                    if self.post.players[player].buffers().all(|own| own.sprite() != binding.sprite) {
                         self.refresh_mipmaps(binding.sprite, binding.sampling, job);
                     }
                     Binding {
@@ -337,7 +348,9 @@ impl Renderer {
                 }
             };
             let info = self.assets.shader(shader)?;
-            if channel == 0 {
+            // The caller may have replaced the shader by one of another dialect.
+            let Some(sampler) = info.interface().sampler_index(CHANNELS[channel]) else { continue };
+            if sampler == 0 {
                 // In WebGL, a sampler of the author's own that nobody sets reads the first channel.
                 let (before, samplers) =
                     (self.list.read_binding(shader, info, 0), &info.interface().samplers);
@@ -347,7 +360,7 @@ impl Renderer {
                     }
                 }
             }
-            self.list.write_binding(shader, info, channel, Some(binding));
+            self.list.write_binding(shader, info, sampler, Some(binding));
         }
         if self.program(shader)?.interface().uniform_index("iChannelTime").is_some() {
             self.set_uniform(shader, "iChannelTime", &times)?;
@@ -368,7 +381,39 @@ impl crate::Reload for Player {
     }
 }
 
+impl Tab {
+    /// Makes the half that this recording draws on the latest.
+    fn swap_halves(&mut self, recording: u64) {
+        if let [latest, _] = self.surfaces[..] {
+            self.earlier.save(recording, latest);
+            self.surfaces.reverse();
+        }
+    }
+}
+
 impl PlayerInfo {
+    pub(super) fn buffers(&self) -> impl Iterator<Item = Surface> {
+        self.tabs.iter().flat_map(|tab| &tab.surfaces).copied()
+    }
+
+    pub(super) fn confirm(&mut self, recording: u64) {
+        self.playback.earlier.confirm(recording).for_each(drop);
+        self.tabs.iter_mut().for_each(|tab| tab.earlier.confirm(recording).for_each(drop));
+    }
+
+    /// Undoes the frames of this recording and the later ones. Any that are still in `list` were built on
+    /// the lost ones, and would overwrite the halves that are the latest again, so they are cancelled.
+    pub(super) fn rewind(&mut self, recording: u64, assets: &Assets, list: &mut DrawList) {
+        for Tab { surfaces, earlier, .. } in &mut self.tabs {
+            if earlier.rewind(recording).last().is_some_and(|latest| latest != surfaces[0]) {
+                surfaces.reverse();
+            }
+        }
+        if self.playback.rewind(recording) {
+            self.buffers().for_each(|buffer| list.cancel_draws_on(assets.sprites[buffer.sprite()].texture));
+        }
+    }
+
     fn latest(&self, kind: PassKind) -> Option<Surface> {
         let index = self.playback.project.passes().iter().position(|pass| pass.kind == kind)?;
         self.tabs[index].surfaces.first().copied()

@@ -27,7 +27,7 @@ pub(super) enum Lease {
     Call,
     /// Until the next frame begins.
     Frame,
-    /// Until its chain replaces it.
+    /// Until its chain has replaced it, in a recording that is sure to run.
     History,
 }
 
@@ -57,7 +57,7 @@ impl Pool {
 impl Renderer {
     /// A surface with whatever pixels its last user left.
     pub(super) fn borrow_surface(&mut self, shape: Shape, lease: Lease) -> Result<Surface> {
-        let storage = self.post.options.compute != super::Compute::Never;
+        let storage = self.wants_compute().is_ok();
         let fits = |entry: &&mut Entry| {
             // A frame's picture reaches the caller, who may have freed or resized it.
             let intact = || self.assets.surface(entry.surface).is_ok_and(|(info, _)| info.size == shape.size);

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::shader::Obstacle;
 
@@ -29,8 +28,10 @@ pub(super) enum Hindrance {
     Size,
     #[error("the pass before does not store Rgba8")]
     Format,
-    #[error("it and the pass before differ in keeping a Shadertoy shader's alpha")]
+    #[error("it and a pass before differ in keeping a Shadertoy shader's alpha")]
     Alpha,
+    #[error("the passes before it fill one shader")]
+    Length,
     #[error("it filters or wraps its input, away from its own pixel")]
     Filter,
     #[error("a texture is read with mipmaps")]
@@ -41,10 +42,8 @@ pub(super) enum Hindrance {
     Target,
     #[error("it is too small to gain")]
     Small,
-    #[error("that has not been measured")]
-    Unmeasured,
-    #[error("a dispatch took {dispatch:.0?}, against {draw:.0?} for a draw")]
-    NoFaster { draw: Duration, dispatch: Duration },
+    #[error("that is not known to be faster on this device")]
+    Device,
 }
 
 /// `Ok` if the optimisation applies.

@@ -6,6 +6,7 @@ use glam::Vec4;
 
 use super::cover::{Cover, Job};
 use super::graph::{Graph, Node, Origin, Read, Work, default_format};
+use super::merge::alpha_of;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
 use super::{AnyStep, Step};
@@ -13,7 +14,7 @@ use crate::draw::Binding;
 use crate::error::ensure;
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::{Filter, Format, Renderer, Result, Shader, Sprite, Surface};
+use crate::{Filter, Format, Renderer, Result, Shader, ShadertoyAlpha, Sprite, Surface};
 
 struct Run<'a> {
     renderer: &'a mut Renderer,
@@ -34,6 +35,7 @@ impl Renderer {
         steps: &[S],
         job: Job,
     ) -> Result<Surface> {
+        self.settle();
         let mut graph = std::mem::take(&mut self.post.graph);
         let result = self.run_graph(&mut graph, source, target, &mut steps.iter().map(Step::step), job);
         self.post.graph = graph;
@@ -74,7 +76,7 @@ impl Run<'_> {
                 self.renderer.run_player(player, Some(input), target, self.job)?;
                 (1, Hindrance::Project)
             } else {
-                let stage = self.renderer.next_stage(&self.graph.nodes, first);
+                let stage = self.renderer.next_stage(&self.graph.nodes, first, self.job);
                 self.shaders(first..first + stage.count, stage.runner, apart)?;
                 (stage.count, stage.end)
             };
@@ -111,7 +113,7 @@ impl Run<'_> {
             source,
             sampling: input.sampling,
             target,
-            alpha: nodes[0].alpha,
+            alpha: alpha_of(nodes).unwrap_or(ShadertoyAlpha::Opaque),
             bottom_up: false,
             background: Some(Vec4::ZERO),
             compute: require(!nodes.iter().any(|node| node.picks_mipmaps), Hindrance::Mipmaps)
@@ -137,15 +139,19 @@ impl Run<'_> {
             Origin::Node(index) => {
                 self.graph.nodes[index].result.expect("a node that is read ends its stage")
             }
-            Origin::History(chain, index, size) => match self.renderer.post.chains[chain].history[index] {
-                Some(surface) => surface,
-                None => {
-                    let shape = Shape { size, format: Format::Rgba8, ..self.full };
-                    let blank = self.renderer.borrow_surface(shape, Lease::Pass)?;
-                    self.renderer.canvas_on(blank).clear(Vec4::ZERO);
-                    blank
+            Origin::History(chain, index, size) => {
+                let last = self.renderer.post.chains[chain].history[index].surface;
+                // The caller may have freed it, by a handle from when it was a frame's picture.
+                match last.filter(|&surface| self.renderer.assets.surface(surface).is_ok()) {
+                    Some(surface) => surface,
+                    None => {
+                        let shape = Shape { size, format: Format::Rgba8, ..self.full };
+                        let blank = self.renderer.borrow_surface(shape, Lease::Pass)?;
+                        self.renderer.canvas_on(blank).clear(Vec4::ZERO);
+                        blank
+                    }
                 }
-            },
+            }
         };
         Ok(surface.sprite())
     }
@@ -250,16 +256,11 @@ impl Run<'_> {
     }
 
     fn keep_history(&mut self) {
-        let post = &mut self.renderer.post;
+        let (recording, post) = (self.renderer.gpu.next_recording(), &mut self.renderer.post);
         for node in &self.graph.nodes {
             let Work::Shader(_, Some((chain, index))) = node.work else { continue };
             let Some(history) = post.chains[chain].history.get_mut(index) else { continue };
-            let result = node.result.filter(|_| node.kept);
-            for (surface, lease) in
-                [(std::mem::replace(history, result), Lease::Free), (result, Lease::History)]
-            {
-                surface.into_iter().for_each(|surface| post.pool.set_lease(surface, lease));
-            }
+            history.advance(node.result.filter(|_| node.kept), recording, &mut post.pool);
         }
     }
 }

@@ -101,7 +101,10 @@ impl Renderer {
     ) -> Result<()> {
         let Post { steps, chains, .. } = &mut self.post;
         steps.list.clear();
-        for &chain in &steps.chains[..std::mem::take(&mut steps.chains_used)] {
+        // Another renderer's handle may have named one of these, and freed it.
+        steps.chains.retain(|&chain| chains.contains_key(chain));
+        steps.chains_used = 0;
+        for &chain in &steps.chains {
             steps.spare_passes.append(&mut chains[chain].passes);
         }
         let mut steps = Steps { post: &mut self.post, assets: &self.assets, full };

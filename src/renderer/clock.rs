@@ -5,6 +5,7 @@ use std::time::Instant;
 use glam::Vec4;
 
 use crate::Inputs;
+use crate::post::Checkpoints;
 
 #[derive(Default)]
 pub(super) struct Clock {
@@ -14,6 +15,10 @@ pub(super) struct Clock {
     manual: bool,
     /// When the first and the latest frame began.
     span: Option<(Instant, Instant)>,
+    /// The numbers of the frames that may yet be lost.
+    unsure: Checkpoints<i32>,
+    /// The number of a lost frame, which the next takes over, so that shaders see every number.
+    lost: Option<i32>,
 }
 
 impl Clock {
@@ -33,7 +38,17 @@ impl Clock {
         (self.inputs, self.seconds)
     }
 
-    pub fn begin_frame(&mut self) {
+    /// The frames of this recording and the later ones are lost.
+    pub fn rewind(&mut self, recording: u64) {
+        self.lost = self.unsure.rewind(recording).last().or(self.lost);
+    }
+
+    pub fn confirm(&mut self, recording: u64) {
+        self.unsure.confirm(recording).for_each(drop);
+    }
+
+    /// Begins a frame that goes with this recording.
+    pub fn begin_frame(&mut self, recording: u64) {
         if self.manual {
             return;
         }
@@ -43,6 +58,8 @@ impl Clock {
             self.inputs.frame = self.inputs.frame.wrapping_add(1);
             self.inputs.time_delta = (now - std::mem::replace(latest, now)).as_secs_f32();
         }
+        self.inputs.frame = self.lost.take().unwrap_or(self.inputs.frame);
+        self.unsure.save(recording, self.inputs.frame);
         self.seconds = (now - *first).as_secs_f64();
         self.inputs.time = self.seconds as f32;
         self.inputs.date = Inputs::today();

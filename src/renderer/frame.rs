@@ -52,6 +52,8 @@ impl Renderer {
             self.flush(false)?;
         }
         self.wait_for_slot()?;
+        self.settle();
+        self.relist_textures();
         self.refresh_output(output)?;
         self.take_turn(output);
         self.begin_post_frame();
@@ -70,7 +72,7 @@ impl Renderer {
     /// The clock moves when an output comes round again, so that several windows show the same moment.
     fn take_turn(&mut self, output: Output) {
         if self.outputs[output].had_turn || !self.outputs.values().any(|info| info.had_turn) {
-            self.clock.begin_frame();
+            self.clock.begin_frame(self.gpu.next_recording());
             self.outputs.values_mut().for_each(|info| info.had_turn = false);
         }
         self.outputs[output].had_turn = true;

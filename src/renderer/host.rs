@@ -106,7 +106,7 @@ impl Renderer {
     /// output is left out.
     ///
     /// # Errors
-    /// On any error nothing has been recorded. The draws are dropped, and the uploads stay pending.
+    /// On any error nothing has been recorded. The draws are dropped, and the uploads and copies stay pending.
     ///
     /// # Safety
     /// `commands` is a primary command buffer for the adopted queue family, recording and outside any
@@ -144,7 +144,7 @@ impl Renderer {
             self.queue.is_none(),
             "only a renderer on a host's device records; use `present` or `submit`"
         );
-        self.finish_canvas();
+        self.settle();
         // SAFETY: the caller's promise.
         let result = unsafe { self.gpu.record(&mut self.list, commands, destination) };
         self.start_next_list(result.is_ok());
@@ -170,11 +170,13 @@ impl Renderer {
     pub fn submitted(&mut self, recording: Recording) -> Result<()> {
         self.gpu.check_owner(recording)?;
         self.gpu.submitted(recording);
+        self.relist_textures();
         self.take_draw_error()
     }
 
     /// Reports that a recording will never be submitted, and so neither will the later ones so far.
-    /// Their draws are lost, and their uploads go with the next recording.
+    /// Their draws are lost, and nothing else: their uploads, copies and readbacks go with the next recording,
+    /// and players, chains and the frame number are as they were before.
     ///
     /// # Errors
     /// If the recording is another renderer's.
@@ -184,6 +186,7 @@ impl Renderer {
     pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
         self.gpu.check_owner(recording)?;
         self.gpu.discarded(recording);
+        self.settle();
         Ok(())
     }
 
@@ -198,6 +201,7 @@ impl Renderer {
         self.gpu.check_owner(recording)?;
         // SAFETY: the caller's promise.
         unsafe { self.gpu.finished(recording) };
+        self.relist_textures();
         Ok(())
     }
 

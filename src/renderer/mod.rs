@@ -8,9 +8,11 @@ mod frame;
 mod host;
 mod images;
 mod layers;
+mod losses;
 mod meshes;
 mod output;
 mod readback;
+mod relist;
 #[cfg(feature = "compiler")]
 mod reload;
 mod scaling;
@@ -94,6 +96,8 @@ pub struct Renderer {
     shader_cache: Option<crate::shader::Cache>,
     pub(crate) assets: Assets,
     pub(crate) list: DrawList,
+    /// Where copies are drawn, on their way to the pending transfers.
+    side_list: Option<Box<DrawList>>,
     pub(crate) post: crate::post::Post,
     primary: Output,
     /// The output of a frame that has begun and not ended.
@@ -132,6 +136,7 @@ impl Renderer {
             shader_cache: cache_dir.map(crate::shader::Cache::new),
             assets: Assets::default(),
             list: DrawList::new(),
+            side_list: None,
             post: Default::default(),
             primary: Output::default(),
             open_frame: None,
@@ -192,6 +197,7 @@ impl Renderer {
             self.flush(false)?;
         }
         self.queue.as_mut().ok_or_else(host_never_waits)?.wait_for_all(&mut self.gpu)?;
+        self.relist_textures();
         self.take_draw_error()
     }
 
@@ -235,7 +241,7 @@ impl Renderer {
     /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
     pub(crate) fn finish_canvas(&mut self) -> Order {
         if !self.list.finish() {
-            self.gpu.resources.pending.detach_from_commands();
+            self.gpu.drop_draws();
         }
         self.upload_glyphs();
         Order::After(self.list.commands.len())
@@ -247,7 +253,7 @@ impl Renderer {
 
     /// Submits the list, and says whether a window's image was drawn. With `last`, that image is then ready to present.
     fn flush(&mut self, last: bool) -> Result<bool> {
-        self.finish_canvas();
+        self.settle();
         self.queue.as_ref().ok_or_else(host_never_waits)?;
         let result = self.submit_list(last);
         self.start_next_list(result.is_ok());
@@ -274,14 +280,16 @@ impl Renderer {
     }
 
     fn start_next_list(&mut self, recorded: bool) {
+        if !recorded {
+            self.gpu.drop_list(&self.list);
+        }
         self.list.reset();
         self.output_drawn = false;
-        if !recorded {
-            self.gpu.resources.pending.detach_from_commands();
-        }
+        self.settle();
         self.release_freed_plots();
         self.evict_glyphs();
         self.tidy_post();
+        self.relist_textures();
     }
 
     /// Keeps a long run of loading from piling up in memory.

@@ -22,7 +22,7 @@ new_key_type! {
 #[derive(Clone, Debug)]
 pub struct OutputOptions {
     /// The application surface's size, which [`Renderer::resize_surface`] can change later. With
-    /// `None` it follows the output's.
+    /// `None` it follows the output's until then.
     pub application_size: Option<UVec2>,
     /// The application surface's format and sample count.
     pub application: SurfaceOptions,
@@ -202,7 +202,7 @@ impl Renderer {
             return Ok(());
         }
         let target = info.target;
-        self.resize_surface(target, size)
+        self.reallocate_surface(target, size)
     }
 
     /// Changes how an output shows its application surface.
@@ -284,15 +284,22 @@ impl Renderer {
         self.fit_surfaces(output)
     }
 
+    /// If this is an application surface, it stops following its output's size.
+    pub(super) fn fix_application_size(&mut self, surface: Surface, size: UVec2) {
+        for info in self.outputs.values_mut().filter(|info| info.application == surface) {
+            info.options.application_size = Some(size);
+        }
+    }
+
     fn fit_surfaces(&mut self, output: Output) -> Result<()> {
         let (size, info) = (self.output_size(output)?, &self.outputs[output]);
         let (application, intermediate, target) = (info.application, info.intermediate, info.target);
         if info.options.application_size.is_none() {
-            self.resize_surface(application, size)?;
+            self.reallocate_surface(application, size)?;
         }
         let texture = self.assets.sprites[target.sprite()].texture;
         if let Some(intermediate) = intermediate {
-            self.resize_surface(intermediate, size)?;
+            self.reallocate_surface(intermediate, size)?;
         } else if self.gpu.resources.texture(texture).refuses_blending {
             self.outputs[output].intermediate =
                 Some(self.create_surface_with(size, SurfaceOptions::named("GUI").data())?);

@@ -47,12 +47,15 @@ impl Renderer {
     }
 
     /// The pixels, if they have arrived; the handle is then spent. This never waits.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if there is no room for them. The handle can then be tried again.
     pub fn take_readback(&mut self, readback: Readback) -> Result<Option<Pixels>> {
         let buffer = self.readbacks.get(readback).ok_or(Error::Stale("readback"))?.buffer;
         if let Some(queue) = &mut self.queue {
             queue.poll(&mut self.gpu)?;
         }
-        let Some(bytes) = self.gpu.take_download(buffer) else { return Ok(None) };
+        let Some(bytes) = self.gpu.take_download(buffer)? else { return Ok(None) };
         Ok(self.readbacks.remove(readback).map(|info| Pixels { bytes, ..info.pixels }))
     }
 

@@ -42,6 +42,7 @@ impl Renderer {
     pub fn replace_shader(&mut self, shader: Shader, program: Program) -> Result<()> {
         self.assets.shader(shader)?;
         ensure!(!self.assets.stock.contains(&shader), "a stock shader cannot be replaced; load a copy of it");
+        self.check_not_runner(shader)?;
         let new = ShaderInfo::new(program.clone(), self.gpu.resources.add_program(program)?);
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];
@@ -59,6 +60,7 @@ impl Renderer {
             !self.assets.stock.contains(&shader),
             "a stock shader belongs to the renderer, and cannot be freed"
         );
+        self.check_not_runner(shader)?;
         let info = self.assets.shaders.remove(shader).ok_or(Error::Stale("shader"))?;
         self.list.forget_shader(shader);
         self.gpu.resources.release(Doomed::Program(info.id));

@@ -330,21 +330,26 @@ impl Renderer {
             ]
         };
         let rect = |x: [f32; 2], y: [f32; 2]| Rect { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) };
-        let mut canvas = self.canvas_on(page);
-        canvas.set_blend(Blend::OFF);
-        for ((from_x, to_x), (from_y, to_y)) in spans(0).into_iter().flat_map(|x| spans(1).map(|y| (x, y))) {
-            canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));
-        }
-        canvas.build_mipmaps(page);
+        let copied = self.draw_surely(page, |canvas| {
+            canvas.set_blend(Blend::OFF);
+            for ((from_x, to_x), (from_y, to_y)) in
+                spans(0).into_iter().flat_map(|x| spans(1).map(|y| (x, y)))
+            {
+                canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));
+            }
+            canvas.build_mipmaps(page);
+        });
         self.assets.sprites.remove(page.sprite());
-        Ok(self.assets.sprites.insert(info))
+        let sprite = self.assets.sprites.insert(info);
+        copied.map(|()| sprite).inspect_err(|_| self.remove_sprite(sprite))
     }
 
     /// Frees a sprite. Draws that were made with it still show it.
     pub fn free_sprite(&mut self, sprite: Sprite) -> Result<()> {
         let info = self.assets.sprite(sprite)?;
         let owned_elsewhere = matches!(info.placement, Placement::Renderer | Placement::Depth(_))
-            || self.outputs.values().any(|output| output.owns(Surface(sprite)));
+            || self.outputs.values().any(|output| output.owns(Surface(sprite)))
+            || self.is_player_buffer(Surface(sprite));
         ensure!(!owned_elsewhere, "`{}` belongs to the renderer, which frees it in its own time", info.name);
         self.remove_sprite(sprite);
         Ok(())

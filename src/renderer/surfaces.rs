@@ -115,9 +115,24 @@ impl Renderer {
     }
 
     /// Changes a surface's size. What fits of its pixels stays at the top left, and its depth starts
-    /// afresh. At the same size, nothing happens.
+    /// afresh. At the same size, it is left alone.
+    ///
+    /// An application surface keeps this size from then on, rather than follow its output's.
     pub fn resize_surface(&mut self, surface: Surface, size: impl Into<UVec2>) -> Result<()> {
-        let (size, (info, details)) = (size.into(), self.assets.surface(surface)?);
+        let (size, (info, _)) = (size.into(), self.assets.surface(surface)?);
+        ensure!(
+            !self.is_player_buffer(surface),
+            "`{}` is a player's buffer, which takes the size of what it is played on",
+            info.name
+        );
+        self.reallocate_surface(surface, size)?;
+        self.fix_application_size(surface, size);
+        Ok(())
+    }
+
+    /// Resizes a surface for its owner.
+    pub(crate) fn reallocate_surface(&mut self, surface: Surface, size: UVec2) -> Result<()> {
+        let (info, details) = self.assets.surface(surface)?;
         if info.size == size {
             return Ok(());
         }
@@ -136,12 +151,13 @@ impl Renderer {
         let mut old = std::mem::replace(&mut self.assets.sprites[surface.sprite()], new);
         old.surface = None;
         let (area, old) = (old.kept, self.assets.sprites.insert(old));
-        self.copy(old, area, surface, IVec2::ZERO);
+        let copied = self.copy(old, area, surface, IVec2::ZERO);
         self.remove_sprite(old);
-        Ok(())
+        copied
     }
 
     /// Copies a rectangle of one surface's bytes to a position in another: `surface_copy_part`.
+    /// Like an upload, it happens even if the frame's draws are lost.
     pub fn copy_surface(
         &mut self,
         from: Surface,
@@ -156,16 +172,15 @@ impl Renderer {
             "surface `{}` cannot be copied onto itself; go through a second surface",
             target.name
         );
-        self.copy(from.sprite(), area, to, position.into());
-        Ok(())
+        self.copy(from.sprite(), area, to, position.into())
     }
 
-    /// A draw rather than a transfer, so that formats and sample counts may differ.
-    fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) {
-        let mut canvas = self.canvas_on(to);
-        canvas.set_blend(Blend::OFF);
-        canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
-        canvas.build_mipmaps(to);
+    fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {
+        self.draw_surely(to, |canvas| {
+            canvas.set_blend(Blend::OFF);
+            canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
+            canvas.build_mipmaps(to);
+        })
     }
 
     /// A surface's depth buffer as a texture, with depth in its red channel: `surface_get_texture_depth`.

@@ -119,6 +119,9 @@ bitflags! {
         const OWN_ALPHA = 1 << 21;
         /// Shadertoy passes: the target's first row is the picture's bottom, as in OpenGL.
         const BOTTOM_UP = 1 << 22;
+        /// The draw is a post pass: white, at depth 0 and over its whole target. So a plain vertex stage may
+        /// be run for each pixel, as in a dispatch.
+        const PER_PIXEL = 1 << 23;
 
         const FIXED_FUNCTION =
             Self::ALPHA_TEST.bits() | Self::FOG.bits() | Self::LIGHTING.bits() | Self::CORNER_IDS.bits();

@@ -132,6 +132,11 @@ impl Program {
         Ok(reads)
     }
 
+    /// How many shaders' sources it was compiled from.
+    pub(crate) fn pass_count(&self) -> usize {
+        self.0.description.passes.len()
+    }
+
     /// Whether [`Self::merged`] made this of shaders with the same source as these.
     pub fn is_merge_of(&self, passes: &[Program]) -> bool {
         let sources = |program: &Program| -> Vec<_> {

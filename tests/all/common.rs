@@ -140,6 +140,13 @@ impl DerefMut for Rig {
     }
 }
 
+/// Passes a limit of the frame, so that all draws since the last submission are dropped.
+pub fn overfill(renderer: &mut Renderer) {
+    let (surface, vertices) = (renderer.create_surface((1, 1)).unwrap(), vec![0.0f32; 6 * 23_000_000]);
+    renderer.canvas_on(surface).draw(Vertices::new(Vertex::format(), Primitive::Points, &vertices));
+    renderer.free_surface(surface).unwrap();
+}
+
 pub fn image((width, height): (u32, u32), pixel: impl Fn(u32, u32) -> Rgba8) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| Rgba(pixel(x, y)))
 }

@@ -470,6 +470,8 @@ calls! {
     vkResetCommandPool(device: vk::Device, pool: vk::CommandPool, flags: u32) -> R;
     vkBeginCommandBuffer(commands: vk::CommandBuffer, info: Opaque) -> R;
     vkEndCommandBuffer(commands: vk::CommandBuffer) -> R;
+    vkCmdBindDescriptorSets(commands: vk::CommandBuffer, point: vk::PipelineBindPoint, layout: u64, first: u32, count: u32,
+        sets: *const vk::DescriptorSet, offset_count: u32, offsets: Opaque);
     vkCmdCopyBuffer(commands: vk::CommandBuffer, from: vk::Buffer, to: vk::Buffer, count: u32, regions: Opaque);
     vkCmdBeginDebugUtilsLabelEXT(commands: vk::CommandBuffer, label: *const vk::DebugUtilsLabelEXT<'static>);
     vkCmdEndDebugUtilsLabelEXT(commands: vk::CommandBuffer);

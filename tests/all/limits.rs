@@ -241,6 +241,40 @@ fn a_full_texture_table_costs_draws_until_there_is_room() {
 }
 
 #[test]
+fn textures_made_while_the_table_was_full_batch_once_it_has_room() {
+    let mut rig =
+        Rig::with(RendererOptions { texture_table: 12, page_size: 64, ..RendererOptions::default() });
+    let target = rig.create_surface((40, 20)).unwrap();
+    let fillers = [(); 12].map(|()| rig.create_surface((1, 1)).unwrap());
+    let own = rig.create_sprite(&image((1, 1), |_, _| RED), SpriteOptions::exact()).unwrap();
+    let (shared, neighbour) = (rig.solid((1, 1), GREEN), rig.solid((1, 1), BLUE));
+    let surface = rig.create_surface((1, 1)).unwrap();
+    let (depth, font) = (rig.depth_texture(surface).unwrap(), rig.default_font());
+    let draw = |rig: &mut Rig| {
+        let mut canvas = rig.canvas_on(surface);
+        canvas.clear(Colour::WHITE);
+        canvas.clear_depth(1.0);
+        let mut canvas = rig.canvas_on(target);
+        canvas.clear(Colour::BLACK);
+        for (x, sprite) in [own, shared, surface.sprite(), neighbour].into_iter().enumerate() {
+            canvas.draw(sprite.at((x as f32, 0.0)));
+        }
+        canvas.draw(font.text("ash").at((5.0, 2.0)));
+        let (picture, draws) = (rig.read(target), rig.stats().draws);
+        assert_eq!([0, 1, 2, 3].map(|x| picture.at(x, 0)), [RED, GREEN, WHITE, BLUE]);
+        assert_eq!(rig.paint((1, 1), |canvas| canvas.draw(depth.at((0.0, 0.0)))).at(0, 0)[0], 255);
+        (picture, draws)
+    };
+    let (before, draws) = draw(&mut rig);
+    assert_eq!(draws, 5);
+    fillers.into_iter().for_each(|filler| rig.free_surface(filler).unwrap());
+    rig.wait_until_idle().unwrap();
+    let (after, draws) = draw(&mut rig);
+    after.expect_like(&before, 0);
+    assert_eq!(draws, if rig.indexes_textures() { 1 } else { 5 });
+}
+
+#[test]
 fn a_frame_past_a_limit_is_dropped_and_the_next_is_right() {
     let mut rig = Rig::new();
     let shader =

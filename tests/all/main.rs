@@ -21,6 +21,7 @@ mod images;
 mod layers;
 mod lifetime;
 mod limits;
+mod losses;
 mod meshes;
 mod misuse;
 mod post;

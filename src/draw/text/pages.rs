@@ -374,6 +374,16 @@ impl GlyphPages {
         }
     }
 
+    /// Gives pages the ids that `relist` finds for them in the texture table. No list may be drawing from them.
+    pub fn relist(&mut self, mut relist: impl FnMut(TextureId) -> Option<TextureId>) {
+        for page in self.pages.values_mut() {
+            let moved = page.texture().and_then(|(old, flags)| Some((relist(old)?, flags - UNLISTED)));
+            if let Some(moved) = moved {
+                page.pin = Arc::new(moved.into());
+            }
+        }
+    }
+
     fn forget_homeless(&mut self) {
         self.glyphs.retain(|_, glyph| glyph.is_some_and(|glyph| self.pages.contains_key(glyph.page)));
     }

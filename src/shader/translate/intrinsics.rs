@@ -51,7 +51,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "gl_PointCoord" => Computed("gl_PointCoord"),
         "_pass" => Computed("is_pass"),
         "_bottomUp" => Computed("has(draw.flags, BOTTOM_UP)"),
-        "_opaque" => Computed("(MERGED || has(draw.flags, OPAQUE))"),
+        "_opaque" => Computed("has(draw.flags, OPAQUE)"),
         "_ownAlpha" => Computed("has(draw.flags, OWN_ALPHA)"),
         _ => return None,
     })

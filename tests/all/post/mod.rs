@@ -1,9 +1,11 @@
 //! Post-processing, Shadertoy projects and hot reload.
 
 mod chains;
+mod losses;
 mod optimised;
 mod player;
 mod reload;
+mod upkeep;
 
 use ashfx::glam::Vec3;
 use ashfx::shader::{Program, Source};

@@ -146,21 +146,67 @@ fn the_report_says_why() {
 }
 
 #[test]
-fn compute_is_tried_both_ways_and_then_settled() {
+fn the_device_decides_on_compute_and_no_frame_differs() {
+    for (vendor, dispatches) in [(0x10DE, 1), (0x1002, 0)] {
+        let vulkan = crate::intercept::Intercept::new();
+        vulkan.edit_properties(move |properties| properties.vendor_id = vendor);
+        let mut rig = Rig::on(Some(vulkan.loader()), RendererOptions::default());
+        let (shader, black) = (rig.fragment(ADD), texture(&mut rig, (1, 1), |_, _| BLACK));
+        let (chain, target) = (rig.create_chain([add(shader, 70)]).unwrap(), target(&mut rig, (128, 128)));
+        rig.prepare_post(black, target, &[chain]).unwrap();
+        let pipelines = rig.memory().pipelines_created;
+        for _ in 0..16 {
+            rig.post_process(black, target, &[chain]).unwrap();
+            rig.read(target).expect(127, 127, grey(70));
+            assert_eq!((rig.stats().dispatches, rig.memory().pipelines_created), (dispatches, pipelines));
+        }
+    }
+}
+
+#[test]
+fn every_way_gives_a_pass_the_same_coordinates_to_the_bit() {
     let mut rig = Rig::new();
-    let (shader, black) = (rig.fragment(ADD), texture(&mut rig, (1, 1), |_, _| BLACK));
-    let (chain, target) = (rig.create_chain([add(shader, 70)]).unwrap(), target(&mut rig, (128, 128)));
-    let mut run = || {
-        rig.post_process(black, target, &[chain]).unwrap();
-        rig.read(target).expect(127, 127, grey(70));
-        rig.stats().dispatches
-    };
-    let dispatches: Vec<_> = (0..20).map(|_| run()).collect();
-    assert_eq!((dispatches[0], dispatches[..12].iter().sum()), (0, 6));
-    assert!(dispatches[12..].iter().all(|&count| count == dispatches[12]));
-    let verdict = rig.post_report()[0].computed();
-    assert!(verdict.as_ref().map_or_else(|why| why.contains("a dispatch took"), |()| dispatches[12] == 1));
-    assert_eq!(rig.timings().len(), 2);
+    let bodies = [
+        "vec4(step(1.5, mod(v_vTexcoord * ash_Resolution, 3.0)), 0.0, 1.0)",
+        "vec4(fract(v_vTexcoord * 8388608.0), fract(v_vTexcoord * 65536.0))",
+    ];
+    let (copy, white) = (rig.fragment(COPY), rig.white());
+    for body in bodies {
+        let shader = rig.fragment(&format!("void main() {{ gl_FragColor = {body}; }}"));
+        for size in [(90, 45), (37, 180)] {
+            rig.set_post_options(PostOptions::PLAIN);
+            let plain = processed(&mut rig, white, size, &[shader]);
+            assert!(plain.count(|pixel| pixel != plain.at(0, 0)) > 1000);
+            for (options, steps) in [
+                (DISPATCHED, &[shader][..]),
+                (MERGED, &[shader, copy]),
+                (MERGED, &[copy, shader]),
+                (BOTH, &[copy, shader, copy]),
+            ] {
+                rig.set_post_options(options);
+                processed(&mut rig, white, size, steps).expect_like(&plain, 0);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_mix_of_passes_keeps_the_alpha_that_it_would_alone() {
+    let mut rig = Rig::new();
+    let fade =
+        "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p / iResolution.xy); c.a *= 0.5; }";
+    let (fade, copy) = (toy(&mut rig, fade), rig.fragment(COPY));
+    let kinds = [Pass::new(fade).with_written_alpha(), Pass::new(fade), Pass::new(copy)];
+    let source = texture(&mut rig, (2, 2), |_, _| [90, 60, 30, 160]);
+    for mix in 0..27 {
+        let picks = [mix % 3, mix / 3 % 3, mix / 9];
+        let alpha = picks.iter().fold(160u8, |alpha, &pick| [alpha.div_ceil(2), 255, alpha][pick]);
+        let chain = rig.create_chain(picks.map(|pick| kinds[pick].clone())).unwrap();
+        rig.set_post_options(if mix % 2 == 0 { MERGED } else { BOTH });
+        processed(&mut rig, source, (2, 2), &[chain]).expect(1, 1, [90, 60, 30, alpha]);
+        let agree = !picks.contains(&0) || !picks.contains(&1);
+        assert_eq!(rig.stats().draws + rig.stats().dispatches == 1, agree, "{picks:?}");
+    }
 }
 
 #[test]

@@ -6,23 +6,23 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const A: &str = "4dXGR8";
+pub(super) const A: &str = "4dXGR8";
 const B: &str = "XsXGR8";
 const CUBE: &str = "4dX3Rr";
 
 /// `settings` is a filter, a wrap mode and a vflip.
-fn input(channel: u8, kind: &str, id: &str, settings: &str) -> Value {
+pub(super) fn input(channel: u8, kind: &str, id: &str, settings: &str) -> Value {
     let [filter, wrap, vflip] = settings.split(' ').collect::<Vec<_>>()[..] else { panic!("{settings}") };
     let sampler = json!({ "filter": filter, "wrap": wrap, "vflip": vflip });
     json!({ "channel": channel, "type": kind, "id": id, "filepath": format!("/media/{id}"), "sampler": sampler })
 }
 
-fn buffer(channel: u8, id: &str) -> Value {
+pub(super) fn buffer(channel: u8, id: &str) -> Value {
     input(channel, "buffer", id, "nearest clamp true")
 }
 
 /// `body` sets `c` for the pixel `p`, where `HERE` reads a channel.
-fn tab(kind: &str, id: &str, inputs: &[Value], body: &str) -> Value {
+pub(super) fn tab(kind: &str, id: &str, inputs: &[Value], body: &str) -> Value {
     let head = if kind == "cubemap" {
         "mainCubemap(out vec4 c, vec2 p, vec3 o, vec3 ray)"
     } else {
@@ -31,18 +31,18 @@ fn tab(kind: &str, id: &str, inputs: &[Value], body: &str) -> Value {
     json!({ "type": kind, "inputs": inputs, "outputs": [{ "id": id }], "code": format!("void {head} {{ {body} }}") })
 }
 
-fn image_tab(inputs: &[Value], body: &str) -> Value {
+pub(super) fn image_tab(inputs: &[Value], body: &str) -> Value {
     tab("image", "4dfGRr", inputs, body)
 }
 
-fn export(tabs: &[Value]) -> Value {
+pub(super) fn export(tabs: &[Value]) -> Value {
     let common =
         json!({ "type": "common", "code": "#define HERE(channel) texelFetch(channel, ivec2(p), 0)" });
     json!({ "info": { "name": "Test" }, "renderpass": ([tabs, &[common]].concat()) })
 }
 
 #[track_caller]
-fn project(export: &Value) -> Project {
+pub(super) fn project(export: &Value) -> Project {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("test.json");
     std::fs::write(&path, export.to_string()).unwrap();

@@ -61,6 +61,9 @@ fn fragment_stage(translation: &Translation, variant: Variant) -> String {
     for (packed, part) in declare_varyings(&mut text, "in", read.len()).zip(&read) {
         put!(main, "{part} = {packed};");
     }
+    if variant == Variant::BoundSprites {
+        main += &super::pixel::exact_varyings(&mut text, translation);
+    }
     put!(main, "{}();", fragment.run());
     for (location, output) in linked.outputs.iter().enumerate() {
         let Some(output) = output else { continue };

@@ -14,6 +14,7 @@ use crate::shader::{Dialect, InputReads, Variant};
 /// `MATRIX_WORLD_VIEW_PROJECTION`'s first slot in the environment.
 const CAMERA_SLOT: usize = 16;
 const WHOLE_PAGE: &str = "vec4(0.0, 0.0, 1.0, 1.0)";
+const PIXEL_VERTEX: &str = include_str!("../glsl/pixel_vertex.glsl");
 
 pub fn compute(translation: &Translation) -> String {
     let always = Switches::STEADY | Switches::PASS;
@@ -55,30 +56,48 @@ pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
     [vertex.finish(), fragment.finish()]
 }
 
+/// Code that gives a drawn post pass the varyings that it would have as a dispatch or when merged, in place
+/// of the interpolated ones, which round differently.
+pub(super) fn exact_varyings(text: &mut Text, translation: &Translation) -> String {
+    let linked = &translation.passes[0];
+    // A Shadertoy pass takes its coordinates from the pixel anyway.
+    let uses_varyings = linked.dialect != Dialect::Shadertoy && !linked.varyings.is_empty();
+    if !uses_varyings || translation.analyses[0].traits.per_pixel.is_err() {
+        return String::new();
+    }
+    text.runtime += PIXEL_VERTEX;
+    let varyings = varyings_at_pixel(text, translation, 0);
+    format!("if (is_pass && has(draw.flags, PER_PIXEL)) {{\npixel = gl_FragCoord.xy;\n{varyings}}}\n")
+}
+
+/// Defines a pass's vertex stage. Returns code that runs it at `pixel`, and feeds the fragment stage.
+fn varyings_at_pixel(text: &mut Text, translation: &Translation, pass: usize) -> String {
+    let linked = &translation.passes[pass];
+    let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass });
+    let frame = if pass == 0 { "own_texture().frame" } else { WHOLE_PAGE };
+    UnitWriter::new(text, translation, vertex).write();
+    let attributes = feed_from_vertex(vertex, &linked.attributes);
+    let mut code = format!("Vertex vertex = pixel_vertex({frame});\n{attributes}{}();\n", vertex.run());
+    for &(from, to) in &linked.varyings {
+        for (read, written) in components(fragment, to).into_iter().zip(components(vertex, from)) {
+            put!(code, "{read} = {written};");
+        }
+    }
+    code
+}
+
 /// Defines `vec4 passN()` for each pass: its colour at `pixel`.
 fn passes(translation: &Translation, runtime: Runtime) -> Text {
     let mut text = runtime.start();
-    text.runtime += include_str!("../glsl/pixel.glsl");
+    text.runtime.extend([PIXEL_VERTEX, include_str!("../glsl/pixel.glsl")]);
     for (pass, linked) in translation.passes.iter().enumerate() {
-        let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass });
+        let fragment = Names { unit: &linked.fragment, pass };
         let mut body = String::new();
-        let frame = if pass == 0 { "own_texture().frame" } else { WHOLE_PAGE };
         if pass > 0 {
             body += &define_input(&mut text, translation, pass);
         }
-        UnitWriter::new(&mut text, translation, vertex).write();
+        body += &varyings_at_pixel(&mut text, translation, pass);
         UnitWriter::new(&mut text, translation, fragment).write();
-        put!(
-            body,
-            "Vertex vertex = pixel_vertex({frame});\n{}{}();",
-            feed_from_vertex(vertex, &linked.attributes),
-            vertex.run()
-        );
-        for &(from, to) in &linked.varyings {
-            for (read, written) in components(fragment, to).into_iter().zip(components(vertex, from)) {
-                put!(body, "{read} = {written};");
-            }
-        }
         let colour =
             linked.outputs[0].map_or("vec4(0.0)".to_owned(), |output| output_colour(fragment, output));
         put!(text.code, "vec4 pass{pass}() {{\n{body}{}();\nreturn {colour};\n}}", fragment.run());

@@ -16,7 +16,6 @@ pub struct Runtime<'a> {
     pub derivatives: bool,
     /// The switches that this shader cannot do without.
     pub always: Switches,
-    pub merged: bool,
 }
 
 impl<'a> Runtime<'a> {
@@ -27,7 +26,6 @@ impl<'a> Runtime<'a> {
             indexed: variant == Variant::IndexedSprites,
             derivatives: false,
             always: Switches::empty(),
-            merged: translation.passes.len() > 1,
         }
     }
 
@@ -42,7 +40,6 @@ impl<'a> Runtime<'a> {
             u8::from(self.indexed),
             u8::from(self.derivatives)
         );
-        put!(text, "#define MERGED {}", self.merged);
         let word = |byte: usize| byte as u32 / 4;
         let constants = [
             ("ALWAYS", self.always.bits()),

@@ -1,23 +1,8 @@
 // Full-screen passes as functions of the pixel, for dispatches and merged shaders.
 
-// The centre of the pixel that is being worked out.
-vec2 pixel;
-
 // Depth 0 under the default camera. A sprite is clockwise, and so shows its back.
 #define WINDOW_COORD vec4(pixel, 15999.0 / 31999.0, 1.0)
 #define FRONT_FACING false
-
-struct Vertex { vec4 position, colour, uv; };
-
-vec2 resolution() {
-    return uintBitsToFloat(word_pair(environment(), ENVIRONMENT_RESOLUTION));
-}
-
-// `frame` is the input's place on its page.
-Vertex pixel_vertex(vec4 frame) {
-    vec2 uv = frame.xy + pixel / resolution() * (frame.zw - frame.xy);
-    return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(uv, 0.0, 1.0));
-}
 
 // A draw turns NaN into 0 in a normalised target, which `imageStore` and `clamp` may not. NClamp does.
 #extension GL_EXT_spirv_intrinsics : require
