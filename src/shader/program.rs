@@ -152,7 +152,7 @@ impl Program {
         let refuse = |reason: &str| ShaderError::unusable(self.name(), reason);
         let stages = match &contents.packed {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
-            Some(packed) => packed.unpack(variant, self.name())?,
+            Some(packed) => packed.unpack(variant, &contents.description)?,
             #[cfg(feature = "compiler")]
             None => {
                 super::translate::translate(&contents.description.passes, |linked| linked.compile(variant))?

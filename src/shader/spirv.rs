@@ -14,14 +14,6 @@ pub(super) const MAGIC: u32 = 0x0723_0203;
 /// The words before a module's first instruction.
 pub(super) const HEADER_WORDS: usize = 5;
 
-/// SPIR-V's numbers for the stages.
-#[derive(Clone, Copy)]
-pub(super) enum Model {
-    Vertex = 0,
-    Fragment = 4,
-    Compute = 5,
-}
-
 /// SPIR-V written against the interface with bound textures in `docs/shader-interface.md`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spirv<'a> {

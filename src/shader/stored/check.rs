@@ -5,7 +5,6 @@
 use super::{Damage, Packed, require};
 use crate::shader::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use crate::shader::program::Description;
-use crate::shader::spirv::{HEADER_WORDS, MAGIC, Model};
 use crate::shader::{
     ChannelSource, Dialect, Interface, PassKind, ProjectPass, Storage, UniformInfo, Variant,
 };
@@ -126,29 +125,4 @@ pub(super) fn project(passes: &[ProjectPass]) -> Result<(), Damage> {
         }
     }
     Ok(())
-}
-
-/// Checks what a driver sizes its tables by and steps through a module with. What the code does is not checked.
-pub(super) fn module(words: &[u32], model: Model) -> Result<(), Damage> {
-    const VERSIONS: std::ops::RangeInclusive<u32> = 0x0001_0000..=0x0001_0600;
-    /// The specification's universal limit.
-    const MOST_IDS: u32 = 4_194_303;
-    const OP_ENTRY_POINT: u32 = 15;
-    const MAIN: u32 = u32::from_le_bytes(*b"main");
-
-    let Some((&[MAGIC, version, _generator, ids, 0], mut rest)) = words.split_first_chunk::<HEADER_WORDS>()
-    else {
-        return Err(Damage("its code is not SPIR-V"));
-    };
-    require(VERSIONS.contains(&version) && (1..=MOST_IDS).contains(&ids), "its SPIR-V has a bad header")?;
-    let mut has_entry = false;
-    while let Some(&first) = rest.first() {
-        let (length, opcode) = ((first >> 16) as usize, first & 0xFFFF);
-        require((1..=rest.len()).contains(&length), "its SPIR-V is cut short")?;
-        let instruction;
-        (instruction, rest) = rest.split_at(length);
-        has_entry |= opcode == OP_ENTRY_POINT
-            && matches!(*instruction, [_, stage, _, MAIN, 0, ..] if stage == model as u32);
-    }
-    require(has_entry, "a stage has no entry point")
 }

@@ -1,9 +1,11 @@
 //! The `.ashfx` file: a magic word, two version numbers, a checksum, and a body in postcard's encoding.
 //!
 //! Users ship these files, so each format has wire types of its own that never change: `v1` and `v2`. Every
-//! format is read and the latest is written. Whatever is read goes through `check` before anything uses it.
+//! format is read and the latest is written. Whatever is read goes through `check`, and its SPIR-V
+//! through `code`, before anything uses it.
 
 mod check;
+mod code;
 mod packing;
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
-use super::{Damage, check, from_bytes, to_bytes};
-use crate::shader::spirv::{HEADER_WORDS, Model};
+use super::code::{self, Model};
+use super::{Damage, from_bytes, to_bytes};
+use crate::shader::program::Description;
+use crate::shader::spirv::HEADER_WORDS;
 use crate::shader::{Program, ShaderError, Stages, Variant};
 
 const COMPRESSION_LEVEL: u8 = 9;
@@ -58,12 +60,11 @@ impl Packed {
         self.variants.iter().find(|(stored, _)| *stored == variant).map(|(_, numbers)| &numbers[..])
     }
 
-    /// `name` is the program's, for the error.
-    pub fn unpack(&self, variant: Variant, name: &str) -> Result<Stages, ShaderError> {
-        self.stages(variant).map_err(|damage| damage.in_file(name))
+    pub fn unpack(&self, variant: Variant, description: &Description) -> Result<Stages, ShaderError> {
+        self.stages(variant, description).map_err(|damage| damage.in_file(&description.name))
     }
 
-    fn stages(&self, variant: Variant) -> Result<Stages, Damage> {
+    fn stages(&self, variant: Variant, description: &Description) -> Result<Stages, Damage> {
         const MISSING: Damage = Damage("a stage is missing");
         let inflated =
             miniz_oxide::inflate::decompress_to_vec_with_limit(&self.deflated, MOST_INFLATED_BYTES)
@@ -72,7 +73,7 @@ impl Packed {
             let next = |rest| postcard::take_from_bytes::<&[u8]>(rest).ok();
             let mut modules = std::iter::successors(next(&inflated), |&(_, rest)| next(rest));
             let words = add_up(modules.nth(number as usize).ok_or(MISSING)?.0)?;
-            check::module(&words, model).map(|()| words)
+            code::check(&words, model, description).map(|()| words)
         };
         Ok(match (variant == Variant::Compute, self.modules_of(variant)) {
             (true, Some(&[compute])) => Stages::Compute(module(compute, Model::Compute)?),

@@ -1,8 +1,8 @@
 //! Files whose checksum is right and whose contents are not, and files of other ages.
 
+use super::code::Model;
 use super::*;
-use crate::shader::spirv::Model;
-use crate::shader::{ChannelSource, Interface, Obstacle, Stages, Storage, UniformInfo, Variant};
+use crate::shader::{ChannelSource, Interface, Obstacle, Stages, Storage, TextureKind, UniformInfo, Variant};
 
 const MEDLEY: &[u8] = include_bytes!("../../../tests/fixtures/released/medley.ashfx");
 const MIRROR: &[u8] = include_bytes!("../../../tests/fixtures/released/mirror.ashfx");
@@ -102,12 +102,26 @@ fn bad_code_is_refused_before_a_driver_sees_it() {
         assert_damaged(program.and_then(|program| program.stages(Variant::BoundSprites)), cause);
     }
 
-    let stages = Program::from_precompiled(MIRROR).unwrap().stages(Variant::Compute).unwrap();
+    let program = Program::from_precompiled(MIRROR).unwrap();
+    let stages = program.stages(Variant::Compute).unwrap();
     let Stages::Compute(module) = &*stages else { panic!() };
     for (place, word) in [(0, 0), (1, 0x0002_0000), (3, u32::MAX), (4, 1), (5, 17), (5, u32::MAX)] {
         let mut module = module.clone();
         module[place] = word;
-        assert!(check::module(&module, Model::Compute).is_err(), "word {place} may be {word}");
+        assert!(
+            code::check(&module, Model::Compute, &program.0.description).is_err(),
+            "word {place} may be {word}"
+        );
+    }
+}
+
+#[test]
+fn a_texture_is_never_bound_where_the_code_takes_another_kind() {
+    let edits: [fn(&mut Interface); 2] =
+        [|it| it.samplers[1].kind = TextureKind::Cube, |it| it.samplers.clear()];
+    for edit in edits {
+        let file = edited(MEDLEY, |body| edit(&mut body.programs[0].0.interface));
+        assert_damaged(Program::from_precompiled(&file).unwrap().stages(Variant::Mesh), "about a sampler");
     }
 }
 
