@@ -198,12 +198,16 @@ impl Pending {
     /// A texture stays if a readback or a copy still wants its pixels.
     pub(super) fn shed(&mut self, textures: &Slab<Texture>) -> Vec<Doomed> {
         let mut gone: FxHashSet<Doomed> = self.doomed.iter().copied().collect();
-        // Backwards, since a copy may lead to another.
-        for (_, transfer) in self.transfers.iter().rev() {
-            if !gone.contains(&transfer.target()) {
+        // Backwards, since a transfer to a released texture is wanted only if a later one reads that.
+        self.transfers.reverse();
+        self.transfers.retain(|(_, transfer)| {
+            let wanted = !gone.contains(&transfer.target());
+            if wanted {
                 transfer.sources().iter().for_each(|&source| _ = gone.remove(&Doomed::Texture(source)));
             }
-        }
+            wanted
+        });
+        self.transfers.reverse();
         let shed: Vec<_> = self.doomed.extract_if(.., |object| gone.contains(object)).collect();
         for object in &shed {
             if let Doomed::Texture(id) = object {

@@ -99,6 +99,95 @@ fn copies_survive_a_discarded_recording() {
     );
 }
 
+/// A change to the first pixel of the image with this number.
+#[derive(Clone, Copy)]
+enum Change {
+    Draw(usize, Rgba8),
+    Upload(usize, Rgba8),
+    Copy { from: usize, to: usize },
+}
+
+/// Works on surfaces at random while some submissions are lost, and checks each against a model.
+fn expect_only_draws_to_be_lost(
+    renderer: &mut Renderer,
+    run: impl Fn(&mut Renderer),
+    lose: impl Fn(&mut Renderer),
+) {
+    let (mut dice, pixel) = (fastrand::Rng::with_seed(5), PixelRect::new(0, 0, 1, 1));
+    let (mut colours, mut pending) = (Vec::new(), Vec::new());
+    let mut live: Vec<(usize, Surface)> = Vec::new();
+    for _ in 0..600 {
+        if live.len() < 2 || live.len() < 12 && dice.u8(..4) == 0 {
+            live.push((colours.len(), renderer.create_surface((2, 2)).unwrap()));
+            colours.push(CLEAR);
+            continue;
+        }
+        dice.shuffle(&mut live);
+        let ((number, surface), (from, source)) = (live[0], live[1]);
+        let colour = [dice.u8(..), dice.u8(..), 0, 255];
+        match dice.u8(..9) {
+            0 => {
+                renderer.canvas_on(surface).clear(Colour::from(colour));
+                pending.push(Change::Draw(number, colour));
+            }
+            1 => {
+                renderer.update_sprite(surface, (0, 0), &image((1, 1), |_, _| colour)).unwrap();
+                pending.push(Change::Upload(number, colour));
+            }
+            2 | 3 => {
+                renderer.copy_surface(source, pixel, surface, (0, 0)).unwrap();
+                pending.push(Change::Copy { from, to: number });
+            }
+            4 => renderer.resize_surface(surface, (dice.u32(1..5), dice.u32(1..5))).unwrap(),
+            5 | 6 => renderer.free_surface(live.swap_remove(0).1).unwrap(),
+            7 => {
+                lose(renderer);
+                pending.retain(|change| !matches!(change, Change::Draw(..)));
+            }
+            _ => {
+                let mut read = |&(number, surface): &(usize, Surface)| {
+                    (number, renderer.begin_readback(surface, pixel).unwrap())
+                };
+                let readbacks: Vec<(usize, _)> = live.iter().map(&mut read).collect();
+                run(renderer);
+                for change in pending.drain(..) {
+                    match change {
+                        Change::Draw(to, colour) | Change::Upload(to, colour) => colours[to] = colour,
+                        Change::Copy { from, to } => colours[to] = colours[from],
+                    }
+                }
+                for (number, readback) in readbacks {
+                    Picture(renderer.take_readback(readback).unwrap().unwrap()).expect(0, 0, colours[number]);
+                }
+            }
+        }
+    }
+    run(renderer);
+}
+
+#[test]
+fn random_work_loses_only_its_draws() {
+    // So small a table also has textures moving into it all the time.
+    let options = RendererOptions { texture_table: 8, page_size: 64, ..RendererOptions::default() };
+    let engine = Engine::new();
+    expect_only_draws_to_be_lost(
+        &mut Renderer::new(&unsafe { Device::adopt(engine.loan()) }.unwrap(), options.clone()).unwrap(),
+        |renderer| engine.flush(renderer).unwrap(),
+        |renderer| {
+            unsafe { renderer.record(engine.begin()).and_then(|lost| renderer.discarded(lost)) }.unwrap()
+        },
+    );
+    let vulkan = Intercept::new();
+    expect_only_draws_to_be_lost(
+        &mut Rig::on(Some(vulkan.loader()), options),
+        |renderer| renderer.wait_until_idle().unwrap(),
+        |renderer| {
+            vulkan.fail(vkQueueSubmit, 0, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
+            assert!(renderer.submit().is_err());
+        },
+    );
+}
+
 #[test]
 fn the_next_frame_takes_the_number_of_a_discarded_one() {
     let engine = Engine::new();
