@@ -10,7 +10,7 @@ use super::collage::GlyphImages;
 use super::label::{Bits, Label};
 use super::layout::Typesetter;
 #[cfg(feature = "text")]
-use super::outline::{Outline, Shaper, survive_damage};
+use super::outline::{Outline, Rasteriser, Shaper};
 use super::pages::GlyphPages;
 use super::{Strip, built_in};
 use crate::error::ensure;
@@ -30,7 +30,7 @@ pub(crate) enum Face {
     BuiltIn,
     Strip(Box<Strip>),
     #[cfg(feature = "text")]
-    Outline(Outline),
+    Outline(Box<Outline>),
 }
 
 /// A font at one size, in pixels.
@@ -108,7 +108,7 @@ pub(crate) struct Fonts {
     pub(super) images: Mutex<GlyphImages>,
     /// Made when a font file is first used. It is locked after any of the others.
     #[cfg(feature = "text")]
-    shaper: Mutex<Option<Box<Shaper>>>,
+    tools: Mutex<Option<Box<(Shaper, Rasteriser)>>>,
 }
 
 impl Default for Fonts {
@@ -122,7 +122,7 @@ impl Default for Fonts {
             typesetter: Mutex::default(),
             images: Mutex::default(),
             #[cfg(feature = "text")]
-            shaper: Mutex::default(),
+            tools: Mutex::default(),
         }
     }
 }
@@ -145,7 +145,7 @@ impl Fonts {
         self.stamp = new_stamp();
         #[cfg(feature = "text")]
         {
-            *lock(&self.shaper) = None;
+            *lock(&self.tools) = None;
         }
     }
 
@@ -178,7 +178,9 @@ impl Fonts {
             Face::BuiltIn => built_in::strip().shape(font, run).for_each(each),
             Face::Strip(strip) => strip.shape(font, run).for_each(each),
             #[cfg(feature = "text")]
-            Face::Outline(_) => self.with_shaper(|shaper| shaper.shape(font, run, backwards, each))?,
+            Face::Outline(_) => {
+                lock(&self.tools).get_or_insert_default().0.shape(self, font, run, backwards, each)?
+            }
         }
         Ok(())
     }
@@ -188,26 +190,22 @@ impl Fonts {
             Face::BuiltIn => built_in::strip().rasterise(key),
             Face::Strip(strip) => strip.rasterise(key),
             #[cfg(feature = "text")]
-            Face::Outline(outline) => self.with_shaper(|shaper| shaper.rasterise(outline, key)),
+            Face::Outline(_) => lock(&self.tools).get_or_insert_default().1.rasterise(self, key),
         }
     }
 
     #[cfg(feature = "text")]
-    fn with_shaper<R>(&self, work: impl FnOnce(&mut Shaper) -> Result<R>) -> Result<R> {
-        let outlines = self.faces.iter().filter_map(|(font, face)| match face {
-            Face::Outline(outline) => Some((font, outline)),
-            _ => None,
-        });
-        // It is put back only if no panic has left it halfway through something.
-        let mut kept = lock(&self.shaper);
-        let mut shaper = kept.take().unwrap_or_else(|| Box::new(Shaper::new(outlines)));
-        let result = survive_damage(|| work(&mut shaper)).ok_or_else(|| {
-            Error::Invalid(
-                "a label needs a glyph from a damaged font file; free that font, and replace the file".into(),
-            )
-        })?;
-        *kept = Some(shaper);
-        result
+    pub(super) fn outline(&self, font: Font) -> Result<&Outline> {
+        match self.face(font)? {
+            Face::Outline(outline) => Ok(outline),
+            _ => Err(Error::Stale("font")),
+        }
+    }
+
+    /// Those that came from font files.
+    #[cfg(feature = "text")]
+    pub(super) fn outlines(&self) -> impl Iterator<Item = (Font, &Outline)> {
+        self.faces.keys().filter_map(|font| Some((font, self.outline(font).ok()?)))
     }
 }
 

@@ -17,6 +17,24 @@ fn number_at(font: &[u8], at: usize) -> usize {
     u32::from_be_bytes(font[at..at + 4].try_into().unwrap()) as usize
 }
 
+/// DejaVu Sans with these tables, in place of ones that nothing here needs. Its glyph 43 is `H`.
+fn with_tables(tables: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
+    let mut bytes = dejavu("Sans");
+    for (old, (new, table)) in [b"FFTM", b"MATH"].into_iter().zip(tables) {
+        let (record, start) = (record_of(&bytes, old), bytes.len() as u32);
+        let fields = [**new, [0; 4], start.to_be_bytes(), (table.len() as u32).to_be_bytes()];
+        bytes[record..record + 16].copy_from_slice(fields.as_flattened());
+        bytes.extend(table);
+    }
+    let count = usize::from(bytes[5]);
+    bytes[12..].as_chunks_mut::<16>().0[..count].sort();
+    bytes
+}
+
+fn words(words: &[u16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_be_bytes()).collect()
+}
+
 #[test]
 fn a_file_loads_and_has_the_metrics_of_its_tables() {
     let mut rig = Rig::new();
@@ -119,16 +137,9 @@ fn fonts_of_one_family_stay_apart() {
 
 #[test]
 fn a_colour_glyph_keeps_its_colour_and_takes_the_labels_alpha() {
-    // Two tables that nothing here needs make way for ones that paint glyph 43, `H`, half-transparent green.
-    let layers: &[u16] = &[0, 1, 0, 14, 0, 20, 1, 43, 0, 1, 43, 0];
-    let palette: &[u16] = &[0, 1, 1, 1, 0, 14, 0, 0x00FF, 0x0080];
-    let mut bytes = dejavu("Sans");
-    for (old, new, words) in [(b"FFTM", b"COLR", layers), (b"GDEF", b"CPAL", palette)] {
-        let (record, start) = (record_of(&bytes, old), bytes.len() as u32);
-        let fields = [*new, [0; 4], start.to_be_bytes(), (2 * words.len() as u32).to_be_bytes()];
-        bytes[record..record + 16].copy_from_slice(fields.as_flattened());
-        bytes.extend(words.iter().flat_map(|word| word.to_be_bytes()));
-    }
+    // One layer, which is half-transparent green.
+    let layers = words(&[0, 1, 0, 14, 0, 20, 1, 43, 0, 1, 43, 0]);
+    let bytes = with_tables(&[(b"COLR", layers), (b"CPAL", words(&[0, 1, 1, 1, 0, 14, 0, 0x00FF, 0x0080]))]);
     let mut rig = Rig::new();
     let font = rig.create_font(bytes, FontOptions { size: 100.0, ..Default::default() }).unwrap();
     for margin in [0.0, 2.0] {
@@ -138,6 +149,59 @@ fn a_colour_glyph_keeps_its_colour_and_takes_the_labels_alpha() {
         assert!(distance(picture.at(14, 40), [0, 64, 0, 64]) <= 2, "{:?}", picture.at(14, 40));
         picture.expect(90, 40, [128, 0, 0, 128]);
     }
+}
+
+#[test]
+fn a_colour_glyph_may_have_a_gradient() {
+    let table = [
+        // The header of version 1, and a list of one glyph.
+        words(&[1, 0, 0, 0, 0, 0, 0, 0, 34, 0, 0, 0, 0, 0, 0, 0, 0]),
+        words(&[0, 1, 43, 0, 10]),
+        // Its own contour, around a gradient along the em, from the first colour to the second.
+        words(&[0x0A00, 6, 43]),
+        words(&[0x0400, 16, 0, 0, 2048, 0, 0, 2048]),
+        vec![0],
+        words(&[2, 0, 0, 0x4000, 0x4000, 1, 0x4000]),
+    ];
+    let red_and_blue = words(&[0, 2, 1, 2, 0, 14, 0, 0x0000, 0xFFFF, 0xFF00, 0x00FF]);
+    let mut rig = Rig::new();
+    let bytes = with_tables(&[(b"COLR", table.concat()), (b"CPAL", red_and_blue)]);
+    let font = rig.create_font(bytes, FontOptions { size: 100.0, ..Default::default() }).unwrap();
+    let picture = picture_of(&mut rig, (80, 100), font.text("H"));
+    picture.expect(14, 40, [218, 0, 37, 255]);
+    picture.expect(60, 40, [101, 0, 154, 255]);
+    picture.expect(37, 30, CLEAR);
+}
+
+#[test]
+fn a_bitmap_glyph_is_scaled_and_placed_by_its_strike() {
+    let mut png = std::io::Cursor::new(Vec::new());
+    image((8, 4), |_, _| [0, 0, 255, 128]).write_to(&mut png, ashfx::image::ImageFormat::Png).unwrap();
+    // At 16 pixels to the em, it starts 2 to the right of the pen and 4 above.
+    let glyph = [&words(&[2, 4])[..], b"png ", png.get_ref()].concat();
+    let whole = dejavu("Sans");
+    let count = number_at(&whole, number_at(&whole, record_of(&whole, b"maxp") + 8) + 2) as u16 as usize;
+    let offsets = (0..=count).map(|id| 4 * (count + 2) + if id > 43 { glyph.len() } else { 0 });
+    let offsets = offsets.flat_map(|offset| (offset as u32).to_be_bytes()).collect();
+    let table = [words(&[1, 1, 0, 1, 0, 12, 16, 72]), offsets, glyph].concat();
+    let mut rig = Rig::new();
+    let font = rig.create_font(with_tables(&[(b"sbix", table)]), FontOptions::default()).unwrap();
+    let picture =
+        picture_of(&mut rig, LINE, font.text("H").size(32.0).valign(VAlign::Baseline).at([0.0, 20.0]));
+    picture.expect_all(
+        |x, y| if (4..20).contains(&x) && (4..12).contains(&y) { [0, 0, 128, 128] } else { CLEAR },
+    );
+}
+
+#[test]
+fn a_subset_without_names_draws_as_the_whole_font_does() {
+    let mut bytes = dejavu("Sans");
+    let record = record_of(&bytes, b"name");
+    bytes[record + 3] = b'x';
+    let mut rig = Rig::new();
+    let fonts = [rig.create_font(bytes, FontOptions::default()).unwrap(), load(&mut rig, "Sans")];
+    let [nameless, named] = fonts.map(|font| picture_of(&mut rig, LINE, font.text("Subset")));
+    nameless.expect_like(&named, 0);
 }
 
 #[test]
@@ -189,6 +253,9 @@ fn what_is_not_a_whole_font_is_refused() {
     {
         expect_error(rig.create_font(bytes, named()), &["broken.ttf", "TrueType"]);
     }
+    for (tag, format) in [(b"wOFF", "a WOFF web font"), (b"wOF2", "a WOFF2 web font")] {
+        expect_error(rig.create_font([tag, &whole[..]].concat(), named()), &["broken.ttf", format]);
+    }
     expect_error(rig.create_font(&*whole, FontOptions { index: 1, ..named() }), &["no font 1"]);
     expect_error(rig.create_font(&*whole, FontOptions::crisp(f32::NAN)), &["size", "NaN"]);
     expect_error(rig.load_font("no/such.ttf"), &["no/such.ttf"]);
@@ -225,7 +292,7 @@ fn a_damaged_font_gives_an_error_or_odd_glyphs_and_harms_no_other() {
 }
 
 #[test]
-fn damage_that_shows_only_in_shaping_is_an_error_of_that_label() {
+fn damage_that_shows_only_in_drawing_is_an_error_of_that_label() {
     let mut bytes = dejavu("SansMono");
     let cmap = number_at(&bytes, record_of(&bytes, b"cmap") + 8);
     let mut subtables = (0..).map(|index| cmap + number_at(&bytes, cmap + 8 + 8 * index));
