@@ -11,6 +11,7 @@ use glam::Vec2;
 use rustc_hash::FxHasher;
 
 use super::quads::{Corner, Quad, Scratch, Span, clockwise, fan_quads};
+use crate::draw::text::direction;
 use crate::draw::{Canvas, Colour, Cull, DrawList, Rect};
 use crate::shader::abi::{Instance, QuadShape, RectShape, TextureValue, slots_of};
 
@@ -192,6 +193,10 @@ impl Canvas<'_> {
         let radius = figure.radii.max_element();
         let steps = if radius > 0.0 { steps_for(radius * magnification) } else { 0 };
 
+        if let Some(margin) = self.shape_margin() {
+            return self.draw_figure_as_mask(&figure, steps, pose, margin);
+        }
+
         let symmetric = figure.corner_colours == [figure.corner_colours[0]; 4];
         let mirrored = symmetric && state.shader.is_none() && state.cull == Cull::None;
         let mut scale = Vec2::ONE;
@@ -212,6 +217,18 @@ impl Canvas<'_> {
                 self.emit(Instance { shape: first + at * slots_of::<QuadShape>(), ..instance }, flags);
             }
         }
+    }
+
+    #[inline(never)]
+    fn draw_figure_as_mask(&mut self, figure: &Figure, steps: u32, pose: Pose, margin: f32) {
+        self.with_scratch(|canvas, Scratch { rim, quads, .. }| {
+            MIRRORS.iter().for_each(|&mirror| figure.quarter(steps, mirror, rim, quads));
+            let turn = direction(pose.degrees);
+            for corner in quads.as_flattened_mut() {
+                corner.position = pose.centre + turn.rotate(corner.position);
+            }
+            canvas.draw_mask(quads, margin, pose.colour);
+        });
     }
 
     /// The first slot of a figure's quads, and how many there are.

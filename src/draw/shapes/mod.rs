@@ -2,6 +2,7 @@
 //!
 //! They are sprites of one white texel, so they batch with sprites and take any shader, which sees
 //! coordinates 0 to 1 across their bounds. None blends a pixel twice, so all can be translucent.
+//! A shader with a [margin](crate::Shaping) reads a picture of the shape instead, and so finds its edges.
 //! One with a negative width or radius, or a number that is not finite, draws nothing.
 //!
 //! ```no_run
@@ -18,6 +19,7 @@ mod hairline;
 mod immediate;
 mod lens;
 mod line;
+mod mask;
 mod polygon;
 mod quads;
 mod rectangle;

@@ -139,6 +139,9 @@ impl Canvas<'_> {
     /// Draws quads as one shape.
     #[inline(always)]
     pub(super) fn emit_quads(&mut self, quads: &[Quad], colour: Colour) {
+        if let Some(margin) = self.shape_margin() {
+            return self.draw_mask(quads, margin, colour);
+        }
         let points = quads.as_flattened().iter().map(|corner| corner.position);
         let Some(span) = Span::around(self.list.shapes.white, points) else { return };
         for &quad in quads {

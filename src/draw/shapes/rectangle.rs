@@ -132,7 +132,8 @@ impl Drawable for Rectangle {
         let (half, pose) =
             (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour: tint.colour() });
         let grid = canvas.shaped_grid(rect.size());
-        match (radius == 0.0 && width == f32::INFINITY, shading) {
+        let is_one_quad = radius == 0.0 && width == f32::INFINITY && canvas.shape_margin().is_none();
+        match (is_one_quad, shading) {
             (true, Shading::Flat) => canvas.on_grid(grid, |canvas| canvas.draw_box(half, None, pose)),
             (true, Shading::Corners(colours)) => {
                 canvas.on_grid(grid, |canvas| canvas.draw_box(half, Some(colours), pose))

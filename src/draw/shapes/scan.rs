@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec2};
 
 use super::lens::Lens;
 use super::quads::{Corner, Quad};
@@ -15,7 +15,7 @@ use crate::Colour;
 const NEAREST: f64 = 1e-6;
 const MAX_SIDE: u32 = 1 << 15;
 
-/// A viewport, with each pixel cut into `samples` by `samples` cells. The standard patterns of
+/// A viewport or picture, with each pixel cut into `samples` by `samples` cells. The standard patterns of
 /// multisampling put each sample in the middle of one, so edges stay smooth.
 #[derive(Clone, Copy)]
 pub(super) struct SampleGrid {
@@ -35,6 +35,20 @@ struct End {
 struct Crossing {
     x: f64,
     colour: Colour,
+}
+
+/// Covered cells of one row: its left and right ends, in the colours of its first and last cells.
+#[derive(Clone, Copy)]
+pub(super) struct Run([Crossing; 2]);
+
+impl Run {
+    /// The column and colour of each.
+    pub fn cells(self) -> impl Iterator<Item = (u32, Colour)> {
+        let Self([left, right]) = self;
+        let along = move |column| (f64::from(column) - left.x) / (right.x - left.x - 1.0).max(1.0);
+        (left.x as u32..right.x as u32)
+            .map(move |column| (column, shade(left.colour, right.colour, along(column))))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -60,8 +74,7 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    /// Appends quads that cover what any of the closed contours, of `length` corners each, surrounds an odd
-    /// number of times. A later contour's colours lie over an earlier one's.
+    /// Appends a quad for each run that [`Scanner::scan`] finds in the viewport.
     pub fn fill(
         &mut self,
         corners: &[Corner],
@@ -70,19 +83,14 @@ impl Scanner {
         grid: SampleGrid,
         quads: &mut Vec<Quad>,
     ) {
-        let (cells, per_pixel) = (grid.size.min(UVec2::splat(MAX_SIDE)) * grid.samples, grid.samples.into());
-        for (number, contour) in (0..).zip(corners.chunks(length)) {
-            self.project(contour, lens, per_pixel);
-            self.add_edges(number, cells.y);
-        }
-        self.waiting.sort_unstable_by_key(|edge| Reverse(edge.rows[0]));
-        self.owners.resize(cells.x as usize, 0);
-
-        for row in 0..cells.y {
-            self.advance_to(row);
-            self.for_each_run(|[left, right]| {
+        self.scan(
+            corners,
+            length,
+            |point| lens.image_of(point),
+            grid,
+            |row, Run([left, right])| {
                 let corner = |Crossing { x, colour }, y: u32| Corner {
-                    position: lens.point_at(DVec2::new(x, y.into()) / per_pixel),
+                    position: lens.point_at(DVec2::new(x, y.into()) / f64::from(grid.samples)),
                     colour,
                 };
                 quads.push([
@@ -91,17 +99,41 @@ impl Scanner {
                     corner(right, row + 1),
                     corner(left, row + 1),
                 ]);
-            });
+            },
+        );
+    }
+
+    /// Gives each row's runs of what any of the closed contours, of `length` corners each, surrounds an odd
+    /// number of times. A later contour's colours lie over an earlier one's. `image_of` gives a point's pixel,
+    /// before the division by z.
+    pub fn scan(
+        &mut self,
+        corners: &[Corner],
+        length: usize,
+        image_of: impl Fn(Vec2) -> DVec3,
+        grid: SampleGrid,
+        mut visit: impl FnMut(u32, Run),
+    ) {
+        let cells = grid.size.min(UVec2::splat(MAX_SIDE)) * grid.samples;
+        for (number, contour) in (0..).zip(corners.chunks(length)) {
+            self.project(contour, &image_of, grid.samples.into());
+            self.add_edges(number, cells.y);
+        }
+        self.waiting.sort_unstable_by_key(|edge| Reverse(edge.rows[0]));
+        self.owners.resize(cells.x as usize, 0);
+        for row in 0..cells.y {
+            self.advance_to(row);
+            self.for_each_run(|ends| visit(row, Run(ends)));
         }
         self.active.clear();
     }
 
     /// Leaves in `ends` the part of a contour that is in front of the eye.
-    fn project(&mut self, contour: &[Corner], lens: &Lens, per_pixel: f64) {
+    fn project(&mut self, contour: &[Corner], image_of: impl Fn(Vec2) -> DVec3, per_pixel: f64) {
         let end = |image: DVec3, colour| End { at: image.truncate() / image.z * per_pixel, colour };
         self.ends.clear();
         for (from, to) in contour.iter().zip(contour.iter().cycle().skip(1)) {
-            let (here, next) = (lens.image_of(from.position), lens.image_of(to.position));
+            let (here, next) = (image_of(from.position), image_of(to.position));
             if here.z >= NEAREST {
                 self.ends.push(end(here, from.colour));
             }
@@ -154,9 +186,9 @@ impl Scanner {
             next += cells.len();
             let Some(pair) = cells[0].checked_sub(1) else { continue };
             let [left, right] = pairs[pair as usize].map(|edge| edge.crossing);
-            let run = edges.map(|x| x as f64).map(|x| Crossing {
-                x,
-                colour: shade(left.colour, right.colour, (x - left.x) / (right.x - left.x)),
+            let run = [(edges[0], 0.5), (edges[1], -0.5)].map(|(x, inwards)| Crossing {
+                x: x as f64,
+                colour: shade(left.colour, right.colour, (x as f64 + inwards - left.x) / (right.x - left.x)),
             });
             match &mut pending {
                 Some([start, end])
@@ -179,5 +211,5 @@ fn first_cell_from(coordinate: f64, count: u32) -> u32 {
 }
 
 fn shade(from: Colour, to: Colour, along: f64) -> Colour {
-    if from == to { from } else { from.mix(to, along.clamp(0.0, 1.0) as f32) }
+    if from == to { from } else { from.mix(to, along as f32) }
 }

@@ -256,9 +256,9 @@ impl Label<'_> {
     }
 }
 
-/// Where a label's x axis points. Like the vertex stage, it is exact at multiples of 90 degrees.
+/// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
 #[inline]
-fn direction(degrees: f32) -> Vec2 {
+pub(in crate::draw) fn direction(degrees: f32) -> Vec2 {
     if degrees == 0.0 {
         return Vec2::X;
     }

@@ -13,14 +13,16 @@ mod memo;
 #[cfg(feature = "text")]
 mod outline;
 mod pages;
+mod picture;
 mod strip;
 
-pub(super) use emit::LabelCache;
+pub(super) use emit::{LabelCache, direction};
 pub use font::Font;
 pub(crate) use font::{Face, Fonts};
 pub use label::{Align, Label, VAlign};
 #[cfg(feature = "text")]
 pub use outline::FontOptions;
 pub(crate) use pages::GlyphUses;
+pub(super) use picture::Picture;
 pub use strip::SpriteFontOptions;
 pub(crate) use strip::Strip;

@@ -37,6 +37,8 @@ pub(super) enum PictureKey {
     Glyph(GlyphKey),
     /// A [piece](super::collage::Piece) of a label, and the colour that its plain glyphs were pasted in.
     Piece(u64, Colour),
+    /// A [`Picture`](super::Picture).
+    Other(blake3::Hash),
 }
 
 /// A page's texture, once the renderer has made it. Each list that draws from the page holds a clone.

@@ -2,6 +2,7 @@
 
 mod intricate;
 mod limits;
+mod margins;
 
 use std::f32::consts::TAU;
 
