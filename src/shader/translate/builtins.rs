@@ -70,7 +70,7 @@ const DERIVATIVES: &str = "dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine dFdxCoa
 /// Whether shaderc works out a call with this result when its arguments are constant.
 pub fn folds(name: &str, result: &Type) -> bool {
     if name == "mix" {
-        return result.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Float);
+        return result.is_float();
     }
     FOLDED.iter().any(|(names, _)| names.split(' ').any(|listed| listed == name))
 }

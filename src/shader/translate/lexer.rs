@@ -1,4 +1,4 @@
-//! Text to tokens. Unknown characters are tokens too: they are an error only if the parser meets them.
+//! Text to tokens. Unknown characters are tokens too: they are an error only if they reach the parser.
 
 use std::rc::Rc;
 
@@ -33,15 +33,40 @@ impl Token {
         *self.text == *text
     }
 
+    /// Refuses a character that can stand only in a comment.
+    pub fn check(&self) -> Result<()> {
+        if self.kind == Kind::Symbol && !self.text.is_ascii() {
+            refuse!(self.span, "this is {}; retype or delete it", self.quoted());
+        }
+        Ok(())
+    }
+
     /// How a message refers to it.
     pub fn quoted(&self) -> String {
         match (self.kind, self.text.chars().next()) {
             (Kind::Symbol, Some(odd)) if !odd.is_ascii_graphic() => {
-                format!("the character U+{:04X}", odd as u32)
+                format!("{} (U+{:04X})", character_name(odd), odd as u32)
             }
             (Kind::End, _) => "the end of the file".to_owned(),
             _ => format!("`{}`", self.text),
         }
+    }
+}
+
+/// Names what word processors and web pages put into code that is copied from them.
+fn character_name(character: char) -> &'static str {
+    match character {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{ff0d}' => "a typographic dash in place of `-`",
+        '\u{d7}' | '\u{b7}' | '\u{2217}' | '\u{22c5}' => "a multiplication sign in place of `*`",
+        '\u{2018}'..='\u{201f}' => "a curly quote",
+        '\u{200b}'..='\u{200d}' | '\u{2060}' => "an invisible zero-width space",
+        '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            "an invisible direction mark"
+        }
+        '\u{ad}' => "an invisible soft hyphen",
+        '\u{ff01}'..='\u{ff5e}' => "a full-width character",
+        _ if character.is_alphabetic() => "a letter that is not ASCII",
+        _ => "a character that GLSL does not have",
     }
 }
 
@@ -117,8 +142,11 @@ fn measure(text: &str, first: char) -> (Kind, usize) {
     let in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     let number = first.is_ascii_digit() || first == '.' && bytes.get(1).is_some_and(u8::is_ascii_digit);
     if !number && !in_word(bytes[0]) {
-        let long = LONG_SYMBOLS.iter().find(|symbol| text.starts_with(**symbol));
-        return (Kind::Symbol, long.map_or(first.len_utf8(), |symbol| symbol.len()));
+        let after = |symbol: &&str| {
+            symbol.chars().try_fold(text, |rest, part| rest.trim_start_matches(SPLICE).strip_prefix(part))
+        };
+        let long = LONG_SYMBOLS.iter().filter(|symbol| symbol.starts_with(first)).find_map(after);
+        return (Kind::Symbol, long.map_or(first.len_utf8(), |rest| text.len() - rest.len()));
     }
     let hexadecimal = text.starts_with("0x") || text.starts_with("0X");
     let mut length = 1;

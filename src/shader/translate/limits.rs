@@ -22,6 +22,8 @@ pub const PARAMETERS: usize = 255;
 pub const CALL_DEPTH: u32 = 100;
 /// Operations in a stage once every call is inlined, as drivers do.
 pub const INLINED_SIZE: u64 = 4_000_000;
+/// Steps of following constants through variables, after which only constant expressions are folded.
+pub const FOLDING_STEPS: usize = 1_000_000;
 /// Numbers passed between the stages: 31 `vec4`s, beside the renderer's one.
 pub const VARYING_COMPONENTS: u64 = 124;
 /// The stack that the translator and shaderc run on. Only the pages that they touch are committed.

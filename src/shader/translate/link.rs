@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::dialect::parse_stage;
+use super::discards::LateDiscards;
+use super::fold::Folding;
 use super::limits;
 use super::live::Live;
 use super::problem::{Result, refuse};
@@ -22,6 +24,8 @@ pub struct Unit {
     pub module: Module,
     pub entry: FunctionId,
     pub live: Live,
+    pub folding: Folding,
+    pub late_discards: Option<LateDiscards>,
 }
 
 /// The variable that holds a colour output, and the element if it is an array.
@@ -47,7 +51,10 @@ impl Unit {
         let Some(entry) = (0..module.functions.len()).map(FunctionId).find(is_entry) else {
             refuse!(module.end, "the shader must define `void main()`");
         };
-        Ok(Self { stage, live: Live::find(&module, entry, results)?, module, entry })
+        let live = Live::find(&module, entry, results)?;
+        let (folding, late_discards) =
+            (Folding::new(&module, &live, entry), LateDiscards::find(&module, &live, entry));
+        Ok(Self { stage, module, entry, live, folding, late_discards })
     }
 
     /// The preamble's global of this name, if it matters.

@@ -1,8 +1,8 @@
 //! The compiler: one pipeline for every dialect.
 //!
 //! `lexer`, `preprocess` and `parse` make a typed `tree` of each stage, inside its `dialect`'s preamble.
-//! `link` joins the stages and finds what is `live`, `layout` places the uniforms, `emit` writes
-//! Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that. `analysis` proves
+//! `link` joins the stages and finds what is `live`, `fold` follows constants, `layout` places the uniforms,
+//! `emit` writes Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that. `analysis` proves
 //! which passes may merge or run as compute.
 
 mod analysis;
@@ -10,7 +10,9 @@ mod backend;
 mod builtins;
 mod constant;
 mod dialect;
+mod discards;
 mod emit;
+mod fold;
 mod intrinsics;
 mod layout;
 mod lexer;

@@ -32,7 +32,10 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
         let span = directive.span;
         let name = || match rest.first() {
             Some(name) if name.kind == Kind::Word => Ok(name),
-            _ => Err(span.problem(format!("`#{}` needs a macro's name", directive.text))),
+            other => {
+                other.map_or(Ok(()), Token::check)?;
+                refuse!(span, "`#{}` needs a macro's name", directive.text)
+            }
         };
         match &*directive.text {
             keyword @ ("if" | "ifdef" | "ifndef") => {
@@ -69,7 +72,10 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
                 refuse!(span, "#error{}", rest.iter().map(spaced).collect::<String>());
             }
             "include" => refuse!(span, "`#include` is not supported; paste the file's text here"),
-            other => refuse!(span, "`#{other}` is not a directive"),
+            other => {
+                std::iter::once(directive).chain(rest.first()).try_for_each(Token::check)?;
+                refuse!(span, "`#{other}` is not a directive")
+            }
         }
     }
     if let Some(unclosed) = open.last() {

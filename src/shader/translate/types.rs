@@ -31,6 +31,11 @@ impl Struct {
         let depth = 1 + fields.iter().map(|(_, ty)| ty.depth()).max().unwrap_or(0);
         Self { number, name, fields, components, depth }
     }
+
+    /// How many of its numbers come before a field.
+    pub fn start_of(&self, field: usize) -> usize {
+        self.fields[..field].iter().map(|(_, ty)| ty.components() as usize).sum()
+    }
 }
 
 impl PartialEq for Struct {
@@ -83,6 +88,11 @@ impl Type {
     /// Its shape, if it is a scalar or a vector.
     pub fn as_vector(&self) -> Option<UniformType> {
         self.numeric().filter(|numeric| numeric.columns == 1)
+    }
+
+    /// Whether it is a scalar, vector or matrix of floats.
+    pub fn is_float(&self) -> bool {
+        self.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Float)
     }
 
     pub fn is_whole_number(&self) -> bool {

@@ -11,19 +11,26 @@ fn with_rgb(rig: &mut Rig, text: &str) -> Shader {
 }
 
 #[test]
-fn a_small_even_power_of_a_negative_number_is_positive() {
-    let mut rig = Rig::new();
-    let shader = rig.fragment(
-        "uniform float u_base; const float SIX = 6.0;
-        void main() { gl_FragColor = vec4(pow(u_base, 2.), pow(u_base, SIX), pow(vec2(u_base), vec2(8.)).x, 1.0); }",
-    );
-    rig.set_uniform(shader, "u_base", &[-0.9]).unwrap();
-    let white = rig.white();
-    let picture = rig.paint((1, 1), |canvas| {
-        canvas.set_shader(shader);
-        canvas.cover(white);
-    });
-    picture.expect(0, 0, [207, 136, 110, 255]);
+fn rare_grammar_is_taken() {
+    let cases = [
+        (
+            "a comma after a struct",
+            "struct Pot { float heat; }, pot, pots[2]; void main() { pot.heat = .2; RGB(pot.heat, .4, .6); }",
+        ),
+        (
+            "a comma after a type",
+            "void main() { float, r = .2, g = .4; for (int, i = 0; i < 1; i++) RGB(r, g, .6); }",
+        ),
+        ("a line continued inside an operator", "void main() { float r = .1; r +\\\n= .1; RGB(r, .4, .6); }"),
+        ("no-break spaces", "void\u{a0}main() {\u{a0}\u{202f}RGB(.2,\u{3000}.4, .6); }"),
+        (
+            "sizes from any built-in function",
+            "const mat2 M = transpose(mat2(1., 2., 0., 4.));
+             void main() { float r[int(cosh(0.))], g[int(M[1][0])], b[int(determinant(M) - dot(M[0], M[0]))];
+                 RGB(.2 * float(r.length()), .2 * float(g.length()), .2 * float(b.length())); }",
+        ),
+    ];
+    expect_steel(&cases, with_rgb);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The pictures that translated shaders draw.
 
+mod discards;
 mod gamemaker;
+mod maths;
 mod merging;
 mod precompiled;
 mod rewording;

@@ -1,14 +1,17 @@
 //! Expressions, bracketed in full.
 
+use super::super::fold::Fact;
 use super::super::tree::{Binary, Expr, Op};
 use super::super::types::Type;
 use super::comma_separated;
 use super::unit::UnitWriter;
-use crate::shader::{Dialect, Scalar};
+use crate::shader::Scalar;
 
 impl UnitWriter<'_> {
     pub fn expr(&mut self, expr: &Expr) -> String {
-        if let Some(loaded) = self.absorbed_input(expr).or_else(|| self.uniform(expr)) {
+        if let Some(loaded) =
+            self.absorbed_input(expr).or_else(|| self.uniform(expr)).or_else(|| self.folded(expr))
+        {
             return loaded;
         }
         let operands = &expr.operands[..];
@@ -38,14 +41,7 @@ impl UnitWriter<'_> {
             (Op::Select, [condition, then, otherwise]) => {
                 format!("({} ? {} : {})", self.expr(condition), self.expr(then), self.expr(otherwise))
             }
-            (Op::Call(id), _) => format!("{}({})", self.names.function(*id), self.arguments(operands)),
-            (Op::BuiltIn(name), _) if name.starts_with("dFdy") && self.dialect == Dialect::Shadertoy => {
-                format!("(upwards() * {name}({}))", self.arguments(operands))
-            }
-            (Op::BuiltIn("pow"), [base, power]) if self.is_small_and_even(power) => {
-                format!("pow(abs({}), {})", self.expr(base), self.expr(power))
-            }
-            (Op::BuiltIn(name), _) => format!("{name}({})", self.arguments(operands)),
+            (Op::BuiltIn(name), _) => self.built_in(name, expr),
             (Op::Texture(op), _) => self.texture(*op, operands),
             (Op::Construct, _) => format!("{}({})", self.names.ty(&expr.ty), self.arguments(operands)),
             (Op::Field(number), [base]) => format!("{}.{}", self.expr(base), self.names.field(*number)),
@@ -63,11 +59,26 @@ impl UnitWriter<'_> {
         }
     }
 
-    /// The compilers that authors use multiply such powers out, so shaders count on a negative base
-    /// working, although GLSL leaves that undefined.
-    fn is_small_and_even(&self, power: &Expr) -> bool {
-        let values = self.names.unit.module.evaluate(power);
-        values.is_some_and(|values| values.iter().all(|value| [2.0, 4.0, 6.0, 8.0].contains(value)))
+    /// What `expr` becomes by a fact that replaces all of it.
+    fn folded(&mut self, expr: &Expr) -> Option<String> {
+        Some(match self.facts.of(expr)? {
+            Fact::Floats(bits) => {
+                let floats = bits.iter().map(|&bits| literal(f32::from_bits(bits).into(), &Type::FLOAT));
+                let value = format!("{}({})", expr.ty, comma_separated(floats));
+                match expr.op {
+                    Op::Assign(_) => format!("({} = {value})", self.expr(&expr.operands[0])),
+                    _ => value,
+                }
+            }
+            &Fact::Calls(version) => {
+                format!("{}({})", self.names.version(version), self.arguments(&expr.operands))
+            }
+            Fact::Stride => {
+                let (operator, step) = expr.as_step()?;
+                self.stride(&expr.operands[0], operator, step)
+            }
+            Fact::Defined | Fact::WholePower(_) | Fact::UnsignedPower => return None,
+        })
     }
 
     pub fn arguments(&mut self, operands: &[Expr]) -> String {
@@ -110,7 +121,8 @@ fn literal(value: f64, ty: &Type) -> String {
         Some(Scalar::Uint) => format!("{value}u"),
         Some(Scalar::Int) if value < 0.0 => format!("{:#x}", value as i32),
         Some(Scalar::Int) => value.to_string(),
-        _ if value.is_infinite() => "(1.0 / 0.0)".to_owned(),
+        _ if value.is_nan() => "(0.0 / 0.0)".to_owned(),
+        _ if value.is_infinite() => format!("({:?} / 0.0)", value.signum()),
         // shaderc folds in double precision, so it must be given the float's exact value.
         _ => format!("{value:?}"),
     }

@@ -3,8 +3,10 @@
 //! Each of the author's names gets a prefix that is unique to its declaration, so none can clash with
 //! a keyword, with the code in `glsl/`, with another scope, or with another stage in the same text.
 
+mod discard;
 mod expression;
 mod graphics;
+mod maths;
 mod pixel;
 mod runtime;
 mod texture;

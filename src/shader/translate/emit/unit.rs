@@ -1,10 +1,12 @@
 //! One stage's declarations and statements.
 
 use super::super::Translation;
+use super::super::fold::Facts;
 use super::super::link::Unit;
 use super::super::problem::Span;
-use super::super::tree::{Expr, FunctionId, Role, Stage, Statement, VariableId};
+use super::super::tree::{Expr, Role, Stage, Statement, VariableId};
 use super::super::types::Type;
+use super::discard::LATE_DISCARDS;
 use super::{Text, comma_separated, put};
 use crate::shader::Dialect;
 
@@ -28,8 +30,9 @@ impl Names<'_> {
         self.mangle('v', id.0, &self.unit.module[id].name)
     }
 
-    pub fn function(self, id: FunctionId) -> String {
-        self.mangle('f', id.0, &self.unit.module[id].name)
+    /// One of the versions of functions that folding made.
+    pub fn version(self, version: usize) -> String {
+        self.mangle('f', version, &self.unit.module[self.unit.folding.versions[version].function].name)
     }
 
     pub fn field(self, number: usize) -> String {
@@ -67,11 +70,14 @@ pub struct UnitWriter<'a> {
     pub translation: &'a Translation,
     pub names: Names<'a>,
     pub dialect: Dialect,
+    /// Those of the code that is being written.
+    pub facts: &'a Facts,
 }
 
 impl<'a> UnitWriter<'a> {
     pub(super) fn new(text: &'a mut Text, translation: &'a Translation, names: Names<'a>) -> Self {
-        Self { text, translation, names, dialect: translation.passes[names.pass].dialect }
+        let (dialect, facts) = (translation.passes[names.pass].dialect, &names.unit.folding.initialisers);
+        Self { text, translation, names, dialect, facts }
     }
 
     /// Writes all of the stage that is live. Its inputs and outputs become globals, for the caller to use.
@@ -85,18 +91,14 @@ impl<'a> UnitWriter<'a> {
             put!(self.text.structs, "struct {} {{ {fields}}};", names.ty(&Type::Struct(definition.clone())));
         }
         let initialisation = self.globals();
-        for &id in &names.unit.live.functions {
-            put!(self.text.code, "{};", self.signature(id));
+        (0..names.unit.folding.versions.len()).for_each(|version| self.function(version));
+        let entry = names.version(names.unit.folding.entry);
+        put!(self.text.code, "void {}() {{\n{initialisation}{entry}();", names.run());
+        if names.unit.late_discards.is_some() {
+            self.text.helpers += LATE_DISCARDS;
+            put!(self.text.code, "if (discarded) discard;");
         }
-        for &id in &names.unit.live.functions {
-            self.function(id);
-        }
-        put!(
-            self.text.code,
-            "void {}() {{\n{initialisation}{}();\n}}",
-            names.run(),
-            names.function(names.unit.entry)
-        );
+        put!(self.text.code, "}}");
     }
 
     /// Declares the globals. Returns the assignments that must wait until the inputs are known.
@@ -136,8 +138,9 @@ impl<'a> UnitWriter<'a> {
         );
     }
 
-    fn signature(&self, id: FunctionId) -> String {
+    fn signature(&self, version: usize) -> String {
         let (names, module) = (self.names, &self.names.unit.module);
+        let id = names.unit.folding.versions[version].function;
         let parameters = module[id].parameters.iter().map(|&parameter| {
             let direction = match module[parameter].role {
                 Role::Out => "out ",
@@ -146,13 +149,19 @@ impl<'a> UnitWriter<'a> {
             };
             format!("{direction}{} {}", names.ty(&module[parameter].ty), names.variable(parameter))
         });
-        format!("{} {}({})", names.ty(&module[id].result), names.function(id), comma_separated(parameters))
+        format!(
+            "{} {}({})",
+            names.ty(&module[id].result),
+            names.version(version),
+            comma_separated(parameters)
+        )
     }
 
-    fn function(&mut self, id: FunctionId) {
-        let module = &self.names.unit.module;
-        let function = &module[id];
-        put!(self.text.code, "{}\n{} {{", line_directive(function.span), self.signature(id));
+    fn function(&mut self, number: usize) {
+        let (module, version) = (&self.names.unit.module, &self.names.unit.folding.versions[number]);
+        let function = &module[version.function];
+        self.facts = &version.facts;
+        put!(self.text.code, "{}\n{} {{", line_directive(function.span), self.signature(number));
         for &parameter in function.parameters.iter().filter(|&&parameter| module[parameter].role == Role::Out)
         {
             put!(
@@ -163,7 +172,12 @@ impl<'a> UnitWriter<'a> {
             );
         }
         let body = function.body.as_deref().unwrap_or_default();
-        self.statements(body, &function.result);
+        for statement in body {
+            self.statements(std::slice::from_ref(statement), &function.result);
+            if self.quad_may_leave(function, statement) {
+                put!(self.text.code, "discard_whole_quad();");
+            }
+        }
         if !matches!(body.last(), Some(Statement::Return(_))) {
             self.statement(&Statement::Return(None), &function.result);
         }
@@ -190,11 +204,12 @@ impl<'a> UnitWriter<'a> {
         if let Some(first) = statement.expressions().next() {
             put!(self.text.code, "{}", line_directive(first.span));
         }
-        let mut optional =
-            |expr: &Option<Expr>| expr.as_ref().map(|expr| self.expr(expr)).unwrap_or_default();
         let line = match statement {
             Statement::Loop { condition, step, body } => {
-                let head = format!("for (; {}; {}) ", optional(condition), optional(step));
+                let [condition, step] =
+                    [condition, step].map(|expr| expr.as_ref().map(|expr| self.expr(expr)));
+                let condition = self.limited(statement, condition.unwrap_or("true".to_owned()));
+                let head = format!("for (; {condition}; {}) ", step.unwrap_or_default());
                 return self.block(&head, body, result);
             }
             Statement::Block(body) => return self.block("", body, result),
@@ -208,7 +223,8 @@ impl<'a> UnitWriter<'a> {
             }
             Statement::DoWhile(body, condition) => {
                 self.block("do ", body, result);
-                format!("while ({});", self.expr(condition))
+                let condition = self.expr(condition);
+                format!("while ({});", self.limited(statement, condition))
             }
             Statement::Switch(selector, body) if body.is_empty() => format!("{};", self.expr(selector)),
             Statement::Switch(selector, body) => {
@@ -226,7 +242,7 @@ impl<'a> UnitWriter<'a> {
             Statement::Evaluate(expr) => format!("{};", self.expr(expr)),
             Statement::Break => "break;".to_owned(),
             Statement::Continue => "continue;".to_owned(),
-            Statement::Discard => "discard;".to_owned(),
+            Statement::Discard => self.discard().to_owned(),
             Statement::Declare(..) => return,
         };
         put!(self.text.code, "{line}");

@@ -51,7 +51,30 @@ impl Parser<'_> {
         }
         let arguments =
             arguments.into_iter().zip(&chosen.parameters).map(|(argument, ty)| convert(argument, ty));
-        Ok(Expr::new(chosen.op.clone(), arguments.collect::<Result<_>>()?, chosen.result.clone(), name.span))
+        let call =
+            Expr::new(chosen.op.clone(), arguments.collect::<Result<_>>()?, chosen.result.clone(), name.span);
+        Ok(self.as_clamp(&call).unwrap_or(call))
+    }
+
+    /// `max(min(x, 1.0), 0.0)`, in any order, as a `clamp`. The hosts do the same, and so it turns NaN into 0.
+    fn as_clamp(&self, call: &Expr) -> Option<Expr> {
+        let (inner, first) = self.split_limit(call)?;
+        let (x, second) = self.split_limit(inner)?;
+        let limits = [0.0, 1.0].map(|limit| Expr::literal(limit, Type::FLOAT, call.span));
+        let operands = || [x.clone()].into_iter().chain(limits).collect();
+        (first != second && x.ty == call.ty && x.ty.is_float())
+            .then(|| Expr::new(Op::BuiltIn("clamp"), operands(), call.ty.clone(), call.span))
+    }
+
+    /// The `x` and the limit of `max(x, 0.0)` or `min(x, 1.0)`.
+    fn split_limit<'e>(&self, expr: &'e Expr) -> Option<(&'e Expr, f64)> {
+        let (limit, first, second) = match (&expr.op, &expr.operands[..]) {
+            (Op::BuiltIn("max"), [first, second]) => (0.0, first, second),
+            (Op::BuiltIn("min"), [first, second]) => (1.0, first, second),
+            _ => return None,
+        };
+        let mut orders = [(first, second), (second, first)].into_iter();
+        orders.find(|(_, other)| self.module.is_all(other, limit)).map(|(x, _)| (x, limit))
     }
 }
 

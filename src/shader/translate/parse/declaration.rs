@@ -24,8 +24,20 @@ const QUALIFIERS: [&str; 11] = [
     "highp",
     "invariant",
 ];
-const LATER_QUALIFIERS: [&str; 7] =
-    ["layout", "smooth", "flat", "noperspective", "centroid", "precise", "buffer"];
+const LATER_QUALIFIERS: [&str; 12] = [
+    "layout",
+    "smooth",
+    "flat",
+    "noperspective",
+    "centroid",
+    "precise",
+    "buffer",
+    "readonly",
+    "writeonly",
+    "restrict",
+    "coherent",
+    "volatile",
+];
 
 #[derive(Default)]
 pub struct Qualifiers<'a> {
@@ -110,6 +122,11 @@ impl<'a> Parser<'a> {
         } else {
             match (self.type_named(&token.text), token.kind) {
                 (Some(ty), _) => ty,
+                (None, _) if is_unsupported_type(&token.text) => refuse!(
+                    token.span,
+                    "`{}` is not supported: textures are `sampler2D`, `samplerCube` or `sampler3D`",
+                    token.text
+                ),
                 (None, Kind::Word) => refuse!(token.span, "`{}` is not a type", token.text),
                 (None, _) => refuse!(token.span, "expected a type, but found {}", token.quoted()),
             }
@@ -192,6 +209,8 @@ impl<'a> Parser<'a> {
         if self.ahead(1).is("(") && self.at_name() {
             return self.function(base);
         }
+        // The grammar lets a list of names start with none, as in `struct Lamp { ... }, lamp;`.
+        self.accept(",");
         while !self.peek().is(";") {
             let (name, ty) = (self.name()?, self.array_suffix(base.clone())?);
             statements.extend(self.variable(name, ty, role, &qualifiers)?);
@@ -277,7 +296,7 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let constant = qualifiers.constant && initialiser.as_ref().is_some_and(|value| value.constant);
-        let known = initialiser.as_ref().filter(|_| constant || role == Role::Uniform);
+        let known = initialiser.as_ref().filter(|_| qualifiers.constant || role == Role::Uniform);
         let value = known.and_then(|value| self.module.evaluate(value));
         if let (Role::Uniform, Some(unknown), None) = (role, known, &value) {
             refuse!(unknown.span, "a uniform's initialiser must be a simple constant");
@@ -340,6 +359,16 @@ impl<'a> Parser<'a> {
         self.module[id].read_only = true;
         self.bind(name, Symbol::Variable(id))
     }
+}
+
+/// Whether it names a storage image, or a shadow, array, integer or multisample sampler.
+fn is_unsupported_type(name: &str) -> bool {
+    let shape =
+        ["sampler", "isampler", "usampler", "image", "iimage", "uimage"].map(|kind| name.strip_prefix(kind));
+    shape
+        .iter()
+        .flatten()
+        .any(|shape| ["1D", "2D", "3D", "Cube", "Buffer"].iter().any(|start| shape.starts_with(start)))
 }
 
 pub fn array_of(element: Type, length: i64, span: Span) -> Result<Type> {

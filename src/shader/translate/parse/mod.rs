@@ -74,6 +74,8 @@ struct Parser<'a> {
 ///
 /// The author's names hide the preamble's, and those of the preamble that start with `_` are its own.
 pub fn parse(preamble: &[Token], author: &[Token], stage: Stage) -> Result<Module> {
+    // First, since an invisible character inside a name would otherwise pass for a misspelling.
+    author.iter().try_for_each(Token::check)?;
     let mut parser = Parser {
         tokens: preamble,
         position: 0,

@@ -70,6 +70,9 @@ void mainImage(out vec4 colour, vec2 pixel);
 #endif
 
 void _main() {
+    // Read first, so that a `discard` in the author's code need not wait for it.
+    bool masked = !_pass && !_opaque && !_ownAlpha;
+    float mask = masked ? texture(_ownTexture, _uv).a : 1.0;
     vec4 colour = vec4(0.0, 0.0, 0.0, 1.0);
 #if defined(_CUBEMAP)
     mainCubemap(colour, gl_FragCoord.xy, vec3(0.0), normalize(_ray()));
@@ -81,10 +84,8 @@ void _main() {
 #endif
     if (_failure.a > 0.0) colour = _failure;
     if (_opaque) colour.a = 1.0;
-    if (!_pass) {
-        if (!_opaque && !_ownAlpha) colour.a = texture(_ownTexture, _uv).a;
-        // What is tinted is the picture that the site would show.
-        colour = clamp(colour, 0.0, 1.0) * _tint;
-    }
+    if (masked) colour.a = mask;
+    // What is tinted is the picture that the site would show.
+    if (!_pass) colour = clamp(colour, 0.0, 1.0) * _tint;
     gl_FragColor = colour;
 }

@@ -1,0 +1,366 @@
+//! Runs a stage on what is known of its values.
+//!
+//! Each piece of a function is visited once for a call: both sides of a branch, and one turn of a loop, in which
+//! all that the loop assigns to is unknown. Calls that start from the same knowledge share one visit.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::super::limits;
+use super::super::live::Live;
+use super::super::tree::{Binary, Expr, FunctionId, Module, Op, Role, Statement, VariableId};
+use super::effects::Effects;
+use super::value::{Value, all_positions, compute, positions, spared};
+use super::{Fact, Facts, Folding, Version};
+
+type FactList = Vec<(*const Expr, Fact)>;
+
+/// What a call leaves behind.
+struct Outcome {
+    version: usize,
+    /// The result, then each of [`Frame::outputs`]. Those that are missing are unknown.
+    values: Vec<Value>,
+}
+
+/// The state of the function that is being visited.
+#[derive(Default)]
+struct Frame {
+    facts: FactList,
+    /// Its parameters, then the globals that it may assign to.
+    outputs: Vec<VariableId>,
+    /// What holds at every `return` so far, as [`Outcome::values`].
+    returned: Option<Vec<Value>>,
+    unreachable: bool,
+    /// Inside a loop, the variables that may differ from one turn to the next.
+    turning: Option<BTreeSet<VariableId>>,
+}
+
+/// A variable, and which of its numbers are meant if that is known.
+struct Place(VariableId, Option<Vec<usize>>);
+
+pub struct Folder<'a> {
+    module: &'a Module,
+    live: &'a Live,
+    effects: Effects<'a>,
+    values: FxHashMap<VariableId, Value>,
+    frame: Frame,
+    /// By the function, and the values of its arguments and of the globals that it uses.
+    outcomes: FxHashMap<(FunctionId, Vec<Value>), Rc<Outcome>>,
+    versions: FxHashMap<(FunctionId, FactList), usize>,
+    steps: usize,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(module: &'a Module, live: &'a Live) -> Self {
+        Self {
+            module,
+            live,
+            effects: Effects::new(module),
+            values: FxHashMap::default(),
+            frame: Frame::default(),
+            outcomes: FxHashMap::default(),
+            versions: FxHashMap::default(),
+            steps: 0,
+        }
+    }
+
+    pub fn run(mut self, entry: FunctionId) -> Folding {
+        let (module, live) = (self.module, self.live);
+        let globals = || module.with_role(Role::Global).filter(|(id, _)| live.has(*id));
+        self.values.extend(globals().map(|(id, global)| (id, Value::zero(&global.ty))));
+        // Constant initialisers hold from the start, and the others run in order.
+        let mut initialisers: Vec<_> =
+            globals().filter_map(|(id, global)| Some((id, global.initialiser.as_ref()?))).collect();
+        initialisers.sort_by_key(|(_, initialiser)| !initialiser.constant);
+        for (id, initialiser) in initialisers {
+            let value = self.value(initialiser);
+            self.values.insert(id, value);
+        }
+        let entry = self.outcome(entry, Vec::new()).version;
+        let mut versions: Vec<_> = self.versions.into_iter().collect();
+        versions.sort_by_key(|(_, index)| *index);
+        let facts = |list: FactList| Facts(list.into_iter().collect());
+        let versions =
+            versions.into_iter().map(|((function, list), _)| Version { function, facts: facts(list) });
+        Folding { initialisers: facts(self.frame.facts), versions: versions.collect(), entry }
+    }
+
+    /// Counts some work. Once there has been too much, every variable is unknown, and so no function is visited
+    /// more than once again.
+    fn affords(&mut self, steps: usize) -> bool {
+        self.steps += steps;
+        self.steps < limits::FOLDING_STEPS
+    }
+
+    fn variable(&mut self, id: VariableId) -> Value {
+        match &self.module[id] {
+            constant if constant.constant => constant.value.as_deref().map_or(Value::UNKNOWN, Value::exactly),
+            _ if self.affords(1) => self.values.get(&id).cloned().unwrap_or_default(),
+            _ => Value::UNKNOWN,
+        }
+    }
+
+    fn variables<'b>(&mut self, ids: impl IntoIterator<Item = &'b VariableId>) -> Vec<Value> {
+        ids.into_iter().map_while(|&id| self.affords(0).then(|| self.variable(id))).collect()
+    }
+
+    fn forget(&mut self, ids: &BTreeSet<VariableId>) {
+        if self.affords(ids.len()) {
+            ids.iter().for_each(|id| drop(self.values.remove(id)));
+        }
+    }
+
+    fn note(&mut self, expr: &Expr, fact: Fact) {
+        self.frame.facts.push((expr, fact));
+    }
+
+    fn outcome(&mut self, id: FunctionId, arguments: Vec<Value>) -> Rc<Outcome> {
+        let (function, globals) = (&self.module[id], self.effects.globals(id));
+        for (&parameter, argument) in function.parameters.iter().zip(arguments) {
+            let declared = &self.module[parameter];
+            self.values.insert(
+                parameter,
+                if declared.role == Role::Out { Value::zero(&declared.ty) } else { argument },
+            );
+        }
+        let key = (id, self.variables(function.parameters.iter().chain(&globals.used)));
+        if let Some(outcome) = self.outcomes.get(&key) {
+            return outcome.clone();
+        }
+        let outputs = function.parameters.iter().chain(&globals.assigned).copied().collect();
+        let caller = std::mem::replace(&mut self.frame, Frame { outputs, ..Frame::default() });
+        self.statements(function.body.as_deref().unwrap_or_default());
+        self.leave(Value::zero(&function.result));
+        let frame = std::mem::replace(&mut self.frame, caller);
+        let next = self.versions.len();
+        let version = *self.versions.entry((id, frame.facts)).or_insert(next);
+        let outcome = Outcome { version, values: frame.returned.unwrap_or_default() };
+        self.outcomes.entry(key).or_insert(outcome.into()).clone()
+    }
+
+    fn leave(&mut self, result: Value) {
+        if std::mem::replace(&mut self.frame.unreachable, true) {
+            return;
+        }
+        let outputs = std::mem::take(&mut self.frame.outputs);
+        let mut values = [vec![result], self.variables(&outputs)].concat();
+        if let Some(earlier) = &self.frame.returned {
+            values = values.iter().zip(earlier).map(|(one, other)| one.or(other)).collect();
+        }
+        (self.frame.outputs, self.frame.returned) = (outputs, Some(values));
+    }
+
+    fn statements(&mut self, statements: &'a [Statement]) {
+        let (module, live) = (self.module, self.live);
+        statements.iter().filter(|one| !live.is_dead(module, one)).for_each(|one| self.statement(one));
+    }
+
+    fn statement(&mut self, statement: &'a Statement) {
+        match statement {
+            Statement::Declare(id, initialiser) => {
+                let value =
+                    initialiser.as_ref().map_or(Value::zero(&self.module[*id].ty), |it| self.value(it));
+                self.values.insert(*id, value);
+                if initialiser.as_ref().is_some_and(|it| !self.is_same_in_each_turn(it)) {
+                    self.frame.turning.as_mut().map(|turning| turning.insert(*id));
+                }
+            }
+            Statement::Evaluate(expr) => drop(self.value(expr)),
+            Statement::Block(body) => self.statements(body),
+            Statement::If(condition, then, otherwise) => {
+                let (condition, assigned) =
+                    (self.value(condition), self.effects.assigned_by_statement(statement));
+                self.branch(&condition, &assigned, |this, taken| {
+                    this.statements(if taken { then } else { otherwise });
+                    Value::UNKNOWN
+                });
+            }
+            Statement::Loop { condition, step, body } => {
+                self.turn(statement, condition.as_ref(), body, step.as_ref())
+            }
+            Statement::DoWhile(body, condition) => self.turn(statement, None, body, Some(condition)),
+            Statement::Switch(selector, body) => {
+                self.value(selector);
+                let (assigned, unreachable) =
+                    (self.effects.assigned_by_statement(statement), self.frame.unreachable);
+                for case in body.split(|statement| matches!(statement, Statement::Case(_))) {
+                    self.statements(case);
+                    self.forget(&assigned);
+                    self.frame.unreachable = unreachable;
+                }
+            }
+            Statement::Return(result) => {
+                let result = result.as_ref().map_or(Value::UNKNOWN, |result| self.value(result));
+                self.leave(result);
+            }
+            Statement::Break | Statement::Continue => self.frame.unreachable = true,
+            // A discarded pixel may run on.
+            Statement::Discard | Statement::Case(_) => {}
+        }
+    }
+
+    /// Visits the side for `true`, then that for `false`, and keeps what holds after either that can be taken.
+    fn branch(
+        &mut self,
+        condition: &Value,
+        assigned: &BTreeSet<VariableId>,
+        mut side: impl FnMut(&mut Self, bool) -> Value,
+    ) -> Value {
+        let (before, unreachable) = (self.variables(assigned), self.frame.unreachable);
+        let ends = [true, false].map(|taken| {
+            self.values.extend(assigned.iter().copied().zip(before.iter().cloned()));
+            self.frame.unreachable = unreachable || condition.truth() == Some(!taken);
+            let end = (side(self, taken), self.variables(assigned));
+            (!self.frame.unreachable).then_some(end)
+        });
+        let end = ends.into_iter().flatten().reduce(|one, other| {
+            (one.0.or(&other.0), one.1.iter().zip(&other.1).map(|(one, other)| one.or(other)).collect())
+        });
+        self.frame.unreachable = end.is_none();
+        let (value, after) = end.unwrap_or_default();
+        self.values.extend(assigned.iter().copied().zip(after));
+        value
+    }
+
+    fn turn(
+        &mut self,
+        whole: &'a Statement,
+        first: Option<&'a Expr>,
+        body: &'a [Statement],
+        last: Option<&'a Expr>,
+    ) {
+        let (assigned, unreachable) = (self.effects.assigned_by_statement(whole), self.frame.unreachable);
+        let outer = self.frame.turning.replace(assigned.clone());
+        self.forget(&assigned);
+        first.map(|first| self.value(first));
+        self.statements(body);
+        // A `continue` gets here too.
+        self.forget(&assigned);
+        self.frame.unreachable = unreachable;
+        last.map(|last| self.value(last));
+        self.forget(&assigned);
+        self.frame.turning = outer;
+    }
+
+    fn is_same_in_each_turn(&self, expr: &Expr) -> bool {
+        let is_same = |turning: &BTreeSet<_>| {
+            expr.walk().all(|part| !matches!(part.op, Op::Variable(id) if turning.contains(&id)))
+        };
+        self.frame.turning.as_ref().is_some_and(is_same)
+    }
+
+    fn value(&mut self, expr: &'a Expr) -> Value {
+        self.affords(1);
+        let mut value = match (&expr.op, &expr.operands[..]) {
+            (Op::Variable(id), _) => return self.variable(*id),
+            (Op::Field(_) | Op::Swizzle(_) | Op::Index, [whole, index @ ..]) => {
+                let (whole, index) = (self.value(whole), index.first().map(|index| self.value(index)));
+                positions(expr, &index.unwrap_or_default()).map_or(Value::UNKNOWN, |part| whole.part(&part))
+            }
+            (Op::Sequence, [first, second]) => (self.value(first), self.value(second)).1,
+            (Op::Select | Op::Binary(Binary::And | Binary::Or), [condition, rest @ ..]) => {
+                let (condition, assigned) = (self.value(condition), self.effects.assigned_by(rest.iter()));
+                self.branch(&condition, &assigned, |this, taken| match rest {
+                    [then, otherwise] => this.value(if taken { then } else { otherwise }),
+                    _ if taken == (expr.op == Op::Binary(Binary::And)) => this.value(&rest[0]),
+                    _ => Value::exactly(&[taken.into()]),
+                })
+            }
+            (Op::Assign(_), [target, operand]) => return self.assign(expr, target, operand),
+            (Op::Call(id), _) => return self.call(expr, *id),
+            (_, operands) => {
+                let operands: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+                self.module.targets(expr).filter_map(Expr::root).for_each(|id| drop(self.values.remove(&id)));
+                let value = compute(expr, &operands);
+                if let (Op::BuiltIn(name), None) = (&expr.op, value.numbers()) {
+                    self.frame
+                        .facts
+                        .extend(spared(name, &operands).map(|fact| (std::ptr::from_ref(expr), fact)));
+                }
+                value
+            }
+        };
+        // It may be a small part of a constant that is too large to follow.
+        if expr.constant && expr.op == Op::Index && value.numbers().is_none() {
+            value = self.module.evaluate(expr).map_or(value, |numbers| Value::exactly(&numbers));
+        }
+        // Other arithmetic is exact on every driver, so folding it would only set a function's versions apart.
+        if matches!(expr.op, Op::BuiltIn(_) | Op::Binary(Binary::Divide)) {
+            self.fold(expr, &value);
+        }
+        value
+    }
+
+    fn fold(&mut self, expr: &Expr, value: &Value) {
+        if let Some(numbers) = value.numbers().filter(|_| expr.ty.is_float())
+            && expr.operands.iter().all(|operand| operand.constant || self.live.is_pure(self.module, operand))
+        {
+            self.note(expr, Fact::Floats(numbers.iter().map(|&number| (number as f32).to_bits()).collect()));
+        }
+    }
+
+    fn assign(&mut self, expr: &'a Expr, target: &'a Expr, operand: &'a Expr) -> Value {
+        let (place, mut value) = (self.place(target), self.value(operand));
+        // A counter is left for the driver to count, so that it can unroll the loop.
+        if let Some((_, step)) = expr.as_step()
+            && expr.ty.is_float()
+            && expr.ty.as_vector().is_some()
+            && (expr.ty.components() > 1 || !step.constant)
+            && self.is_same_in_each_turn(step)
+            && [target, step].iter().all(|part| self.live.is_pure(self.module, part))
+        {
+            self.note(expr, Fact::Stride);
+        }
+        if let Op::Assign(Some(operator)) = expr.op {
+            value = compute(expr, &[self.read(&place), value]);
+            if operator == Binary::Divide {
+                self.fold(expr, &value);
+            }
+        }
+        self.write(&place, &value);
+        value
+    }
+
+    fn call(&mut self, expr: &'a Expr, id: FunctionId) -> Value {
+        let (mut arguments, mut places) = (Vec::new(), Vec::new());
+        for (argument, &parameter) in expr.operands.iter().zip(&self.module[id].parameters) {
+            let place = (self.module[parameter].role != Role::In).then(|| self.place(argument));
+            arguments.push(match &place {
+                Some(place) => self.read(place),
+                None => self.value(argument),
+            });
+            places.push(place);
+        }
+        let outcome = self.outcome(id, arguments);
+        self.note(expr, Fact::Calls(outcome.version));
+        let output = |index: usize| outcome.values.get(index).cloned().unwrap_or_default();
+        for (&global, index) in self.effects.globals(id).assigned.iter().zip(1 + places.len()..) {
+            self.values.insert(global, output(index));
+        }
+        for (place, index) in places.iter().zip(1..) {
+            place.as_ref().inspect(|place| self.write(place, &output(index)));
+        }
+        output(0)
+    }
+
+    fn place(&mut self, target: &'a Expr) -> Place {
+        let [whole, index @ ..] = &target.operands[..] else {
+            let id = target.root().expect("the parser lets only variables be assigned to");
+            return Place(id, all_positions(&target.ty));
+        };
+        let (Place(id, outer), index) = (self.place(whole), index.first().map(|index| self.value(index)));
+        let inner = outer.zip(positions(target, &index.unwrap_or_default()));
+        Place(id, inner.map(|(outer, inner)| inner.into_iter().map(|at| outer[at]).collect()))
+    }
+
+    fn read(&mut self, Place(id, part): &Place) -> Value {
+        part.as_ref().map_or(Value::UNKNOWN, |part| self.variable(*id).part(part))
+    }
+
+    fn write(&mut self, Place(id, part): &Place, value: &Value) {
+        let (old, ty) = (self.variable(*id), &self.module[*id].ty);
+        self.values.insert(*id, part.as_ref().map_or(Value::UNKNOWN, |part| old.with_part(ty, part, value)));
+    }
+}
