@@ -121,7 +121,7 @@ fn a_file_that_is_cut_short_anywhere_never_gives_another_picture() {
             }
         }
     }
-    expect_error(decode_image("a.gif", &gif_of(&[20; 3]).split_last().unwrap().1), &["a.gif"]);
+    expect_error(decode_image("a.gif", gif_of(&[20; 3]).split_last().unwrap().1), &["a.gif"]);
     let noise = RgbImage::from_fn(64, 64, |x, y| [(x * y * 7) as u8; 3].into());
     expect_error(decode_image("a.jpg", &encoded(noise, ImageFormat::Jpeg)[..1500]), &["a.jpg", "cut short"]);
 }
@@ -141,6 +141,46 @@ fn a_jpegs_profile_is_applied_and_a_pngs_is_not() {
     for unsuitable in [linear_grey, b"no profile".to_vec()] {
         expect_colour(&jpeg_with_profile(orange.clone(), unsuitable), [200, 100, 50, 255]);
     }
+}
+
+/// A progressive 8x8 JPEG of cyan ink alone, in a scan for each ink, with these segments first.
+fn cyan_jpeg(segments: &[(u8, Vec<u8>)]) -> Vec<u8> {
+    let segment =
+        |marker: u8, data: &[u8]| [&[0xFF, marker], &(data.len() as u16 + 2).to_be_bytes(), data].concat();
+    let mut file = vec![0xFF, 0xD8];
+    file.extend(segments.iter().flat_map(|(marker, data)| segment(*marker, data)));
+    file.extend(segment(0xEE, b"Adobe\0\x64\0\0\0\0\0"));
+    file.extend(segment(0xDB, &[&[0][..], &[8; 64]].concat()));
+    file.extend(segment(0xC2, &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0]));
+    // One code, 0, for a difference of seven bits. So a byte is a block: 0 for -127, and 127 for 127.
+    file.extend(segment(0xC4, &[&[0, 1][..], &[0; 15], &[7]].concat()));
+    for (ink, block) in (1..).zip([0, 127, 127, 127]) {
+        file.extend(segment(0xDA, &[1, ink, 0, 0, 0, 0]));
+        file.push(block);
+    }
+    [file, vec![0xFF, 0xD9]].concat()
+}
+
+#[test]
+fn inks_are_seen_through_their_profile() {
+    let file = cyan_jpeg(&[]);
+    expect_colour(&file, [1, 255, 255, 255]);
+    assert!((0..file.len()).all(|length| decode_image("cut", &file[..length]).is_err()));
+
+    // A press whose cyan prints a grey of lightness 50. Its table has the 16 corners of the four inks.
+    let ramp: Vec<u8> = (0..=255).collect();
+    let corners = (0..16).flat_map(|corner| [if corner < 8 { 255 } else { 128 }, 128, 128]).collect();
+    let identity = [1u32, 0, 0, 0, 1, 0, 0, 0, 1].map(|number| (number << 16).to_be_bytes()).concat();
+    let table =
+        [b"mft1\0\0\0\0\x04\x03\x02\0".to_vec(), identity, ramp.repeat(4), corners, ramp.repeat(3)].concat();
+    let mut profile = ColorProfile::new_srgb().encode().unwrap()[..128].to_vec();
+    profile[..4].copy_from_slice(&(144 + table.len() as u32).to_be_bytes());
+    profile[8..24].copy_from_slice(b"\x02\x10\0\0prtrCMYKLab ");
+    profile.extend(
+        [1u32.to_be_bytes(), *b"A2B0", 144u32.to_be_bytes(), (table.len() as u32).to_be_bytes()].concat(),
+    );
+    let segment = [&b"ICC_PROFILE\0\x01\x01"[..], &profile, &table].concat();
+    expect_colour(&cyan_jpeg(&[(0xE2, segment)]), [120, 120, 120, 255]);
 }
 
 #[test]

@@ -50,6 +50,30 @@ fn the_hyphen_must_fit_too() {
 }
 
 #[test]
+fn hyphenated_lines_keep_within_their_width_and_lose_no_letter() {
+    let (mut rig, mut random) = (Rig::new(), fastrand::Rng::with_seed(7));
+    // Each letter is one red pixel, and a hyphen is a green one.
+    let sheet = image((2, 1), |x, _| if x == 0 { RED } else { GREEN });
+    let options = SpriteFontOptions { characters: "a-".into(), ..Default::default() };
+    let font = rig.create_sprite_font(&sheet, options).unwrap();
+    for _ in 0..40 {
+        let text: String = (0..90)
+            .map(|_| {
+                random.choice("aaaaaaaaaa\u{AD}\u{AD}\u{AD} \u{200B}".chars().collect::<Vec<_>>()).unwrap()
+            })
+            .collect();
+        let wrap = random.u32(1..50);
+        let picture = picture_of(&mut rig, (wrap, 90), font.text(&text).wrap(wrap as f32));
+        assert_eq!(picture.count(|pixel| pixel == RED), text.matches('a').count(), "{text:?} at {wrap}");
+        let mut hyphens = picture.positions().filter(|&(x, y)| picture.at(x, y) == GREEN);
+        assert!(
+            hyphens.all(|(x, y)| (x + 1..wrap).all(|after| picture.at(after, y) == CLEAR)),
+            "{text:?} at {wrap}"
+        );
+    }
+}
+
+#[test]
 fn what_is_ignorable_changes_nothing() {
     let mut rig = Rig::new();
     let ignorable = "\u{AD}\u{34F}\u{180E}\u{200E}\u{2060}\u{2064}\u{FE0F}\u{E0001}\u{E0100}";
