@@ -344,8 +344,8 @@ fn image_files_load_or_say_why_not() {
     let jpeg = rig.load_sprite(path("a.jpg")).unwrap();
     rig.read(jpeg).expect_within(3, |_, _| [200, 100, 50, 255]);
     expect_error(rig.load_sprite(path("none.png")), &["none.png", "No such file"]);
-    expect_error(rig.load_sprite(path("cut.png")), &["cut.png", "PNG or JPEG"]);
-    expect_error(rig.load_sprite(path("empty.png")), &["empty.png", "PNG or JPEG"]);
+    expect_error(rig.load_sprite(path("cut.png")), &["cut.png", "PNG, JPEG"]);
+    expect_error(rig.load_sprite(path("empty.png")), &["empty.png", "PNG, JPEG"]);
     expect_error(rig.load_sprite(path("wide.png")), &["wide.png", "20000x1", "16384"]);
     expect_error(
         rig.create_sprite_from_rgba((2, 2), &[0; 15], SpriteOptions::default()),
