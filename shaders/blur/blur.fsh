@@ -7,6 +7,9 @@ varying vec4 v_vColour;
 
 const int MAX_RADIUS = 16;
 
+// False for a NaN or an infinity, which would spread to all that the filter reaches.
+bool isUsable(vec4 texel) { return abs(dot(texel, vec4(0.25))) < 65504.0; }
+
 void main() {
     float reach = min(ceil(u_radius), float(MAX_RADIUS)), sigma = max(u_radius / 3.0, 1e-3);
     vec4 sum = vec4(0.0);
@@ -18,9 +21,10 @@ void main() {
             vec2 offset = vec2(column, row) - reach;
             float weight = exp(-0.5 * dot(offset, offset) / (sigma * sigma));
             vec4 texel = texture2D(gm_BaseTexture, v_vTexcoord + offset * ash_TexelSize);
+            if (!isUsable(texel)) continue;
             sum += vec4(texel.rgb, 1.0) * texel.a * weight;
             total += weight;
         }
     }
-    gl_FragColor = vec4(sum.rgb / max(sum.a, 1e-6), sum.a / total) * v_vColour;
+    gl_FragColor = vec4(sum.rgb / max(sum.a, 1e-6), sum.a / max(total, 1e-12)) * v_vColour;
 }

@@ -15,6 +15,9 @@ vec2 pair(int index) {
     return vec2(first + weights.y / both, both);
 }
 
+// False for a NaN or an infinity, which would spread to all that the filter reaches.
+bool isUsable(vec4 texel) { return abs(dot(texel, vec4(0.25))) < 65504.0; }
+
 void main() {
     vec4 sum = vec4(0.0);
     float total = 0.0;
@@ -24,7 +27,9 @@ void main() {
         for (int column = 0; column < MAX_FACTOR; column++) {
             if (float(column) >= u_factor) break;
             vec2 x = pair(column);
-            sum += texture2D(gm_BaseTexture, v_source + vec2(x[0], y[0]) * ash_TexelSize) * x[1] * y[1];
+            vec4 texels = texture2D(gm_BaseTexture, v_source + vec2(x[0], y[0]) * ash_TexelSize);
+            if (!isUsable(texels)) continue;
+            sum += texels * x[1] * y[1];
             total += x[1] * y[1];
         }
     }

@@ -1,15 +1,13 @@
 // One colour in the shape of the texture.
 uniform vec4 u_colour;
 uniform float u_amount;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
 
 void main() {
     vec4 colour = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour;
-    float white = u_premultiplied ? colour.a : 1.0;
-    vec3 covered = mix(colour.rgb, u_colour.rgb * white, u_amount);
+    vec3 covered = mix(colour.rgb, u_colour.rgb, u_amount);
     float fade = mix(1.0, u_colour.a, u_amount);
-    gl_FragColor = vec4(covered * (u_premultiplied ? fade : 1.0), colour.a * fade);
+    gl_FragColor = vec4(covered, colour.a * fade);
 }

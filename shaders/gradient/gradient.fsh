@@ -1,6 +1,5 @@
 // Multiplies by a blend of two colours. Scrolling goes there and back, so that it has no seam.
 uniform vec4 u_from, u_to;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
@@ -9,6 +8,5 @@ varying float v_place;
 void main() {
     float along = 1.0 - abs(mod(v_place, 2.0) - 1.0);
     vec4 gradient = mix(u_from, u_to, along);
-    if (u_premultiplied) gradient.rgb *= gradient.a;
     gl_FragColor = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour * gradient;
 }

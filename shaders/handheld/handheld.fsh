@@ -1,7 +1,6 @@
 // Four shades by brightness, with ordered dithering between them.
 uniform vec4 u_darkest, u_dark, u_light, u_lightest;
 uniform float u_dither;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
@@ -15,10 +14,9 @@ float bayer(vec2 pixel) {
 
 void main() {
     vec4 colour = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour;
-    float white = u_premultiplied ? colour.a : 1.0;
-    float grey = dot(colour.rgb, vec3(0.299, 0.587, 0.114)) / max(white, 1e-6);
+    float grey = dot(colour.rgb, vec3(0.299, 0.587, 0.114));
     float order = (4.0 * bayer(v_pixel) + bayer(0.5 * v_pixel) + 0.5) / 16.0;
     float level = 4.0 * grey + u_dither * (order - 0.5);
     vec4 shade = level < 2.0 ? (level < 1.0 ? u_darkest : u_dark) : (level < 3.0 ? u_light : u_lightest);
-    gl_FragColor = vec4(shade.rgb * white, colour.a);
+    gl_FragColor = vec4(shade.rgb, colour.a);
 }

@@ -1,6 +1,5 @@
 // A soft band that enters from outside the frame, crosses it, waits and comes again.
 uniform vec4 u_colour;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
@@ -8,7 +7,6 @@ varying float v_away;
 
 void main() {
     vec4 colour = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour;
-    float white = u_premultiplied ? colour.a : 1.0;
     float band = 1.0 - smoothstep(0.0, 1.0, abs(v_away));
-    gl_FragColor = vec4(mix(colour.rgb, u_colour.rgb * white, band * u_colour.a), colour.a);
+    gl_FragColor = vec4(mix(colour.rgb, u_colour.rgb, band * u_colour.a), colour.a);
 }

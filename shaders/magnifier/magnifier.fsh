@@ -4,7 +4,6 @@ uniform vec4 ash_BoundsUVs;
 uniform vec2 u_centre;
 uniform float u_radius, u_zoom, u_rimWidth;
 uniform vec4 u_rim;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
@@ -17,7 +16,6 @@ void main() {
     vec2 inset = 0.5 * ash_TexelSize;
     vec2 source = min(max(v_vTexcoord - pull * ash_TexelSize, ash_BoundsUVs.xy + inset), ash_BoundsUVs.zw - inset);
     vec4 colour = texture2D(gm_BaseTexture, source) * v_vColour;
-    float white = u_premultiplied ? colour.a : 1.0;
     float rim = clamp(0.5 * u_rimWidth + 0.5 - abs(outside), 0.0, min(u_rimWidth, 1.0));
-    gl_FragColor = vec4(mix(colour.rgb, u_rim.rgb * white, rim * u_rim.a), colour.a);
+    gl_FragColor = vec4(mix(colour.rgb, u_rim.rgb, rim * u_rim.a), colour.a);
 }

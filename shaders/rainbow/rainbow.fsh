@@ -1,6 +1,5 @@
 // Hues that travel across the frame.
 uniform float u_saturation, u_brightness, u_amount;
-uniform bool u_premultiplied;
 
 varying vec2 v_vTexcoord;
 varying vec4 v_vColour;
@@ -14,7 +13,6 @@ vec3 pure(float hue) {
 
 void main() {
     vec4 colour = texture2D(gm_BaseTexture, v_vTexcoord) * v_vColour;
-    float white = u_premultiplied ? colour.a : 1.0;
     vec3 rainbow = u_brightness * mix(vec3(1.0), pure(v_hue), u_saturation);
-    gl_FragColor = vec4(mix(colour.rgb, rainbow * white, u_amount), colour.a);
+    gl_FragColor = vec4(mix(colour.rgb, rainbow, u_amount), colour.a);
 }

@@ -7,10 +7,10 @@ use slotmap::{SlotMap, new_key_type};
 
 use super::text::Fonts;
 use super::{
-    Format, Layer, LayerInfo, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface, TextureId,
-    Tilemap, TilemapInfo, VertexFormat,
+    Contents, Format, Layer, LayerInfo, MeshRange, PixelRect, Plot, ProgramId, Rect, Sprite, Surface,
+    TextureId, Tilemap, TilemapInfo, VertexFormat,
 };
-use crate::shader::abi::{Flags, TextureValue};
+use crate::shader::abi::Flags;
 use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
 use crate::{Error, Result};
 
@@ -96,11 +96,11 @@ pub(crate) struct SpriteInfo {
     pub texture: TextureId,
     pub kind: TextureKind,
     pub format: Format,
-    /// `PREMULTIPLIED` and `UNLISTED`.
+    /// How it must be read, besides what its contents say.
     pub flags: Flags,
+    /// A colour surface is made `Blank`, and the draw list follows it from there.
+    pub contents: Contents,
     pub mipmaps: bool,
-    /// Whether transparent texels take the colour of visible neighbours.
-    pub bleed: bool,
     /// The frame's size, before cropping.
     pub size: UVec2,
     pub origin: Vec2,
@@ -124,8 +124,8 @@ impl SpriteInfo {
             kind: TextureKind::Flat,
             format,
             flags,
+            contents: Contents::AsStored,
             mipmaps: false,
-            bleed: false,
             size,
             origin: Vec2::ZERO,
             kept: PixelRect::of_size(size),
@@ -149,24 +149,26 @@ impl SpriteInfo {
         Rect::of_edges((on_page / self.page_size.as_vec2().xyxy()).into())
     }
 
-    /// The texture value in which `frame` is the picture and `bounds` its stored texels, both in the frame's pixels.
-    #[inline(always)]
-    pub fn value_of(&self, frame: Rect, bounds: Rect) -> TextureValue {
-        let mut value = TextureValue {
-            image: self.texture.0,
-            flags: self.flags,
-            size: frame.size().into(),
-            frame: self.uvs(frame).edges(),
-            bounds: self.uvs(bounds).edges(),
-        };
-        value.flags.set(Flags::REGION, value.frame != [0.0, 0.0, 1.0, 1.0]);
-        value.flags.set(Flags::CLIP, frame != bounds);
-        value
+    /// Whether it is all of its texture, with nothing cropped.
+    pub fn fills_page(&self) -> bool {
+        (self.page_size, self.kept.size) == (self.size, self.size)
     }
 
-    #[inline]
-    pub fn value(&self) -> TextureValue {
-        self.value_of(self.frame(), self.kept.into())
+    /// Readies a sprite for texels that may be translucent. `fringes` says that the linear filter could show one.
+    pub fn allow_translucency(&mut self, fringes: bool) {
+        if self.contents == Contents::Opaque && self.mipmaps {
+            // Levels and filters average premultiplied colour rightly, whatever the alpha.
+            self.contents = Contents::Premultiplied;
+            self.flags |= Flags::STRAIGHT;
+        } else if matches!(self.contents, Contents::Opaque | Contents::Straight) {
+            self.contents = Contents::Straight;
+            self.flags.set(Flags::FRINGES, fringes);
+        }
+    }
+
+    /// Whether draws change what it holds, as they do for a colour surface of ours.
+    pub fn follows_draws(&self) -> bool {
+        self.surface.is_some() && self.contents == Contents::Blank
     }
 }
 

@@ -5,14 +5,15 @@ use std::hint::cold_path;
 use glam::{Mat4, UVec2, Vec4};
 
 use super::list::{Dirty, OpenBatch};
+use super::sampled::Sampled;
 use super::spill::LONG_BATCH;
 use super::{
     Batch, Canvas, Command, DrawList, Geometry, PixelRect, Placement, ProgramId, Raster, Setup,
-    ShadertoyAlpha, Sprite, SpriteInfo, State, Target,
+    ShadertoyAlpha, Sprite, State, Target,
 };
 use crate::Error;
 use crate::shader::TextureKind;
-use crate::shader::abi::{Environment, Flags, Header, Instance};
+use crate::shader::abi::{Environment, Flags, Header, Instance, View};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
 const SHORT_RECORD: usize = 4;
@@ -61,11 +62,13 @@ impl<'a> Canvas<'a> {
         }
         let seen = list.record_flags | header_flags | shape_flags;
         let geometry = geometry(list, list.record);
-        list.push_command(Command::Draw(Batch { setup, heap: 0, seen, geometry }));
+        let batch = Batch { setup, heap: 0, seen, geometry };
+        list.note_batch(&batch);
+        list.push_command(Command::Draw(batch));
     }
 
     /// Looks up a sprite for sampling, unless it is stale, of the wrong kind or being drawn to.
-    pub(super) fn sampled(&mut self, sprite: Sprite, kind: TextureKind) -> Option<&'a SpriteInfo> {
+    pub(super) fn sampled(&mut self, sprite: Sprite, kind: TextureKind) -> Option<Sampled<'a>> {
         let assets = self.assets;
         let info = self.check(assets.sprite(sprite))?;
         let owner = match info.placement {
@@ -85,7 +88,7 @@ impl<'a> Canvas<'a> {
         if self.list.sampled.last() != Some(&(sprite, info.texture)) {
             self.list.sampled.push((sprite, info.texture));
         }
-        Some(info)
+        Some(Sampled::new(info, self.list.contents.of(sprite, info)))
     }
 
     #[inline(never)]
@@ -121,7 +124,7 @@ impl<'a> Canvas<'a> {
             if dirty.contains(Dirty::LIGHTS) {
                 list.lights = list.state.lighting.map_or(0, |lighting| list.store(&lighting.table()));
             }
-            list.environment = list.store(&list.current_environment());
+            list.store_environment();
         }
         if dirty - Dirty::SHAPED != Dirty::SETUP || list.new_record {
             let header = list.current_header();
@@ -204,14 +207,29 @@ impl DrawList {
 
     fn current_header(&self) -> Header {
         let state = &self.state;
-        let mut flags = state.sampling.flags();
+        let mut flags = state.sampling.flags() | self.environment_flags;
         flags.set(Flags::ALPHA_TEST, state.alpha_test.is_some());
         flags.set(Flags::FOG, state.fog.is_some());
         flags.set(Flags::LIGHTING, state.lighting.is_some());
         flags.set(Flags::CORNER_IDS, state.corner_ids);
         flags.set(Flags::OPAQUE, state.shadertoy_alpha == ShadertoyAlpha::Opaque);
         flags.set(Flags::OWN_ALPHA, state.shadertoy_alpha == ShadertoyAlpha::Written);
-        Header { environment: self.environment, depth: state.depth, flags, tint: state.tint.packed() }
+        // The matrices multiply depth by zeros, which would turn an infinite one into NaN.
+        let depth = state.depth.clamp(-1e30, 1e30);
+        Header { environment: self.environment, depth, flags, tint: state.tint.packed() }
+    }
+
+    fn store_environment(&mut self) {
+        let environment = self.current_environment();
+        let mut view = View { size: self.state.viewport.size.as_vec2().into(), ..View::default() };
+        let anchor = self.state.camera.far_anchor(self.state.world, &environment.matrices[4]);
+        if let Some((point, projected)) = anchor {
+            (view.anchor, view.projected_anchor) = (point.into(), projected.into());
+        }
+        self.environment = self.store(&environment);
+        self.store(&view);
+        self.environment_flags.set(Flags::NOT_PLAIN, anchor.is_some());
+        self.environment_flags.set(Flags::WIDE_READS, self.surfaces.is_multisampled());
     }
 
     fn current_environment(&self) -> Environment {
@@ -258,6 +276,8 @@ impl State {
             program,
             rigid: false,
             blend,
+            verbatim: self.premultiplied_reads
+                || self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha(),
             raster: Raster { colour_mask, cull, depth_test, stencil },
             target,
             viewport,

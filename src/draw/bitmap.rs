@@ -19,19 +19,47 @@ pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect>
     (min.x <= max.x).then(|| PixelRect { position: min, size: (max - min + 1).as_uvec2() })
 }
 
-/// Gives transparent pixels the mean colour of their visible neighbours, up to `reach` pixels out,
-/// so that filtering mixes in no dark fringe. Alpha does not change.
-pub(crate) fn bleed(texels: &mut [Texel], size: UVec2, reach: u32) {
+pub(crate) fn is_opaque(texels: &[Texel]) -> bool {
+    // No early exit within a chunk, so that the compiler can use vector instructions.
+    texels
+        .chunks(1024)
+        .all(|chunk| chunk.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24 == 255)
+}
+
+/// Whether some visible neighbours differ so much in both colour and alpha that the hardware's linear filter, which
+/// counts them alike, would show it. No bleeding can mend that.
+pub(crate) fn fringes(texels: &[Texel], size: UVec2) -> bool {
+    /// Midway between two texels, the error is a quarter of the product of the differences.
+    const MOST_ERROR: u16 = 8;
+    let clash = |a: &Texel, b: &Texel| {
+        let colour = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
+        (a[3].min(b[3]) > 0) & (u16::from(colour) * u16::from(a[3].abs_diff(b[3])) > 4 * 255 * MOST_ERROR)
+    };
+    // No early exit within a row, so that the compiler can use vector instructions.
+    let any_clash = |a: &[Texel], b: &[Texel]| a.iter().zip(b).fold(false, |any, (a, b)| any | clash(a, b));
+    let rows = || texels.chunks_exact(size.x as usize);
+    rows().any(|row| any_clash(row, &row[1..])) || rows().zip(rows().skip(1)).any(|(a, b)| any_clash(a, b))
+}
+
+pub(crate) fn premultiply(texels: &mut [Texel]) {
+    for [colour @ .., alpha] in texels {
+        *colour = colour.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
+    }
+}
+
+/// Gives transparent pixels the mean colour of their visible neighbours, so that filtering mixes in no dark
+/// fringe. Alpha does not change.
+pub(crate) fn bleed(texels: &mut [Texel], size: UVec2) {
     #[derive(Clone, Copy, PartialEq)]
     enum Mark {
         Blank = 0,
-        Queued = 1,
+        Outside = 1,
         Coloured = 2,
     }
 
-    // A frame of `Queued` around the marks spares every bounds check, and is never visited.
+    // A frame of `Outside` around the marks spares every bounds check, and is never visited.
     let (width, pitch) = (size.x as usize, size.x as usize + 2);
-    let mut marks = vec![Mark::Queued; pitch * (size.y as usize + 2)];
+    let mut marks = vec![Mark::Outside; pitch * (size.y as usize + 2)];
     for (row, marks) in texels.chunks_exact(width).zip(marks.chunks_exact_mut(pitch).skip(1)) {
         for (texel, mark) in row.iter().zip(&mut marks[1..]) {
             *mark = if texel[3] > 0 { Mark::Coloured } else { Mark::Blank };
@@ -53,30 +81,16 @@ pub(crate) fn bleed(texels: &mut [Texel], size: UVec2, reach: u32) {
             }
         }
     }
-    for step in 1..=reach {
-        for &at in &ring {
-            let texel = (at / pitch - 1) * width + at % pitch - 1;
-            let (mut sum, mut count) = ([0u32; 3], 0);
-            for (&mark, &next) in around(at, pitch).iter().zip(&around(texel, width)) {
-                if marks[mark] == Mark::Coloured {
-                    sum.iter_mut().zip(texels[next]).for_each(|(sum, channel)| *sum += u32::from(channel));
-                    count += 1;
-                }
-            }
-            texels[texel][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
-        }
-        if step == reach || ring.is_empty() {
-            break;
-        }
-        ring.iter().for_each(|&at| marks[at] = Mark::Coloured);
-        let mut outer = Vec::with_capacity(ring.len());
-        for next in ring.iter().flat_map(|&at| around(at, pitch)) {
-            if marks[next] == Mark::Blank {
-                marks[next] = Mark::Queued;
-                outer.push(next);
+    for at in ring {
+        let texel = (at / pitch - 1) * width + at % pitch - 1;
+        let (mut sum, mut count) = ([0u32; 3], 0);
+        for (&mark, &next) in around(at, pitch).iter().zip(&around(texel, width)) {
+            if marks[mark] == Mark::Coloured {
+                sum.iter_mut().zip(texels[next]).for_each(|(sum, channel)| *sum += u32::from(channel));
+                count += 1;
             }
         }
-        ring = outer;
+        texels[texel][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
     }
 }
 

@@ -52,22 +52,22 @@ impl BlendFn {
     }
 }
 
-/// What ashfx does about alpha, around the blend itself.
+/// What a blend mode promises about the colours that it leaves on a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Alpha {
-    /// Nothing: bytes pass untouched.
+    /// They are premultiplied, because ashfx multiplies what is drawn by its alpha.
+    Managed,
+    /// They are premultiplied, because what is drawn already was.
+    Premultiplied,
+    /// Nothing: they are whatever the factors give.
     Exact,
-    /// Shaders see surfaces with straight alpha, and clears are premultiplied.
-    Straight,
-    /// The same, and the output is premultiplied because the source factor has another job.
-    StraightThenPremultiplied,
 }
 
 /// A blend mode.
 ///
-/// Under the modes named for what they do, such as [`Blend::NORMAL`], shaders read and write straight
-/// alpha while surfaces hold it premultiplied, so drawing through a surface equals drawing directly.
-/// Under [`Blend::OFF`], the `BM_*` presets and free factors, bytes pass untouched.
+/// The modes that are named for what they do, such as [`Blend::NORMAL`], keep a surface's colours premultiplied,
+/// so drawing through a surface equals drawing directly. [`Blend::OFF`], the `BM_*` presets and free factors
+/// are exact: they store what GameMaker would, and the surface is then read as stored until it is cleared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Blend {
     /// The blend of red, green and blue.
@@ -79,34 +79,27 @@ pub struct Blend {
 
 impl Blend {
     /// Paints over. Opaque surfaces stay opaque.
-    pub const NORMAL: Self = Self::managed(SrcAlpha, InvSrcAlpha, Alpha::Straight);
-    /// Adds light.
-    pub const ADD: Self = Self::managed(SrcAlpha, One, Alpha::Straight);
+    pub const NORMAL: Self = Self::BM_NORMAL.alpha_factors(One, InvSrcAlpha).managed();
+    /// Adds light, and leaves alpha alone: light hides nothing.
+    pub const ADD: Self = Self::BM_ADD.alpha_factors(Zero, One).managed();
     /// Takes light away, and leaves alpha alone.
-    pub const SUBTRACT: Self = Self {
-        colour: BlendFn { equation: Equation::DestMinusSource, ..Self::ADD.colour },
-        alpha: BlendFn::sum(Zero, One),
-        handling: Alpha::Straight,
-    };
+    pub const SUBTRACT: Self = Self::ADD.equation(Equation::DestMinusSource).alpha_equation(Equation::Add);
     /// Darkens by multiplying, and leaves alpha alone.
-    pub const MULTIPLY: Self = Self {
-        alpha: BlendFn::sum(Zero, One),
-        ..Self::managed(DestColour, InvSrcAlpha, Alpha::StraightThenPremultiplied)
-    };
+    pub const MULTIPLY: Self = Self::factors(DestColour, InvSrcAlpha).alpha_factors(Zero, One).managed();
     /// Lightens by multiplying the inverses.
-    pub const SCREEN: Self = Self::managed(One, InvSrcColour, Alpha::StraightThenPremultiplied);
+    pub const SCREEN: Self = Self::factors(One, InvSrcColour).alpha_factors(One, InvSrcAlpha).managed();
     /// The true maximum of each channel.
-    pub const MAX: Self = Self {
-        handling: Alpha::StraightThenPremultiplied,
-        ..Self::factors(One, One).equation(Equation::Max)
-    };
+    pub const MAX: Self = Self::factors(One, One).equation(Equation::Max).managed();
     /// Cuts a hole in the shape of what is drawn.
-    pub const ERASE: Self = Self { handling: Alpha::Straight, ..Self::factors(Zero, InvSrcAlpha) };
+    pub const ERASE: Self = Self::factors(Zero, InvSrcAlpha).managed();
+    /// Paints over, for colours that are already multiplied by their alpha.
+    pub const PREMULTIPLIED: Self =
+        Self { handling: Alpha::Premultiplied, ..Self::factors(One, InvSrcAlpha) };
+    /// Replaces the target's pixels with premultiplied ones.
+    pub(crate) const REPLACE: Self = Self::OFF.managed();
 
     /// Replaces the target's pixels.
     pub const OFF: Self = Self::factors(One, Zero);
-    /// Paints over, for colours that are already multiplied by their alpha.
-    pub const PREMULTIPLIED: Self = Self::factors(One, InvSrcAlpha);
     /// `bm_normal`, which lowers the alpha of an opaque surface.
     pub const BM_NORMAL: Self = Self::factors(SrcAlpha, InvSrcAlpha);
     /// `bm_add`
@@ -122,8 +115,8 @@ impl Blend {
     /// `bm_reverse_subtract`
     pub const BM_REVERSE_SUBTRACT: Self = Self::BM_ADD.equation(Equation::SourceMinusDest);
 
-    const fn managed(source: Factor, destination: Factor, handling: Alpha) -> Self {
-        Self { colour: BlendFn::sum(source, destination), alpha: BlendFn::sum(One, InvSrcAlpha), handling }
+    const fn managed(self) -> Self {
+        Self { handling: Alpha::Managed, ..self }
     }
 
     /// The sum under these factors, for all four channels: `gpu_set_blendmode_ext`.
@@ -155,11 +148,41 @@ impl Blend {
     }
 
     pub(crate) fn manages_alpha(self) -> bool {
-        self.handling != Alpha::Exact
+        self.handling == Alpha::Managed
     }
 
-    pub(crate) fn premultiplies_output(self) -> bool {
-        self.handling == Alpha::StraightThenPremultiplied
+    pub(crate) fn is_exact(self) -> bool {
+        self.handling == Alpha::Exact
+    }
+
+    /// Whether its factors multiply the source's colour by its alpha, and so expect that to be straight.
+    pub(crate) fn multiplies_by_alpha(self) -> bool {
+        matches!(self.colour.source, SrcAlpha | Factor::SrcAlphaSat)
+    }
+
+    /// The same blend, for a source that has been multiplied by its alpha already.
+    pub(crate) fn for_premultiplied(self) -> Self {
+        let source = if self.colour.source == SrcAlpha { One } else { self.colour.source };
+        let handling = if self.is_exact() { Alpha::Exact } else { Alpha::Premultiplied };
+        Self { colour: BlendFn { source, ..self.colour }, handling, ..self }
+    }
+
+    /// Whether it can leave more colour than alpha on a premultiplied surface.
+    pub(crate) fn adds_light(self) -> bool {
+        use Blend as B;
+        !matches!(
+            self,
+            B::NORMAL | B::SUBTRACT | B::MULTIPLY | B::SCREEN | B::MAX | B::ERASE | B::REPLACE | B::OFF
+        )
+    }
+
+    /// Whether an opaque pixel is no less so afterwards.
+    pub(crate) fn keeps_opaque(self) -> bool {
+        let BlendFn { source, destination, equation } = self.alpha;
+        match equation {
+            Equation::Add => destination == One || (source, destination) == (One, InvSrcAlpha),
+            equation => equation == Equation::Max,
+        }
     }
 
     /// Whether a fully transparent pixel leaves the target as it was.

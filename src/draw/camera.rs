@@ -1,7 +1,7 @@
 //! View and projection matrices. Clip-space y is -1 at the top, and z runs 0 to 1.
 
 use glam::camera::lh::{proj::directx, view};
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 /// GameMaker's default camera: its eye is this far in front of depth 0, and it sees as far again behind.
 const EYE_DISTANCE: f32 = 16_000.0;
@@ -53,9 +53,27 @@ impl Camera {
         Self { projection: Mat4::from_scale(Vec3::new(factor, factor, 1.0)) * self.projection, ..self }
     }
 
+    /// Far from the origin, multiplying by `to_clip` subtracts one huge `f32` from another, and the rounding moves
+    /// sprites by whole pixels. This then gives a point in view to measure from, and its place in clip space.
+    #[inline]
+    pub(super) fn far_anchor(&self, world: Mat4, to_clip: &[f32; 16]) -> Option<(Vec2, Vec4)> {
+        /// In halves of the viewport. Nearer than this, rounding stays below a rasteriser's own.
+        const FAR_AWAY: f32 = 16.0;
+        let [.., x, y, _, w] = *to_clip;
+        if !(x.abs().max(y.abs()) > FAR_AWAY && w == 1.0) {
+            return None;
+        }
+        let exact = self.projection.as_dmat4() * self.view.as_dmat4() * world.as_dmat4();
+        let plane = DMat2::from_cols(exact.x_axis.xy(), exact.y_axis.xy());
+        let anchor = (plane.inverse_or_zero() * -exact.w_axis.xy()).round().as_vec2();
+        let projected = (exact * anchor.as_dvec2().extend(0.0).extend(1.0)).as_vec4();
+        projected.is_finite().then_some((anchor, projected))
+    }
+
     /// Where a point of the world shows, in pixels of a viewport of this size.
     pub fn to_screen(self, point: Vec3, viewport: Vec2) -> Vec2 {
-        ((self.projection * self.view).project_point3(point).truncate() + 1.0) / 2.0 * viewport
+        let clip = (self.projection.as_dmat4() * self.view.as_dmat4()).project_point3(point.as_dvec3());
+        (clip.truncate().as_vec2() + 1.0) / 2.0 * viewport
     }
 
     /// The point at depth 0 that shows at a pixel of a viewport of this size.

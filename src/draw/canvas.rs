@@ -153,7 +153,8 @@ impl<'a> Canvas<'a> {
         /// Multiplies the colour and alpha of everything drawn. This ends no batch.
         set_tint(tint: Colour) => Dirty::HEADER;
         /// Sets the z of sprites, shapes and text, and their place in [`Canvas::sort_by_depth`].
-        /// Larger is farther; the default camera sees -15,999 to 16,000.
+        /// Larger is farther. Without perspective any depth shows, though the depth test tells apart only those
+        /// in the camera's range: -15,999 to 16,000 by default.
         set_depth(depth: f32) => Dirty::HEADER;
         /// Sets the matrix from a draw's own space to the world. This ends no batch.
         set_world(world: Mat4) => Dirty::ENVIRONMENT;
@@ -190,6 +191,12 @@ impl<'a> Canvas<'a> {
         (state.viewport, state.scissor) = (viewport, None);
         state.camera = Camera::pixels(viewport.size.as_vec2());
         self.list.dirty |= Dirty::SETUP | Dirty::ENVIRONMENT;
+    }
+
+    /// Has shaders read premultiplied textures as they are.
+    pub(crate) fn set_premultiplied_reads(&mut self, premultiplied: bool) {
+        self.list.state.premultiplied_reads = premultiplied;
+        self.list.dirty |= Dirty::SETUP;
     }
 
     /// Notes a failure, to be reported with the frame.

@@ -3,8 +3,8 @@
 //! Commands name GPU objects by ids that stay valid until the recording that follows their release
 //! is done. So a handle can be freed, resized or reloaded while draws with it are pending.
 
-use super::{Blend, ColourMask, Cull, DepthTest, PixelRect, Primitive, Stencil};
-use crate::shader::abi::{Flags, Slot, slots_of};
+use super::{Blend, ColourMask, Cull, DepthTest, PixelRect, Primitive, Sampling, Stencil};
+use crate::shader::abi::{Flags, SAMPLER_BITS, Slot, Switches, slots_of};
 
 /// An image, and its index in the texture table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +55,12 @@ pub(crate) struct Raster {
     pub stencil: Option<Stencil>,
 }
 
+impl Default for Raster {
+    fn default() -> Self {
+        Self { colour_mask: ColourMask::RGBA, cull: Cull::None, depth_test: None, stencil: None }
+    }
+}
+
 impl Raster {
     pub fn needs_depth_buffer(&self) -> bool {
         self.depth_test.is_some() || self.stencil.is_some()
@@ -68,11 +74,30 @@ pub(crate) struct Setup {
     /// The program's vertex stage puts a sprite's corners where the matrices say.
     pub rigid: bool,
     pub blend: Blend,
+    /// Premultiplied texels are read as they are: a pass has asked for that, or the built-in shader would divide
+    /// them by their alpha only to multiply them again.
+    pub verbatim: bool,
     pub raster: Raster,
     pub target: Target,
     pub viewport: PixelRect,
     /// The pixels that may change, within the target; empty if none.
     pub clip: PixelRect,
+}
+
+impl Setup {
+    /// How a shader of this interface version converts its reads and writes, and the blend that then remains.
+    pub fn conversions(&self, interface_version: u32) -> (Switches, Blend) {
+        let (blend, mut switches) = (self.blend, Switches::empty());
+        let wants_premultiplied = !(blend.manages_alpha() || blend.multiplies_by_alpha() || blend.replaces());
+        // Version 1 cannot give a colour back its form, nor clamp it before multiplying as the hardware does.
+        let current = interface_version > 1;
+        let premultiplies = blend.manages_alpha() && (current || !blend.multiplies_by_alpha());
+        switches.set(Switches::STRAIGHT_READS, !self.verbatim && (current || !wants_premultiplied));
+        switches.set(Switches::OUTPUT_LIKE_TEXTURE, !self.verbatim && wants_premultiplied);
+        switches.set(Switches::PREMULTIPLY_OUTPUT, premultiplies);
+        switches.set(Switches::FINITE_OUTPUT, blend.manages_alpha() && !blend.replaces());
+        (switches, if premultiplies { blend.for_premultiplied() } else { blend })
+    }
 }
 
 /// Where vertices are.
@@ -120,11 +145,14 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Whether every texture read can be a bare instruction.
-    pub fn is_plain(&self, blend: Blend) -> bool {
+    pub fn is_plain(&self, setup: &Setup) -> bool {
         let has = |flags| self.seen.intersects(flags);
-        !(has(Flags::CLIP | Flags::FIXED_FUNCTION)
-            || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR)
-            || has(Flags::PREMULTIPLIED) && blend.manages_alpha())
+        // The first samplers are those of the nearest filter, one for each wrap mode.
+        let filters = self.seen.bits() & SAMPLER_BITS >= Sampling::WRAPS;
+        !(has(Flags::NEVER_PLAIN)
+            || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR | Flags::WIDE_READS)
+            || has(Flags::FRINGES) && filters
+            || has(Flags::PREMULTIPLIED) && (!setup.verbatim || has(Flags::STRAIGHT)))
     }
 }
 

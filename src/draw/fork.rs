@@ -1,5 +1,6 @@
 //! Filling draw lists on other threads.
 
+use super::list::Dirty;
 use super::{Batch, Canvas, Command, DrawList, Geometry, VertexSource};
 
 impl<'a> Canvas<'a> {
@@ -15,6 +16,7 @@ impl<'a> Canvas<'a> {
         list.state.clone_from(&self.list.state);
         list.clock = self.list.clock;
         list.copy_values(self.list);
+        list.contents.fork_from(&self.list.contents);
         list.fork = Some((self.assets.epoch, self.list.surfaces));
         let mut canvas = Canvas { list, assets: self.assets, mapped: &mut [] };
         canvas.set_surfaces(self.list.surfaces);
@@ -58,6 +60,9 @@ impl DrawList {
         self.formats.extend_from_slice(&other.formats);
         self.sampled.extend_from_slice(&other.sampled);
         self.glyphs.absorb(&other.glyphs, heap);
+        self.contents.absorb(&other.contents);
+        other.contents.changed().for_each(|surface| self.forget_sprite(surface));
+        self.dirty |= Dirty::BINDINGS;
 
         for command in &other.commands {
             let mut command = command.shifted(heap, instances, setups);

@@ -1,5 +1,7 @@
 //! Pixel formats, and pixels read back from the GPU.
 
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use bytemuck::pod_read_unaligned;
@@ -7,8 +9,9 @@ use glam::{UVec2, UVec3, Vec4};
 use half::f16;
 use image::RgbaImage;
 
-use super::Colour;
+use super::{Colour, Contents};
 use crate::error::ensure;
+use crate::shader::abi::Flags;
 use crate::{Error, Result};
 
 /// How a texture or surface stores a pixel. Absent colour channels read 0, and absent alpha 1.
@@ -98,7 +101,7 @@ impl Format {
 pub struct Pixels {
     pub(crate) size: UVec2,
     pub(crate) format: Format,
-    pub(crate) premultiplied: bool,
+    pub(crate) contents: Contents,
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -113,7 +116,8 @@ impl Pixels {
         self.format
     }
 
-    /// The bytes as the GPU holds them, without padding. A colour surface's are premultiplied.
+    /// The bytes as the GPU holds them, without padding. A surface's are premultiplied, unless it
+    /// is data or an exact blend mode has drawn on it; so are those of a sprite with mipmaps.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -128,16 +132,21 @@ impl Pixels {
         self.format.decode(&self.bytes[(y as usize * self.size.x as usize + x as usize) * width..][..width])
     }
 
-    /// The picture with straight alpha, as an image file wants it.
+    /// The picture with straight alpha, as an image file wants it. Added light, which hides nothing, gets the least
+    /// alpha that can show it. Data, and what exact blend modes stored, stay as they are.
     pub fn to_image(&self) -> RgbaImage {
+        let premultiplied = self.contents.flags().contains(Flags::PREMULTIPLIED);
         let as_stored = self.format == Format::Rgba8
-            && (!self.premultiplied || self.bytes.chunks_exact(4).all(|pixel| pixel[3] == u8::MAX));
+            && (!premultiplied || self.bytes.chunks_exact(4).all(|pixel| pixel[3] == u8::MAX));
         if as_stored && let Some(image) = RgbaImage::from_raw(self.size.x, self.size.y, self.bytes.clone()) {
             return image;
         }
         RgbaImage::from_fn(self.size.x, self.size.y, |x, y| {
-            let value = self.value(x, y);
-            let divisor = if self.premultiplied && value.w > 0.0 { value.w } else { 1.0 };
+            let mut value = self.value(x, y);
+            if self.contents == Contents::Lit {
+                value.w = value.max_element().min(1.0);
+            }
+            let divisor = if premultiplied && value.w > 0.0 { value.w } else { 1.0 };
             image::Rgba(Colour::from((value / divisor).with_w(value.w)).into())
         })
     }
@@ -145,9 +154,25 @@ impl Pixels {
     /// Writes [`Pixels::to_image`] to a PNG file.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        self.to_image().save_with_format(path, image::ImageFormat::Png).map_err(|cause| match cause {
-            image::ImageError::IoError(cause) => Error::Io { path: path.to_owned(), cause },
-            cause => Error::Image { name: path.display().to_string(), cause },
-        })
+        self.write_png(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+
+    /// It goes a band of rows at a time, so that a picture which only just fits in memory can be saved.
+    fn write_png(&self, path: &Path) -> std::io::Result<()> {
+        const BAND_BYTES: usize = 1 << 20;
+        let mut file = BufWriter::new(File::create(path)?);
+        let mut encoder = png::Encoder::new(&mut file, self.size.x, self.size.y);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        let mut rows = writer.stream_writer()?;
+        let row_bytes = self.size.x as usize * self.format.bytes_per_pixel();
+        for band in self.bytes.chunks(BAND_BYTES.next_multiple_of(row_bytes)) {
+            let size = self.size.with_y((band.len() / row_bytes) as u32);
+            rows.write_all(&Self { size, bytes: band.to_vec(), ..*self }.to_image())?;
+        }
+        rows.finish()?;
+        writer.finish()?;
+        file.flush()
     }
 }

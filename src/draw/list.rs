@@ -12,6 +12,7 @@ use super::regroup::Regrouper;
 use super::shapes::ShapeCache;
 use super::sort::Sorter;
 use super::spill::Spill;
+use super::surface_contents::SurfaceContents;
 use super::target::{Surfaces, View};
 use super::text::{GlyphUses, LabelCache};
 use super::values::{LiveRecord, Values};
@@ -94,6 +95,7 @@ pub struct DrawList {
     pub(super) clock: f64,
     pub(super) stack: Vec<Saved>,
     pub(super) surfaces: Surfaces,
+    pub(crate) contents: SurfaceContents,
     /// `None` while a target is stale.
     pub(super) target: Option<(Target, UVec2)>,
     pub(super) open_timers: u32,
@@ -124,6 +126,8 @@ pub struct DrawList {
     pub(super) record_flags: Flags,
     pub(super) record: u32,
     pub(super) environment: u32,
+    /// What the current environment adds to a record's flags.
+    pub(super) environment_flags: Flags,
     pub(super) lights: u32,
     /// By the index in a sprite's handle.
     pub(super) known_shapes: Vec<KnownShape>,
@@ -152,7 +156,7 @@ impl DrawList {
     /// Ends the canvas that was drawing, which has no destructor so that borrows end with their last use.
     /// False if the list had overflowed, and has lost its draws.
     pub(crate) fn finish(&mut self) -> bool {
-        self.close_batch();
+        self.leave_targets();
         if !self.stack.is_empty() {
             self.stack.clear();
             self.fail(|| Error::Invalid("a `push` or `push_target` has no matching pop".into()));
@@ -203,6 +207,7 @@ impl DrawList {
             self.names.clear();
         }
         self.glyphs.reset();
+        self.contents.drop_listed();
         self.known_cells.clear();
         (self.open, self.settled, self.spill) = (None, 0, Spill::default());
         self.overflowed = false;
@@ -337,7 +342,9 @@ impl DrawList {
 
     #[inline]
     fn append_batch(&mut self, setup: u32, geometry: Geometry) {
-        self.append_command(Command::Draw(Batch { setup, heap: 0, seen: self.seen, geometry }));
+        let batch = Batch { setup, heap: 0, seen: self.seen, geometry };
+        self.note_batch(&batch);
+        self.append_command(Command::Draw(batch));
     }
 
     /// The index of a setup. One that was used before nearly always keeps its index, which is only for speed.

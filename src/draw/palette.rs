@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
+use super::sampled::Sampled;
 use super::sprite_shape::Shape;
-use super::{Assets, Canvas, Colour, Detail, Placement, Rect, Sprite, SpriteInfo};
+use super::{Assets, Canvas, Colour, Detail, Placement, Rect, Sprite};
 use crate::Result;
 use crate::error::ensure;
 use crate::shader::TextureKind;
@@ -188,7 +189,7 @@ impl Canvas<'_> {
     /// Writes a palette's shapes, each with at least this margin. `None` if it has none, or one
     /// cannot be sampled.
     pub(super) fn store_palette(&mut self, palette: &Palette, margin: f32) -> Option<Stored> {
-        let empty = |info: &SpriteInfo| RectShape { texture: info.value(), ..RectShape::default() };
+        let empty = |info: Sampled<'_>| RectShape { texture: info.value(), ..RectShape::default() };
         let used = palette.looks.iter().rposition(|look| look.uses > 0)?;
         let first = self.list.reserve_slots((used + 1) * ENTRY_SLOTS as usize);
         let white = self.sampled(self.assets.white, TextureKind::Flat)?;
@@ -196,7 +197,7 @@ impl Canvas<'_> {
 
         let mut stored = Stored {
             first,
-            flags: white.flags,
+            flags: white.value().flags,
             any: Entry(used as u32),
             one_page: true,
             largest: Vec2::ZERO,
@@ -209,7 +210,7 @@ impl Canvas<'_> {
                 Shape::of(info, &detail).unwrap_or_else(|| Shape::Rect(empty(info))).store(self.list);
             stored.flags |= flags;
             stored.one_page &= look.page == palette.page(stored.any);
-            stored.largest = stored.largest.max(detail.extent(info) * look.scale);
+            stored.largest = stored.largest.max(detail.extent(&info) * look.scale);
         }
         Some(stored)
     }

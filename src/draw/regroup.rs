@@ -102,7 +102,9 @@ impl Regrouper {
                 }
             }?;
             let (centre, reach) = bounds(instance, list.extent_of(batch.heap + instance.shape));
-            let (centre, reach) = (to_cells.transform_point2(centre), to_cells.matrix2.abs() * reach + SLACK);
+            // Far from the origin, this sum rounds coarsely.
+            let slack = SLACK + to_cells.translation.abs() * (4.0 * f32::EPSILON);
+            let (centre, reach) = (to_cells.transform_point2(centre), to_cells.matrix2.abs() * reach + slack);
             if !(centre + reach).is_finite() {
                 return None;
             }

@@ -74,6 +74,7 @@ impl Sampling {
             Wrap::Repeat => Flags::REPEAT,
             Wrap::Mirror => Flags::MIRROR,
         };
-        wrap | Flags::from_bits_retain(self.filter as u32 * Self::WRAPS + self.wrap as u32)
+        let wide = if self.filter == Filter::Anisotropic { Flags::WIDE_READS } else { Flags::empty() };
+        wrap | wide | Flags::from_bits_retain(self.filter as u32 * Self::WRAPS + self.wrap as u32)
     }
 }

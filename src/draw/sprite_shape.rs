@@ -3,10 +3,11 @@
 use glam::Vec2;
 
 use super::list::{Dirty, KnownShape};
+use super::old_shaders::premultiplied;
+use super::sampled::Sampled;
 use super::tint::Tint;
 use super::{
-    Canvas, Colour, Detail, Draw, DrawList, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, SpriteInfo,
-    Wrap,
+    Canvas, Colour, Detail, Draw, DrawList, Drawable, Filter, ONE_CELL, Placement, Rect, Sprite, Wrap,
 };
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
@@ -53,6 +54,9 @@ impl Canvas<'_> {
         if self.list.state.shaping.is_some() {
             return draw.detailed(|_| ()).draw_on(self);
         }
+        if self.would_lose_light(sprite) {
+            return self.draw_detailed(&draw.detailed(|_| ()));
+        }
         if !self.sync() {
             return;
         }
@@ -66,7 +70,8 @@ impl Canvas<'_> {
         }
         let (slot, flags) = (self.list.store(&shape), shape.texture.flags);
         // What the others draw depends on the canvas's state, so they come here every time.
-        if info.cells.is_empty() && !matches!(info.placement, Placement::Depth(_)) {
+        let is_depth = matches!(info.placement, Placement::Depth(_));
+        if info.cells.is_empty() && !is_depth && !flags.contains(Flags::ADDED_LIGHT) {
             self.list.remember_shape(sprite, slot, flags, self.assets);
         }
         self.emit(draw.instance(slot), flags);
@@ -83,11 +88,13 @@ impl Canvas<'_> {
             && state.depth_test.is_none_or(|test| !test.write)
             && state.stencil.is_none()
             && !state.corner_ids
+            // Cells that share a pixel would each be shaded at its centre, which may lie in a third.
+            && !self.list.surfaces.is_multisampled()
             // Far smaller than that, the extra vertices cost more than the pixels save.
             && scale.abs().min_element() >= 0.25
     }
 
-    fn draw_cells(&mut self, sprite: Sprite, info: &SpriteInfo, texture: TextureValue, instance: Instance) {
+    fn draw_cells(&mut self, sprite: Sprite, info: Sampled<'_>, texture: TextureValue, instance: Instance) {
         const SLOTS: u32 = slots_of::<RectShape>();
         let list = &mut *self.list;
         let first = list.known_cells.get(&sprite).copied().unwrap_or_else(|| {
@@ -109,6 +116,10 @@ impl Canvas<'_> {
 
     #[inline(never)]
     fn draw_detailed(&mut self, draw: &Draw<Detail>) {
+        if self.would_lose_light(draw.sprite) {
+            let tint = Tint::WHITE.tinted(premultiplied(draw.tint.colour()));
+            return self.keeping_light(|canvas| canvas.draw_detailed(&Draw { tint, ..*draw }));
+        }
         if !self.sync() {
             return;
         }
@@ -154,7 +165,7 @@ impl Shape {
 
     /// `None` if the part asked for has no texels.
     #[inline(always)]
-    pub fn of(info: &SpriteInfo, detail: &Detail) -> Option<Self> {
+    pub fn of(info: Sampled<'_>, detail: &Detail) -> Option<Self> {
         let frame = detail.part.unwrap_or(info.frame());
         let bounds = frame.intersection(info.kept.into())?;
         let free_corners = detail.quad.is_some() || detail.colours.is_some();
@@ -164,6 +175,7 @@ impl Shape {
 
         let mut texture = info.value_of(frame, bounds);
         texture.flags.set(Flags::CLIP, drawn != bounds);
+        texture.flags.set(Flags::PART, frame != info.frame());
         let origin = detail.origin.unwrap_or(if detail.part.is_some() { Vec2::ZERO } else { info.origin });
         let stretch = detail.size.map_or(Vec2::ONE, |size| size / frame.size());
         let local = drawn.moved(-frame.min - origin);

@@ -159,6 +159,8 @@ pub struct State {
     pub corner_ids: bool,
     pub shadertoy_alpha: ShadertoyAlpha,
     pub inputs: Inputs,
+    /// For a post pass that works on premultiplied colour.
+    pub(crate) premultiplied_reads: bool,
 }
 
 impl Default for State {
@@ -184,6 +186,7 @@ impl Default for State {
             corner_ids: false,
             shadertoy_alpha: ShadertoyAlpha::Masked,
             inputs: Inputs::default(),
+            premultiplied_reads: false,
         }
     }
 }

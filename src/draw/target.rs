@@ -4,8 +4,8 @@ use glam::{Mat4, UVec2, Vec2, Vec4};
 
 use super::list::{Dirty, Saved};
 use super::{
-    Assets, Camera, Canvas, Clear, Command, Geometry, MAX_TARGETS, PixelRect, Rect, ShadertoyAlpha, Sprite,
-    Surface, Target,
+    Assets, Camera, Canvas, Clear, Command, Contents, Geometry, MAX_TARGETS, PixelRect, Rect, ShadertoyAlpha,
+    Sprite, Surface, Target,
 };
 use crate::Result;
 use crate::error::ensure;
@@ -17,9 +17,20 @@ use crate::shader::abi::{Flags, Instance, RectShape};
 pub(super) struct Surfaces {
     handles: [Option<Surface>; MAX_TARGETS],
     face: u8,
+    /// Known once they have been resolved.
+    multisampled: bool,
+    cube: bool,
 }
 
 impl Surfaces {
+    pub fn is_multisampled(&self) -> bool {
+        self.multisampled
+    }
+
+    pub fn is_cube(&self) -> bool {
+        self.cube
+    }
+
     pub fn contains(&self, sprite: Sprite) -> bool {
         self.iter().any(|surface| surface.sprite() == sprite)
     }
@@ -33,7 +44,7 @@ impl Surfaces {
         self.handles.into_iter().flatten()
     }
 
-    fn resolve(&self, assets: &Assets) -> Result<(Target, UVec2)> {
+    fn resolve(&mut self, assets: &Assets) -> Result<(Target, UVec2)> {
         let mut target = Target { face: self.face, ..Target::default() };
         let mut shape = None;
         for surface in self.iter() {
@@ -44,6 +55,8 @@ impl Surfaces {
                 "surface `{}` differs from the other targets in size or sample count",
                 info.name
             );
+            self.multisampled |= details.samples > 1;
+            self.cube |= info.kind == TextureKind::Cube;
             let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };
             ensure!(self.face < faces, "surface `{}` has no face {}", info.name, self.face);
             target.textures[usize::from(target.count)] = info.texture;
@@ -65,12 +78,10 @@ pub(super) struct View {
 /// How a full-screen pass runs.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PassOptions {
-    /// Shadertoy code writes the picture's bottom row first.
-    pub bottom_up: bool,
+    /// Added to the record's.
+    pub flags: Flags,
     /// The caller has shown that a dispatch gives the same pixels. It is used if the target can be a storage image.
     pub compute: bool,
-    /// See [`Flags::PER_PIXEL`].
-    pub per_pixel: bool,
 }
 
 impl Canvas<'_> {
@@ -124,13 +135,24 @@ impl Canvas<'_> {
     pub(super) fn aim_at(&mut self, surfaces: &[Surface], face: u8) {
         let fits = surfaces.len() <= MAX_TARGETS;
         let handles = std::array::from_fn(|index| surfaces.get(index).copied().filter(|_| fits));
-        self.set_surfaces(Surfaces { handles, face });
+        self.set_surfaces(Surfaces { handles, face, ..Surfaces::default() });
         self.set_viewport(PixelRect::of_size(self.size()));
     }
 
-    pub(super) fn set_surfaces(&mut self, surfaces: Surfaces) {
-        self.list.surfaces = surfaces;
+    pub(super) fn set_surfaces(&mut self, mut surfaces: Surfaces) {
+        // From one face of a cube to the next, its mipmaps can wait.
+        let others =
+            surfaces.handles != self.list.surfaces.handles || self.list.contents.targets().is_empty();
+        if others {
+            self.list.leave_targets();
+        }
         self.list.target = self.check(surfaces.resolve(self.assets));
+        self.list.surfaces = surfaces;
+        for sprite in surfaces.iter().map(Surface::sprite).filter(|_| others) {
+            if let Some(info) = self.assets.sprites.get(sprite) {
+                self.list.contents.add_target(sprite, info);
+            }
+        }
         self.list.dirty |= Dirty::SETUP | Dirty::ENVIRONMENT | Dirty::BINDINGS;
         // The next draw that samples one of them must be checked again.
         surfaces.iter().for_each(|surface| self.list.forget_sprite(surface.sprite()));
@@ -138,17 +160,8 @@ impl Canvas<'_> {
 
     /// Fills the viewport, within any scissor, and resets its depth. Float surfaces take a [`Vec4`].
     pub fn clear(&mut self, colour: impl Into<Vec4>) {
-        let premultiplied = |surface: Surface| {
-            self.assets
-                .sprites
-                .get(surface.sprite())
-                .is_some_and(|info| info.flags.contains(Flags::PREMULTIPLIED))
-        };
-        let premultiply = (self.list.surfaces.iter().enumerate())
-            .filter(|&(_, surface)| self.list.state.blend.manages_alpha() && premultiplied(surface))
-            .fold(0, |bits, (index, _)| bits | 1 << index);
         let colour = Some(colour.into().into());
-        self.push_clear(Clear { colour, premultiply, depth: Some(1.0), ..Clear::default() });
+        self.push_clear(Clear { colour, depth: Some(1.0), ..Clear::default() });
     }
 
     /// Fills the depth buffer with a value from 0, nearest, to 1.
@@ -171,14 +184,18 @@ impl Canvas<'_> {
         if list.sorter.follows_depth() {
             list.sorter.set_depth(list.state.depth);
         }
-        let setup = list.intern_setup(&list.current_setup());
-        list.push_command(Command::Clear(Clear { setup, ..clear }));
+        let setup = list.current_setup();
+        let premultiply = clear.colour.map_or(0, |colour| list.note_clear(&setup, colour.into()));
+        let setup = list.intern_setup(&setup);
+        list.push_command(Command::Clear(Clear { setup, premultiply, ..clear }));
     }
 
-    /// Rebuilds a surface's mipmaps from what has been drawn on it so far. Without mipmaps, this does nothing.
+    /// Rebuilds a surface's mipmaps now, which otherwise happens when it stops being the target. Without mipmaps,
+    /// this does nothing.
     pub fn build_mipmaps(&mut self, surface: Surface) {
         if let Some((info, _)) = self.check(self.assets.surface(surface)) {
             self.list.push_command(Command::Mipmaps(info.texture));
+            self.list.contents.mipmaps_built(surface.sprite());
         }
     }
 
@@ -186,7 +203,17 @@ impl Canvas<'_> {
     /// and blend. Shadertoy code runs as in a post pass: it sees the target's pixels as its own, and
     /// takes no tint.
     pub fn cover(&mut self, source: impl Into<Sprite>) {
-        self.cover_with(source.into(), PassOptions::default());
+        let source = source.into();
+        if self.would_lose_light(source) {
+            return self.keeping_light(|canvas| canvas.cover(source));
+        }
+        self.cover_with(source, PassOptions::default());
+    }
+
+    /// Says what the targets now hold, where the caller knows more than the draws tell.
+    pub(crate) fn declare_contents(&mut self, contents: Contents) {
+        self.list.close_batch();
+        self.list.contents.change(|_| contents);
     }
 
     pub(crate) fn cover_with(&mut self, source: Sprite, options: PassOptions) {
@@ -199,9 +226,7 @@ impl Canvas<'_> {
             (texture.flags, uvs) = (texture.flags | Flags::LOCAL, [0.0, 0.0, 1.0, 1.0]);
         }
         let shape = RectShape { texture, corners: Rect::at(Vec2::ZERO, size).edges(), uvs };
-        let mut flags = Flags::empty();
-        flags.set(Flags::BOTTOM_UP, options.bottom_up);
-        flags.set(Flags::PER_PIXEL, options.per_pixel);
+        let mut flags = options.flags;
         flags.set(Flags::OPAQUE, self.list.state.shadertoy_alpha == ShadertoyAlpha::Masked);
 
         let (camera, world) = (self.list.state.camera, self.list.state.world);

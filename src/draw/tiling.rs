@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::tint::{Tint, tint_options};
-use super::{Canvas, Colour, Drawable, Filter, Rect, Sprite, SpriteInfo};
+use super::{Canvas, Colour, Drawable, Filter, Rect, Sampling, Sprite, SpriteInfo, Wrap};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape, TextureValue};
 
@@ -66,7 +66,8 @@ pub struct NineSlice {
 }
 
 impl NineSlice {
-    /// With borders of so many of the sprite's pixels: left, top, right, bottom. The rest stretches.
+    /// With borders of so many of the sprite's pixels: left, top, right, bottom. The rest stretches or, where
+    /// the borders meet, the texels on either side of that seam do.
     pub fn new(sprite: impl Into<Sprite>, borders: [f32; 4]) -> Self {
         Self { sprite: sprite.into(), borders, repeat_edges: false, repeat_middle: false, hollow: false }
     }
@@ -216,7 +217,7 @@ impl Drawable for Tiled {
             canvas.set_sampling(sampling.repeating());
         }
         canvas.on_grid(canvas.shaped_grid(period), |canvas| {
-            canvas.emit_runs(info, info.value(), runs, as_one, self.tint.colour())
+            canvas.emit_runs(&info, info.value(), runs, as_one, self.tint.colour())
         });
         canvas.set_sampling(sampling);
     }
@@ -228,10 +229,10 @@ impl Drawable for Panel {
         let Some(info) = canvas.sampled(slices.sprite, TextureKind::Flat) else { return };
         let ([left, top, right, bottom], size) = (slices.borders, info.size.as_vec2());
         let (near, far) = (Vec2::new(left, top), Vec2::new(right, bottom));
-        if !(slices.borders.iter().all(|&border| border >= 0.0) && (near + far).cmplt(size).all()) {
+        if !(slices.borders.iter().all(|&border| border >= 0.0) && (near + far).cmple(size).all()) {
             return canvas.invalid(|| {
                 let (name, borders) = (&info.name, slices.borders);
-                format!("borders of {borders:?} leave no middle in `{name}`, which is {}x{}", size.x, size.y)
+                format!("borders of {borders:?} do not fit in `{name}`, which is {}x{}", size.x, size.y)
             });
         }
         if !(rect.size().is_finite() && rect.size().min_element() > 0.0 && scale.is_finite() && scale > 0.0) {
@@ -239,6 +240,7 @@ impl Drawable for Panel {
         }
         let margin = canvas.list.state.shaping.unwrap_or_default().margin.max(0.0);
         let mut texture = info.value();
+        texture.flags |= Flags::PART;
         if margin > 0.0 {
             texture.flags |= Flags::CLIP;
         }
@@ -250,20 +252,25 @@ impl Drawable for Panel {
             let inner = min + near * fit;
             let target = [min - margin * fit, inner, (max - far * fit).max(inner), max + margin * fit];
             let [source, target] = [source, target].map(|cuts| [cuts[slice], cuts[slice + 1]]);
-            if repeat && slice == 1 {
+            if slice == 1 && source[0] >= source[1] {
+                Run::stretched([(near - 0.5).max(0.0), (near + 0.5).min(size)], target)
+            } else if repeat && slice == 1 {
                 Run::repeated(source, target, target[0].into(), (source[1] - source[0]) * scale)
             } else {
                 Run::stretched(source, target)
             }
         };
-        let grid = canvas.shaped_grid(rect.size());
+        let (grid, sampling) = (canvas.shaped_grid(rect.size()), canvas.list.state.sampling);
+        // A slice's edge is its own, and does not lead round to the far side of the sprite.
+        canvas.set_sampling(Sampling { wrap: Wrap::Clamp, ..sampling });
         for (row, column) in (0..9).map(|slice| (slice / 3, slice % 3)) {
             let middle = (row, column) == (1, 1);
             let repeat = if middle { slices.repeat_middle } else { slices.repeat_edges };
             if !(middle && slices.hollow) {
                 let runs = [run(0, column, repeat), run(1, row, repeat)];
-                canvas.on_grid(grid, |canvas| canvas.emit_runs(info, texture, runs, false, tint.colour()));
+                canvas.on_grid(grid, |canvas| canvas.emit_runs(&info, texture, runs, false, tint.colour()));
             }
         }
+        canvas.set_sampling(sampling);
     }
 }

@@ -5,7 +5,8 @@ use std::mem;
 use glam::Mat4;
 
 use super::list::Dirty;
-use super::{Assets, Canvas, DrawList, ProgramId, Sampling, Shader, ShaderInfo, Sprite, UNLISTED};
+use super::sampled::Sampled;
+use super::{Assets, Canvas, Contents, DrawList, ProgramId, Sampling, Shader, ShaderInfo, Sprite, UNLISTED};
 use crate::Result;
 use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
@@ -308,11 +309,13 @@ impl Canvas<'_> {
                 value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | self.list.state.sampling.flags();
                 values.binding_flags |= Flags::LOCAL;
             }
-            values.binding_flags |= value.flags & (Flags::CLIP | Flags::PREMULTIPLIED | UNLISTED);
-            if value.flags.contains(Flags::REGION) {
-                // Any flag that rules out plain reads by itself would do.
-                values.binding_flags |= Flags::CLIP;
+            // Samplers are local, so a region needs care whatever the filter.
+            let special =
+                Flags::CLIP | Flags::REGION | Flags::PREMULTIPLIED | Flags::LINEAR_LIGHT | Flags::FRINGES;
+            if value.flags.intersects(special) {
+                values.binding_flags |= Flags::NOT_PLAIN;
             }
+            values.binding_flags |= value.flags & UNLISTED;
             let place = &mut self.list.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
             place.copy_from_slice(bytemuck::cast_slice(&[value]));
         }
@@ -328,7 +331,9 @@ impl Canvas<'_> {
     ) -> Option<TextureValue> {
         let kind = sampler.kind;
         let Some(binding) = binding.filter(|binding| !self.assets.unset.contains(&binding.sprite)) else {
-            let unset = self.assets.sprites[self.assets.unset[kind as usize]].value();
+            let unset =
+                Sampled::new(&self.assets.sprites[self.assets.unset[kind as usize]], Contents::Opaque)
+                    .value();
             return Some(TextureValue { size: [0.0; 2], flags: unset.flags | Flags::LOCAL, ..unset });
         };
         if !self.assets.sprites.contains_key(binding.sprite) {

@@ -44,7 +44,7 @@ impl Step for Blur {
         let blurred = add_blur(steps, self.radius, None)?;
         if blurred.factor > 1 {
             let mapping = Level::full(steps.size()).mapping_to(blurred);
-            steps.add_stock(&Enlarge { mapping }, |pass| pass.sampling(Sampling::LINEAR));
+            steps.add_stock(&Enlarge { mapping }, |pass| pass.premultiplied().sampling(Sampling::LINEAR));
         }
         Ok(())
     }
@@ -55,7 +55,8 @@ impl Step for Bloom {
         let blurred = add_blur(steps, self.radius, Some(self.threshold))?;
         let combine = Combine { mapping: Level::full(steps.size()).mapping_to(blurred), bloom: *self };
         steps.add_stock(&combine, |pass| {
-            pass.reading(PassInput::ChainInput).texture("u_blurred", PassInput::Previous, Sampling::LINEAR)
+            let pass = pass.premultiplied().reading(PassInput::ChainInput);
+            pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR)
         });
         Ok(())
     }
@@ -91,6 +92,7 @@ impl Level {
 
     /// Makes a pass draw this level. Reduced ones are floats, since rounding would add up over the passes.
     fn target(self, pass: Pass) -> Pass {
+        let pass = pass.premultiplied();
         if self.factor > 1 { pass.sized(self.size()).format(Format::Rgba16Float) } else { pass }
     }
 }

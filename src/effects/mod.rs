@@ -22,6 +22,7 @@ mod edges;
 mod lighting;
 mod screen;
 mod stock;
+mod tone;
 
 pub use bands::{Gradient, LightSweep, Rainbow};
 pub use blur::Bloom;
@@ -30,10 +31,11 @@ pub use displace::{Shockwave, Water, Wave, Wind};
 pub use edges::{Blur, Neighbours, Outline};
 pub use lighting::{FlatLighting, MeshLighting, NormalMapped, VertexLighting};
 pub use screen::{Magnifier, Scanlines, Vignette};
+pub use tone::{ToneCurve, ToneMap};
 
 use crate::Canvas;
 
-stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade);
+stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade, ToneMap);
 stock::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);
 
 /// A shader with its parameters, and whatever margin or grid it needs.

@@ -5,9 +5,6 @@ use std::sync::OnceLock;
 use crate::shader::{Program, STOCK_NAMES, UniformType};
 use crate::{Canvas, Pass, Result, Sampler, Sampling, Shader, Shaping, Sprite, Steps, Uniform, UniformValue};
 
-/// Tells a shader that what it reads and writes is multiplied by alpha, as it is in a post pass.
-const PREMULTIPLIED: &str = "u_premultiplied";
-
 /// A stock shader's parameters. [`stock!`] implements it.
 pub(super) trait Stock {
     fn names() -> &'static Names;
@@ -38,7 +35,6 @@ pub(super) struct Names {
 struct Indices {
     shader: usize,
     parameters: Box<[usize]>,
-    premultiplied: Option<usize>,
 }
 
 impl Names {
@@ -58,7 +54,6 @@ impl Names {
         Some(Indices {
             shader: STOCK_NAMES.iter().position(|name| *name == self.shader)?,
             parameters: self.parameters.iter().map(index).collect::<Option<_>>()?,
-            premultiplied: interface.uniform_index(PREMULTIPLIED),
         })
     }
 }
@@ -164,9 +159,6 @@ impl Steps<'_> {
         let indices = S::names().indices();
         let mut pass = route(self.recycled_pass(self.assets.stock[indices.shader]));
         parameters.write(&mut pass);
-        if indices.premultiplied.is_some() {
-            pass.set_uniform(PREMULTIPLIED, self.is_premultiplied());
-        }
         self.add_pass(pass);
     }
 }

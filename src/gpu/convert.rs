@@ -116,25 +116,59 @@ pub(super) fn rect(rect: PixelRect) -> vk::Rect2D {
     vk::Rect2D { offset: vk::Offset2D { x: rect.position.x, y: rect.position.y }, extent: extent(rect.size) }
 }
 
-pub(crate) fn encodes_srgb(format: vk::Format) -> bool {
+pub(super) fn encodes_srgb(format: vk::Format) -> bool {
     use vk::Format as F;
-    matches!(
-        format,
-        F::R8G8B8A8_SRGB
-            | F::B8G8R8A8_SRGB
-            | F::A8B8G8R8_SRGB_PACK32
-            | F::R8G8B8_SRGB
-            | F::B8G8R8_SRGB
-            | F::R8G8_SRGB
-            | F::R8_SRGB
-    )
+    // Vulkan numbers each ASTC block size's sRGB format straight after its UNORM one.
+    let astc =
+        (F::ASTC_4X4_SRGB_BLOCK..=F::ASTC_12X12_SRGB_BLOCK).contains(&format) && format.as_raw() % 2 == 0;
+    astc || (F::PVRTC1_2BPP_SRGB_BLOCK_IMG..=F::PVRTC2_4BPP_SRGB_BLOCK_IMG).contains(&format)
+        || matches!(
+            format,
+            F::R8G8B8A8_SRGB
+                | F::B8G8R8A8_SRGB
+                | F::A8B8G8R8_SRGB_PACK32
+                | F::R8G8B8_SRGB
+                | F::B8G8R8_SRGB
+                | F::R8G8_SRGB
+                | F::R8_SRGB
+                | F::BC1_RGB_SRGB_BLOCK
+                | F::BC1_RGBA_SRGB_BLOCK
+                | F::BC2_SRGB_BLOCK
+                | F::BC3_SRGB_BLOCK
+                | F::BC7_SRGB_BLOCK
+                | F::ETC2_R8G8B8_SRGB_BLOCK
+                | F::ETC2_R8G8B8A1_SRGB_BLOCK
+                | F::ETC2_R8G8B8A8_SRGB_BLOCK
+        )
 }
 
-/// Whether shaders write linear light to an output of this format: the sRGB formats, and by convention the float ones.
-pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
+/// Whether it has floats for red, green and blue.
+fn is_float_colour(format: vk::Format) -> bool {
     use vk::Format as F;
-    encodes_srgb(format)
-        || matches!(format, F::R16G16B16A16_SFLOAT | F::R32G32B32A32_SFLOAT | F::B10G11R11_UFLOAT_PACK32)
+    (F::ASTC_4X4_SFLOAT_BLOCK..=F::ASTC_12X12_SFLOAT_BLOCK).contains(&format)
+        || matches!(
+            format,
+            F::R16G16B16A16_SFLOAT
+                | F::R32G32B32A32_SFLOAT
+                | F::R16G16B16_SFLOAT
+                | F::R32G32B32_SFLOAT
+                | F::B10G11R11_UFLOAT_PACK32
+                | F::E5B9G9R9_UFLOAT_PACK32
+                | F::BC6H_UFLOAT_BLOCK
+                | F::BC6H_SFLOAT_BLOCK
+        )
+}
+
+pub(super) fn is_float(format: vk::Format) -> bool {
+    use vk::Format as F;
+    is_float_colour(format)
+        || matches!(format, F::R16_SFLOAT | F::R32_SFLOAT | F::R16G16_SFLOAT | F::R32G32_SFLOAT)
+}
+
+/// Whether shaders read and write linear light in a host's image of this format: the sRGB formats, and by
+/// convention those with float colour.
+pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
+    encodes_srgb(format) || is_float_colour(format)
 }
 
 /// Whether a shader's float outputs can go to this format, on a device that can draw to it.
@@ -155,14 +189,13 @@ pub(crate) fn nearest_format(format: vk::Format) -> Format {
         F::R8G8_UNORM => Format::Rg8,
         F::R16_SFLOAT => Format::R16Float,
         F::R32_SFLOAT | F::R16_UNORM => Format::R32Float,
-        F::R16G16B16A16_SFLOAT
-        | F::R16G16_SFLOAT
-        | F::B10G11R11_UFLOAT_PACK32
-        | F::A2B10G10R10_UNORM_PACK32
-        | F::A2R10G10B10_UNORM_PACK32 => Format::Rgba16Float,
-        F::R32G32B32A32_SFLOAT | F::R32G32_SFLOAT | F::R16G16B16A16_UNORM | F::R16G16_UNORM => {
-            Format::Rgba32Float
-        }
+        F::A2B10G10R10_UNORM_PACK32 | F::A2R10G10B10_UNORM_PACK32 => Format::Rgba16Float,
+        F::R32G32B32A32_SFLOAT
+        | F::R32G32B32_SFLOAT
+        | F::R32G32_SFLOAT
+        | F::R16G16B16A16_UNORM
+        | F::R16G16_UNORM => Format::Rgba32Float,
+        _ if is_float(format) => Format::Rgba16Float,
         _ => Format::Rgba8,
     }
 }

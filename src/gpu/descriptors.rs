@@ -160,7 +160,12 @@ impl Bindings {
     const SHIFT: u32 = SAMPLER_BITS.count_ones();
 
     pub fn push(&mut self, texture: TextureId, flags: abi::Flags) {
-        self.textures[self.count] = texture.0 << Self::SHIFT | flags.bits() & SAMPLER_BITS;
+        let mut sampler = flags.bits() & SAMPLER_BITS;
+        // A shader confines its reads of a region by naming their level, but Mesa 22 spreads even those.
+        if flags.contains(abi::Flags::REGION) && sampler / Sampling::WRAPS == Filter::Anisotropic as u32 {
+            sampler = Filter::Mipmap as u32 * Sampling::WRAPS + sampler % Sampling::WRAPS;
+        }
+        self.textures[self.count] = texture.0 << Self::SHIFT | sampler;
         self.count += 1;
     }
 
@@ -261,7 +266,7 @@ impl BoundSets {
     }
 }
 
-fn binding(number: u32, kind: Type, count: u32) -> vk::DescriptorSetLayoutBinding<'static> {
+pub(super) fn binding(number: u32, kind: Type, count: u32) -> vk::DescriptorSetLayoutBinding<'static> {
     vk::DescriptorSetLayoutBinding::default()
         .binding(number)
         .descriptor_type(kind)
@@ -273,7 +278,7 @@ pub(super) fn write<'a>(set: vk::DescriptorSet, binding: u32, kind: Type) -> vk:
     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(kind)
 }
 
-fn new_set_layout(
+pub(super) fn new_set_layout(
     device: &Device,
     info: &vk::DescriptorSetLayoutCreateInfo<'_>,
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
@@ -292,11 +297,11 @@ fn new_pipeline_layout(
     device.own("vkCreatePipelineLayout", |raw| unsafe { raw.create_pipeline_layout(&info, None) })
 }
 
-pub(super) fn new_pool(
+pub(super) fn new_pool<const N: usize>(
     device: &Device,
     flags: vk::DescriptorPoolCreateFlags,
     sets: u32,
-    sizes: [(Type, u32); 2],
+    sizes: [(Type, u32); N],
 ) -> Result<Owned<vk::DescriptorPool>> {
     let sizes = sizes.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
     let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(sets).pool_sizes(&sizes);

@@ -307,6 +307,10 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    pub fn forget_bindings(&mut self) {
+        self.bound = Bound::default();
+    }
+
     fn bind(&mut self, work: &Work, point: vk::PipelineBindPoint) {
         let (raw, commands, bound) = (self.device.raw(), self.commands, &mut self.bound);
         let new_layout = std::mem::replace(&mut bound.layout, work.layout) != work.layout;
@@ -427,9 +431,9 @@ impl<'a> Encoder<'a> {
         self.barriers.enter(&mut self.textures[target.textures[0].0], Use::STORAGE);
         self.flush_barriers();
         // Compute has bindings of its own, but shares the push constants.
-        self.bound = Bound::default();
+        self.forget_bindings();
         self.bind(work, vk::PipelineBindPoint::COMPUTE);
-        self.bound = Bound::default();
+        self.forget_bindings();
         let size = self.whole(target).size;
         // SAFETY: no pass is open, and even the largest target needs fewer groups than Vulkan guarantees.
         unsafe {

@@ -16,6 +16,7 @@ mod features;
 mod instance;
 mod limits;
 mod memory;
+mod mipmaps;
 mod owned;
 mod pending;
 mod pipeline;
@@ -38,7 +39,7 @@ mod timers;
 mod transfer;
 
 pub(crate) use barrier::Use;
-pub(crate) use convert::{encodes_srgb, holds_linear_light, nearest_format, vulkan_format};
+pub(crate) use convert::{holds_linear_light, nearest_format, vulkan_format};
 pub use device::{Device, DeviceOptions, HostDevice};
 pub use features::{FeatureStructs, Features};
 pub use instance::Validation;

@@ -118,11 +118,7 @@ pub(super) fn create(
             .name(c"main")
             .specialization_info(&specialisation)
     };
-    let module = |code: &[u32]| {
-        let info = vk::ShaderModuleCreateInfo::default().code(code);
-        // SAFETY: the code is our compiler's, or came with an unsafe promise that it is valid.
-        device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
-    };
+    let module = |code: &[u32]| new_module(device, code);
 
     let pipeline = match &*program.stages(key.variant)? {
         Stages::Compute(code) => {
@@ -147,7 +143,13 @@ pub(super) fn create(
     Ok(pipeline?.named(program.name()))
 }
 
-fn only(
+pub(super) fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
+    let info = vk::ShaderModuleCreateInfo::default().code(code);
+    // SAFETY: the code is our compiler's, or came with an unsafe promise that it is valid.
+    device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
+}
+
+pub(super) fn only(
     result: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
 ) -> ash::prelude::VkResult<vk::Pipeline> {
     result.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)

@@ -6,7 +6,7 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Device;
-use super::convert::depth_aspects;
+use super::convert::{depth_aspects, is_float};
 use super::owned::Owned;
 use super::pipeline::{self, Attachments, PipelineKey};
 use super::pipeline_cache::PipelineCache;
@@ -115,16 +115,12 @@ impl Resources {
             first.name,
             first.format
         );
-        let mut switches = kind.switches;
-        switches.set(Switches::STRAIGHT_READS, setup.blend.manages_alpha());
-        switches.set(Switches::PREMULTIPLY_OUTPUT, setup.blend.premultiplies_output());
+        let (conversions, blend) = setup.conversions(self.programs[setup.program.0].interface_version());
+        let mut switches = kind.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
         switches.set(Switches::CLAMP_DROPS_NAN, self.device.is_nvidia());
-        if kind.variant == Variant::Compute {
-            use vk::Format as F;
-            let normalised = [F::R8G8B8A8_UNORM, F::R8G8_UNORM, F::R8_UNORM, F::R4G4B4A4_UNORM_PACK16];
-            switches.set(Switches::NORMALISED_TARGET, normalised.contains(&first.format));
-        }
+        let normalised = setup.target.textures().iter().all(|id| !is_float(self.textures[id.0].format));
+        switches.set(Switches::NORMALISED_TARGET, normalised);
         let mut raster = setup.raster;
         if let Some(stencil) = &mut raster.stencil {
             stencil.reference = 0;
@@ -133,7 +129,7 @@ impl Resources {
             program: setup.program,
             variant: kind.variant,
             switches,
-            blend: setup.blend,
+            blend,
             raster,
             attachments: self.attachments(setup)?,
             mesh: mesh.map(|(format, primitive)| (format.clone(), primitive)),

@@ -339,7 +339,7 @@ impl Planner<'_> {
             _ if batch.seen.contains(UNLISTED) => (Variant::BoundSprites, Switches::empty()),
             _ => (self.resources.usual_variant(program), Switches::empty()),
         };
-        switches.set(Switches::PLAIN, batch.is_plain(setup.blend));
+        switches.set(Switches::PLAIN, batch.is_plain(setup));
         Kind { variant, switches }
     }
 

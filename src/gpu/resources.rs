@@ -5,6 +5,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::descriptors::Descriptors;
 use super::memory::Buffer;
+use super::mipmaps::Reducer;
 use super::pending::Pending;
 use super::pipelines::Pipelines;
 use super::slab::Slab;
@@ -35,6 +36,8 @@ pub(crate) struct Resources {
     pub(super) programs: Slab<Program>,
     pub(super) buffers: Slab<Buffer>,
     pub(super) depth_format: vk::Format,
+    /// Made for the first texture that needs it.
+    reducer: Option<Reducer>,
 }
 
 impl Resources {
@@ -53,6 +56,7 @@ impl Resources {
             textures: Slab::default(),
             programs: Slab::default(),
             buffers: Slab::default(),
+            reducer: None,
             depth_format: if usable { compact } else { vk::Format::D32_SFLOAT_S8_UINT },
         })
     }
@@ -69,6 +73,10 @@ impl Resources {
     /// The flags are `UNLISTED` or none.
     pub fn create_texture(&mut self, desc: &TextureDesc<'_>, clear: bool) -> Result<(TextureId, Flags)> {
         let mut texture = Texture::new(&self.device, &TextureDesc { samples: 1, ..*desc })?;
+        if desc.draws_levels() {
+            let reducer = self.reducer.take().map_or_else(|| Reducer::new(&self.device), Ok)?;
+            texture.level_draws = Some(self.reducer.insert(reducer).draws_for(&self.device, &texture)?);
+        }
         if desc.samples != 1 {
             let multisampled =
                 Texture::new(&self.device, &TextureDesc { mipmaps: false, storage: false, ..*desc })?;
@@ -198,7 +206,7 @@ impl Resources {
             textures: self.textures.iter().count(),
             buffers: self.buffers.iter().count(),
             shaders: self.programs.iter().count(),
-            pipelines: self.pipelines.len(),
+            pipelines: self.pipelines.len() + self.reducer.as_ref().map_or(0, Reducer::pipeline_count),
             pipelines_created: self.pipelines.created,
             ..MemoryReport::default()
         }

@@ -39,12 +39,15 @@ pub(super) fn sources<'a>(
 
 impl Source {
     pub fn bindings(self, resources: &Resources, interface: &Interface, heap: &[Slot]) -> Bindings {
-        let own = TextureId(read_slots::<TextureValue>(heap, self.shape).image);
+        let shape = read_slots::<TextureValue>(heap, self.shape);
+        let (own, own_area) = (TextureId(shape.image), shape.flags & Flags::REGION);
         let mut bindings = Bindings::default();
-        bindings.push(own, read_slots::<Header>(heap, self.record).flags);
+        bindings.push(own, read_slots::<Header>(heap, self.record).flags | own_area);
         for sampler in &interface.samplers {
             match sampler.slot.map(|slot| read_slots::<TextureValue>(heap, self.record + slot)) {
-                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => bindings.push(own, value.flags),
+                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => {
+                    bindings.push(own, value.flags | own_area)
+                }
                 Some(value) => bindings.push(TextureId(value.image), value.flags),
                 None => bindings.push(resources.unset[sampler.kind as usize], Flags::empty()),
             }

@@ -5,6 +5,7 @@ use glam::{UVec2, UVec3};
 
 use super::convert::depth_aspects;
 use super::memory::Memory;
+use super::mipmaps::LevelDraws;
 use super::owned::Owned;
 use super::{Called, Device, Use};
 use crate::draw::TextureId;
@@ -40,6 +41,15 @@ impl<'a> TextureDesc<'a> {
             storage: false,
         }
     }
+
+    /// Whether its mipmaps must be drawn, because a blit would not average them. A volume's cannot be.
+    pub(super) fn draws_levels(&self) -> bool {
+        let halves_exactly = self.size.x.is_power_of_two() && self.size.y.is_power_of_two();
+        let may_lack_filtering =
+            matches!(self.format, vk::Format::R32_SFLOAT | vk::Format::R32G32B32A32_SFLOAT);
+        let has_levels = self.mipmaps && self.size.max_element() > 1;
+        has_levels && self.kind != TextureKind::Volume && (!halves_exactly || may_lack_filtering)
+    }
 }
 
 /// The attachments of a pass that a host has open.
@@ -74,6 +84,8 @@ pub(crate) struct Texture {
     /// The image that draws really go to, which is resolved into this one.
     pub(super) multisampled: Option<TextureId>,
     pub(super) depth: Option<TextureId>,
+    /// Set if its mipmaps are drawn. Its views must go before the image does.
+    pub(super) level_draws: Option<LevelDraws>,
     backing: Option<Backing>,
 }
 
@@ -108,6 +120,7 @@ impl Texture {
             open_pass: None,
             multisampled: None,
             depth: None,
+            level_draws: None,
             backing: None,
         }
     }
@@ -180,7 +193,7 @@ impl Texture {
                 (vk::ImageType::TYPE_3D, Default::default(), 1, limits.max_image_dimension3_d)
             }
         };
-        if desc.target {
+        if desc.target || desc.draws_levels() {
             limit = limit.min(device.max_target_side());
         }
         Error::check_size(&format!("`{}`", desc.name), desc.size.truncate(), limit)?;
@@ -207,7 +220,7 @@ impl Texture {
             && self.features.contains(Can::STORAGE_IMAGE);
 
         let mut usage = Usage::TRANSFER_DST;
-        usage |= if desc.target { attachment } else { Usage::empty() };
+        usage |= if desc.target || desc.draws_levels() { attachment } else { Usage::empty() };
         usage |= if self.storage { Usage::STORAGE } else { Usage::empty() };
         if desc.samples == 1 && self.features.contains(Can::SAMPLED_IMAGE) {
             usage |= Usage::SAMPLED | Usage::TRANSFER_SRC;

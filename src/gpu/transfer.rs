@@ -1,7 +1,6 @@
-//! The commands of uploads, downloads, first clears and mipmaps.
+//! The commands of uploads, downloads and first clears.
 
 use ash::vk;
-use glam::{IVec3, UVec3};
 
 use super::encode::Encoder;
 use super::{Transfer, Use};
@@ -97,47 +96,9 @@ impl Encoder<'_> {
         }
         self.barriers.leave(&self.textures[id.0], Use::COPY_TARGET);
     }
-
-    pub(super) fn build_mipmaps(&mut self, id: TextureId) {
-        let texture = &mut self.textures[id.0];
-        let (image, range, size) = (texture.image, texture.range, texture.size);
-        let filter = if texture.is_filterable() { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-        if range.level_count == 1 {
-            return;
-        }
-        self.barriers.enter(texture, Use::COPY_TARGET);
-        self.flush_barriers();
-        let level_of = |level: u32| {
-            let far = (size >> level).max(UVec3::ONE).as_ivec3();
-            (
-                layers(level, range.layer_count),
-                [IVec3::ZERO, far].map(|IVec3 { x, y, z }| vk::Offset3D { x, y, z }),
-            )
-        };
-        for level in 0..range.level_count {
-            self.barriers.change(
-                image,
-                range.base_mip_level(level).level_count(1),
-                Use::COPY_TARGET,
-                Use::COPY_SOURCE,
-            );
-            self.flush_barriers();
-            if level + 1 < range.level_count {
-                let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) =
-                    (level_of(level), level_of(level + 1));
-                let blit = vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets };
-                let (from, to) = (Use::COPY_SOURCE.layout, Use::COPY_TARGET.layout);
-                // SAFETY: a texture has levels only if its format can be blitted, and the two are in these layouts.
-                unsafe {
-                    self.device.raw().cmd_blit_image(self.commands, image, from, image, to, &[blit], filter)
-                };
-            }
-        }
-        self.barriers.leave(&self.textures[id.0], Use::COPY_SOURCE);
-    }
 }
 
-fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
+pub(super) fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
     vk::ImageSubresourceLayers {
         aspect_mask: vk::ImageAspectFlags::COLOR,
         mip_level,

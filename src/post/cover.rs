@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::Compute;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, Verdict, require};
-use crate::draw::{PassOptions, Target};
+use crate::draw::{Contents, PassOptions, Target};
 use crate::shader::abi::Flags;
 use crate::shader::{Obstacle, Program, TextureKind};
 use crate::{
@@ -23,6 +23,33 @@ pub(super) enum Job {
     Prepare,
 }
 
+/// How a pass, or several that were merged, treats alpha.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    /// The first shader reads and writes premultiplied colour.
+    pub premultiplied: bool,
+    /// What merged shaders hand to each other.
+    pub between: Option<Contents>,
+    /// What the target will hold, unless it is data or a host's, and so has a form of its own.
+    pub result: Contents,
+}
+
+impl Form {
+    pub fn straight(result: Contents) -> Self {
+        Self { premultiplied: false, between: None, result }
+    }
+}
+
+/// What a pass needs of a texture, and gets by a copy if need be.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct InputNeeds {
+    /// It is a texture to itself.
+    pub whole: bool,
+    pub premultiplied: bool,
+    /// It does not hold linear light.
+    pub encoded: bool,
+}
+
 pub(super) struct Cover<'a> {
     pub name: &'a str,
     /// With its values in place.
@@ -31,6 +58,7 @@ pub(super) struct Cover<'a> {
     pub sampling: Sampling,
     pub target: Surface,
     pub alpha: ShadertoyAlpha,
+    pub form: Form,
     pub bottom_up: bool,
     /// What the pixels that the shader leaves out become. With `None` they stay.
     pub background: Option<Vec4>,
@@ -49,19 +77,40 @@ impl Renderer {
     pub(super) fn run_cover(&mut self, cover: &Cover<'_>, job: Job) -> Result<Verdict> {
         let verdict = self.can_dispatch(cover);
         let (info, shader) = (self.assets.surface(cover.target)?.0, self.assets.shader(cover.shader)?);
+        let Form { premultiplied, between, result } = cover.form;
+        let mut result = if info.follows_draws() { result } else { info.contents };
+        // Interface 1 cannot convert a premultiplied result, so it is stored as it is.
+        let old = shader.program.interface_version() == 1;
+        let fits =
+            between.is_none() && result.is_premultiplied() && !info.flags.contains(Flags::LINEAR_LIGHT);
+        let as_written = premultiplied && (fits || old);
+        if as_written && !fits {
+            result = Contents::Lit;
+        }
+        let blend = if result.is_premultiplied() && !as_written { Blend::REPLACE } else { Blend::OFF };
+        let state = State {
+            blend,
+            shader: Some(cover.shader),
+            premultiplied_reads: premultiplied,
+            ..State::default()
+        };
         if job == Job::Prepare {
-            let state = State { blend: Blend::OFF, ..State::default() };
             let setup = state.setup(shader.id, Target::of(info.texture), info.size);
             self.gpu.resources.prepare_pass(&setup, verdict.is_ok())?;
             return Ok(verdict);
         }
 
-        let options = PassOptions { bottom_up: cover.bottom_up, compute: verdict.is_ok(), per_pixel: true };
+        let mut flags = Flags::PER_PIXEL;
+        flags.set(Flags::BOTTOM_UP, cover.bottom_up);
+        flags.set(Flags::PREMULTIPLIED_RESULT, premultiplied && !as_written);
+        flags.set(Flags::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
+        let options = PassOptions { flags, compute: verdict.is_ok() };
         let background = cover.background.filter(|_| !writes_every_pixel(&shader.program));
-        let (faces, mipmaps) = (if info.kind == TextureKind::Cube { 6 } else { 1 }, info.mipmaps);
+        let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };
 
         let mut canvas = self.canvas_on(cover.target);
-        canvas.set_blend(Blend::OFF);
+        canvas.set_blend(blend);
+        canvas.set_premultiplied_reads(premultiplied);
         canvas.set_shader(cover.shader);
         canvas.set_inputs(cover.inputs);
         canvas.set_sampling(cover.sampling);
@@ -75,10 +124,8 @@ impl Renderer {
                 canvas.cover_with(cover.source, options);
                 canvas.pop_target();
             }
-            if mipmaps {
-                canvas.build_mipmaps(cover.target);
-            }
         });
+        canvas.declare_contents(result);
         Ok(verdict)
     }
 
@@ -106,12 +153,13 @@ impl Renderer {
         require(large || self.post.options.compute == Compute::Always, Hindrance::Small)
     }
 
-    /// Stretches a picture's bytes over a surface.
+    /// Stretches a picture that holds `from` over a surface, which then holds `result`.
     pub(super) fn copy_over(
         &mut self,
         source: Sprite,
         target: Surface,
         filter: Filter,
+        [from, result]: [Contents; 2],
         job: Job,
     ) -> Result<()> {
         let cover = Cover {
@@ -121,6 +169,7 @@ impl Renderer {
             sampling: Sampling { filter, ..Sampling::NEAREST },
             target,
             alpha: ShadertoyAlpha::Written,
+            form: Form { premultiplied: from.is_premultiplied(), ..Form::straight(result) },
             bottom_up: false,
             background: None,
             compute: Err(Hindrance::Copy),
@@ -137,37 +186,39 @@ impl Renderer {
         let mut canvas = self.canvas_on(target);
         canvas.set_blend(Blend::OFF);
         canvas.draw(source.at((0.0, canvas.size().y as f32)).mirrored(false, true));
-        canvas.build_mipmaps(target);
         Ok(())
     }
 
-    /// Rebuilds the levels of a caller's surface, if `sampling` reads them. Passes build those of their own results.
-    pub(super) fn refresh_mipmaps(&mut self, sprite: Sprite, sampling: Sampling, job: Job) {
-        let surface = Surface(sprite);
-        let has_levels = self.assets.surface(surface).is_ok_and(|(info, _)| info.mipmaps);
-        if has_levels && sampling.filter.uses_mipmaps() && job == Job::Draw {
-            self.canvas_on(surface).build_mipmaps(surface);
-        }
+    /// What a picture holds as far as its readers can tell.
+    pub(super) fn picture_contents(&self, sprite: Sprite) -> Result<Contents> {
+        let straightened = self.assets.sprite(sprite)?.flags.contains(Flags::STRAIGHT);
+        if straightened { Ok(Contents::Straight) } else { self.contents_of(sprite) }
     }
 
-    /// The sprite, or else a copy for the next pass: one with mipmaps if `sampling` wants them, and one that
-    /// is a texture to itself if it must be `whole`.
+    /// The sprite, or else a copy for the next pass that meets its needs, and has mipmaps if `sampling` wants them.
     pub(super) fn readable(
         &mut self,
         sprite: Sprite,
         sampling: Sampling,
-        whole: bool,
+        needs: InputNeeds,
         job: Job,
     ) -> Result<Sprite> {
-        let info = self.assets.sprite(sprite)?;
-        let (mipmaps, is_part) =
-            (sampling.filter.uses_mipmaps(), info.value().flags.intersects(Flags::REGION | Flags::CLIP));
-        if info.kind != TextureKind::Flat || !(mipmaps && !info.mipmaps || whole && is_part) {
+        let (info, contents) = (self.assets.sprite(sprite)?, self.picture_contents(sprite)?);
+        let (mipmaps, straight) = (sampling.filter.uses_mipmaps(), contents == Contents::Straight);
+        let falls_short = mipmaps && !info.mipmaps
+            || needs.whole && !info.fills_page()
+            || needs.premultiplied && straight
+            || needs.encoded && info.flags.contains(Flags::LINEAR_LIGHT);
+        if info.kind != TextureKind::Flat || !falls_short {
             return Ok(sprite);
         }
-        let shape = Shape { size: info.size, format: info.format, data: true, mipmaps };
-        let copy = self.borrow_surface(shape, Lease::Pass)?;
-        self.copy_over(sprite, copy, Filter::Nearest, job)?;
+        let fringes =
+            info.flags.intersects(Flags::FRINGES | Flags::STRAIGHT) && sampling.filter != Filter::Nearest;
+        let multiplies = straight && (needs.premultiplied || mipmaps || fringes);
+        let copy =
+            self.borrow_surface(Shape { size: info.size, format: info.format, mipmaps }, Lease::Pass)?;
+        let result = if multiplies { Contents::Premultiplied } else { contents };
+        self.copy_over(sprite, copy, Filter::Nearest, [contents, result], job)?;
         Ok(copy.sprite())
     }
 }

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::pool::Shape;
 use super::{Chain, Pass, PassInput, Player, PostStep};
-use crate::draw::{Assets, DrawList};
+use crate::draw::{Assets, Contents, DrawList};
 use crate::shader::Dialect;
 use crate::{Error, Filter, Format, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, Surface};
 
@@ -43,6 +43,10 @@ pub(super) struct Node {
     pub needs_format: bool,
     /// `None` unless it is a Shadertoy shader.
     pub alpha: Option<ShadertoyAlpha>,
+    /// It reads and writes premultiplied colour.
+    pub premultiplied: bool,
+    /// What its result holds, unless it goes straight to the target.
+    pub contents: Contents,
     /// It is a Shadertoy shader whose `iChannel0` is not its input.
     pub ignores_input: bool,
     /// It leaves the choice of a mipmap to the hardware, and some texture offers one.
@@ -64,6 +68,38 @@ pub(super) struct Graph {
     /// Room for the name of a pass, and for a uniform's words.
     pub name: String,
     pub words: Vec<u32>,
+}
+
+impl Graph {
+    /// Chooses what each result holds, given what the source does. Gives what the last should be delivered as.
+    ///
+    /// Between passes, results stay as they were written, so a pass can hand data to the next in any channel. They
+    /// are premultiplied only where a translucent picture would suffer: under a filter, or with added light.
+    pub fn choose_contents(&mut self, source: Contents) -> Contents {
+        if source == Contents::AsStored {
+            return source;
+        }
+        let Self { nodes, samplers, .. } = self;
+        let premultiplied = if source == Contents::Lit { source } else { Contents::Premultiplied };
+        let filters = |read: &Read| {
+            !matches!(read.origin, Origin::Sprite(_)) && read.sampling.filter != Filter::Nearest
+        };
+        let filtered = nodes.iter().map(|node| &node.input).chain(samplers.iter().flatten()).any(filters);
+        let suffers = source == Contents::Lit || source != Contents::Opaque && filtered;
+        for node in nodes.iter_mut() {
+            node.contents = if suffers { premultiplied } else { Contents::Straight };
+        }
+        for reader in (0..nodes.len()).rev() {
+            let Node { input, samplers: places, premultiplied: true, .. } = &nodes[reader] else { continue };
+            let (input, places) = (*input, places.clone());
+            for read in samplers[places].iter().flatten().chain([&input]) {
+                if let Origin::Node(index) = read.origin {
+                    nodes[index].contents = premultiplied;
+                }
+            }
+        }
+        premultiplied
+    }
 }
 
 /// Fills a graph.
@@ -161,6 +197,8 @@ impl Builder<'_> {
             shape: self.full,
             needs_format: false,
             alpha: None,
+            premultiplied: false,
+            contents: Contents::AsStored,
             ignores_input: false,
             picks_mipmaps: false,
             has_ties: false,
@@ -202,6 +240,7 @@ impl Builder<'_> {
         (node.name, node.samplers, node.alpha) =
             (pass.name.clone(), samplers, shadertoy.then_some(pass.alpha));
         (node.needs_format, node.ignores_input) = (pass.format.is_some(), ignores_input);
+        node.premultiplied = pass.premultiplied;
         node.picks_mipmaps = offers_mipmaps && info.program.chooses_mipmaps();
         // (x + 1/2) * input / own is whole for some x exactly if the input's side has more factors of two.
         let ties = |axis: usize| input_size[axis].trailing_zeros() > size[axis].trailing_zeros();
@@ -210,11 +249,14 @@ impl Builder<'_> {
     }
 }
 
-/// The format of passes that ask for none: one that loses nothing of the source's.
-pub(super) fn default_format(source: Format) -> Format {
-    match source {
-        Format::Rgba16Float | Format::R16Float => Format::Rgba16Float,
-        Format::Rgba32Float | Format::R32Float => Format::Rgba32Float,
-        Format::Rgba8 | Format::Rg8 | Format::R8 | Format::Rgba4 => Format::Rgba8,
+/// The format of passes that ask for none: one that loses nothing that either of these can hold.
+pub(super) fn default_format(source: Format, target: Format) -> Format {
+    let either = |formats: [Format; 2]| formats.contains(&source) || formats.contains(&target);
+    if either([Format::Rgba32Float, Format::R32Float]) {
+        Format::Rgba32Float
+    } else if either([Format::Rgba16Float, Format::R16Float]) {
+        Format::Rgba16Float
+    } else {
+        Format::Rgba8
     }
 }

@@ -83,6 +83,8 @@ impl Renderer {
         require(before.shape.size == node.shape.size, Hindrance::Size)?;
         require(before.shape.format == Format::Rgba8, Hindrance::Format)?;
         require(node.alpha.is_none() || node.alpha == alpha_of(run), Hindrance::Alpha)?;
+        let reads_more = || shaders_of(&run[run.len() - 1..]).any(|shader| self.reads_samplers(shader));
+        require(!(node.premultiplied || run[0].premultiplied && reads_more()), Hindrance::Premultiplied)?;
         require(!before.shape.mipmaps, Hindrance::Mipmaps)?;
         require(!before.has_ties, Hindrance::Ties)?;
         let reads = self.group(run).link.clone().map_err(Hindrance::Link)?;
@@ -92,6 +94,10 @@ impl Renderer {
         )?;
         *displaced |= reads != InputReads::OwnPixel;
         require(!*displaced || !run.iter().any(|node| node.picks_mipmaps), Hindrance::Mipmaps)
+    }
+
+    fn reads_samplers(&self, shader: Shader) -> bool {
+        self.assets.shaders[shader].interface().samplers.iter().any(|sampler| sampler.read)
     }
 
     pub(super) fn name_of(&mut self, node: &Node) -> Arc<str> {

@@ -81,6 +81,7 @@ pub struct Pass {
     pub(super) input: PassInput,
     pub(super) sampling: Option<Sampling>,
     pub(super) alpha: ShadertoyAlpha,
+    pub(super) premultiplied: bool,
     pub(super) values: Vec<Value>,
     pub(super) textures: Vec<Texture>,
 }
@@ -102,6 +103,7 @@ impl Pass {
             input: PassInput::Previous,
             sampling: None,
             alpha: ShadertoyAlpha::Opaque,
+            premultiplied: false,
             values: Vec::new(),
             textures: Vec::new(),
         }
@@ -127,7 +129,8 @@ impl Pass {
         Self { extent: Extent::Fixed(size.into()), ..self }
     }
 
-    /// With its result in this format, rather than in `Rgba8` or, for a source of floats, four such floats.
+    /// With its result in this format, rather than in `Rgba8` or, if the source or the target has
+    /// floats, four of the wider such.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }
@@ -146,6 +149,12 @@ impl Pass {
     /// Keeping the alpha that a Shadertoy shader writes, rather than being opaque.
     pub fn with_written_alpha(self) -> Self {
         Self { alpha: ShadertoyAlpha::Written, ..self }
+    }
+
+    /// Reading and writing colour that is multiplied by its alpha, where a pass otherwise sees straight alpha. That
+    /// suits a shader that only adds up texels, such as a blur: transparent ones then lend no colour.
+    pub fn premultiplied(self) -> Self {
+        Self { premultiplied: true, ..self }
     }
 
     /// With a value of its own for a uniform.

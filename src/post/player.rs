@@ -7,12 +7,12 @@ use glam::{UVec2, Vec4};
 use slotmap::new_key_type;
 
 use super::Checkpoints;
-use super::cover::{Cover, Job, writes_every_pixel};
+use super::cover::{Cover, Form, InputNeeds, Job, writes_every_pixel};
 use super::graph::default_format;
 use super::playback::{KEYS, Media, Playback, reads_channel};
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
-use crate::draw::{Assets, Binding, DrawList};
+use crate::draw::{Assets, Binding, Contents, DrawList};
 use crate::error::ensure;
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, TextureKind};
 use crate::{
@@ -292,7 +292,7 @@ impl Renderer {
         let inverted = if buffer.is_none() && (picks_mipmaps || program.as_compute().is_err()) {
             let info = self.assets.sprite(image.sprite())?;
             let shape =
-                Shape { size: info.size, format: default_format(info.format), data: true, mipmaps: false };
+                Shape { size: info.size, format: default_format(info.format, info.format), mipmaps: false };
             Some(self.borrow_surface(shape, Lease::Pass)?)
         } else {
             None
@@ -304,6 +304,7 @@ impl Renderer {
             sampling: Sampling::NEAREST,
             target: buffer.or(inverted).unwrap_or(image),
             alpha: if buffer.is_some() { ShadertoyAlpha::Written } else { ShadertoyAlpha::Opaque },
+            form: Form::straight(Contents::Premultiplied),
             bottom_up: buffer.or(inverted).is_some(),
             background: buffer.is_none().then_some(Vec4::W),
             compute: require(!picks_mipmaps, Hindrance::Mipmaps),
@@ -334,11 +335,13 @@ impl Renderer {
             let binding = match self.post.players[player].channel(index, channel as u8, input) {
                 Some((binding, seconds)) => {
                     (*time, mipmaps) = (seconds.into(), mipmaps || binding.sampling.filter.uses_mipmaps());
-                    if self.post.players[player].buffers().all(|own| own.sprite() != binding.sprite) {
-                        self.refresh_mipmaps(binding.sprite, binding.sampling, job);
-                    }
                     Binding {
-                        sprite: self.readable(binding.sprite, binding.sampling, false, job)?,
+                        sprite: self.readable(
+                            binding.sprite,
+                            binding.sampling,
+                            InputNeeds::default(),
+                            job,
+                        )?,
                         ..binding
                     }
                 }

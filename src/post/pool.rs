@@ -13,7 +13,6 @@ const MAX_IDLE_BYTES: usize = 128 << 20;
 pub(super) struct Shape {
     pub size: UVec2,
     pub format: Format,
-    pub data: bool,
     pub mipmaps: bool,
 }
 
@@ -68,8 +67,8 @@ impl Renderer {
             return Ok(entry.surface);
         }
         self.shed_idle_surfaces();
-        let Shape { size, format, data, mipmaps } = shape;
-        let options = SurfaceOptions { format, data, mipmaps, storage, ..SurfaceOptions::named("post pass") };
+        let Shape { size, format, mipmaps } = shape;
+        let options = SurfaceOptions { format, mipmaps, storage, ..SurfaceOptions::named("post pass") };
         let surface = self.create_surface_with(size, options)?;
         self.post.pool.0.push(Entry { surface, shape, storage, lease, idle: 0 });
         Ok(surface)

@@ -30,6 +30,8 @@ pub(super) enum Hindrance {
     Format,
     #[error("it and a pass before differ in keeping a Shadertoy shader's alpha")]
     Alpha,
+    #[error("it works on premultiplied colour, or has samplers and follows a pass that does")]
+    Premultiplied,
     #[error("the passes before it fill one shader")]
     Length,
     #[error("it filters or wraps its input, away from its own pixel")]

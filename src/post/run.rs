@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use glam::Vec4;
 
-use super::cover::{Cover, Job};
+use super::cover::{Cover, Form, InputNeeds, Job};
 use super::graph::{Graph, Node, Origin, Read, Work, default_format};
 use super::merge::alpha_of;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
 use super::{AnyStep, Step};
-use crate::draw::Binding;
+use crate::draw::{Binding, Contents};
 use crate::error::ensure;
 use crate::shader::TextureKind;
-use crate::shader::abi::Flags;
 use crate::{Filter, Format, Renderer, Result, Shader, ShadertoyAlpha, Sprite, Surface};
 
 struct Run<'a> {
@@ -23,6 +22,9 @@ struct Run<'a> {
     target: Option<Surface>,
     /// Of a pass with all defaults.
     full: Shape,
+    source_contents: Contents,
+    /// What the result is to hold.
+    delivered: Contents,
 }
 
 impl Renderer {
@@ -57,11 +59,29 @@ impl Renderer {
         for info in [from, to] {
             ensure!(info.kind == TextureKind::Flat, "`{}` is not flat, so no pass can run on it", info.name);
         }
-        let data = !from.flags.contains(Flags::PREMULTIPLIED);
-        let full = Shape { size: to.size, format: default_format(from.format), data, mipmaps: false };
-        self.list_steps(steps, full)?;
-        self.build_graph(graph, source, full)?;
-        Run { renderer: self, graph, job, target, full }.all_stages(source)
+        let full = Shape { size: to.size, format: default_format(from.format, to.format), mipmaps: false };
+        let own_form = (target.is_some() && !to.follows_draws()).then_some(to.contents);
+        let may_change = from.follows_draws();
+        self.list_steps(steps, full.size)?;
+        let mut run = |renderer: &mut Self, contents: Contents| {
+            renderer.build_graph(graph, source, full)?;
+            let delivered = graph.choose_contents(contents);
+            // No pass reads the last result, unless its chain does next time.
+            if let Some(last) = graph.nodes.last_mut().filter(|last| !last.kept) {
+                last.contents = own_form.unwrap_or(delivered);
+            }
+            Run { renderer, graph, job, target, full, source_contents: contents, delivered }
+                .all_stages(source)
+        };
+        if job == Job::Prepare && may_change {
+            for contents in [Contents::Opaque, Contents::Premultiplied, Contents::Lit, Contents::AsStored] {
+                run(self, contents)?;
+                self.post.pool.end_leases(Lease::Pass);
+                self.post.pool.end_leases(Lease::Call);
+            }
+        }
+        let contents = self.picture_contents(source)?;
+        run(self, contents)
     }
 }
 
@@ -95,8 +115,13 @@ impl Run<'_> {
     /// Runs nodes as one pass. `apart` is why the first is not part of the stage before.
     fn shaders(&mut self, range: Range<usize>, runner: Shader, apart: Hindrance) -> Result<()> {
         let input = self.graph.nodes[range.start].input;
-        let source = self.readable(input, true)?;
-        let reads_target = self.bind_samplers(range.clone(), runner)? || self.is_target(source);
+        // A shader of interface 1 can neither encode linear light, nor keep light that was added.
+        let old = self.renderer.assets.shader(runner)?.program.interface_version() == 1;
+        let premultiplied =
+            self.graph.nodes[range.start].premultiplied || old && self.delivered == Contents::Lit;
+        let needs = InputNeeds { whole: false, premultiplied, encoded: old };
+        let source = self.readable(input, InputNeeds { whole: true, ..needs })?;
+        let reads_target = self.bind_samplers(range.clone(), runner, needs)? || self.is_target(source);
         self.copy_uniforms(range.clone(), runner)?;
         let target = self.surface_for(range.end - 1, reads_target)?;
 
@@ -114,6 +139,11 @@ impl Run<'_> {
             sampling: input.sampling,
             target,
             alpha: alpha_of(nodes).unwrap_or(ShadertoyAlpha::Opaque),
+            form: Form {
+                premultiplied: premultiplied && self.delivered != Contents::AsStored,
+                between: (nodes.len() > 1).then_some(nodes[0].contents),
+                result: nodes[nodes.len() - 1].contents,
+            },
             bottom_up: false,
             background: Some(Vec4::ZERO),
             compute: require(!nodes.iter().any(|node| node.picks_mipmaps), Hindrance::Mipmaps)
@@ -156,23 +186,20 @@ impl Run<'_> {
         Ok(surface.sprite())
     }
 
-    fn readable(&mut self, read: Read, whole: bool) -> Result<Sprite> {
+    fn readable(&mut self, read: Read, needs: InputNeeds) -> Result<Sprite> {
         let sprite = self.sprite_of(read.origin)?;
-        if matches!(read.origin, Origin::Sprite(_)) {
-            self.renderer.refresh_mipmaps(sprite, read.sampling, self.job);
-        }
-        self.renderer.readable(sprite, read.sampling, whole, self.job)
+        self.renderer.readable(sprite, read.sampling, needs, self.job)
     }
 
     /// Gives the runner the textures of all its nodes, and says whether the target is one of them.
-    fn bind_samplers(&mut self, range: Range<usize>, runner: Shader) -> Result<bool> {
+    fn bind_samplers(&mut self, range: Range<usize>, runner: Shader, needs: InputNeeds) -> Result<bool> {
         let nodes = &self.graph.nodes;
         let all = nodes[range.start].samplers.start..nodes[range.end - 1].samplers.end;
         let mut reads_target = false;
         for (index, place) in all.enumerate() {
             let mut binding = None;
             if let Some(read) = self.graph.samplers[place] {
-                let sprite = self.readable(read, false)?;
+                let sprite = self.readable(read, needs)?;
                 reads_target |= self.is_target(sprite);
                 binding = Some(Binding { sprite, sampling: read.sampling, bottom_up: false });
             }
@@ -240,6 +267,7 @@ impl Run<'_> {
         let last = self.graph.nodes.last();
         let result = last.and_then(|node| node.result).unwrap_or(Surface(source));
         let stands = last.is_none_or(|node| node.shape.size == self.full.size && !node.kept);
+        let contents = last.map_or(self.source_contents, |node| node.contents);
         let filter = match last.map(|node| node.input.sampling.filter) {
             None | Some(Filter::Nearest | Filter::NearestMipmap) => Filter::Nearest,
             _ => Filter::Linear,
@@ -250,7 +278,7 @@ impl Run<'_> {
             None => self.renderer.borrow_surface(self.full, Lease::Call)?,
         };
         if target != result {
-            self.renderer.copy_over(result.sprite(), target, filter, self.job)?;
+            self.renderer.copy_over(result.sprite(), target, filter, [contents, self.delivered], self.job)?;
         }
         Ok(target)
     }

@@ -3,7 +3,6 @@
 use glam::UVec2;
 
 use super::chain::ChainInfo;
-use super::pool::Shape;
 use super::{Chain, Pass, Post, PostStep};
 use crate::draw::Assets;
 use crate::{Renderer, Result, Shader};
@@ -52,18 +51,13 @@ pub(super) struct StepMemory {
 pub struct Steps<'a> {
     post: &'a mut Post,
     pub(crate) assets: &'a Assets,
-    full: Shape,
+    size: UVec2,
 }
 
 impl Steps<'_> {
     /// The size of the result, in pixels.
     pub fn size(&self) -> UVec2 {
-        self.full.size
-    }
-
-    /// Whether the picture holds colour multiplied by alpha, as surfaces do unless they are data.
-    pub fn is_premultiplied(&self) -> bool {
-        !self.full.data
+        self.size
     }
 
     /// Starts a chain that lasts for this call.
@@ -97,7 +91,7 @@ impl Renderer {
     pub(super) fn list_steps(
         &mut self,
         given: &mut dyn Iterator<Item = AnyStep<'_>>,
-        full: Shape,
+        size: UVec2,
     ) -> Result<()> {
         let Post { steps, chains, .. } = &mut self.post;
         steps.list.clear();
@@ -107,7 +101,7 @@ impl Renderer {
         for &chain in &steps.chains {
             steps.spare_passes.append(&mut chains[chain].passes);
         }
-        let mut steps = Steps { post: &mut self.post, assets: &self.assets, full };
+        let mut steps = Steps { post: &mut self.post, assets: &self.assets, size };
         for step in given {
             step.add_to(&mut steps)?;
         }

@@ -5,10 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::{Output, Renderer, Scaling};
 use crate::draw::{Command, DrawList, TextureId};
 use crate::error::ensure;
-use crate::{
-    Blend, BlendFn, Camera, Canvas, Colour, ColourMask, Equation, Error, Factor, Filter, Result, Sampling,
-    Surface,
-};
+use crate::{Blend, Camera, Canvas, Colour, ColourMask, Error, Filter, Result, Sampling, Surface};
 
 /// What became of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -249,9 +246,6 @@ impl Frame<'_> {
         let rect = scaling.place(size, canvas.size());
         let whole_texels = rect.size == size || scaling == Scaling::Integer && rect.size.x > size.x;
         let filter = if whole_texels { Filter::Nearest } else { filter };
-        if filter.uses_mipmaps() {
-            canvas.build_mipmaps(picture);
-        }
         canvas.set_sampling(Sampling { filter, ..Sampling::NEAREST });
         canvas.set_viewport(rect);
         canvas.set_blend(Blend::OFF);
@@ -265,15 +259,9 @@ impl Frame<'_> {
 fn may_lower_alpha(list: &DrawList, texture: TextureId) -> bool {
     let aimed =
         |setup: u32| Some(&list.setups[setup as usize]).filter(|setup| setup.target.textures() == [texture]);
-    let keeps_opaque = |BlendFn { source, destination, equation }| match equation {
-        Equation::Add => {
-            destination == Factor::One || (source, destination) == (Factor::One, Factor::InvSrcAlpha)
-        }
-        equation => equation == Equation::Max,
-    };
     list.commands.iter().any(|command| match command {
         Command::Draw(batch) => aimed(batch.setup).is_some_and(|setup| {
-            setup.raster.colour_mask.contains(ColourMask::A) && !keeps_opaque(setup.blend.alpha)
+            setup.raster.colour_mask.contains(ColourMask::A) && !setup.blend.keeps_opaque()
         }),
         Command::Clear(clear) => {
             clear.colour.is_some_and(|[.., alpha]| alpha != 1.0) && aimed(clear.setup).is_some()

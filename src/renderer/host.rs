@@ -4,9 +4,9 @@ use ash::vk;
 use glam::UVec2;
 
 use super::{Frame, Renderer};
-use crate::draw::{Command, Placement, SpriteInfo, SurfaceInfo};
+use crate::draw::{Command, Contents, Placement, SpriteInfo, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Destination, OpenPass, Texture, Use, encodes_srgb, nearest_format};
+use crate::gpu::{Destination, OpenPass, Texture, Use, holds_linear_light, nearest_format};
 use crate::shader::abi::Flags;
 use crate::shader::{Program, ShaderError, Spirv};
 use crate::{Error, Recording, Result, Sprite, Surface};
@@ -82,7 +82,7 @@ pub struct SharedImage {
     pub format: vk::Format,
     /// The size of its first level.
     pub size: UVec2,
-    /// Whether its colours are multiplied by their alpha.
+    /// Whether its colours are multiplied by their alpha. For one of our surfaces, that is as of the draws so far.
     pub premultiplied: bool,
 }
 
@@ -242,18 +242,25 @@ impl Renderer {
     /// The image behind a surface or a sprite's page, for the host to sample or copy from after the next
     /// recording. It lasts until the handle is freed or resized, and the recording after that has finished.
     pub fn shared_image(&self, sprite: impl Into<Sprite>) -> Result<SharedImage> {
-        let info = self.assets.sprite(sprite.into())?;
+        let sprite = sprite.into();
+        let info = self.assets.sprite(sprite)?;
         let Texture { image, view, format, .. } = *self.gpu.resources.texture(info.texture);
+        let contents = self.list.contents.of(sprite, info);
         Ok(SharedImage {
             image,
             view,
             format,
             size: info.page_size,
-            premultiplied: info.flags.contains(Flags::PREMULTIPLIED),
+            // An opaque sprite may share its page with others that are not.
+            premultiplied: contents.is_premultiplied()
+                && (contents != Contents::Opaque || info.surface.is_some()),
         })
     }
 
     /// Makes a sprite of a host's image. Freeing the sprite leaves the image alone.
+    ///
+    /// An sRGB format, or one with float colour, is taken to hold linear light, which reads encode. See
+    /// [`Renderer::set_encoding`].
     ///
     /// # Safety
     /// The image is single-sampled, 2D, of the adopted device and as described, with `SAMPLED` usage and
@@ -276,19 +283,31 @@ impl Renderer {
         Ok(Surface(self.assets.sprites.insert(info)))
     }
 
+    /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image
+    /// that holds data. Blending on an imported surface of linear light is always allowed.
+    pub fn set_encoding(&mut self, imported: impl Into<Sprite>, encoding: Encoding) -> Result<()> {
+        let sprite = imported.into();
+        let info = self.assets.sprite(sprite)?;
+        let is_output = self.outputs.values().any(|output| output.owns(Surface(sprite)));
+        ensure!(matches!(info.placement, Placement::Host) && !is_output, "`{}` was not imported", info.name);
+        let texture = self.gpu.resources.texture_mut(info.texture);
+        texture.linear = encoding != Encoding::Gamma && holds_linear_light(texture.format);
+        self.assets.sprites[sprite].flags.set(Flags::LINEAR_LIGHT, texture.linear);
+        self.list.forget_sprite(sprite);
+        Ok(())
+    }
+
     fn import(&mut self, name: &str, shared: SharedImage) -> Result<SpriteInfo> {
         Error::check_size(&format!("`{name}`"), shared.size, self.device().max_target_side())?;
-        ensure!(
-            !encodes_srgb(shared.format),
-            "`{name}` is {:?}, which would change its colours; lend a UNORM view of it",
-            shared.format
-        );
         let mut texture = Texture::foreign(self.device(), name, shared.format, shared.size);
         texture.attach(shared.image, shared.view, None);
+        let linear = holds_linear_light(shared.format);
+        texture.linear = linear;
         let (texture, mut flags) = self.gpu.resources.add_foreign(texture);
-        flags.set(Flags::PREMULTIPLIED, shared.premultiplied);
+        flags.set(Flags::LINEAR_LIGHT, linear);
         Ok(SpriteInfo {
             placement: Placement::Host,
+            contents: if shared.premultiplied { Contents::Lit } else { Contents::AsStored },
             ..SpriteInfo::whole(name, texture, flags, shared.size, nearest_format(shared.format))
         })
     }

@@ -13,6 +13,7 @@ impl Renderer {
         let (order, texture) = (self.finish_canvas(), self.assets.surface(target)?.0.texture);
         let list = self.side_list.get_or_insert_default();
         list.reset();
+        list.contents.fork_from(&self.list.contents);
         draw(&mut Canvas::new(list, &self.assets, &mut [], target, self.clock.read()));
         list.finish();
         list.error.take().map_or(Ok(()), Err)?;
@@ -26,9 +27,11 @@ impl Renderer {
         if let Some(recording) = self.gpu.first_lost.take() {
             self.rewind_post(recording);
             self.clock.rewind(recording);
+            self.list.rewind_contents(recording);
         }
         let recording = self.gpu.first_unsubmitted();
         self.confirm_post(recording);
         self.clock.confirm(recording);
+        self.list.contents.confirm(recording);
     }
 }

@@ -280,7 +280,9 @@ impl Renderer {
     }
 
     fn start_next_list(&mut self, recorded: bool) {
-        if !recorded {
+        if recorded {
+            self.list.contents.recorded_as(self.gpu.next_recording() - 1);
+        } else {
             self.gpu.drop_list(&self.list);
         }
         self.list.reset();

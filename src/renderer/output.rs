@@ -10,8 +10,8 @@ use slotmap::new_key_type;
 use super::{Encoding, HostOutput, Renderer, Scaling, SurfaceOptions};
 use crate::draw::{Placement, SpriteInfo, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Swapchain, Texture, holds_linear_light};
-use crate::{Error, Filter, Format, PixelRect, Pixels, PresentMode, Result, Surface, Window};
+use crate::gpu::{Swapchain, Texture, holds_linear_light, nearest_format};
+use crate::{Error, Filter, PixelRect, Pixels, PresentMode, Result, Surface, Window};
 
 new_key_type! {
     /// A window, an offscreen picture or a host's image that a renderer draws frames for.
@@ -141,8 +141,11 @@ impl Renderer {
         let (texture, flags) = self.gpu.resources.add_foreign(texture);
         Surface(self.assets.sprites.insert(SpriteInfo {
             placement: Placement::Host,
-            surface: Some(SurfaceInfo::PLAIN),
-            ..SpriteInfo::whole("output", texture, flags, like.size, Format::Rgba8)
+            surface: Some(SurfaceInfo {
+                samples: like.pass.map_or(1, |pass| pass.samples.as_raw()),
+                ..SurfaceInfo::PLAIN
+            }),
+            ..SpriteInfo::whole("output", texture, flags, like.size, nearest_format(like.format))
         }))
     }
 
@@ -297,12 +300,12 @@ impl Renderer {
         if info.options.application_size.is_none() {
             self.reallocate_surface(application, size)?;
         }
-        let texture = self.assets.sprites[target.sprite()].texture;
+        let SpriteInfo { texture, format, .. } = self.assets.sprites[target.sprite()];
         if let Some(intermediate) = intermediate {
             self.reallocate_surface(intermediate, size)?;
         } else if self.gpu.resources.texture(texture).refuses_blending {
             self.outputs[output].intermediate =
-                Some(self.create_surface_with(size, SurfaceOptions::named("GUI").data())?);
+                Some(self.create_surface_with(size, SurfaceOptions::named("GUI").data().format(format))?);
         }
         Ok(())
     }

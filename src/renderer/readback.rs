@@ -5,7 +5,6 @@ use slotmap::new_key_type;
 use super::Renderer;
 use crate::draw::BufferId;
 use crate::gpu::{Doomed, Transfer};
-use crate::shader::abi::Flags;
 use crate::{Error, PixelRect, Pixels, Result, Sprite};
 
 new_key_type! {
@@ -32,8 +31,8 @@ impl Renderer {
 
     /// Starts reading a rectangle as it is after the draws so far. It travels with the next submission or recording.
     pub fn begin_readback(&mut self, source: impl Into<Sprite>, area: PixelRect) -> Result<Readback> {
-        let order = self.finish_canvas();
-        let info = self.assets.sprite(source.into())?;
+        let (order, source) = (self.finish_canvas(), source.into());
+        let info = self.assets.sprite(source)?;
         info.check_transferable(area)?;
         let format = self.device().stored_format(info.format);
         let resources = &mut self.gpu.resources;
@@ -41,8 +40,8 @@ impl Renderer {
         resources
             .pending
             .push(order, Transfer::Download { texture: info.texture, area: area.moved(info.offset), buffer });
-        let premultiplied = info.flags.contains(Flags::PREMULTIPLIED);
-        let pixels = Pixels { size: area.size, format, premultiplied, bytes: Vec::new() };
+        let contents = self.list.contents.of(source, info);
+        let pixels = Pixels { size: area.size, format, contents, bytes: Vec::new() };
         Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
     }
 

@@ -7,11 +7,11 @@ use image::{GenericImageView, RgbaImage};
 
 use super::{Renderer, load_image};
 use crate::draw::{
-    BORDER, Placement, Plot, SpriteInfo, SurfaceInfo, bleed, extrude, visible_bounds, visible_cells,
+    BORDER, Contents, Placement, Plot, SpriteInfo, SurfaceInfo, bleed, extrude, fringes, is_opaque,
+    premultiply, visible_bounds, visible_cells,
 };
 use crate::error::ensure;
 use crate::gpu::{Doomed, Order, TextureDesc, vulkan_format};
-use crate::shader::abi::Flags;
 use crate::{Animation, Blend, Error, Format, PixelRect, Rect, Result, Sprite, Surface};
 
 /// The point of a sprite that a draw places, scales about and rotates about.
@@ -51,8 +51,8 @@ pub struct SpriteOptions {
     pub own_page: bool,
     /// Builds mipmaps, on a page of its own.
     pub mipmaps: bool,
-    /// Gives transparent pixels the colour of visible neighbours, so that filtering shows no fringe.
-    /// Turn it off where the colour under zero alpha is data.
+    /// Keeps the colour of transparent pixels out of filtering and mipmaps, so that edges show no fringe. That
+    /// changes the colour under zero alpha, so turn it off where that is data.
     pub bleed: bool,
 }
 
@@ -107,12 +107,12 @@ impl SpriteUvs {
 }
 
 impl Renderer {
-    /// Loads a PNG or JPEG file.
+    /// Loads an image file, in any format that [`load_image`] reads.
     pub fn load_sprite(&mut self, path: impl AsRef<Path>) -> Result<Sprite> {
         self.load_sprite_with(path, SpriteOptions::default())
     }
 
-    /// Loads a PNG or JPEG file, with options.
+    /// Loads an image file, with options.
     pub fn load_sprite_with(&mut self, path: impl AsRef<Path>, options: SpriteOptions) -> Result<Sprite> {
         self.create_sprite(&load_image(&path)?, options.or_named(path.as_ref()))
     }
@@ -177,10 +177,12 @@ impl Renderer {
             kept = kept.intersection(visible.grown(1)).unwrap_or(kept);
         }
         let mut info = self.place_sprite(name, size, kept, &options, false)?;
-        info.cells = visible_cells(texels, size)
-            .into_iter()
-            .filter_map(|cell| cell.intersection(kept.into()))
-            .collect();
+        info.contents = if options.bleed { Contents::Opaque } else { Contents::AsStored };
+        if !is_opaque(texels) {
+            info.allow_translucency(options.bleed && !options.mipmaps && fringes(texels, size));
+            let cells = visible_cells(texels, size).into_iter();
+            info.cells = cells.filter_map(|cell| cell.intersection(kept.into())).collect();
+        }
         self.upload_texels(&info, texels, size, IVec2::ZERO, Order::Fresh);
         Ok(self.assets.sprites.insert(info))
     }
@@ -208,7 +210,7 @@ impl Renderer {
             SpriteInfo { offset: plot.position, placement: Placement::Shared(plot), ..whole }
         };
         (info.size, info.kept, info.origin) = (size, kept, options.origin.within(size));
-        (info.mipmaps, info.bleed) = (options.mipmaps, options.bleed);
+        info.mipmaps = options.mipmaps;
         info.offset -= kept.position;
         Ok(info)
     }
@@ -247,16 +249,10 @@ impl Renderer {
         order: Order,
     ) {
         let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return };
-        let prepare = |texels: &mut [[u8; 4]]| {
-            if info.flags.contains(Flags::PREMULTIPLIED) {
-                let times =
-                    |channel: u8, alpha: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
-                for [r, g, b, a] in texels {
-                    (*r, *g, *b) = (times(*r, *a), times(*g, *a), times(*b, *a));
-                }
-            } else if info.bleed && texels.iter().any(|texel| texel[3] == 0) {
-                bleed(texels, size, if info.mipmaps { u32::MAX } else { 1 });
-            }
+        let prepare = |texels: &mut [[u8; 4]]| match info.contents {
+            Contents::Premultiplied | Contents::Lit => premultiply(texels),
+            Contents::Straight if texels.iter().any(|texel| texel[3] == 0) => bleed(texels, size),
+            _ => {}
         };
         let border = if matches!(info.placement, Placement::Shared(_)) { BORDER as i32 } else { 0 };
         let reach = |edge: IVec2, kept_edge: IVec2| IVec2::from(edge.cmpeq(kept_edge)) * border;
@@ -285,21 +281,25 @@ impl Renderer {
         image: &RgbaImage,
     ) -> Result<()> {
         let area = PixelRect { position: position.into(), size: image.dimensions().into() };
-        let info = self.begin_write(sprite.into(), area)?;
+        let sprite = sprite.into();
+        let mut info = self.begin_write(sprite, area)?;
         ensure!(info.format == Format::Rgba8, "`{}` is {:?}; use `write_texture`", info.name, info.format);
         let order = self.finish_canvas();
-        self.upload_texels(
-            &info,
-            &image.as_raw().as_chunks().0[..area.size.element_product() as usize],
-            area.size,
-            area.position,
-            order,
-        );
+        let texels = &image.as_raw().as_chunks().0[..area.size.element_product() as usize];
+        let (whole, opaque) = (area == info.kept, is_opaque(texels));
+        if info.surface.is_some() {
+            self.note_patch(sprite, whole, if opaque { Contents::Opaque } else { Contents::Premultiplied });
+        } else if !opaque || info.contents == Contents::Straight {
+            // Bleeding cannot reach the texels that stay, nor take their colours.
+            self.assets.sprites[sprite].allow_translucency(!whole || fringes(texels, area.size));
+        }
+        info.contents = self.contents_of(sprite)?;
+        self.upload_texels(&info, texels, area.size, area.position, order);
         Ok(())
     }
 
     /// Copies a rectangle of a surface into a new sprite, on the GPU: `sprite_create_from_surface`.
-    /// It is never cropped, and keeps the surface's premultiplied alpha.
+    /// It is never cropped, and its alpha is premultiplied or not as the surface's is.
     pub fn create_sprite_from_surface(
         &mut self,
         surface: Surface,
@@ -308,14 +308,15 @@ impl Renderer {
     ) -> Result<Sprite> {
         let (source, _) = self.assets.surface(surface)?;
         source.check_area(area)?;
-        let premultiplied = source.flags & Flags::PREMULTIPLIED;
         let name = options.name.as_deref().unwrap_or("sprite");
         let mut info = self.place_sprite(name, area.size, PixelRect::of_size(area.size), &options, true)?;
-        info.flags |= premultiplied;
+        self.finish_canvas();
+        info.contents = self.contents_of(surface.sprite())?.max(Contents::Premultiplied);
 
         // The canvas wants a surface, so the sprite's texture is one for a moment.
         let page = Surface(self.assets.sprites.insert(SpriteInfo {
             surface: Some(SurfaceInfo::PLAIN),
+            mipmaps: info.mipmaps,
             ..SpriteInfo::whole(name, info.texture, info.flags, info.page_size, Format::Rgba8)
         }));
         let border = if matches!(info.placement, Placement::Shared(_)) { BORDER as f32 } else { 0.0 };
@@ -337,7 +338,6 @@ impl Renderer {
             {
                 canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));
             }
-            canvas.build_mipmaps(page);
         });
         self.assets.sprites.remove(page.sprite());
         let sprite = self.assets.sprites.insert(info);
@@ -359,6 +359,7 @@ impl Renderer {
     pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
         let Some(info) = self.assets.sprites.remove(sprite) else { return };
         self.list.forget_sprite(sprite);
+        self.list.contents.forget(sprite);
         self.outdate_forks();
         match info.placement {
             Placement::Shared(plot) => self.freed_plots.push(plot),

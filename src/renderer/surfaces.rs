@@ -3,11 +3,10 @@
 use glam::{IVec2, UVec2, Vec2};
 
 use super::Renderer;
-use crate::draw::{Placement, SpriteInfo, SurfaceInfo};
+use crate::draw::{Contents, Placement, SpriteInfo, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::{Doomed, TextureDesc, vulkan_format};
 use crate::shader::TextureKind;
-use crate::shader::abi::Flags;
 use crate::{Blend, Format, PixelRect, Result, Sprite, Surface};
 
 /// What a surface is like.
@@ -21,8 +20,7 @@ pub struct SurfaceOptions {
     pub data: bool,
     /// Samples a pixel, for smooth edges: 1, or 4, which every device has.
     pub samples: u32,
-    /// It has mipmaps, which [`Canvas::build_mipmaps`](crate::Canvas::build_mipmaps) fills. Post-processing
-    /// and outputs fill them before they read them.
+    /// It has mipmaps, which are rebuilt whenever it has been drawn on and stops being the target.
     pub mipmaps: bool,
     /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
     pub cube: bool,
@@ -89,10 +87,16 @@ impl Renderer {
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
         let flat = TextureDesc::flat(name, size, vulkan_format(self.device().stored_format(format)));
         let desc = TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat };
-        let (texture, mut flags) = self.gpu.resources.create_texture(&desc, true)?;
-        flags.set(Flags::PREMULTIPLIED, !data && format.has_alpha());
+        let (texture, flags) = self.gpu.resources.create_texture(&desc, true)?;
+        let contents = if !data && format.has_alpha() { Contents::Blank } else { Contents::AsStored };
         let surface = Some(SurfaceInfo { samples, depth: None, storage });
-        Ok(SpriteInfo { kind, mipmaps, surface, ..SpriteInfo::whole(name, texture, flags, size, format) })
+        Ok(SpriteInfo {
+            kind,
+            mipmaps,
+            surface,
+            contents,
+            ..SpriteInfo::whole(name, texture, flags, size, format)
+        })
     }
 
     /// The options that a surface was made with.
@@ -101,7 +105,7 @@ impl Renderer {
         Ok(SurfaceOptions {
             name: Some(info.name.to_string()),
             format: info.format,
-            data: !info.flags.contains(Flags::PREMULTIPLIED),
+            data: !info.contents.is_premultiplied(),
             samples: details.samples,
             mipmaps: info.mipmaps,
             cube: info.kind == TextureKind::Cube,
@@ -138,7 +142,8 @@ impl Renderer {
         }
         let resizable = matches!(info.placement, Placement::Own) && info.kind == TextureKind::Flat;
         ensure!(resizable, "`{}` is a cube or a host's image, and cannot be resized", info.name);
-        let (origin, depth) = (info.origin, details.depth);
+        let (origin, depth, grows) = (info.origin, details.depth, size.cmpgt(info.size).any());
+        self.finish_canvas();
         let mut new = self.new_surface(size, &self.options_of(surface)?)?;
         new.origin = origin;
         if let Some(depth) = depth {
@@ -149,9 +154,12 @@ impl Renderer {
         }
 
         let mut old = std::mem::replace(&mut self.assets.sprites[surface.sprite()], new);
-        old.surface = None;
+        (old.surface, old.contents) = (None, Contents::AsStored);
         let (area, old) = (old.kept, self.assets.sprites.insert(old));
         let copied = self.copy(old, area, surface, IVec2::ZERO);
+        if grows {
+            self.note_patch(surface.sprite(), false, Contents::Blank);
+        }
         self.remove_sprite(old);
         copied
     }
@@ -172,14 +180,32 @@ impl Renderer {
             "surface `{}` cannot be copied onto itself; go through a second surface",
             target.name
         );
-        self.copy(from.sprite(), area, to, position.into())
+        let position = position.into();
+        let all = PixelRect::of_size(target.size);
+        let covers = PixelRect { position, size: area.size }.intersection(all) == Some(all);
+        self.copy(from.sprite(), area, to, position)?;
+        self.note_patch(to.sprite(), covers, self.contents_of(from.sprite())?);
+        Ok(())
+    }
+
+    pub(crate) fn contents_of(&self, sprite: Sprite) -> Result<Contents> {
+        Ok(self.list.contents.of(sprite, self.assets.sprite(sprite)?))
+    }
+
+    /// Notes that an upload or a copy has put these contents in a surface, or in all of it. The last canvas must
+    /// have been finished.
+    pub(super) fn note_patch(&mut self, surface: Sprite, whole: bool, patch: Contents) {
+        let info = &self.assets.sprites[surface];
+        let before = self.list.contents.of(surface, info);
+        let whole = whole && info.kind == TextureKind::Flat;
+        self.list.contents.set(surface, info, if whole { patch } else { before.patched_with(patch) });
+        self.list.forget_sprite(surface);
     }
 
     fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {
         self.draw_surely(to, |canvas| {
             canvas.set_blend(Blend::OFF);
             canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
-            canvas.build_mipmaps(to);
         })
     }
 

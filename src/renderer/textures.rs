@@ -3,10 +3,11 @@
 use glam::{UVec2, UVec3};
 
 use super::Renderer;
-use crate::draw::{Placement, SpriteInfo};
+use crate::draw::{Contents, Placement, SpriteInfo};
 use crate::error::ensure;
 use crate::gpu::{Order, TextureDesc, Transfer, vulkan_format};
 use crate::shader::TextureKind;
+use crate::shader::abi::Flags;
 use crate::{Colour, Error, Format, PixelRect, Result, Sprite};
 
 /// What a texture of raw data is like.
@@ -60,7 +61,8 @@ impl Renderer {
     /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws.
     /// It can be called every frame, as for video.
     pub fn write_texture(&mut self, texture: impl Into<Sprite>, area: PixelRect, bytes: &[u8]) -> Result<()> {
-        let info = self.begin_write(texture.into(), area)?;
+        let texture = texture.into();
+        let info = self.begin_write(texture, area)?;
         ensure!(
             !matches!(info.placement, Placement::Shared(_)),
             "`{}` shares a page; use `update_sprite`",
@@ -69,6 +71,11 @@ impl Renderer {
         info.format.check_bytes(&info.name, area.size.extend(1), bytes)?;
         let order = self.finish_canvas();
         self.upload_raw(&info, area.moved(info.offset), order, bytes);
+        if info.surface.is_some() {
+            self.note_patch(texture, false, Contents::Premultiplied);
+        } else {
+            self.assets.sprites[texture].allow_translucency(true);
+        }
         Ok(())
     }
 
@@ -124,7 +131,9 @@ impl Renderer {
                 &bytes,
                 TextureOptions { name: Some(name.into()), kind, ..Default::default() },
             )?;
-            self.assets.sprites[sprite].placement = Placement::Renderer;
+            let info = &mut self.assets.sprites[sprite];
+            (info.placement, info.contents) = (Placement::Renderer, Contents::Opaque);
+            info.flags |= Flags::SOLID;
             Ok(sprite)
         };
         let white = add("white", Colour::WHITE, TextureKind::Flat)?;

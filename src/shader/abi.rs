@@ -5,8 +5,8 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
-/// Changes with anything here that compiled shaders depend on, so that old precompiled files are refused.
-pub(crate) const INTERFACE_VERSION: u32 = 1;
+/// The interface grows only by addition: SPIR-V of an earlier version still runs, and ignores what came later.
+pub(crate) const INTERFACE_VERSION: u32 = 2;
 
 /// The heap's unit of addressing.
 pub(crate) type Slot = [u32; 4];
@@ -34,6 +34,9 @@ pub(crate) const SAMPLER_COUNT: u32 = 15;
 /// Bit `n` is set if sampler `n` magnifies linearly.
 #[cfg(feature = "compiler")]
 pub(crate) const LINEAR_SAMPLERS: u32 = 0b111_111_000_111_000;
+/// Bit `n` is set if sampler `n` reads mipmaps.
+#[cfg(feature = "compiler")]
+pub(crate) const MIPMAP_SAMPLERS: u32 = 0b111_111_111_000_000;
 /// Width and height of a compute work group, in pixels.
 pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];
 
@@ -58,7 +61,7 @@ bitflags! {
         /// The draw has one record and one shape, and they are in the steady block.
         const STEADY = 1;
         /// Every read is a bare texture instruction (Shadertoy's flip aside), and none of
-        /// [`Flags::FIXED_FUNCTION`] is set.
+        /// [`Flags::NEVER_PLAIN`] is set.
         const PLAIN = 1 << 1;
         /// Reads of [`Flags::PREMULTIPLIED`] textures divide by alpha.
         const STRAIGHT_READS = 1 << 2;
@@ -68,10 +71,14 @@ bitflags! {
         const LINEAR_OUTPUT = 1 << 4;
         /// The draw covers its target, whose pixels are Shadertoy's `fragCoord` and `iResolution`.
         const PASS = 1 << 5;
-        /// A dispatch's target holds 0 to 1, so that a NaN must become 0, as it does in a draw.
+        /// The target holds 0 to 1, so colours are clamped before anything else, and NaN becomes 0.
         const NORMALISED_TARGET = 1 << 6;
         /// The driver's plain `clamp` to 0..1 turns NaN into 0, and costs less than the one that promises to.
         const CLAMP_DROPS_NAN = 1 << 7;
+        /// Colour outputs are multiplied by their alpha if the draw's own texture holds colour in that form.
+        const OUTPUT_LIKE_TEXTURE = 1 << 8;
+        /// NaN becomes 0 and infinity finite, since blending would never get rid of them.
+        const FINITE_OUTPUT = 1 << 9;
     }
 }
 
@@ -99,11 +106,16 @@ bitflags! {
         const CLIP = 1 << 9;
         /// The image holds colour multiplied by alpha.
         const PREMULTIPLIED = 1 << 10;
-        /// Shadertoy's `iChannel0` only: take image, size, frame, bounds, `REGION`, `CLIP` and
-        /// `PREMULTIPLIED` from the draw's own texture.
+        /// Shadertoy's `iChannel0` only: take all but the sampler and `FLIP` from the draw's own texture.
         const OWN_TEXTURE = 1 << 11;
         /// Shapes only: this is a [`QuadShape`].
         const QUAD = 1 << 12;
+        /// The image holds linear light, which reads encode as sRGB.
+        const LINEAR_LIGHT = 1 << 13;
+        /// Shapes only: the texels around the ones that it shows belong to something else, and no filter may reach them.
+        const PART = 1 << 14;
+        /// The hardware's linear filter would leave a fringe where alpha changes, so texels are weighed by their alpha.
+        const FRINGES = 1 << 15;
 
         /// `gm_AlphaTestEnabled`.
         const ALPHA_TEST = 1 << 16;
@@ -122,9 +134,32 @@ bitflags! {
         /// The draw is a post pass: white, at depth 0 and over its whole target. So a plain vertex stage may
         /// be run for each pixel, as in a dispatch.
         const PER_PIXEL = 1 << 23;
+        /// Multisampling or the anisotropic filter can take a read farther than the border around a sprite on its page.
+        const WIDE_READS = 1 << 24;
+        /// Passes only: the shader, or the first of several that were merged, writes premultiplied colour.
+        const PREMULTIPLIED_RESULT = 1 << 25;
+        /// Merged passes only: the surfaces that they stand for would hold premultiplied colour.
+        const PREMULTIPLIED_STAGES = 1 << 26;
+        /// The picture has straight alpha. With `PREMULTIPLIED`, it is stored in that form only so that it filters well.
+        const STRAIGHT = 1 << 27;
+        /// With `PREMULTIPLIED`: colour beyond alpha is light that was added, and hides nothing.
+        const ADDED_LIGHT = 1 << 28;
+        /// The image is one texel, so it does not matter where it is read.
+        const SOLID = 1 << 29;
+        /// A sampler's reads need converting or confining, or the [`View`] has an anchor.
+        const NOT_PLAIN = 1 << 30;
 
-        const FIXED_FUNCTION =
-            Self::ALPHA_TEST.bits() | Self::FOG.bits() | Self::LIGHTING.bits() | Self::CORNER_IDS.bits();
+        /// Each of these needs code that a plain pipeline lacks.
+        const NEVER_PLAIN = Self::ALPHA_TEST.bits()
+            | Self::FOG.bits()
+            | Self::LIGHTING.bits()
+            | Self::CORNER_IDS.bits()
+            | Self::CLIP.bits()
+            | Self::PART.bits()
+            | Self::LINEAR_LIGHT.bits()
+            | Self::PREMULTIPLIED_RESULT.bits()
+            | Self::PREMULTIPLIED_STAGES.bits()
+            | Self::NOT_PLAIN.bits();
         const _ = SAMPLER_BITS;
     }
 }
@@ -240,6 +275,18 @@ pub(crate) struct Environment {
     pub frame_rate: f32,
     pub mouse: [f32; 4],
     pub date: [f32; 4],
+}
+
+/// Follows each [`Environment`] in the heap, and is always read from there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct View {
+    /// The viewport's size in pixels.
+    pub size: [f32; 2],
+    /// Under a camera that is far from the origin: a point in view, in the space that draws are placed in.
+    pub anchor: [f32; 2],
+    /// Where the matrices put that point, worked out in double precision. All zeros if there is none.
+    pub projected_anchor: [f32; 4],
 }
 
 /// `gm_Lights_Direction`, `gm_Lights_PosRange` and `gm_Lights_Colour`.

@@ -134,34 +134,6 @@ fn drawing_through_surfaces_equals_drawing_directly() {
 }
 
 #[test]
-fn shaders_see_straight_alpha_unless_bytes_must_pass() {
-    let mut rig = Rig::new();
-    let half_orange = Colour::rgba(255, 128, 0, 128);
-    let colour = rig.create_surface((1, 1)).unwrap();
-    let data = rig.create_surface_with((1, 1), SurfaceOptions::default().data()).unwrap();
-    [colour, data].into_iter().for_each(|surface| rig.canvas_on(surface).clear(half_orange));
-    rig.read(colour).expect(0, 0, [128, 64, 0, 128]);
-    assert_eq!(rig.read(colour).0.to_image()[(0, 0)].0, [255, 128, 0, 128]);
-    rig.read(data).expect(0, 0, half_orange.into());
-
-    let opaque =
-        rig.fragment("void main() { gl_FragColor = vec4(texture2D(gm_BaseTexture, v_vTexcoord).rgb, 1.0); }");
-    for (surface, blend, want) in [
-        (colour, Blend::NORMAL, [255, 128, 0, 255]),
-        (colour, Blend::OFF, [128, 64, 0, 255]),
-        (colour, Blend::BM_NORMAL, [128, 64, 0, 255]),
-        (data, Blend::NORMAL, [255, 128, 0, 255]),
-    ] {
-        let picture = rig.paint((1, 1), |canvas| {
-            canvas.set_shader(opaque);
-            canvas.set_blend(blend);
-            canvas.draw(surface.at(Vec2::ZERO));
-        });
-        picture.expect(0, 0, want);
-    }
-}
-
-#[test]
 fn the_tint_and_colour_mask_apply_to_later_draws() {
     let mut rig = Rig::new();
     let white = rig.white();

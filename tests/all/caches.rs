@@ -216,7 +216,7 @@ fn many_shaders_load_and_draw_on_several_threads() {
         canvas.set_shader(shader);
         canvas.cover(dot);
     }
-    rig.read(surface).expect_all(|_, _| [120, 0, 0, 255]);
+    rig.read(surface).expect_all(|_, _| [120, 0, 0, 0]);
     assert_eq!(rig.memory().pipelines_created, prepared);
 
     paths.insert(2, write_shader(folder.path(), "broken", "oops"));

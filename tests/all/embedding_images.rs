@@ -203,8 +203,6 @@ fn the_hosts_images_are_textures_and_targets_and_ours_are_readable() {
     engine.read_surface(&renderer, ours).expect_all(&want);
     assert!(renderer.shared_image(ours).unwrap().premultiplied);
 
-    let srgb = engine.image(F::R8G8B8A8_SRGB, (4, 4)).shared(false);
-    expect_error(unsafe { renderer.import_texture("albedo", srgb) }, &["albedo", "UNORM"]);
     let float = engine.image(F::R16G16B16A16_SFLOAT, (4, 4)).shared(false);
     let float = unsafe { renderer.import_surface("light", float) }.unwrap();
     assert_eq!(renderer.options_of(float).unwrap().format, Format::Rgba16Float);

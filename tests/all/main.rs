@@ -10,6 +10,7 @@ mod allocations;
 mod batching;
 mod blending;
 mod caches;
+mod colour;
 #[cfg(feature = "cli")]
 mod command_line;
 mod dialects;
@@ -25,6 +26,7 @@ mod losses;
 mod meshes;
 mod misuse;
 mod post;
+mod sampling;
 mod sequences;
 mod shapes;
 mod sprites;

@@ -172,7 +172,7 @@ fn bad_tilings_and_panels_draw_nothing_or_say_why() {
         },
         &["repeat", "1048576"],
     );
-    for borders in [[2.0; 4], [-1.0; 4], [f32::NAN; 4]] {
+    for borders in [[2.5; 4], [-1.0; 4], [f32::NAN; 4]] {
         fails(&|canvas| canvas.draw(NineSlice::new(sprite, borders).over(rect)), &["borders", "4x4"]);
     }
     fails(

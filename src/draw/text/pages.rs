@@ -242,7 +242,8 @@ impl GlyphPages {
             ..Default::default()
         };
         let texture = &mut shape.texture;
-        (texture.image, texture.flags, texture.size) = (image, flags | Flags::REGION, area.size().into());
+        (texture.image, texture.flags, texture.size) =
+            (image, flags | Flags::REGION | Flags::STRAIGHT, area.size().into());
         (texture.frame, texture.bounds) = (uvs, uvs);
         let unmade = page.texture().is_none().then_some(glyph.page);
         Ok(Some(Pinned { shape, keeps_colour: glyph.keeps_colour, unmade }))
@@ -265,7 +266,7 @@ impl GlyphPages {
             row[PADDING as usize..][..source.len()].copy_from_slice(source);
         }
         if image.texels.iter().any(|texel| texel[..3] != [255; 3]) {
-            bleed(padded, size, 1);
+            bleed(padded, size);
         }
         let offset = image.offset - PADDING as i32;
         Ok(Some(Resident { page, area, offset, keeps_colour: image.keeps_colour, last_used: 0 }))

@@ -27,6 +27,11 @@ impl UnitWriter<'_> {
             (Op::Assign(Some(Binary::Remainder)), [target, _]) if is_signed(expr) && self.is_pure(target) => {
                 format!("({} = {})", self.expr(target), self.remainder(expr))
             }
+            (Op::Binary(Binary::Multiply), [matrix, point])
+                if point.ty == Type::VEC4 && self.is_camera(matrix) =>
+            {
+                format!("projected({})", self.expr(point))
+            }
             (Op::Binary(operator), [left, right]) => {
                 format!("({} {} {})", self.expr(left), operator.symbol(), self.expr(right))
             }
@@ -95,6 +100,15 @@ impl UnitWriter<'_> {
                 indexed.element().map_or(0, |(_, n)| n - 1)
             ),
         }
+    }
+
+    /// Whether it is `gm_Matrices[MATRIX_WORLD_VIEW_PROJECTION]`.
+    fn is_camera(&self, expr: &Expr) -> bool {
+        let module = &self.names.unit.module;
+        let (Op::Index, [Expr { op: Op::Variable(id), .. }, index]) = (&expr.op, &expr.operands[..]) else {
+            return false;
+        };
+        module[*id].is_built_in("gm_Matrices") && module.integer(index) == Some(4)
     }
 
     fn is_pure(&self, expr: &Expr) -> bool {

@@ -38,6 +38,12 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     for name in ["gl_Position"].into_iter().chain((variant == Variant::Mesh).then_some("gl_PointSize")) {
         main.extend(vertex.unit.uses(name).map(|id| format!("{name} = {};\n", vertex.variable(id))));
     }
+    if variant != Variant::Mesh && vertex.unit.uses("gl_Position").is_some() {
+        if translation.analyses[0].traits.rigid {
+            put!(main, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
+        }
+        put!(main, "gl_Position = placed(gl_Position);");
+    }
     let wanted = |&(from, to): &_| components(vertex, from).into_iter().take(components(fragment, to).len());
     let written: Vec<_> = linked.varyings.iter().flat_map(wanted).collect();
     for (packed, part) in declare_varyings(&mut text, "out", written.len()).zip(&written) {
@@ -68,7 +74,7 @@ fn fragment_stage(translation: &Translation, variant: Variant) -> String {
     for (location, output) in linked.outputs.iter().enumerate() {
         let Some(output) = output else { continue };
         put!(text.runtime, "layout(location = {location}) out vec4 target{location};");
-        put!(main, "target{location} = finish({});", output_colour(fragment, *output));
+        put!(main, "target{location} = finish(first_result({}));", output_colour(fragment, *output));
     }
     if let Some(depth) = fragment.unit.uses("gl_FragDepthEXT") {
         put!(main, "gl_FragDepth = clamp({}, 0.0, 1.0);", fragment.variable(depth));

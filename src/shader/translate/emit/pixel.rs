@@ -11,8 +11,6 @@ use super::{Text, put};
 use crate::shader::abi::{STORAGE_BINDING, Switches, WORK_GROUP};
 use crate::shader::{Dialect, InputReads, Variant};
 
-/// `MATRIX_WORLD_VIEW_PROJECTION`'s first slot in the environment.
-const CAMERA_SLOT: usize = 16;
 const WHOLE_PAGE: &str = "vec4(0.0, 0.0, 1.0, 1.0)";
 const PIXEL_VERTEX: &str = include_str!("../glsl/pixel_vertex.glsl");
 
@@ -38,13 +36,12 @@ pub fn compute(translation: &Translation) -> String {
 pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
     let runtime = Runtime { always: Switches::PASS, ..Runtime::new(translation, variant) };
     let mut vertex = runtime.start();
-    let columns = (CAMERA_SLOT..CAMERA_SLOT + 4).map(|slot| format!("floats(environment(), {slot}u)"));
     put!(vertex.code, "{}", include_str!("../glsl/sprite.glsl"));
     put!(
         vertex.code,
         "{DRAW_OUTPUT}\nvoid main() {{\nvec4 position = sprite_vertex().position;\n{SEND_DRAW}"
     );
-    put!(vertex.code, "gl_Position = mat4({}) * position;\n}}", super::comma_separated(columns));
+    put!(vertex.code, "gl_Position = camera() * position;\n}}");
 
     // A pass that is run at another pixel has no neighbours to choose a mipmap by.
     let derivatives =
@@ -100,6 +97,7 @@ fn passes(translation: &Translation, runtime: Runtime) -> Text {
         UnitWriter::new(&mut text, translation, fragment).write();
         let colour =
             linked.outputs[0].map_or("vec4(0.0)".to_owned(), |output| output_colour(fragment, output));
+        let colour = if pass == 0 { format!("first_result({colour})") } else { colour };
         put!(text.code, "vec4 pass{pass}() {{\n{body}{}();\nreturn {colour};\n}}", fragment.run());
     }
     text
@@ -114,12 +112,12 @@ fn define_input(text: &mut Text, translation: &Translation, pass: usize) -> Stri
     if translation.analyses[pass].traits.input == Ok(InputReads::OwnPixel) {
         put!(text.code, "vec4 own_input{pass};");
         for coordinates in ["vec2", "ivec2"] {
-            put!(text.code, "vec4 input{pass}({coordinates} here) {{ return own_input{pass}; }}");
+            put!(text.code, "vec4 input{pass}({coordinates} here) {{ return read_back(own_input{pass}); }}");
         }
         return format!("own_input{pass} = {stored}(pass{before}());\n");
     }
     put!(text.code, "vec4 input{pass}(vec2 uv) {{\nvec2 here = pixel;\npixel = nearest_pixel(uv, {upward});");
-    put!(text.code, "vec4 colour = {stored}(pass{before}());\npixel = here;\nreturn colour;\n}}");
+    put!(text.code, "vec4 colour = {stored}(pass{before}());\npixel = here;\nreturn read_back(colour);\n}}");
     put!(text.code, "vec4 input{pass}(ivec2 texel) {{");
     put!(text.code, "if (any(greaterThanEqual(uvec2(texel), uvec2(resolution())))) return vec4(0.0);");
     put!(text.code, "return input{pass}((vec2(texel) + 0.5) / resolution());\n}}");

@@ -51,6 +51,8 @@ impl<'a> Runtime<'a> {
             ("STEADY_RECORD", abi::STEADY_RECORD),
             ("SAMPLER_BITS", abi::SAMPLER_BITS),
             ("LINEAR_SAMPLERS", abi::LINEAR_SAMPLERS),
+            ("MIPMAP_SAMPLERS", abi::MIPMAP_SAMPLERS),
+            ("ENVIRONMENT_SLOTS", slots_of::<Environment>()),
             ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
             ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
             ("HEADER_DEPTH", word(offset_of!(Header, depth))),
@@ -65,7 +67,11 @@ impl<'a> Runtime<'a> {
             put!(text, "#define {name} {value}u");
         }
         text += &if self.indexed { texture_table() } else { self.texture_bindings() };
-        text.extend([include_str!("../glsl/data.glsl"), include_str!("../glsl/texture.glsl")]);
+        text.extend([
+            include_str!("../glsl/data.glsl"),
+            include_str!("../glsl/colour.glsl"),
+            include_str!("../glsl/texture.glsl"),
+        ]);
         Text { runtime: text, ..Text::default() }
     }
 

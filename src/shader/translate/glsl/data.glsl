@@ -65,11 +65,18 @@ void find_draw(uint record_offset, uint shape_offset) {
 // What turns the screen's y derivative into one along Shadertoy's y.
 float upwards() { return is_pass && has(draw.flags, BOTTOM_UP) ? 1.0 : -1.0; }
 
-vec4 finish(vec4 colour) {
-    if ((switches & LINEAR_OUTPUT) != 0u) {
-        vec3 curve = pow((max(colour.rgb, 0.0) + 0.055) / 1.055, vec3(2.4));
-        colour.rgb = mix(curve, colour.rgb / 12.92, lessThanEqual(colour.rgb, vec3(0.04045)));
-    }
-    if ((switches & PREMULTIPLY_OUTPUT) != 0u) colour.rgb *= clamp(colour.a, 0.0, 1.0);
-    return colour;
+// `MATRIX_WORLD_VIEW_PROJECTION`.
+mat4 camera() {
+    return mat4(floats(environment(), 16u), floats(environment(), 17u), floats(environment(), 18u), floats(environment(), 19u));
+}
+
+// A slot of the `View` that follows the environment.
+vec4 view(uint index) { return floats(Place(IN_HEAP, heap_slot_at(record(), HEADER_ENVIRONMENT)), ENVIRONMENT_SLOTS + index); }
+bool has_anchor() { return enabled(NOT_PLAIN) && view(1u).w != 0.0; }
+
+// `camera() * point`. Far from the origin, that would subtract one huge number from another and be whole pixels off.
+vec4 projected(vec4 point) {
+    if (!has_anchor()) return camera() * point;
+    precise vec2 from_anchor = point.xy - view(0u).zw * point.w;
+    return camera() * vec4(from_anchor, point.z, 0.0) + view(1u) * point.w;
 }

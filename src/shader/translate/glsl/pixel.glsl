@@ -4,24 +4,22 @@
 #define WINDOW_COORD vec4(pixel, 15999.0 / 31999.0, 1.0)
 #define FRONT_FACING false
 
-// A draw turns NaN into 0 in a normalised target, which `imageStore` and `clamp` may not. NClamp does.
-#extension GL_EXT_spirv_intrinsics : require
-spirv_instruction(set = "GLSL.std.450", id = 81) vec4 clamp_nan_low(vec4 value, vec4 low, vec4 high);
-vec4 saturated(vec4 colour) {
-    return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(colour, 0.0, 1.0) : clamp_nan_low(colour, vec4(0.0), vec4(1.0));
-}
-
 vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? saturated(colour) : colour; }
 
 // What an RGBA8 target would have kept. At 2^23 a float has no fraction, so the sum rounds; `round` and
 // conversions to integers run at a fraction of the speed.
 vec4 stored(vec4 colour) {
-    precise vec4 bytes = fma(saturated(colour), vec4(255.0), vec4(8388608.0)) - 8388608.0;
+    colour = with_strength(saturated(colour), enabled(PREMULTIPLIED_STAGES));
+    total_divisor = total_alpha = 0.0;
+    precise vec4 bytes = fma(colour, vec4(255.0), vec4(8388608.0)) - 8388608.0;
     return bytes * (1.0 / 255.0);
 }
 
 // The same, for a colour whose alpha is a byte's value already.
 vec4 stored_but_alpha(vec4 colour) { return vec4(stored(colour).rgb, colour.a); }
+
+// What the next pass would have read from there.
+vec4 read_back(vec4 texel) { return enabled(PREMULTIPLIED_STAGES) ? unmultiplied(texel, true, true) : texel; }
 
 // The centre of the pixel that a nearest, clamped read finds. `upward` is Shadertoy's orientation.
 vec2 nearest_pixel(vec2 uv, bool upward) {

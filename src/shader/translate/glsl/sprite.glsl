@@ -5,6 +5,10 @@ layout(location = 1) in uvec4 instance_look;
 
 struct Vertex { vec4 position, colour, uv; };
 
+// This vertex less its sprite's position, and whether the sprite's edges run along the room's axes.
+vec2 corner_offset;
+bool is_upright;
+
 // This vertex's place in the sprite, from (0, 0) at the top left to (1, 1).
 vec2 grid_point() {
     uint index = uint(gl_VertexIndex);
@@ -55,6 +59,34 @@ Vertex sprite_vertex() {
     if (enabled(CORNER_IDS)) colour = with_corner_id(colour, point);
     vec4 placement = uintBitsToFloat(instance_placement);
     vec2 turn = direction(uintBitsToFloat(instance_look.x)), scaled = local * placement.zw;
-    vec2 position = placement.xy + scaled.x * vec2(turn.x, -turn.y) + scaled.y * turn.yx;
-    return Vertex(vec4(position, floats(record(), 0u)[HEADER_DEPTH], 1.0), colour, vec4(uv, 0.0, 1.0));
+    corner_offset = scaled.x * vec2(turn.x, -turn.y) + scaled.y * turn.yx;
+    is_upright = turn.x * turn.y == 0.0;
+    vec3 position = vec3(placement.xy + corner_offset, floats(record(), 0u)[HEADER_DEPTH]);
+    return Vertex(vec4(position, 1.0), colour, vec4(uv, 0.0, 1.0));
+}
+
+// Like `projected` for this vertex, but it keeps the fractions of the corner that a huge position would round away.
+vec4 projected_from_anchor(float depth) {
+    precise vec2 from_anchor = (uintBitsToFloat(instance_placement.xy) - view(0u).zw) + corner_offset;
+    return camera() * vec4(from_anchor, depth, 0.0) + view(1u);
+}
+
+// An upright sprite whose corner lies on a pixel's centre has every pixel between two texels. Under the nearest
+// filter, rounding would then double some texels and lose others. So such a corner moves a little, to the side that
+// covers the same pixels. Neighbours that share the corner move it alike.
+vec2 off_pixel_centres(vec2 position) {
+    // Rasterisers round to 1/256 pixel, so up to about half of that is on the centre still.
+    const float MARGIN = 1.0 / 32.0, ON_CENTRE = 0.00171;
+    vec2 across = floats(environment(), 16u).xy;
+    bool upright = is_upright && abs(across.x * across.y) <= 1e-6 * dot(across, across);
+    if (!upright || has(draw.flags, SOLID) || is_linear(own_texture())) return position;
+    vec2 half_size = 0.5 * view(0u).xy, past_centre = fract((position + 1.0) * half_size) - 0.5;
+    vec2 goal = mix(vec2(-MARGIN), vec2(MARGIN), greaterThan(past_centre, vec2(ON_CENTRE)));
+    return mix(position, position + (goal - past_centre) / half_size, lessThan(abs(past_centre), vec2(MARGIN)));
+}
+
+// The last word on where a sprite's vertex goes. Without perspective, depth only orders, so none is out of sight.
+vec4 placed(vec4 position) {
+    if (position.w != 1.0) return position;
+    return vec4(is_pass ? position.xy : off_pixel_centres(position.xy), clamp(position.z, 0.0, 1.0), 1.0);
 }

@@ -15,7 +15,7 @@ Texture load_texture(Place place, uint at) {
 Texture own_texture() {
     Texture t = load_texture(shape(), 0u);
     t.image = INDEXED != 0 ? draw.image : 0u;
-    t.flags = draw.flags & ~FLIP;
+    t.flags = draw.flags & ~FLIP | OWN_TEXTURE;
     return t;
 }
 
@@ -32,19 +32,21 @@ Texture channel(uint at) {
 }
 
 Texture first_channel(uint at) {
-    const uint BORROWED = REGION | CLIP | PREMULTIPLIED;
+    const uint KEPT = SAMPLER_BITS | REPEAT | MIRROR | FLIP | LOCAL;
     Texture t = channel(at), own = own_texture();
     if (!has(t.flags, OWN_TEXTURE)) return t;
-    uint flags = t.flags & ~BORROWED | own.flags & BORROWED | LOCAL;
+    uint flags = t.flags & KEPT | own.flags & ~KEPT;
     return Texture(INDEXED != 0 ? own.image : at, flags, own.size, own.frame, own.bounds);
 }
 
 #if DERIVATIVES
 #define IMPLICIT(s) texture(s, uv)
 #define BIASED(s) texture(s, uv, bias)
+#define SLOPES mat2(dFdx(uv), dFdy(uv))
 #else
 #define IMPLICIT(s) textureLod(s, uv, 0.0)
 #define BIASED(s) textureLod(s, uv, bias)
+#define SLOPES mat2(0.0)
 #endif
 #define EXPLICIT(s) textureLod(s, uv, level)
 #define GRADIENTS(s) textureGrad(s, uv, dx, dy)
@@ -63,10 +65,17 @@ int page_levels(Texture t) { ON_FLAT(LEVELS) }
 bool is_region(Texture t) { return !is_plain && has(t.flags, REGION); }
 bool is_local_region(Texture t) { return is_region(t) && has(t.flags, LOCAL); }
 bool is_clipped(Texture t) { return !is_plain && has(t.flags, CLIP); }
-bool wraps(Texture t) { return has(t.flags, REPEAT | MIRROR); }
-// A margin stays transparent, as it does around a page of its own. What cropping clipped does repeat.
-bool wraps_by_hand(Texture t) { return is_region(t) && wraps(t) && !(is_clipped(t) && t.frame == t.bounds); }
 bool is_linear(Texture t) { return has(LINEAR_SAMPLERS, 1u << (t.flags & SAMPLER_BITS)); }
+bool reads_mipmaps(Texture t) { return has(MIPMAP_SAMPLERS, 1u << (t.flags & SAMPLER_BITS)); }
+bool weighs_by_alpha(Texture t) { return has(t.flags, FRINGES) && is_linear(t); }
+// A margin stays transparent, as it does around a page of its own. What cropping clipped does repeat.
+bool wraps(Texture t) { return has(t.flags, REPEAT | MIRROR) && !(is_clipped(t) && t.frame == t.bounds); }
+
+// Whether the hardware alone could give texels that were not asked for, or weigh them wrongly.
+bool needs_care(Texture t) {
+    return !is_plain && (has(t.flags, CLIP) || weighs_by_alpha(t)
+        || has(t.flags, REGION) && has(t.flags, LOCAL | REPEAT | MIRROR | WIDE_READS) || has(t.flags, PART));
+}
 
 // The size that the shader's coordinates 0 to 1 span.
 ivec2 visible_size(Texture t) { return has(t.flags, LOCAL) ? ivec2(t.size) : page_size(t); }
@@ -76,67 +85,99 @@ vec4 visible_uvs(Texture t, vec4 page_uvs) {
     return is_local_region(t) ? (page_uvs - t.frame.xyxy) / (t.frame.zw - t.frame.xy).xyxy : page_uvs;
 }
 
-vec4 straighten(Texture t, vec4 colour) {
-    if ((switches & STRAIGHT_READS) != 0u && has(t.flags, PREMULTIPLIED) && colour.a > 0.0) colour.rgb /= colour.a;
-    return colour;
+// In texels: more than the rounding errors in a coordinate.
+const float SLACK = 1.0 / 64.0;
+
+// The texels that a rectangle of page coordinates touches.
+vec4 texels_of(vec4 uvs, vec2 page) { return vec4(floor(uvs.xy * page + SLACK), ceil(uvs.zw * page - SLACK)); }
+
+bool is_near(vec2 position, vec4 area, vec2 reach) {
+    return all(lessThanEqual(abs(position - clamp(position, area.xy, area.zw)), reach));
 }
 
-// Filters by hand, because the texels on either side of a region's seam are not neighbours on the page.
-vec4 read_wrapped(Texture t, vec2 uv) {
-    vec2 page = vec2(page_size(t));
-    vec4 frame = round(t.frame * page.xyxy), bounds = round(t.bounds * page.xyxy);
-    vec2 size = max(frame.zw - frame.xy, 1.0);
-    vec2 position = has(t.flags, LOCAL) ? uv * size : uv * page - frame.xy;
-    vec2 first = floor(is_linear(t) ? position - 0.5 : position);
-    vec2 far_weight = is_linear(t) ? position - 0.5 - first : vec2(0.0);
-    vec2 period = has(t.flags, MIRROR) ? 2.0 * size : size;
+// For a region that wraps, whose texels on either side of the seam are not neighbours on the page, and for
+// texels that count by their alpha. `position` is in texels, and what lies outside `bounds` is transparent.
+vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
+    vec4 frame = wraps(t) ? round(t.frame * page.xyxy) : bounds;
+    vec2 size = max(frame.zw - frame.xy, 1.0), period = has(t.flags, MIRROR) ? 2.0 * size : size;
+    // A pixel that lies between two texels takes the same one each time, whatever the rounding.
+    vec2 start = position - frame.xy + (is_linear(t) ? -0.5 : 0.003), first = floor(start);
+    vec2 far_weight = is_linear(t) ? start - first : vec2(0.0);
     vec4 sum = vec4(0.0);
+    float total = 0.0;
     for (int corner = 0; corner < (is_linear(t) ? 4 : 1); corner++) {
         bvec2 far = bvec2(corner & 1, corner & 2);
         vec2 centre = mod(first + vec2(far) + 0.5, period);
         centre = frame.xy + min(centre, 2.0 * size - centre);
         vec2 inside = clamp(centre, bounds.xy, bounds.zw - 0.25);
-        vec2 weight = mix(1.0 - far_weight, far_weight, far) * vec2(equal(inside, centre));
-        sum += tap_texel(t, clamp(ivec2(inside), ivec2(0), ivec2(page) - 1), 0) * (weight.x * weight.y);
+        vec2 weights = mix(1.0 - far_weight, far_weight, far) * vec2(equal(inside, centre));
+        vec4 texel = tap_texel(t, clamp(ivec2(inside), ivec2(0), ivec2(page) - 1), 0);
+        float weight = weights.x * weights.y, say = weight * max(texel.a, LEAST_ALPHA);
+        sum += texel * vec4(vec3(has(t.flags, FRINGES) ? say : weight), weight);
+        total += say;
     }
+    if (has(t.flags, FRINGES) && total > 0.0) sum.rgb /= total;
     return sum;
 }
 
-// Moves `uv` onto the page and far enough inside the bounds that no neighbour is filtered in.
-// Returns how much of the read is not transparent border.
-float confine(Texture t, inout vec2 uv) {
-    if (is_local_region(t)) uv = t.frame.xy + uv * (t.frame.zw - t.frame.xy);
-    vec2 page = vec2(page_size(t)), position = uv * page;
-    vec4 bounds = round(t.bounds * page.xyxy);
-    vec2 inside = clamp(position, bounds.xy + 0.5, bounds.zw - 0.5);
-    uv = inside / page;
-    if (!is_clipped(t)) return 1.0;
-    vec2 coverage = is_linear(t) ? max(1.0 - abs(position - inside), 0.0)
-                                 : step(bounds.xy, position) - step(bounds.zw, position);
-    return coverage.x * coverage.y;
+// The mipmap level for these slopes, which are in texels, but none so coarse that no texel of it lies within `area`.
+float level_within(Texture t, vec4 area, vec2 page, mat2 slopes, float bias) {
+    float squared = max(dot(slopes[0], slopes[0]), dot(slopes[1], slopes[1]));
+    vec2 room = mix(area.zw - area.xy, vec2(65536.0), equal(area.zw - area.xy, page));
+    float coarsest = min(floor(log2(max(min(room.x, room.y), 2.0)) + 0.001) - 1.0, float(page_levels(t) - 1));
+    return clamp(bias + (squared > 0.0 ? 0.5 * log2(squared) : 0.0), 0.0, coarsest);
 }
 
-// Under straight alpha only alpha fades, or the edge would darken as well.
-vec4 faded(Texture t, vec4 colour, float coverage) {
+// A read that keeps to the texels of its picture. `slopes` are the changes in `uv` from pixel to pixel.
+vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
+    vec2 page = vec2(page_size(t));
+    vec4 span = (is_local_region(t) ? t.frame : vec4(0.0, 0.0, 1.0, 1.0)) * page.xyxy;
+    vec2 scale = span.zw - span.xy, position = span.xy + uv * scale;
+    slopes = mat2(slopes[0] * scale, slopes[1] * scale);
+    vec4 bounds = texels_of(t.bounds, page);
+    float level = 0.0, coverage = 1.0;
+    if (!wraps(t)) {
+        // At an edge, a pixel's centre can lie just outside what is drawn, and under multisampling far outside.
+        vec2 reach = (abs(slopes[0]) + abs(slopes[1])) * (has(t.flags, WIDE_READS) ? 1.0 : SLACK) + SLACK;
+        // A shader that works in page coordinates and reads farther out than that has asked for a neighbour.
+        if (!has(t.flags, LOCAL | CLIP) && !is_near(position, bounds, reach)) bounds = vec4(0.0, 0.0, page);
+        vec4 area = bounds;
+        if (has(t.flags, PART) && !has(draw.flags, QUAD)) {
+            vec4 drawn = texels_of(floats(shape(), TEXTURE_SLOTS + 1u), page);
+            if (is_near(position, drawn, reach)) {
+                position = clamp(position, drawn.xy + 0.5, drawn.zw - 0.5);
+                area = vec4(clamp(drawn.xy, bounds.xy, bounds.zw - 1.0), clamp(drawn.zw, bounds.xy + 1.0, bounds.zw));
+            }
+        }
+        if (is_clipped(t)) {
+            vec2 outside = abs(position - clamp(position, bounds.xy + 0.5, bounds.zw - 0.5));
+            vec2 covered = is_linear(t) ? max(1.0 - outside, 0.0) : step(bounds.xy, position) - step(bounds.zw, position);
+            coverage = covered.x * covered.y;
+        }
+        if (reads_mipmaps(t)) level = level_within(t, area, page, slopes, bias);
+        // No filter reaches past the centres of the outermost texels that lie wholly inside, at the coarser level.
+        vec2 texel = level > 0.0 ? page / max(floor(page / exp2(ceil(level)) + 0.001), 1.0) : vec2(1.0);
+        vec2 least = (ceil(area.xy / texel - 0.001) + 0.5) * texel, most = (floor(area.zw / texel + 0.001) - 0.5) * texel;
+        position = min(max(position, least), most);
+    }
+    bool by_hand = weighs_by_alpha(t) || wraps(t);
+    vec4 colour = by_hand ? filtered_by_hand(t, position, page, bounds) : tap_explicit(t, position / page, level);
+    // Under straight alpha only alpha fades, or the edge would darken as well.
     float brightness = coverage > 0.0 && !has(t.flags, PREMULTIPLIED) ? 1.0 : coverage;
     return colour * vec4(vec3(brightness), coverage);
 }
 
-#define READ_THROUGH(tap) \
+#define READ_THROUGH(tap, slopes, bias) \
     if (has(t.flags, FLIP)) uv.y = 1.0 - uv.y; \
-    if (wraps_by_hand(t)) return straighten(t, read_wrapped(t, uv)); \
-    float coverage = 1.0; \
-    if (is_local_region(t) || is_clipped(t)) coverage = confine(t, uv); \
-    return straighten(t, faded(t, tap, coverage));
+    return as_shaders_see(needs_care(t) ? careful_read(t, uv, slopes, bias) : tap, t.flags);
 
-vec4 flat_implicit(Texture t, vec2 uv) { READ_THROUGH(tap_implicit(t, uv)) }
-vec4 flat_biased(Texture t, vec2 uv, float bias) { READ_THROUGH(tap_biased(t, uv, bias)) }
-vec4 flat_explicit(Texture t, vec2 uv, float level) { READ_THROUGH(tap_explicit(t, uv, level)) }
+vec4 flat_implicit(Texture t, vec2 uv) { READ_THROUGH(tap_implicit(t, uv), SLOPES, 0.0) }
+vec4 flat_biased(Texture t, vec2 uv, float bias) { READ_THROUGH(tap_biased(t, uv, bias), SLOPES, bias) }
+vec4 flat_explicit(Texture t, vec2 uv, float level) { READ_THROUGH(tap_explicit(t, uv, level), mat2(0.0), level) }
 
 vec4 flat_gradients(Texture t, vec2 uv, vec2 dx, vec2 dy) {
-    vec2 scale = is_local_region(t) ? t.frame.zw - t.frame.xy : vec2(1.0);
-    if (has(t.flags, FLIP)) scale.y = -scale.y;
-    READ_THROUGH(tap_gradients(t, uv, dx * scale, dy * scale))
+    vec2 turn = vec2(1.0, has(t.flags, FLIP) ? -1.0 : 1.0);
+    READ_THROUGH(tap_gradients(t, uv, dx * turn, dy * turn), mat2(dx, dy), 0.0)
 }
 
 ivec2 flat_size(Texture t, int level) { return max(visible_size(t) >> level, 1); }
@@ -155,15 +196,19 @@ vec4 flat_fetch(Texture t, ivec2 texel, int level) {
         ivec4 bounds = ivec4(round(t.bounds * page.xyxy));
         inside = inside && all(bvec4(greaterThanEqual(texel, bounds.xy), lessThan(texel, bounds.zw)));
     }
-    vec4 colour = straighten(t, tap_texel(t, inside ? texel : ivec2(0), level));
+    vec4 colour = as_shaders_see(tap_texel(t, inside ? texel : ivec2(0), level), t.flags);
     return inside ? colour : vec4(0.0);
 }
 
 #ifdef ON_CUBE
-vec4 cube_implicit(Texture t, vec3 uv) { ON_CUBE(IMPLICIT) }
-vec4 cube_biased(Texture t, vec3 uv, float bias) { ON_CUBE(BIASED) }
-vec4 cube_explicit(Texture t, vec3 uv, float level) { ON_CUBE(EXPLICIT) }
-vec4 cube_gradients(Texture t, vec3 uv, vec3 dx, vec3 dy) { ON_CUBE(GRADIENTS) }
+vec4 cube_tap(Texture t, vec3 uv) { ON_CUBE(IMPLICIT) }
+vec4 cube_tap_biased(Texture t, vec3 uv, float bias) { ON_CUBE(BIASED) }
+vec4 cube_tap_explicit(Texture t, vec3 uv, float level) { ON_CUBE(EXPLICIT) }
+vec4 cube_tap_gradients(Texture t, vec3 uv, vec3 dx, vec3 dy) { ON_CUBE(GRADIENTS) }
+vec4 cube_implicit(Texture t, vec3 uv) { return as_shaders_see(cube_tap(t, uv), t.flags); }
+vec4 cube_biased(Texture t, vec3 uv, float bias) { return as_shaders_see(cube_tap_biased(t, uv, bias), t.flags); }
+vec4 cube_explicit(Texture t, vec3 uv, float level) { return as_shaders_see(cube_tap_explicit(t, uv, level), t.flags); }
+vec4 cube_gradients(Texture t, vec3 uv, vec3 dx, vec3 dy) { return as_shaders_see(cube_tap_gradients(t, uv, dx, dy), t.flags); }
 ivec2 cube_size(Texture t, int level) { return max(ivec2(t.size) >> level, 1); }
 vec3 cube_resolution(Texture t) { return flat_resolution(t); }
 #endif
