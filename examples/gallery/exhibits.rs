@@ -16,7 +16,7 @@ pub enum Show {
 }
 
 pub const EXHIBITS: [(&str, Show); 24] = [
-    ("pass through", Show::Draw(|canvas, props| props.ember_with(canvas, PassThrough))),
+    ("tone map", Show::Post(|| Box::new(ToneMap { exposure: 3.0, ..ToneMap::default() }))),
     ("colour overlay", Show::Draw(colour_overlay)),
     ("greyscale", Show::Draw(|canvas, props| props.ember_with(canvas, Greyscale::default()))),
     ("rainbow", Show::Draw(rainbow)),

@@ -177,8 +177,9 @@ pub(crate) struct ShaderInfo {
     pub id: ProgramId,
     /// Names this revision of this shader, among those of all renderers.
     pub stamp: u32,
-    /// The revisions before a reload, whose uniform handles keep working by name.
-    pub earlier: Vec<(u32, Interface)>,
+    /// The revisions before a reload, whose uniform handles keep working by name. Most edits leave the interface
+    /// alone, so each one is kept once, with the stamps that had it.
+    earlier: Vec<(Interface, Vec<u32>)>,
 }
 
 impl ShaderInfo {
@@ -192,7 +193,19 @@ impl ShaderInfo {
     }
 
     pub fn interface_at(&self, stamp: u32) -> Option<&Interface> {
-        self.earlier.iter().find(|(earlier, _)| *earlier == stamp).map(|(_, interface)| interface)
+        self.earlier
+            .iter()
+            .find(|(_, stamps)| stamps.binary_search(&stamp).is_ok())
+            .map(|(interface, _)| interface)
+    }
+
+    /// Takes over the handles of the revision before.
+    pub fn succeed(&mut self, old: Self) {
+        self.earlier = old.earlier;
+        match self.earlier.iter_mut().find(|(interface, _)| interface == old.program.interface()) {
+            Some((_, stamps)) => stamps.push(old.stamp),
+            None => self.earlier.push((old.program.interface().clone(), vec![old.stamp])),
+        }
     }
 
     pub fn error(&self, name: &str, problem: String) -> Error {

@@ -47,9 +47,8 @@ impl Renderer {
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];
         self.list.carry_values(shader, &old, new);
-        new.earlier = old.earlier;
-        new.earlier.push((old.stamp, old.program.interface().clone()));
         self.gpu.resources.release(Doomed::Program(old.id));
+        new.succeed(old);
         self.outdate_forks();
         Ok(())
     }

@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ashfx::{
-    Compute, Device, DeviceOptions, Inputs, Pixels, PostOptions, Renderer, RendererOptions, Result,
-    SurfaceOptions,
-};
+use ashfx::{Device, DeviceOptions, Inputs, Pixels, Renderer, RendererOptions, Result, SurfaceOptions};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressIterator};
 use rayon::prelude::*;
@@ -45,8 +42,6 @@ pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(crate::about(folder))?;
     }
     let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, RendererOptions::default())?;
-    // What is written must not depend on how fast anything ran.
-    renderer.set_post_options(PostOptions { compute: Compute::Never, ..PostOptions::default() });
     renderer.set_inputs(Inputs::default());
     let target = renderer.create_surface_with(loaded.size, SurfaceOptions::named("the picture").data())?;
     let scene = Scene::new(&mut renderer, loaded, settings)?;
