@@ -79,6 +79,8 @@ bitflags! {
         const OUTPUT_LIKE_TEXTURE = 1 << 8;
         /// NaN becomes 0 and infinity finite, since blending would never get rid of them.
         const FINITE_OUTPUT = 1 << 9;
+        /// The driver compiles large arrays of constants slowly, and a chain of selections quickly.
+        const SELECT_FROM_TABLES = 1 << 12;
     }
 }
 

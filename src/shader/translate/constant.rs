@@ -10,8 +10,6 @@ use crate::shader::{Scalar, UniformType};
 
 /// `asin` and `acos` take up to this for a 1 that rounding has spoilt. Past it they give NaN, as in the hosts.
 pub const WIDEST_COSINE: f64 = 1.0 + 1.0 / 256.0;
-/// What `smoothstep` divides by when its edges are equal.
-pub const NARROWEST_RAMP: f64 = 1e-30;
 
 impl Module {
     /// The value of a constant `int` or `uint`.
@@ -166,8 +164,7 @@ fn function(name: &str, arguments: &[f64]) -> Option<f64> {
         ("clamp", &[x, low, high]) => x.max(low).min(high),
         ("mix", &[x, y, weight]) => x * (1.0 - weight) + y * weight,
         ("smoothstep", &[from, to, x]) => {
-            let along = (x - from) / if from == to { NARROWEST_RAMP } else { to - from };
-            let along = function("clamp", &[along, 0.0, 1.0])?;
+            let along = function("clamp", &[(x - from) / (to - from), 0.0, 1.0])?;
             along * along * (3.0 - 2.0 * along)
         }
         ("lessThan", &[x, y]) => (x < y).into(),

@@ -151,10 +151,9 @@ impl<'a> Search<'a> {
         let (Op::Variable(id), stepped) = (&counter.op, step.operands.first()?) else { return None };
         let stride = match step.op {
             Op::Step { up, .. } => f64::from(up) - f64::from(!up),
-            _ => {
-                let (operator, amount) = step.as_step()?;
-                self.module.evaluate(amount)?[0] * if operator == Binary::Add { 1.0 } else { -1.0 }
-            }
+            Op::Assign(Some(Binary::Add)) => self.module.evaluate(&step.operands[1])?[0],
+            Op::Assign(Some(Binary::Subtract)) => -self.module.evaluate(&step.operands[1])?[0],
+            _ => return None,
         };
         let approaches = match comparison {
             Binary::Less | Binary::AtMost => stride > 0.0,

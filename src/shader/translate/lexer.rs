@@ -122,15 +122,21 @@ pub fn tokenise(text: &str, file: u32, comments_continue: bool) -> Result<Vec<To
 
 /// The length of the space, comment or fold mark at the start of `text`.
 fn blank_length(text: &str, first: char, comments_continue: bool) -> Option<usize> {
-    let line_length = |continues: bool| {
+    let line_length = |text: &str, continues: bool| {
         let mut ends = text.match_indices('\n').map(|(at, _)| at);
         ends.find(|&at| !(continues && text[..at].ends_with('\\'))).unwrap_or(text.len())
     };
     match first {
-        '/' if text.starts_with("//") => Some(line_length(comments_continue)),
-        '/' => text.strip_prefix("/*")?.find("*/").map(|inside| inside + 4),
+        '/' => match text[1..].trim_start_matches(SPLICE) {
+            rest if rest.starts_with('/') => {
+                Some(text.len() - rest.len() + line_length(rest, comments_continue))
+            }
+            rest => rest.strip_prefix('*')?.find("*/").map(|inside| text.len() - rest.len() + inside + 3),
+        },
         // The editor's fold marks are followed by free text.
-        '#' if text.starts_with("#region") || text.starts_with("#endregion") => Some(line_length(false)),
+        '#' if text.starts_with("#region") || text.starts_with("#endregion") => {
+            Some(line_length(text, false))
+        }
         // Joined files leave byte order marks in the middle, and some tools leave a terminator at the end.
         '\u{feff}' | '\0' | '\x1a' => Some(first.len_utf8()),
         _ => first.is_whitespace().then(|| first.len_utf8()),

@@ -16,6 +16,8 @@ pub const ARRAY_LENGTH: u32 = 32_768;
 pub const COMPONENTS: u64 = 131_072;
 /// Numbers in all of a stage's variables together, uniforms aside.
 pub const PRIVATE_COMPONENTS: u64 = 262_144;
+/// Members of one struct.
+pub const MEMBERS: usize = 1024;
 /// Parameters of a function, which SPIR-V limits, and functions of one name.
 pub const PARAMETERS: usize = 255;
 /// Functions calling each other.

@@ -8,6 +8,8 @@ use super::fold::Folding;
 use super::limits;
 use super::live::Live;
 use super::problem::{Result, refuse};
+use super::strides::Strides;
+use super::tables::{self, Tables};
 use super::tree::{Expr, FunctionId, Module, Op, Role, Stage, Statement, Variable, VariableId};
 use super::types::Type;
 use crate::shader::source::Pass;
@@ -26,6 +28,8 @@ pub struct Unit {
     pub live: Live,
     pub folding: Folding,
     pub late_discards: Option<LateDiscards>,
+    pub strides: Strides,
+    pub tables: Tables,
 }
 
 /// The variable that holds a colour output, and the element if it is an array.
@@ -54,7 +58,10 @@ impl Unit {
         let live = Live::find(&module, entry, results)?;
         let (folding, late_discards) =
             (Folding::new(&module, &live, entry), LateDiscards::find(&module, &live, entry));
-        Ok(Self { stage, module, entry, live, folding, late_discards })
+        let strides = Strides::find(&module, &live);
+        let unit =
+            Self { stage, module, entry, live, folding, late_discards, strides, tables: Tables::new() };
+        Ok(Self { tables: tables::find(&unit), ..unit })
     }
 
     /// The preamble's global of this name, if it matters.

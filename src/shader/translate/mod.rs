@@ -11,6 +11,7 @@ mod builtins;
 mod constant;
 mod dialect;
 mod discards;
+mod effects;
 mod emit;
 mod fold;
 mod intrinsics;
@@ -23,6 +24,8 @@ mod macros;
 mod parse;
 mod preprocess;
 mod problem;
+mod strides;
+mod tables;
 mod tree;
 mod types;
 

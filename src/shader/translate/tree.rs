@@ -236,21 +236,6 @@ impl Expr {
         std::iter::from_fn(move || stack.pop().inspect(|expr| stack.extend(expr.operands.iter().rev())))
     }
 
-    /// The operator and `b`, if it is `a += b` or `a -= b`, or the same written out.
-    pub fn as_step(&self) -> Option<(Binary, &Expr)> {
-        let [target, value] = &self.operands[..] else { return None };
-        let is_target = |expr: &Expr| target.walk().map(|part| &part.op).eq(expr.walk().map(|part| &part.op));
-        let (operator, step) = match (&self.op, &value.op, &value.operands[..]) {
-            (Op::Assign(Some(operator)), ..) => (*operator, value),
-            (Op::Assign(None), Op::Binary(operator), [left, right]) if is_target(left) => (*operator, right),
-            (Op::Assign(None), Op::Binary(Binary::Add), [left, right]) if is_target(right) => {
-                (Binary::Add, left)
-            }
-            _ => return None,
-        };
-        matches!(operator, Binary::Add | Binary::Subtract).then_some((operator, step))
-    }
-
     /// The variable that it is, or is a part of.
     pub fn root(&self) -> Option<VariableId> {
         match self.op {

@@ -22,6 +22,10 @@ fn rare_grammar_is_taken() {
             "void main() { float, r = .2, g = .4; for (int, i = 0; i < 1; i++) RGB(r, g, .6); }",
         ),
         ("a line continued inside an operator", "void main() { float r = .1; r +\\\n= .1; RGB(r, .4, .6); }"),
+        (
+            "a line continued inside a comment's start",
+            "void main() { /\\\n/ no\n /\\\n* no */ RGB(.2, .4, .6); }",
+        ),
         ("no-break spaces", "void\u{a0}main() {\u{a0}\u{202f}RGB(.2,\u{3000}.4, .6); }"),
         (
             "sizes from any built-in function",

@@ -105,7 +105,10 @@ fn steps_and_limits() {
         ramp(&[2.0, 2.0, 1.999][..], 0.0),
         ramp(&[2.0, 2.0, 2.0], 0.0),
         ramp(&[2.0, 2.0, 2.001], 1.0),
-        ramp(&[0.0, -0.0, 1.0], 1.0),
+        ramp(&[0.0, 0.0, 1.0], 1.0),
+        ("smoothstep($0, -$0, $1)", &[0.0, -1.0], 1.0),
+        ("smoothstep($0, $0, $1)", &[1.0, 2.0], 1.0),
+        ("smoothstep(1.0, 1.0, $0)", &[2.0], 1.0),
         ramp(&[3.0, 1.0, 1.5], 0.843_75),
         ramp(&[3.0, 1.0, 4.0], 0.0),
         ramp(&[0.0, 1.0, NAN], 0.0),
@@ -125,6 +128,67 @@ fn steps_and_limits() {
         ("round($0)", &[-1.5], -2.0),
         ("tanh($0)", &[1e4], 1.0),
     ]);
+}
+
+#[test]
+fn a_falling_edge_still_falls_when_its_width_is_zero() {
+    let mut rig = Rig::new();
+    let shader = rig.fragment(
+        "uniform float blur;
+         void main() { gl_FragColor = vec4(smoothstep(blur, 0., vec2(-1, 1)), smoothstep(0., blur, vec2(-1, 1))); }",
+    );
+    assert_eq!(floats(&mut rig, shader, 1), [[1.0, 0.0, 0.0, 1.0]]);
+}
+
+/// The turns are those that Mesa's and NVIDIA's OpenGL both take.
+#[test]
+fn a_loop_over_fractions_takes_the_turns_that_it_does_in_the_hosts() {
+    let rings = "float at = 1. / N; at <= 1.; at += 1. / N";
+    let circle = "float at = 0.; at < 6.28318530718; at += 6.28318530718 / N";
+    let falling = "float at = 1.; at > 0.; at = at - 1. / N";
+    let cases = [
+        (rings, 3, 3),
+        (rings, 6, 6),
+        (rings, 7, 6),
+        (rings, 10, 10),
+        (rings, 24, 23),
+        (circle, 6, 6),
+        (circle, 8, 8),
+        (circle, 12, 12),
+        (circle, 36, 37),
+        (falling, 5, 5),
+    ];
+    let mut rig = Rig::new();
+    for (head, parts, turns) in cases {
+        let count = format!(
+            "float turns; for ({head}) turns += texture2D(gm_BaseTexture, vec2(at)).r; return turns;"
+        );
+        let shader = rig.fragment(&format!(
+            "float constant() {{ const float N = {parts}.; {count} }}
+             float local() {{ float N; N = {parts}.; {count} }}
+             float passed(float N) {{ {count} }}
+             void main() {{ gl_FragColor = vec4(constant(), local(), passed({parts}.), 0); }}"
+        ));
+        let turns = turns as f32;
+        assert_eq!(floats(&mut rig, shader, 1), [[turns, turns, turns, 0.0]], "{head}, where N is {parts}");
+    }
+}
+
+#[test]
+fn large_tables_of_constants_are_read_at_any_index() {
+    let list = |entry: &dyn Fn(i32) -> String| (0..400).map(entry).collect::<Vec<_>>().join(", ");
+    let mut rig = Rig::new();
+    let shader = rig.fragment(&format!(
+        "const int ORDER[400] = int[]({}); vec2 pairs[400] = vec2[]({});
+         void main() {{
+             float local[] = float[](.5, -1.5); int x = int(gl_FragCoord.x), i = 200 * x - 1;
+             gl_FragColor = vec4(pairs[ORDER[i++]], local[x], i);
+         }}",
+        list(&|n| format!("{}", 399 - n)),
+        list(&|n| format!("vec2({n}, -{n}.25)")),
+    ));
+    let want = [[399.0, -399.25, 0.5, 0.0], [200.0, -200.25, -1.5, 200.0], [0.0, -0.25, -1.5, 400.0]];
+    assert_eq!(floats(&mut rig, shader, 3), want);
 }
 
 /// Each would come out wrong if a value were taken for known where it is not. `u` is a uniform 1.
@@ -156,6 +220,12 @@ fn folding_follows_every_way_that_a_variable_changes() {
             "a member",
             "struct S { vec2 a; float b[2]; };",
             "S s = S(vec2(u), float[](1., 1.)); s.b[1] = 2.; x = s.b[1];",
+        ),
+        ("a counter that the body moves", "", "for (float t = 0.; t < .26; t += .1) { x++; t += .155; }"),
+        (
+            "a bound that the body moves",
+            "",
+            "float end = .1; for (float t = 0.; t < end; t += .1) { x++; end = .15; }",
         ),
         ("modf", "", "x = 1.; modf(2.5, x);"),
         ("an early return", "float f(float c) { if (c > 0.) return 2.; return 1.; }", "x = f(u);"),

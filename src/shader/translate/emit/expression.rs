@@ -1,10 +1,10 @@
 //! Expressions, bracketed in full.
 
 use super::super::fold::Fact;
-use super::super::tree::{Binary, Expr, Op};
+use super::super::tree::{Binary, Expr, Op, VariableId};
 use super::super::types::Type;
-use super::comma_separated;
 use super::unit::UnitWriter;
+use super::{comma_separated, put};
 use crate::shader::Scalar;
 
 impl UnitWriter<'_> {
@@ -22,6 +22,11 @@ impl UnitWriter<'_> {
             (Op::Step { up, prefix }, [target]) => {
                 let (symbol, target) = (if *up { "++" } else { "--" }, self.expr(target));
                 if *prefix { format!("({symbol}{target})") } else { format!("({target}{symbol})") }
+            }
+            (&Op::Binary(operator) | &Op::Assign(Some(operator)), _)
+                if self.names.unit.strides.contains(expr) && self.facts.of(expr) != Some(&Fact::Counts) =>
+            {
+                self.stride(expr, operator)
             }
             (Op::Binary(Binary::Remainder), _) if is_signed(expr) && !expr.constant => self.remainder(expr),
             (Op::Assign(Some(Binary::Remainder)), [target, _]) if is_signed(expr) && self.is_pure(target) => {
@@ -59,6 +64,11 @@ impl UnitWriter<'_> {
                     picks.iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])).collect();
                 format!("{}.{letters}", self.expr(base))
             }
+            (Op::Index, [Expr { op: Op::Variable(id), .. }, index])
+                if !index.constant && self.names.unit.tables.contains_key(id) =>
+            {
+                self.look_up(*id, index, &expr.ty)
+            }
             (Op::Index, [base, index]) => format!("{}[{}]", self.expr(base), self.index(index, &base.ty)),
             _ => format!("({})", self.arguments(operands)),
         }
@@ -78,11 +88,9 @@ impl UnitWriter<'_> {
             &Fact::Calls(version) => {
                 format!("{}({})", self.names.version(version), self.arguments(&expr.operands))
             }
-            Fact::Stride => {
-                let (operator, step) = expr.as_step()?;
-                self.stride(&expr.operands[0], operator, step)
+            Fact::Defined | Fact::WholePower(_) | Fact::UnsignedPower | Fact::EndsAtZero | Fact::Counts => {
+                return None;
             }
-            Fact::Defined | Fact::WholePower(_) | Fact::UnsignedPower => return None,
         })
     }
 
@@ -109,6 +117,24 @@ impl UnitWriter<'_> {
             return false;
         };
         module[*id].is_built_in("gm_Matrices") && module.integer(index) == Some(4)
+    }
+
+    /// An element of one of the stage's [tables](super::super::tables).
+    fn look_up(&mut self, id: VariableId, index: &Expr, ty: &Type) -> String {
+        let (unit, array) = (self.names.unit, self.names.variable(id));
+        let select = self.helper(&format!("select_{array}"), ty, |_, name| {
+            let scalar = Type::vector(ty.numeric().map_or(Scalar::Float, |numeric| numeric.scalar), 1);
+            let mut text = format!("int {name}_index;\n{ty} {name}(int index) {{\n{ty} found = {ty}(0);\n");
+            for (position, element) in unit.tables[&id].chunks(ty.components() as usize).enumerate() {
+                let numbers = comma_separated(element.iter().map(|&number| literal(number, &scalar)));
+                put!(text, "found = index == {position} ? {ty}({numbers}) : found;");
+            }
+            text + "return found;\n}"
+        });
+        let (index, kept) = (self.index(index, &unit.module[id].ty), format!("{select}_index"));
+        format!(
+            "({kept} = {index}, (switches & SELECT_FROM_TABLES) != 0u ? {select}({kept}) : {array}[{kept}])"
+        )
     }
 
     fn is_pure(&self, expr: &Expr) -> bool {

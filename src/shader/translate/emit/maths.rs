@@ -1,9 +1,9 @@
 //! Built-in functions, with one answer where GLSL leaves it open. `constant.rs` gives the same answers, and
 //! `docs/shaders.md` lists them.
 
-use super::super::constant::{NARROWEST_RAMP, WIDEST_COSINE};
+use super::super::constant::WIDEST_COSINE;
 use super::super::fold::Fact;
-use super::super::tree::{Binary, Expr};
+use super::super::tree::{Binary, Expr, Op};
 use super::super::types::Type;
 use super::comma_separated;
 use super::unit::UnitWriter;
@@ -33,6 +33,8 @@ impl UnitWriter<'_> {
             ("max", _) => Some(self.instruction(N_MAX, ty, 2)),
             ("pow", Some(&Fact::WholePower(power))) => Some(self.whole_power(ty, power)),
             ("pow", Some(Fact::UnsignedPower)) => Some(self.unsigned_power(ty)),
+            ("smoothstep", Some(Fact::EndsAtZero)) => Some(self.ramp("ramp_to_zero", ty, "-from")),
+            ("smoothstep", _) => Some(self.ramp("ramp", ty, "to - from")),
             _ => self.guarded(name, ty, operands.len()),
         };
         match function {
@@ -44,14 +46,14 @@ impl UnitWriter<'_> {
         }
     }
 
-    /// Steps a variable by a sum that the driver must work out as it is written. NVIDIA's otherwise rewrites what
-    /// depends on such a variable, and can give a value from the loop's last turn for one stored in an earlier turn.
-    pub fn stride(&mut self, target: &Expr, operator: Binary, step: &Expr) -> String {
-        let (ty, sign) = (&target.ty, operator.symbol());
+    /// One of the stage's [strides](super::super::strides), which the driver must work out as it is written.
+    pub fn stride(&mut self, expr: &Expr, operator: Binary) -> String {
+        let (ty, sign) = (&expr.ty, operator.symbol());
         let sum =
             self.define("exact_sum", ty, &["a", "b"], |_| format!("precise {ty} sum = a + b; return sum;"));
-        let (target, step) = (self.expr(target), self.widened(step, ty));
-        format!("({target} = {sum}({target}, {sign}({step})))")
+        let [left, right] = [0, 1].map(|operand| self.widened(&expr.operands[operand], ty));
+        let sum = format!("{sum}({left}, {sign}({right}))");
+        if matches!(expr.op, Op::Assign(_)) { format!("({left} = {sum})") } else { sum }
     }
 
     fn widened(&mut self, operand: &Expr, ty: &Type) -> String {
@@ -96,15 +98,19 @@ impl UnitWriter<'_> {
                 let (min, max) = (writer.instruction(N_MIN, ty, 2), writer.instruction(N_MAX, ty, 2));
                 format!("return {min}({max}(x, low), high);")
             }),
-            ("smoothstep", _) => self.define(&purpose, ty, &["from", "to", "x"], |writer| {
-                format!(
-                    "{ty} t = {}((x - from) / mix(to - from, {ty}({NARROWEST_RAMP:?}), {}));\n\
-                     return t * t * (3.0 - 2.0 * t);",
-                    writer.saturate(ty),
-                    compare("from", Binary::Equal, "to"),
-                )
-            }),
             _ => return None,
+        })
+    }
+
+    /// `smoothstep`. Equal edges make an infinite slope, whose sign is that of the zero that `width` comes to.
+    fn ramp(&mut self, purpose: &str, ty: &Type, width: &str) -> String {
+        self.define(purpose, ty, &["from", "to", "x"], |writer| {
+            // Lavapipe takes a division by a known zero for undefined, but not a reciprocal.
+            format!(
+                "precise {ty} width = {width};\n{ty} t = {}((x - from) * (1.0 / width));\n\
+                 return t * t * (3.0 - 2.0 * t);",
+                writer.saturate(ty),
+            )
         })
     }
 

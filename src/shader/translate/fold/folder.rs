@@ -8,11 +8,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::super::effects::Effects;
 use super::super::limits;
 use super::super::live::Live;
 use super::super::tree::{Binary, Expr, FunctionId, Module, Op, Role, Statement, VariableId};
-use super::effects::Effects;
-use super::value::{Value, all_positions, compute, positions, spared};
+use super::counter::Counter;
+use super::value::{Value, all_positions, call_fact, compute, positions};
 use super::{Fact, Facts, Folding, Version};
 
 type FactList = Vec<(*const Expr, Fact)>;
@@ -33,8 +34,6 @@ struct Frame {
     /// What holds at every `return` so far, as [`Outcome::values`].
     returned: Option<Vec<Value>>,
     unreachable: bool,
-    /// Inside a loop, the variables that may differ from one turn to the next.
-    turning: Option<BTreeSet<VariableId>>,
 }
 
 /// A variable, and which of its numbers are meant if that is known.
@@ -163,9 +162,6 @@ impl<'a> Folder<'a> {
                 let value =
                     initialiser.as_ref().map_or(Value::zero(&self.module[*id].ty), |it| self.value(it));
                 self.values.insert(*id, value);
-                if initialiser.as_ref().is_some_and(|it| !self.is_same_in_each_turn(it)) {
-                    self.frame.turning.as_mut().map(|turning| turning.insert(*id));
-                }
             }
             Statement::Evaluate(expr) => drop(self.value(expr)),
             Statement::Block(body) => self.statements(body),
@@ -232,7 +228,8 @@ impl<'a> Folder<'a> {
         last: Option<&'a Expr>,
     ) {
         let (assigned, unreachable) = (self.effects.assigned_by_statement(whole), self.frame.unreachable);
-        let outer = self.frame.turning.replace(assigned.clone());
+        let counter = first.zip(last).and_then(|(condition, step)| Counter::find(condition, step));
+        let counter = counter.map(|counter| (self.variable(counter.variable), counter));
         self.forget(&assigned);
         first.map(|first| self.value(first));
         self.statements(body);
@@ -241,14 +238,22 @@ impl<'a> Folder<'a> {
         self.frame.unreachable = unreachable;
         last.map(|last| self.value(last));
         self.forget(&assigned);
-        self.frame.turning = outer;
+        counter.map(|(start, counter)| self.settle(&counter, &start, body));
     }
 
-    fn is_same_in_each_turn(&self, expr: &Expr) -> bool {
-        let is_same = |turning: &BTreeSet<_>| {
-            expr.walk().all(|part| !matches!(part.op, Op::Variable(id) if turning.contains(&id)))
-        };
-        self.frame.turning.as_ref().is_some_and(is_same)
+    /// Moves a loop's bound clear of its counter's steps. All that the loop assigns to must be unknown.
+    fn settle(&mut self, counter: &Counter<'a>, start: &Value, body: &'a [Statement]) -> Option<()> {
+        let code = body.iter().flat_map(Statement::walk).flat_map(Statement::expressions);
+        if self.effects.assigned_by(code).contains(&counter.variable) {
+            return None;
+        }
+        let [bound, amount] = [counter.bound, counter.amount]
+            .map(|expr| self.live.is_pure(self.module, expr).then(|| self.value(expr)).unwrap_or_default());
+        let [start, bound, amount] = [start, &bound, &amount].map(|value| Some(value.numbers()?[0] as f32));
+        let clear = counter.clear_bound(start?, bound?, amount?)?;
+        self.note(counter.bound, Fact::Floats(vec![clear.to_bits()]));
+        self.note(counter.sum, Fact::Counts);
+        Some(())
     }
 
     fn value(&mut self, expr: &'a Expr) -> Value {
@@ -277,7 +282,7 @@ impl<'a> Folder<'a> {
                 if let (Op::BuiltIn(name), None) = (&expr.op, value.numbers()) {
                     self.frame
                         .facts
-                        .extend(spared(name, &operands).map(|fact| (std::ptr::from_ref(expr), fact)));
+                        .extend(call_fact(name, &operands).map(|fact| (std::ptr::from_ref(expr), fact)));
                 }
                 value
             }
@@ -303,16 +308,6 @@ impl<'a> Folder<'a> {
 
     fn assign(&mut self, expr: &'a Expr, target: &'a Expr, operand: &'a Expr) -> Value {
         let (place, mut value) = (self.place(target), self.value(operand));
-        // A counter is left for the driver to count, so that it can unroll the loop.
-        if let Some((_, step)) = expr.as_step()
-            && expr.ty.is_float()
-            && expr.ty.as_vector().is_some()
-            && (expr.ty.components() > 1 || !step.constant)
-            && self.is_same_in_each_turn(step)
-            && [target, step].iter().all(|part| self.live.is_pure(self.module, part))
-        {
-            self.note(expr, Fact::Stride);
-        }
         if let Op::Assign(Some(operator)) = expr.op {
             value = compute(expr, &[self.read(&place), value]);
             if operator == Binary::Divide {

@@ -5,7 +5,7 @@
 //! acts on. Nothing is inlined. A function is emitted once for each different set of facts that its calls give
 //! rise to, which for most is once.
 
-mod effects;
+mod counter;
 mod folder;
 mod value;
 
@@ -17,7 +17,7 @@ use super::tree::{Expr, FunctionId, Module};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
-    /// It always comes to the floats with these bits, and has no effect but that of its own assignment.
+    /// The floats with these bits can stand for it, or for what it assigns.
     Floats(Vec<u32>),
     /// It calls this one of [`Folding::versions`].
     Calls(usize),
@@ -27,8 +27,11 @@ pub enum Fact {
     WholePower(u32),
     /// It is a `pow` in which a negative base needs no care.
     UnsignedPower,
-    /// It adds the same floats to a variable in each turn of a loop.
-    Stride,
+    /// It is a `smoothstep` from an unknown edge to 0. The hosts turn its `0.0 - from` into `-from`, so that it falls
+    /// even when both edges are 0.
+    EndsAtZero,
+    /// It steps the counter of a loop whose turns no rounding can change.
+    Counts,
 }
 
 /// What holds in one function, or in the globals' initialisers.

@@ -147,12 +147,13 @@ fn construct(expr: &Expr, operands: &[Value]) -> Value {
     Value::new(expr.ty.components() as usize, |index| given[index % given.len()])
 }
 
-/// What these arguments spare a built-in function of the guards in `emit/maths.rs`.
-pub fn spared(name: &str, arguments: &[Value]) -> Option<Fact> {
+/// What these arguments tell `emit/maths.rs` about a built-in function.
+pub fn call_fact(name: &str, arguments: &[Value]) -> Option<Fact> {
     match (name, arguments) {
-        ("smoothstep", [from, to, _]) => {
-            from.numbers()?.iter().zip(to.numbers()?).all(|(from, to)| *from < to).then_some(Fact::Defined)
-        }
+        ("smoothstep", [from, to, _]) => match (from.numbers(), to.numbers()?) {
+            (Some(from), to) => from.iter().zip(&to).all(|(from, to)| from < to).then_some(Fact::Defined),
+            (None, to) => to.iter().all(|&to| to == 0.0).then_some(Fact::EndsAtZero),
+        },
         ("atan", [y, x]) => {
             let is_never_zero =
                 |value: &Value| value.numbers().is_some_and(|numbers| !numbers.contains(&0.0));

@@ -148,8 +148,8 @@ impl<'a> Parser<'a> {
                 if fields.iter().any(|(other, _)| other.text == name.text) {
                     refuse!(name.span, "there is already a member `{}`", name.text);
                 }
-                if fields.len() == limits::PARAMETERS {
-                    refuse!(name.span, "a struct may have {} members at most", limits::PARAMETERS);
+                if fields.len() == limits::MEMBERS {
+                    refuse!(name.span, "a struct may have {} members at most", limits::MEMBERS);
                 }
                 fields.push((name, ty));
                 if !self.accept(",") {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::tree::{Expr, FunctionId, Module, Op, Role, Statement, VariableId};
+use super::tree::{Expr, FunctionId, Module, Op, Role, Statement, VariableId};
 
 /// The globals that a function and its callees touch, constants and uniforms aside.
 #[derive(Default)]
