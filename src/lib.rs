@@ -32,23 +32,28 @@
 //!
 //! The manual is in the package's `docs` folder.
 
+mod assets;
+mod canvas;
 mod disk;
-mod draw;
 pub mod effects;
 mod error;
 mod gpu;
+mod list;
 mod parallel;
 mod post;
 mod renderer;
 pub mod shader;
+mod types;
 #[cfg(feature = "winit")]
 pub mod window;
 
-pub use draw::*;
+pub use assets::*;
+pub use canvas::*;
 pub use error::{Error, Result};
 pub use gpu::*;
 pub use post::*;
 pub use renderer::*;
+pub use types::*;
 pub use {ash, bytemuck, glam, gpu_allocator, image, raw_window_handle};
 
 #[cfg(all(doctest, feature = "compiler"))]

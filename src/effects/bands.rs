@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::stock::{Needs, effect};
-use crate::Colour;
+use crate::types::Colour;
 
 /// Moving hues: `hue = section * (time * speed + position)`, where position runs 0 to 1 across the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,8 +8,10 @@ use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
 use super::stock::stock;
+use crate::Result;
 use crate::error::ensure;
-use crate::{Colour, Format, Pass, PassInput, Result, Sampling, Step, Steps};
+use crate::post::{Pass, PassInput, Step, Steps};
+use crate::types::{Colour, Format, Sampling};
 
 const MAX_RADIUS: f32 = 1024.0;
 /// The narrowest Gaussian, in reduced texels, that a linear read enlarges without visible facets.

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::stock::{Needs, effect};
+use crate::Result;
 use crate::error::ensure;
-use crate::{Colour, Result};
+use crate::types::Colour;
 
 /// Vertex colour times texel, without the built-in shader's alpha test and fog.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,8 +4,11 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::stock::{Destination, Names, Needs, Stock, effect};
-use crate::{Colour, Grid, Result, Sampling, Shaping, Step, Steps};
+use super::stock::{Names, Needs, ParameterSink, Stock, effect};
+use crate::Result;
+use crate::canvas::{Grid, Shaping};
+use crate::post::{Step, Steps};
+use crate::types::{Colour, Sampling};
 
 /// Fine enough for the default wavelengths to look round.
 const FINE: Grid = Grid::Pixels(8.0);
@@ -160,7 +163,7 @@ macro_rules! post_steps_by {
                 &NAMES
             }
 
-            fn write(&self, to: &mut impl Destination) {
+            fn write(&self, to: &mut impl ParameterSink) {
                 self.0.write(to);
             }
         }

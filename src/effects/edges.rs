@@ -1,8 +1,10 @@
 //! Effects that reach past a sprite's edge. They bring their own margin.
 
 use super::stock::{Needs, effect};
+use crate::Result;
+use crate::canvas::Shaping;
 use crate::error::ensure;
-use crate::{Colour, Result, Shaping};
+use crate::types::Colour;
 
 /// How far the shaders' loops go, in texels.
 const MAX_REACH: f32 = 16.0;

@@ -6,7 +6,9 @@
 use glam::Vec4;
 
 use super::stock::{Needs, effect};
-use crate::{Colour, Grid, Light, Lighting, Sampling, Shaping, Sprite};
+use crate::assets::Sprite;
+use crate::canvas::{Grid, Shaping};
+use crate::types::{Colour, Light, Lighting, Sampling};
 
 /// Lights the vertices of sprites, which face the viewer. It is the cheapest, and suits floors and tiles.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -33,7 +33,7 @@ pub use lighting::{FlatLighting, MeshLighting, NormalMapped, VertexLighting};
 pub use screen::{Magnifier, Scanlines, Vignette};
 pub use tone::{ToneCurve, ToneMap};
 
-use crate::Canvas;
+use crate::canvas::Canvas;
 
 stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade, ToneMap);
 stock::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::stock::{Needs, effect};
-use crate::Colour;
+use crate::types::Colour;
 
 /// Fades the picture to a colour towards its corners.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,14 +2,18 @@
 
 use std::sync::OnceLock;
 
+use crate::Result;
+use crate::assets::{Shader, Sprite};
+use crate::canvas::{Canvas, Sampler, Shaping, Uniform, UniformValue};
+use crate::post::{Pass, Steps};
 use crate::shader::{Program, STOCK_NAMES, UniformType};
-use crate::{Canvas, Pass, Result, Sampler, Sampling, Shader, Shaping, Sprite, Steps, Uniform, UniformValue};
+use crate::types::Sampling;
 
 /// A stock shader's parameters. [`stock!`] implements it.
 pub(super) trait Stock {
     fn names() -> &'static Names;
 
-    fn write(&self, to: &mut impl Destination);
+    fn write(&self, to: &mut impl ParameterSink);
 }
 
 /// What an effect asks besides its uniforms.
@@ -59,7 +63,7 @@ impl Names {
 }
 
 /// Takes an effect's parameters, in the order of its [`Names`].
-pub(super) trait Destination {
+pub(super) trait ParameterSink {
     fn value<T: UniformValue>(&mut self, name: &str, value: T);
     fn array<T: UniformValue>(&mut self, name: &str, values: &[T]);
     fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling);
@@ -67,24 +71,24 @@ pub(super) trait Destination {
 
 /// What a uniform or sampler can take.
 pub(super) trait Parameter {
-    fn write(self, name: &str, to: &mut impl Destination);
+    fn write(self, name: &str, to: &mut impl ParameterSink);
 }
 
 impl<T: UniformValue> Parameter for T {
     #[inline]
-    fn write(self, name: &str, to: &mut impl Destination) {
+    fn write(self, name: &str, to: &mut impl ParameterSink) {
         to.value(name, self);
     }
 }
 
 impl<T: UniformValue> Parameter for &[T] {
-    fn write(self, name: &str, to: &mut impl Destination) {
+    fn write(self, name: &str, to: &mut impl ParameterSink) {
         to.array(name, self);
     }
 }
 
 impl Parameter for (Sprite, Sampling) {
-    fn write(self, name: &str, to: &mut impl Destination) {
+    fn write(self, name: &str, to: &mut impl ParameterSink) {
         to.texture(name, self.0, self.1);
     }
 }
@@ -104,7 +108,7 @@ impl OnCanvas<'_, '_> {
     }
 }
 
-impl Destination for OnCanvas<'_, '_> {
+impl ParameterSink for OnCanvas<'_, '_> {
     #[inline(always)]
     fn value<T: UniformValue>(&mut self, _: &str, value: T) {
         if let Some(uniform) = self.next_uniform(T::TYPE, false) {
@@ -124,7 +128,7 @@ impl Destination for OnCanvas<'_, '_> {
     }
 }
 
-impl Destination for Pass {
+impl ParameterSink for Pass {
     fn value<T: UniformValue>(&mut self, name: &str, value: T) {
         self.set_uniform(name, value);
     }
@@ -178,7 +182,7 @@ macro_rules! stock {
             }
 
             #[inline]
-            fn write(&self, _to: &mut impl $crate::effects::stock::Destination) {
+            fn write(&self, _to: &mut impl $crate::effects::stock::ParameterSink) {
                 let $this = self;
                 $(let $local = $worked_out;)?
                 $($crate::effects::stock::Parameter::write($value, stringify!($name), _to);)*

@@ -4,7 +4,7 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Device;
-use crate::draw::{Compare, Cull, ElementType, Equation, Factor, Format, PixelRect, Primitive, StencilOp};
+use crate::types::{Compare, Cull, ElementType, Equation, Factor, Format, PixelRect, Primitive, StencilOp};
 
 /// Defines a function that maps each variant to a Vulkan constant.
 macro_rules! table {

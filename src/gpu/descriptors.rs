@@ -7,10 +7,10 @@ use super::owned::Owned;
 use super::slab::Slab;
 use super::{Called, Device, Texture, Use};
 use crate::Result;
-use crate::draw::{Filter, Sampling, TextureId, Wrap};
 use crate::error::ensure;
 use crate::shader::Variant;
 use crate::shader::abi::{self, BOUND_TEXTURES, PushConstants, SAMPLER_BITS};
+use crate::types::{Filter, Sampling, TextureId, Wrap};
 
 pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw()

@@ -13,8 +13,9 @@ use super::resources::Resources;
 use super::slab::Slab;
 use super::stream::Stream;
 use super::{Device, Order, Texture, Transfer, Use};
-use crate::draw::{Clear, MAX_TARGETS, MeshRange, PixelRect, Setup, Target, TextureId, VertexSource};
+use crate::list::{Clear, MAX_TARGETS, MeshRange, Setup, Target, VertexSource};
 use crate::shader::abi::{PushConstants, WORK_GROUP};
+use crate::types::{PixelRect, TextureId};
 
 /// The attachments of the open pass.
 #[derive(Clone, Copy, PartialEq)]

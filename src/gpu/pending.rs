@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::slab::Slab;
 use super::{Doomed, Texture};
-use crate::draw::{BufferId, DrawList, Excerpt, PixelRect, TextureId};
+use crate::canvas::DrawList;
+use crate::list::Excerpt;
+use crate::types::{BufferId, PixelRect, TextureId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Transfer {

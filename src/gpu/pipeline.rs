@@ -2,12 +2,12 @@
 
 use ash::vk;
 
-use super::Device;
-use super::convert;
 use super::owned::Owned;
-use crate::draw::{Blend, ColourMask, ElementType, MAX_TARGETS, Primitive, ProgramId, Raster, VertexFormat};
+use super::{Device, convert};
+use crate::list::{MAX_TARGETS, Raster};
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
 use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes};
+use crate::types::{Blend, ColourMask, ElementType, Primitive, ProgramId, VertexFormat};
 use crate::{Error, Result};
 
 /// What vertex binding 1 holds, for every vertex alike: opaque white, then two zero floats.

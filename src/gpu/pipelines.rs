@@ -11,10 +11,11 @@ use super::owned::Owned;
 use super::pipeline::{self, Attachments, PipelineKey};
 use super::pipeline_cache::PipelineCache;
 use super::resources::Resources;
-use crate::draw::{Primitive, ProgramId, Setup, VertexFormat};
 use crate::error::ensure;
+use crate::list::Setup;
 use crate::shader::abi::Switches;
 use crate::shader::{Program, Variant};
+use crate::types::{Primitive, ProgramId, VertexFormat};
 use crate::{Error, Result, parallel};
 
 /// What a batch's contents add to its setup in choosing a pipeline.

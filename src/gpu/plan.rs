@@ -11,12 +11,11 @@ use super::recording::Parcel;
 use super::resources::Resources;
 use super::sources::{Source, sources};
 use super::{Destination, Stats, Transfer};
-use crate::draw::{
-    Batch, BufferId, Clear, ColourMask, Command, DrawList, Geometry, MeshRange, ONE_CELL, PixelRect,
-    Primitive, Setup, Slack, TextureId, UNLISTED,
-};
+use crate::canvas::DrawList;
+use crate::list::{Batch, Clear, Command, Geometry, MeshRange, ONE_CELL, Setup, UNLISTED};
 use crate::shader::Variant;
 use crate::shader::abi::{Instance, PushConstants, Slot, Switches};
+use crate::types::{BufferId, ColourMask, PixelRect, Primitive, Slack, TextureId};
 use crate::{Error, Result};
 
 /// From this many pixels on, a lone sprite is worth a uniform buffer of its own.

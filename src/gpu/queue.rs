@@ -5,7 +5,7 @@ use ash::vk;
 use super::owned::Owned;
 use super::{Called, Destination, Device, Gpu, Recording};
 use crate::Result;
-use crate::draw::DrawList;
+use crate::canvas::DrawList;
 
 /// A command buffer, and the fence that says when it may be used again.
 struct Slot {

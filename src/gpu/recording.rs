@@ -17,9 +17,11 @@ use super::spill::SpillBuffer;
 use super::stream::{Elastic, Stream};
 use super::timers::Timers;
 use super::{Device, Doomed, MemoryReport, Stats, Timing, Transfer};
-use crate::draw::{BufferId, DrawList, Setup, Slack, TextureId};
+use crate::canvas::DrawList;
 use crate::error::ensure;
+use crate::list::Setup;
 use crate::shader::abi::Instance;
+use crate::types::{BufferId, Slack, TextureId};
 use crate::{Error, Result};
 
 /// A host that has more unfinished than this has forgotten to report on them.

@@ -4,7 +4,7 @@
 
 use super::Gpu;
 use super::resources::Resources;
-use crate::draw::TextureId;
+use crate::types::TextureId;
 
 impl Gpu {
     /// Whether textures may be waiting, the table has room, and no transfer that could still be recorded

@@ -10,9 +10,10 @@ use super::pending::Pending;
 use super::pipelines::Pipelines;
 use super::slab::Slab;
 use super::{Device, MemoryReport, Order, Texture, TextureDesc, Transfer};
-use crate::draw::{BufferId, ProgramId, TextureId, UNLISTED};
+use crate::list::UNLISTED;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
+use crate::types::{BufferId, ProgramId, TextureId};
 use crate::{Error, Result};
 
 /// An object that has been released, and waits until no recording can use it.

@@ -3,11 +3,13 @@
 use super::descriptors::Bindings;
 use super::resources::Resources;
 use super::stream::STEADY_ALIGNMENT;
-use crate::draw::{Batch, DrawList, Geometry, TextureId, read_slots};
+use crate::canvas::DrawList;
+use crate::list::{Batch, Geometry, read_slots};
 use crate::shader::abi::{
     self, Environment, Flags, Header, Instance, QuadShape, Slot, TextureValue, slots_of,
 };
 use crate::shader::{Interface, Storage};
+use crate::types::TextureId;
 
 /// The heap slots of one instance's data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

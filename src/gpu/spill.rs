@@ -5,7 +5,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::Device;
 use super::stream::Elastic;
-use crate::draw::DrawList;
+use crate::canvas::DrawList;
 use crate::shader::abi::Instance;
 
 /// Each list's buffer leaves with its recording, in exchange for that of a finished one.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::draw::{Batch, Geometry, Setup};
+use crate::list::{Batch, Geometry, Setup};
 
 /// The work in one recording.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::memory::Buffer;
 use super::owned::Owned;
 use super::pending::Pending;
 use super::pipeline::DEFAULT_ATTRIBUTES;
-use crate::draw::DrawList;
+use crate::canvas::DrawList;
 use crate::shader::abi::{self, Slot};
 use crate::{Error, Result};
 

@@ -8,8 +8,8 @@ use super::memory::Memory;
 use super::mipmaps::LevelDraws;
 use super::owned::Owned;
 use super::{Called, Device, Use};
-use crate::draw::TextureId;
 use crate::shader::TextureKind;
+use crate::types::TextureId;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]

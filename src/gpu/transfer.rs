@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::encode::Encoder;
 use super::{Transfer, Use};
-use crate::draw::{PixelRect, TextureId};
+use crate::types::{PixelRect, TextureId};
 
 impl Encoder<'_> {
     /// `follows_fresh` says that this and the step before are fresh uploads to one texture, so they cannot overlap.

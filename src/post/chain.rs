@@ -4,9 +4,13 @@ use slotmap::new_key_type;
 
 use super::pass::Position;
 use super::pool::{Lease, Pool};
-use super::{Checkpoints, Pass, PassInput};
+use super::{Pass, PassInput};
+use crate::assets::{Shader, Surface};
+use crate::canvas::UniformValue;
 use crate::error::ensure;
-use crate::{Error, Renderer, Result, Sampling, Shader, Surface, UniformValue};
+use crate::renderer::Renderer;
+use crate::types::{Checkpoints, Sampling};
+use crate::{Error, Result};
 
 new_key_type! {
     /// [Passes](Pass) that run in order, as one post-processing effect.

@@ -5,12 +5,14 @@ use glam::Vec4;
 use super::Compute;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, Verdict, require};
-use crate::draw::{Contents, PassOptions, Target};
+use crate::Result;
+use crate::assets::{Shader, Sprite, Surface};
+use crate::canvas::{PassOptions, ShadertoyAlpha, State};
+use crate::list::Target;
+use crate::renderer::Renderer;
 use crate::shader::abi::Flags;
 use crate::shader::{Obstacle, Program, TextureKind};
-use crate::{
-    Blend, Filter, Inputs, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, State, Surface,
-};
+use crate::types::{Blend, Contents, Filter, Inputs, Sampling};
 
 /// Below this many pixels, a pass costs too little for its way to matter.
 const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;

@@ -7,9 +7,12 @@ use glam::UVec2;
 
 use super::pool::Shape;
 use super::{Chain, Pass, PassInput, Player, PostStep};
-use crate::draw::{Assets, Contents, DrawList};
+use crate::assets::{Assets, Shader, Sprite, Surface};
+use crate::canvas::{DrawList, ShadertoyAlpha};
+use crate::renderer::Renderer;
 use crate::shader::Dialect;
-use crate::{Error, Filter, Format, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, Surface};
+use crate::types::{Contents, Filter, Format, Sampling};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {

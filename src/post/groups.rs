@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::draw::Assets;
+use crate::assets::{Assets, Shader};
 use crate::gpu::Doomed;
+use crate::renderer::Renderer;
 use crate::shader::{InputReads, Obstacle, Program};
-use crate::{Renderer, Shader};
 
 /// A merged shader and its pipelines are released after this many submissions without use.
 const MAX_IDLE: u64 = 600;

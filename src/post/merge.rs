@@ -7,9 +7,12 @@ use super::cover::Job;
 use super::graph::{Node, Origin, Work};
 use super::groups::{Group, Groups};
 use super::report::{Hindrance, Verdict, require};
-use crate::draw::ShaderInfo;
+use crate::Result;
+use crate::assets::{Shader, ShaderInfo};
+use crate::canvas::ShadertoyAlpha;
+use crate::renderer::Renderer;
 use crate::shader::{InputReads, Obstacle, Program};
-use crate::{Format, Renderer, Result, Sampling, Shader, ShadertoyAlpha};
+use crate::types::{Format, Sampling};
 
 /// The most passes that are compiled into one shader. A driver needs memory and time by the square of this,
 /// while one more trip through memory for so many passes costs little.

@@ -4,7 +4,6 @@
 //! noticed. Only what is slow is kept between calls: merged shaders and surfaces.
 
 mod chain;
-mod checkpoints;
 mod cover;
 mod graph;
 mod groups;
@@ -20,7 +19,6 @@ mod step;
 use slotmap::SlotMap;
 
 pub use chain::Chain;
-pub(crate) use checkpoints::Checkpoints;
 pub use pass::{Pass, PassInput};
 pub use playback::{Media, Playback};
 pub use player::Player;
@@ -35,8 +33,10 @@ use self::player::PlayerInfo;
 use self::pool::{Lease, Pool};
 use self::report::Reports;
 use self::step::StepMemory;
+use crate::assets::{Shader, Sprite, Surface};
 use crate::error::ensure;
-use crate::{Error, Frame, Renderer, Result, Shader, Sprite, Surface};
+use crate::renderer::{Frame, Renderer};
+use crate::{Error, Result};
 
 /// One entry in a list of effects. Each of the three converts into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

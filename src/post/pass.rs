@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use crate::Result;
+use crate::assets::{Shader, Sprite, Surface};
+use crate::canvas::{ShadertoyAlpha, UniformValue};
 use crate::error::ensure;
+use crate::renderer::Renderer;
 use crate::shader::{TextureKind, UniformType};
-use crate::{Format, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, Surface, UniformValue};
+use crate::types::{Format, Sampling};
 
 /// What a pass reads. Passes are numbered within their chain, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,11 @@
 
 use glam::Vec2;
 
-use super::Checkpoints;
+use crate::Result;
+use crate::assets::Sprite;
 use crate::error::ensure;
 use crate::shader::{ChannelSource, MediaKind, PassKind, Project, ProjectPass, TextureKind};
-use crate::{Inputs, Mouse, Result, Sprite};
+use crate::types::{Checkpoints, Inputs, Mouse};
 
 /// The keyboard texture has a column for each JavaScript key code.
 pub(super) const KEYS: usize = 256;

@@ -6,19 +6,18 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 use slotmap::new_key_type;
 
-use super::Checkpoints;
 use super::cover::{Cover, Form, InputNeeds, Job, writes_every_pixel};
 use super::graph::default_format;
 use super::playback::{KEYS, Media, Playback, reads_channel};
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
-use crate::draw::{Assets, Binding, Contents, DrawList};
+use crate::assets::{Assets, Shader, Sprite, Surface};
+use crate::canvas::{Binding, DrawList, ShadertoyAlpha};
 use crate::error::ensure;
+use crate::renderer::{Renderer, SurfaceOptions, TextureOptions};
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, TextureKind};
-use crate::{
-    Error, Filter, Format, PixelRect, Renderer, Result, Sampling, Shader, ShadertoyAlpha, Sprite, Surface,
-    SurfaceOptions, TextureOptions, Wrap,
-};
+use crate::types::{Checkpoints, Contents, Filter, Format, PixelRect, Sampling, Wrap};
+use crate::{Error, Result};
 
 const CUBE_SIDE: u32 = 1024;
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];

@@ -2,7 +2,10 @@
 
 use glam::UVec2;
 
-use crate::{Format, Renderer, Result, Surface, SurfaceOptions};
+use crate::Result;
+use crate::assets::Surface;
+use crate::renderer::{Renderer, SurfaceOptions};
+use crate::types::Format;
 
 /// A free surface is released after this many submissions.
 const MAX_IDLE: u32 = 240;

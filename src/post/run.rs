@@ -10,10 +10,13 @@ use super::merge::alpha_of;
 use super::pool::{Lease, Shape};
 use super::report::{Hindrance, PassReport, require};
 use super::{AnyStep, Step};
-use crate::draw::{Binding, Contents};
+use crate::Result;
+use crate::assets::{Shader, Sprite, Surface};
+use crate::canvas::{Binding, ShadertoyAlpha};
 use crate::error::ensure;
+use crate::renderer::Renderer;
 use crate::shader::TextureKind;
-use crate::{Filter, Format, Renderer, Result, Shader, ShadertoyAlpha, Sprite, Surface};
+use crate::types::{Contents, Filter, Format};
 
 struct Run<'a> {
     renderer: &'a mut Renderer,

@@ -4,8 +4,9 @@ use glam::UVec2;
 
 use super::chain::ChainInfo;
 use super::{Chain, Pass, Post, PostStep};
-use crate::draw::Assets;
-use crate::{Renderer, Result, Shader};
+use crate::Result;
+use crate::assets::{Assets, Shader};
+use crate::renderer::Renderer;
 
 /// Something to post-process with: a [`PostStep`] or any of its kinds, or a [stock effect](crate::effects).
 pub trait Step {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use image::RgbaImage;
 
-use super::{Renderer, load_frames};
-use crate::{Animation, Result, Sprite, SpriteOptions};
+use super::{Renderer, SpriteOptions, load_frames};
+use crate::Result;
+use crate::assets::{Animation, Sprite};
 
 /// The frames of an animated sprite, and how long each shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

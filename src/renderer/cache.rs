@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::Renderer;
+use crate::assets::Shader;
 #[cfg(feature = "compiler")]
 use crate::shader::Cache;
 use crate::shader::{Merged, Obstacle, Program, Project, ShaderError};
-use crate::{Result, Shader, parallel};
+use crate::{Result, parallel};
 
 impl Renderer {
     /// [`Renderer::load_shader`] for many files, on several threads. If one fails, none is loaded.

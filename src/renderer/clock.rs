@@ -4,8 +4,7 @@ use std::time::Instant;
 
 use glam::Vec4;
 
-use crate::Inputs;
-use crate::post::Checkpoints;
+use crate::types::{Checkpoints, Inputs};
 
 #[derive(Default)]
 pub(super) struct Clock {

@@ -6,11 +6,12 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::{Renderer, load_image};
-use crate::draw::{Face, Strip};
+use crate::Result;
+use crate::assets::{Face, Font, Label, SpriteFontOptions, Strip};
 use crate::gpu::{Doomed, Order, TextureDesc, Transfer, vulkan_format};
+use crate::types::Format;
 #[cfg(feature = "text")]
 use crate::{Error, FontOptions};
-use crate::{Font, Format, Label, Result, SpriteFontOptions};
 
 #[cfg(feature = "text")]
 impl Renderer {

@@ -3,9 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Output, Renderer, Scaling};
-use crate::draw::{Command, DrawList, TextureId};
+use crate::assets::Surface;
+use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
-use crate::{Blend, Camera, Canvas, Colour, ColourMask, Error, Filter, Result, Sampling, Surface};
+use crate::list::Command;
+use crate::types::{Blend, Camera, Colour, ColourMask, Filter, Sampling, TextureId};
+use crate::{Error, Result};
 
 /// What became of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

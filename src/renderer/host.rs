@@ -4,12 +4,14 @@ use ash::vk;
 use glam::UVec2;
 
 use super::{Frame, Renderer};
-use crate::draw::{Command, Contents, Placement, SpriteInfo, SurfaceInfo};
+use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Destination, OpenPass, Texture, Use, holds_linear_light, nearest_format};
+use crate::gpu::{Destination, OpenPass, Recording, Texture, Use, holds_linear_light, nearest_format};
+use crate::list::Command;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, ShaderError, Spirv};
-use crate::{Error, Recording, Result, Sprite, Surface};
+use crate::types::Contents;
+use crate::{Error, Result};
 
 /// What the values in a host's image mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -378,7 +380,7 @@ impl Frame<'_> {
         unsafe { self.renderer.record_list(commands, Destination::OpenPass(texture)) }
     }
 
-    fn finish_for_host(&mut self, in_pass: bool) -> Result<crate::draw::TextureId> {
+    fn finish_for_host(&mut self, in_pass: bool) -> Result<crate::types::TextureId> {
         let info = self.renderer.output_info(self.output)?;
         let (target, host) = (info.target, info.host);
         ensure!(host.is_some(), "this output is not a host's; use `present`");

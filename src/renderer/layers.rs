@@ -6,11 +6,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use glam::{IVec2, UVec2};
 
 use super::Renderer;
-use crate::draw::{Assets, BufferId, Entry, LayerInfo, Palette, TileLayout, TilemapInfo, places};
+use crate::assets::{
+    Assets, Entry, Layer, LayerInfo, LayerItem, Palette, Sprite, Tile, TileLayout, Tilemap, TilemapInfo,
+    places,
+};
 use crate::error::ensure;
 use crate::gpu::{Doomed, Order, Pending, Transfer};
 use crate::shader::abi::Instance;
-use crate::{Error, Layer, LayerItem, PixelRect, Result, Sprite, Tile, Tilemap};
+use crate::types::{BufferId, PixelRect};
+use crate::{Error, Result};
 
 /// The most sprites in a layer, and tiles in a tilemap.
 const MAX_PLACES: usize = 1 << 24;

@@ -4,7 +4,9 @@
 //! draw, such as a player's frame number, is put back if that draw is lost.
 
 use super::Renderer;
-use crate::{Canvas, Result, Surface};
+use crate::Result;
+use crate::assets::Surface;
+use crate::canvas::Canvas;
 
 impl Renderer {
     /// Draws sprites on a surface after all draws so far, as surely as an upload: if the recording is lost,

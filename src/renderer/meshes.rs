@@ -1,9 +1,10 @@
 //! Frozen vertex buffers.
 
 use super::Renderer;
-use crate::draw::{MeshInfo, VertexSource};
+use crate::assets::{Mesh, MeshInfo, Vertices};
 use crate::gpu::{Doomed, Order, Transfer};
-use crate::{Error, Mesh, Result, Vertices};
+use crate::list::VertexSource;
+use crate::{Error, Result};
 
 impl Renderer {
     /// Freezes vertices in device memory, so that drawing them sends nothing: `vertex_freeze`.

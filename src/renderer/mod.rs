@@ -47,10 +47,15 @@ pub use textures::TextureOptions;
 use self::clock::Clock;
 use self::output::OutputInfo;
 use self::readback::ReadbackInfo;
-use crate::draw::{Assets, Atlas, Canvas, DrawList, Inputs, Plot, Surface};
+use crate::assets::{Assets, Atlas, Plot, Surface};
+use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
-use crate::gpu::{Destination, Gpu, Order, Pipelines, Queue, Semaphores};
-use crate::{Device, DeviceOptions, Error, MemoryReport, Result, Stats, Timing, Window};
+use crate::gpu::{
+    Destination, Device, DeviceOptions, Gpu, MemoryReport, Order, Pipelines, Queue, Semaphores, Stats,
+    Timing, Window,
+};
+use crate::types::Inputs;
+use crate::{Error, Result};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
 const UPLOAD_BYTES: usize = 64 << 20;

@@ -8,10 +8,11 @@ use glam::{UVec2, Vec2};
 use slotmap::new_key_type;
 
 use super::{Encoding, HostOutput, Renderer, Scaling, SurfaceOptions};
-use crate::draw::{Placement, SpriteInfo, SurfaceInfo};
+use crate::assets::{Placement, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Swapchain, Texture, holds_linear_light, nearest_format};
-use crate::{Error, Filter, PixelRect, Pixels, PresentMode, Result, Surface, Window};
+use crate::gpu::{PresentMode, Swapchain, Texture, Window, holds_linear_light, nearest_format};
+use crate::types::{Filter, PixelRect, Pixels};
+use crate::{Error, Result};
 
 new_key_type! {
     /// A window, an offscreen picture or a host's image that a renderer draws frames for.

@@ -3,9 +3,10 @@
 use slotmap::new_key_type;
 
 use super::Renderer;
-use crate::draw::BufferId;
+use crate::assets::Sprite;
 use crate::gpu::{Doomed, Transfer};
-use crate::{Error, PixelRect, Pixels, Result, Sprite};
+use crate::types::{BufferId, PixelRect, Pixels};
+use crate::{Error, Result};
 
 new_key_type! {
     /// Pixels on their way back from the GPU.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Renderer;
-use crate::draw::UNLISTED;
+use crate::list::UNLISTED;
 use crate::shader::TextureKind;
 
 impl Renderer {

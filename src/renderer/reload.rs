@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Renderer;
 use super::watcher::{Watch, Watcher};
+use crate::assets::Shader;
 use crate::error::ensure;
 use crate::shader::possible_vertex_stages;
-use crate::{Error, Result, Shader};
+use crate::{Error, Result};
 
 /// A handle to something that was loaded from files: a [`Shader`] or a [`Player`](crate::Player).
 pub trait Reload: Send + 'static {

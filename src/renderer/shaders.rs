@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::Renderer;
-use crate::draw::{Binding, Setup, ShaderInfo};
+use crate::assets::{Shader, ShaderInfo, Sprite, Surface};
+use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
 use crate::error::ensure;
 use crate::gpu::Doomed;
+use crate::list::Setup;
 use crate::shader::{Interface, Program, STOCK_NAMES, Scalar};
-use crate::{
-    Blend, ColourMask, Error, Primitive, Result, Sampler, Sampling, Shader, Sprite, State, Surface, Uniform,
-    UniformValue, VertexFormat,
-};
+use crate::types::{Blend, ColourMask, Primitive, Sampling, VertexFormat};
+use crate::{Error, Result};
 
 impl Renderer {
     /// Loads any file that [`Program::load`] does, through the cache folder if there is one.
@@ -213,7 +213,7 @@ impl Renderer {
 
     fn setup_for(&self, surface: Surface, state: &State) -> Result<Setup> {
         let program = self.assets.shader(state.shader.unwrap_or(self.assets.built_in))?.id;
-        let target = crate::draw::Target::of(self.assets.surface(surface)?.0.texture);
+        let target = crate::list::Target::of(self.assets.surface(surface)?.0.texture);
         Ok(state.setup(program, target, glam::UVec2::ONE))
     }
 }

@@ -6,13 +6,14 @@ use glam::{IVec2, UVec2, Vec2};
 use image::{GenericImageView, RgbaImage};
 
 use super::{Renderer, load_image};
-use crate::draw::{
-    BORDER, Contents, Placement, Plot, SpriteInfo, SurfaceInfo, bleed, extrude, fringes, is_opaque,
-    premultiply, visible_bounds, visible_cells,
+use crate::assets::{
+    Animation, BORDER, Placement, Plot, Sprite, SpriteInfo, Surface, SurfaceInfo, bleed, extrude, fringes,
+    is_opaque, premultiply, visible_bounds, visible_cells,
 };
 use crate::error::ensure;
 use crate::gpu::{Doomed, Order, TextureDesc, vulkan_format};
-use crate::{Animation, Blend, Error, Format, PixelRect, Rect, Result, Sprite, Surface};
+use crate::types::{Blend, Contents, Format, PixelRect, Rect};
+use crate::{Error, Result};
 
 /// The point of a sprite that a draw places, scales about and rotates about.
 #[derive(Clone, Copy, Debug, PartialEq)]

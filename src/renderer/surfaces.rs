@@ -3,11 +3,12 @@
 use glam::{IVec2, UVec2, Vec2};
 
 use super::Renderer;
-use crate::draw::{Contents, Placement, SpriteInfo, SurfaceInfo};
+use crate::Result;
+use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::{Doomed, TextureDesc, vulkan_format};
 use crate::shader::TextureKind;
-use crate::{Blend, Format, PixelRect, Result, Sprite, Surface};
+use crate::types::{Blend, Contents, Format, PixelRect};
 
 /// What a surface is like.
 #[derive(Clone, Debug)]

@@ -3,12 +3,13 @@
 use glam::{UVec2, UVec3};
 
 use super::Renderer;
-use crate::draw::{Contents, Placement, SpriteInfo};
+use crate::assets::{Placement, Sprite, SpriteInfo};
 use crate::error::ensure;
 use crate::gpu::{Order, TextureDesc, Transfer, vulkan_format};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::{Colour, Error, Format, PixelRect, Result, Sprite};
+use crate::types::{Colour, Contents, Format, PixelRect};
+use crate::{Error, Result};
 
 /// What a texture of raw data is like.
 #[derive(Clone, Debug, Default)]

@@ -12,7 +12,7 @@ pub(super) use self::reducer::{LevelDraws, Reducer};
 use super::encode::Encoder;
 use super::transfer::layers;
 use super::{Use, convert};
-use crate::draw::{PixelRect, TextureId};
+use crate::types::{PixelRect, TextureId};
 
 impl Encoder<'_> {
     pub(super) fn build_mipmaps(&mut self, id: TextureId) {

@@ -17,7 +17,7 @@ pub(super) use self::surface::WindowSurface;
 use super::owned::Owned;
 use super::queue::{self, Semaphores};
 use super::{Called, Device, Gpu, Recording, Use};
-use crate::draw::TextureId;
+use crate::types::TextureId;
 use crate::{Error, Result};
 
 /// An image that has been acquired and not yet presented.

@@ -1,0 +1,110 @@
+//! Preparing RGBA pixels for a texture page.
+
+use glam::{IVec2, UVec2};
+
+use crate::types::PixelRect;
+
+type Texel = [u8; 4];
+
+/// The smallest rectangle that holds every pixel with any alpha.
+pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect> {
+    let (mut min, mut max) = (IVec2::MAX, IVec2::MIN);
+    for (y, row) in texels.chunks_exact(size.x as usize).enumerate() {
+        let visible = |texel: &Texel| texel[3] > 0;
+        if let (Some(left), Some(right)) = (row.iter().position(visible), row.iter().rposition(visible)) {
+            min = min.min(IVec2::new(left as i32, y as i32));
+            max = max.max(IVec2::new(right as i32, y as i32));
+        }
+    }
+    (min.x <= max.x).then(|| PixelRect { position: min, size: (max - min + 1).as_uvec2() })
+}
+
+pub(crate) fn is_opaque(texels: &[Texel]) -> bool {
+    // No early exit within a chunk, so that the compiler can use vector instructions.
+    texels
+        .chunks(1024)
+        .all(|chunk| chunk.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24 == 255)
+}
+
+/// Whether some visible neighbours differ so much in both colour and alpha that the hardware's linear filter, which
+/// counts them alike, would show it. No bleeding can mend that.
+pub(crate) fn fringes(texels: &[Texel], size: UVec2) -> bool {
+    /// Midway between two texels, the error is a quarter of the product of the differences.
+    const MOST_ERROR: u16 = 8;
+    let clash = |a: &Texel, b: &Texel| {
+        let colour = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
+        (a[3].min(b[3]) > 0) & (u16::from(colour) * u16::from(a[3].abs_diff(b[3])) > 4 * 255 * MOST_ERROR)
+    };
+    // No early exit within a row, so that the compiler can use vector instructions.
+    let any_clash = |a: &[Texel], b: &[Texel]| a.iter().zip(b).fold(false, |any, (a, b)| any | clash(a, b));
+    let rows = || texels.chunks_exact(size.x as usize);
+    rows().any(|row| any_clash(row, &row[1..])) || rows().zip(rows().skip(1)).any(|(a, b)| any_clash(a, b))
+}
+
+pub(crate) fn premultiply(texels: &mut [Texel]) {
+    for [colour @ .., alpha] in texels {
+        *colour = colour.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
+    }
+}
+
+/// Gives transparent pixels the mean colour of their visible neighbours, so that filtering mixes in no dark
+/// fringe. Alpha does not change.
+pub(crate) fn bleed(texels: &mut [Texel], size: UVec2) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Mark {
+        Blank = 0,
+        Outside = 1,
+        Coloured = 2,
+    }
+
+    // A frame of `Outside` around the marks spares every bounds check, and is never visited.
+    let (width, pitch) = (size.x as usize, size.x as usize + 2);
+    let mut marks = vec![Mark::Outside; pitch * (size.y as usize + 2)];
+    for (row, marks) in texels.chunks_exact(width).zip(marks.chunks_exact_mut(pitch).skip(1)) {
+        for (texel, mark) in row.iter().zip(&mut marks[1..]) {
+            *mark = if texel[3] > 0 { Mark::Coloured } else { Mark::Blank };
+        }
+    }
+    // The eight neighbours of a place in rows of this length. Those past an edge are never used.
+    let around = |at: usize, row: usize| {
+        let (up, down) = (at.wrapping_sub(row), at + row);
+        [up.wrapping_sub(1), up, up.wrapping_add(1), at.wrapping_sub(1), at + 1, down - 1, down, down + 1]
+    };
+
+    let mut ring = Vec::new();
+    for (y, rows) in marks.windows(3 * pitch).step_by(pitch).enumerate() {
+        let threes = |row: usize| rows[row * pitch..][..pitch].array_windows::<3>();
+        let coloured = |&[a, b, c]: &[Mark; 3]| (a as u8 | b as u8 | c as u8) & Mark::Coloured as u8 != 0;
+        for (x, ((above, here), below)) in threes(0).zip(threes(1)).zip(threes(2)).enumerate() {
+            if here[1] == Mark::Blank && (coloured(above) | coloured(here) | coloured(below)) {
+                ring.push((y + 1) * pitch + x + 1);
+            }
+        }
+    }
+    for at in ring {
+        let texel = (at / pitch - 1) * width + at % pitch - 1;
+        let (mut sum, mut count) = ([0u32; 3], 0);
+        for (&mark, &next) in around(at, pitch).iter().zip(&around(texel, width)) {
+            if marks[mark] == Mark::Coloured {
+                sum.iter_mut().zip(texels[next]).for_each(|(sum, channel)| *sum += u32::from(channel));
+                count += 1;
+            }
+        }
+        texels[texel][..3].copy_from_slice(&sum.map(|sum| (sum / count) as u8));
+    }
+}
+
+/// Appends the bytes of `wanted`, a rectangle around `source` in a picture `width` pixels wide. Past
+/// the edges of `source`, those edges repeat.
+pub(crate) fn extrude(texels: &[Texel], width: u32, source: PixelRect, wanted: PixelRect, out: &mut Vec<u8>) {
+    let left = (source.position.x - wanted.position.x) as usize;
+    let right = (wanted.size.x - source.size.x) as usize - left;
+    for y in (wanted.position.y..).take(wanted.size.y as usize) {
+        let y = y.clamp(source.position.y, source.position.y + source.size.y as i32 - 1);
+        let row =
+            &texels[y as usize * width as usize + source.position.x as usize..][..source.size.x as usize];
+        (0..left).for_each(|_| out.extend_from_slice(&row[0]));
+        out.extend_from_slice(row.as_flattened());
+        (0..right).for_each(|_| out.extend_from_slice(&row[row.len() - 1]));
+    }
+}

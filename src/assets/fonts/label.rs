@@ -1,0 +1,191 @@
+//! A string, and how to set and place it.
+
+use glam::Vec2;
+
+use super::Font;
+use crate::types::{Tint, tint_options};
+
+/// Which part of each line is at a label's position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Align {
+    #[default]
+    Left,
+    Centre,
+    Right,
+}
+
+/// Which part of a label's height is at its position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum VAlign {
+    /// The top of the first line.
+    #[default]
+    Top,
+    /// Halfway between the top and the bottom.
+    Middle,
+    /// What the first line's letters stand on.
+    Baseline,
+    /// The bottom of the last line.
+    Bottom,
+}
+
+/// A float that can be part of a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bits(u32);
+
+impl Bits {
+    #[inline]
+    pub fn of(value: f32) -> Self {
+        Self(value.to_bits())
+    }
+
+    #[inline]
+    pub fn get(self) -> f32 {
+        f32::from_bits(self.0)
+    }
+}
+
+/// All that a layout depends on, besides the string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Style {
+    pub font: Font,
+    pub size: Option<Bits>,
+    pub wrap: Bits,
+    pub line_height: Option<Bits>,
+    pub line_spacing: Bits,
+    pub align: Align,
+    pub valign: VAlign,
+}
+
+/// A string in a font, placed: aligned to its position, then scaled and rotated about it.
+///
+/// The colour glyphs of a font file take only the alpha of its tint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use = "pass it to `Canvas::draw`"]
+pub struct Label<'t> {
+    pub(crate) text: &'t str,
+    pub(crate) style: Style,
+    pub(crate) position: Vec2,
+    pub(crate) scale: Vec2,
+    pub(crate) degrees: f32,
+    pub(crate) tint: Tint,
+    pub(crate) margin: f32,
+}
+
+impl Font {
+    /// A white label at the font's own size, with its top left corner at (0, 0). No character is markup.
+    #[inline]
+    pub fn text(self, text: &str) -> Label<'_> {
+        let style = Style {
+            font: self,
+            size: None,
+            wrap: Bits::of(f32::INFINITY),
+            line_height: None,
+            line_spacing: Bits::of(1.0),
+            align: Align::Left,
+            valign: VAlign::Top,
+        };
+        Label {
+            text,
+            style,
+            position: Vec2::ZERO,
+            scale: Vec2::ONE,
+            degrees: 0.0,
+            tint: Tint::WHITE,
+            margin: 0.0,
+        }
+    }
+}
+
+impl Label<'_> {
+    /// The longest string, in bytes.
+    pub const MAX_BYTES: usize = 1 << 20;
+    /// The largest [size](Label::size), in pixels.
+    pub const MAX_SIZE: f32 = 1024.0;
+
+    /// At this position.
+    #[inline]
+    pub fn at(mut self, position: impl Into<Vec2>) -> Self {
+        self.position = position.into();
+        self
+    }
+
+    /// With glyphs made for this many pixels to the em. The built-in font and sprite fonts take the
+    /// nearest whole multiple of their own size. To animate a size, use [`Label::scaled`], which makes no glyphs.
+    #[inline]
+    pub fn size(mut self, pixels: f32) -> Self {
+        self.style.size = Some(Bits::of(pixels));
+        self
+    }
+
+    /// Broken into lines of at most this width before any scale: between words, or within one that is too long.
+    #[inline]
+    pub fn wrap(mut self, width: f32) -> Self {
+        self.style.wrap = Bits::of(width);
+        self
+    }
+
+    /// With this part of each line at the position.
+    #[inline]
+    pub fn align(mut self, align: Align) -> Self {
+        self.style.align = align;
+        self
+    }
+
+    /// With this part of its height at the position.
+    #[inline]
+    pub fn valign(mut self, valign: VAlign) -> Self {
+        self.style.valign = valign;
+        self
+    }
+
+    /// With its middle at the position.
+    #[inline]
+    pub fn centred(self) -> Self {
+        self.align(Align::Centre).valign(VAlign::Middle)
+    }
+
+    /// With lines this many pixels apart, in place of the font's own distance.
+    #[inline]
+    pub fn line_height(mut self, pixels: f32) -> Self {
+        self.style.line_height = Some(Bits::of(pixels));
+        self
+    }
+
+    /// With the distance between lines multiplied by this.
+    #[inline]
+    pub fn line_spacing(mut self, factor: f32) -> Self {
+        self.style.line_spacing = Bits::of(factor);
+        self
+    }
+
+    /// Stretched by one factor, like a sprite.
+    #[inline]
+    pub fn scaled(self, factor: f32) -> Self {
+        self.scaled_by(Vec2::splat(factor))
+    }
+
+    /// Stretched along each axis. A negative factor mirrors.
+    #[inline]
+    pub fn scaled_by(mut self, factors: impl Into<Vec2>) -> Self {
+        self.scale *= factors.into();
+        self
+    }
+
+    /// At this angle, counter-clockwise on screen.
+    #[inline]
+    pub fn rotated(mut self, degrees: f32) -> Self {
+        self.degrees = degrees;
+        self
+    }
+
+    tint_options!();
+
+    /// With room on every side for an outline or a glow. The shader then sees the label as one picture, like a
+    /// sprite, and whatever it reads outside that is transparent.
+    #[inline]
+    pub fn margin(mut self, pixels: f32) -> Self {
+        self.margin = pixels;
+        self
+    }
+}

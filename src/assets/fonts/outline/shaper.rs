@@ -1,0 +1,175 @@
+//! From a run of text to glyphs, taking what its font lacks from the others.
+
+use std::ops::Range;
+
+use glam::Vec2;
+use harfrust::{Buffer, Direction, Script, ShapeOptions, ShapePlan, ShaperFont};
+use rustc_hash::FxHashMap;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::Result;
+use crate::assets::fonts::font::{Shaped, is_ignorable};
+use crate::assets::fonts::memo::Memo;
+use crate::assets::{Font, Fonts};
+
+/// Longer runs are shaped in pieces, which bounds the work that a font can ask for.
+const MAX_RUN_BYTES: usize = 256;
+/// The glyph that a font gives for a character that it lacks.
+const MISSING: Option<u32> = Some(0);
+
+#[derive(Default)]
+pub(crate) struct Shaper {
+    /// In ems, so that all sizes share them.
+    runs: Memo<(Font, bool), (), Shaped>,
+    engine: Engine,
+}
+
+#[derive(Default)]
+struct Engine {
+    buffer: Buffer,
+    plans: FxHashMap<(Font, Option<Script>, bool), ShapePlan>,
+}
+
+/// Text of one direction.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    fonts: &'a Fonts,
+    text: &'a str,
+    backwards: bool,
+}
+
+impl Shaper {
+    pub fn shape(
+        &mut self,
+        fonts: &Fonts,
+        font: Font,
+        run: &str,
+        backwards: bool,
+        mut each: impl FnMut(Shaped),
+    ) -> Result<()> {
+        let mut done = 0;
+        while done < run.len() {
+            let text = &run[done..][..piece_length(&run[done..])];
+            let ((), glyphs) = self.runs.get_or_make((font, backwards), text, |glyphs| {
+                self.engine.shape_with_fallback(Run { fonts, text, backwards }, font, glyphs)
+            })?;
+            // A space that no font has takes up room, but is no box.
+            let shows = !text.trim().is_empty();
+            for &glyph in glyphs {
+                each(Shaped { id: glyph.id.filter(|_| shows), start: glyph.start + done as u32, ..glyph });
+            }
+            done += text.len();
+        }
+        Ok(())
+    }
+}
+
+impl Engine {
+    fn shape_with_fallback(&mut self, run: Run<'_>, font: Font, glyphs: &mut Vec<Shaped>) -> Result<()> {
+        let first = glyphs.len();
+        self.shape(run, font, 0..run.text.len(), glyphs)?;
+        if glyphs[first..].iter().all(|glyph| glyph.id != MISSING) {
+            return Ok(());
+        }
+        let own = run.fonts.outline(font)?;
+        let mut others: Vec<_> = run.fonts.outlines().filter(|&(other, _)| other != font).collect();
+        others.sort_by_key(|(_, other)| own.unlikeness(other));
+        let mut best = glyphs.split_off(first);
+        for (other, _) in others {
+            best = self.fill_gaps(run, &best, other)?;
+        }
+        glyphs.extend(best);
+        Ok(())
+    }
+
+    /// The glyphs, with each cluster that has a missing one replaced by that of `font`, if that is whole.
+    fn fill_gaps(&mut self, run: Run<'_>, glyphs: &[Shaped], font: Font) -> Result<Vec<Shaped>> {
+        let (mut filled, mut offered) = (Vec::new(), Vec::new());
+        let all: Vec<_> = clusters(glyphs, run.text.len()).collect();
+        // Neighbouring gaps are shaped together, so that their letters join.
+        for alike in all.chunk_by(|a, b| is_whole(a.1) == is_whole(b.1)) {
+            let bytes = alike[0].0.start..alike[alike.len() - 1].0.end;
+            offered.clear();
+            if !is_whole(alike[0].1) {
+                self.shape(run, font, bytes.clone(), &mut offered)?;
+            }
+            let mut offers =
+                clusters(&offered, bytes.end).filter(|(_, cluster)| is_whole(cluster)).peekable();
+            let mut replaced_to = 0;
+            for (bytes, cluster) in alike {
+                while let Some((taken, offer)) = offers.next_if(|(offer, _)| offer.start < bytes.end) {
+                    filled.extend_from_slice(offer);
+                    replaced_to = taken.end;
+                }
+                if replaced_to <= bytes.start {
+                    filled.extend_from_slice(cluster);
+                }
+            }
+        }
+        Ok(filled)
+    }
+
+    /// Appends the glyphs that one font has for these bytes of a run, in reading order.
+    fn shape(
+        &mut self,
+        run: Run<'_>,
+        font: Font,
+        bytes: Range<usize>,
+        glyphs: &mut Vec<Shaped>,
+    ) -> Result<()> {
+        let (outline, Self { buffer, plans }) = (run.fonts.outline(font)?, self);
+        let text = run.text.get(bytes.clone()).unwrap_or("");
+        let direction = if run.backwards { Direction::RightToLeft } else { Direction::LeftToRight };
+        buffer.clear();
+        buffer.push_str(text);
+        buffer.set_direction(direction);
+        buffer.guess_segment_properties();
+        let plan = plans
+            .entry((font, buffer.script(), run.backwards))
+            .or_insert_with(|| ShapePlan::new(&outline.shaping, direction, buffer.script(), None, &[]));
+        harfrust::shape(&ShaperFont::new(&outline.shaping), buffer, ShapeOptions::new().plan(Some(plan)))
+            .map_err(|cause| outline.damaged(cause))?;
+        if run.backwards {
+            buffer.reverse();
+        }
+
+        let mut cluster = None;
+        for (glyph, place) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
+            // The shaper hides most of what is ignorable, but would give a box for a few.
+            let is_ignored =
+                text.get(glyph.cluster as usize..).is_some_and(|rest| rest.starts_with(is_ignorable));
+            if Some(glyph.glyph_id) == MISSING && is_ignored {
+                continue;
+            }
+            glyphs.push(Shaped {
+                source: font,
+                id: Some(glyph.glyph_id),
+                advance: place.x_advance as f32 / outline.units_per_em,
+                offset: Vec2::new(place.x_offset as f32, -(place.y_offset as f32)) / outline.units_per_em,
+                start: bytes.start as u32 + glyph.cluster,
+                starts_cluster: cluster.replace(glyph.cluster) != Some(glyph.cluster),
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The bytes and the glyphs of each cluster, of text that ends at byte `end`.
+fn clusters(glyphs: &[Shaped], end: usize) -> impl Iterator<Item = (Range<usize>, &[Shaped])> {
+    let each = || glyphs.chunk_by(|_, next| !next.starts_cluster);
+    let ends = each().skip(1).map(|next| next[0].start as usize).chain([end]);
+    each().zip(ends).map(|(cluster, end)| (cluster[0].start as usize..end, cluster))
+}
+
+fn is_whole(cluster: &[Shaped]) -> bool {
+    cluster.iter().all(|glyph| glyph.id != MISSING)
+}
+
+/// How much of a run to shape at once: whole clusters, unless one alone is too long.
+fn piece_length(run: &str) -> usize {
+    if run.len() <= MAX_RUN_BYTES {
+        return run.len();
+    }
+    let most = run.floor_char_boundary(MAX_RUN_BYTES);
+    run[..most].grapheme_indices(true).map(|(start, _)| start).rfind(|&start| start > 0).unwrap_or(most)
+}

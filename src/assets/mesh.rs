@@ -1,0 +1,138 @@
+//! Drawing vertex buffers, sent anew or frozen.
+
+use bytemuck::Pod;
+
+use super::{Mesh, Sprite};
+use crate::Result;
+use crate::canvas::{Canvas, Drawable};
+use crate::error::ensure;
+use crate::list::{Geometry, MeshRange, VertexSource};
+use crate::shader::TextureKind;
+use crate::shader::abi::{Flags, RectShape};
+use crate::types::{Primitive, VertexFormat};
+
+/// The largest index that Vulkan guarantees, plus one.
+const MAX_INDEXED_VERTICES: usize = 1 << 24;
+
+/// Vertices in memory, to draw now or to freeze into a [`Mesh`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Vertices<'a> {
+    pub(crate) format: &'a VertexFormat,
+    pub(crate) primitive: Primitive,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) indices: Option<&'a [u32]>,
+    /// The size of the caller's vertex type.
+    item_size: usize,
+}
+
+impl<'a> Vertices<'a> {
+    /// A slice of vertex structs, or of the bare bytes or floats that make them up.
+    pub fn new<V: Pod>(format: &'a VertexFormat, primitive: Primitive, vertices: &'a [V]) -> Self {
+        let bytes = bytemuck::try_cast_slice(vertices).unwrap_or_default();
+        Self { format, primitive, bytes, indices: None, item_size: size_of::<V>() }
+    }
+
+    /// Visited in the order of these indices.
+    pub fn indexed(self, indices: &'a [u32]) -> Self {
+        Self { indices: Some(indices), ..self }
+    }
+
+    /// A draw with this texture, across which coordinates run 0 to 1. Without one, the texture is white.
+    pub fn textured(self, texture: impl Into<Sprite>) -> MeshDraw<Self> {
+        MeshDraw { mesh: self, texture: texture.into() }
+    }
+
+    /// Checks that the data fits the format and the indices fit the data.
+    pub(crate) fn range(&self, source: VertexSource) -> Result<MeshRange> {
+        let (format, stride, size) = (self.format, self.format.stride() as usize, self.item_size);
+        ensure!(
+            size <= 4 || size == stride,
+            "{format} takes {stride} bytes a vertex, but the vertex type has {size}"
+        );
+        let (bytes, count) = (self.bytes.len(), self.bytes.len() / stride);
+        ensure!(
+            bytes % stride == 0,
+            "{format} takes {stride} bytes a vertex, which does not divide {bytes} bytes"
+        );
+        let total = bytes + self.indices.map_or(0, size_of_val);
+        ensure!(total <= 1 << 30, "a mesh holds at most 1 GiB, not {total} bytes; split it");
+        if let Some(last) = self.indices.and_then(|indices| indices.iter().copied().max()) {
+            ensure!((last as usize) < count, "index {last} is out of range for {count} vertices");
+            ensure!(
+                count <= MAX_INDEXED_VERTICES,
+                "indices reach at most {MAX_INDEXED_VERTICES} vertices, not {count}"
+            );
+        }
+        let indices = self.indices.map(|indices| indices.len() as u32);
+        Ok(MeshRange { source, primitive: self.primitive, vertices: count as u32, indices })
+    }
+
+    pub(crate) fn index_bytes(&self) -> &'a [u8] {
+        bytemuck::cast_slice(self.indices.unwrap_or_default())
+    }
+}
+
+impl Mesh {
+    /// A draw with this texture, across which coordinates run 0 to 1. Without one, the texture is white.
+    pub fn textured(self, texture: impl Into<Sprite>) -> MeshDraw<Self> {
+        MeshDraw { mesh: self, texture: texture.into() }
+    }
+}
+
+/// [`Vertices`] or a [`Mesh`], with a texture.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "pass it to `Canvas::draw`"]
+pub struct MeshDraw<M> {
+    mesh: M,
+    texture: Sprite,
+}
+
+impl Drawable for Vertices<'_> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        canvas.draw(self.textured(canvas.assets.white));
+    }
+}
+
+impl Drawable for Mesh {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        canvas.draw(self.textured(canvas.assets.white));
+    }
+}
+
+impl Drawable for MeshDraw<Vertices<'_>> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let source = VertexSource::List(canvas.list.vertices.len() as u32);
+        let Some(range) = canvas.check(self.mesh.range(source)) else { return };
+        canvas.list.store_vertices(self.mesh.bytes);
+        canvas.list.store_vertices(self.mesh.index_bytes());
+        canvas.draw_mesh(range, self.mesh.format, self.texture);
+    }
+}
+
+impl Drawable for MeshDraw<Mesh> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        if let Some(info) =
+            canvas.check(canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh")))
+        {
+            canvas.draw_mesh(info.range, &info.format, self.texture);
+        }
+    }
+}
+
+impl Canvas<'_> {
+    fn draw_mesh(&mut self, range: MeshRange, format: &VertexFormat, texture: Sprite) {
+        let Some(info) = self.sampled(texture, TextureKind::Flat) else { return };
+        if range.indices.unwrap_or(range.vertices) == 0 {
+            return;
+        }
+        let texture = info.value();
+        self.emit_batch(Flags::LOCAL, texture.flags, |list, record| {
+            if list.formats.last() != Some(format) {
+                list.formats.push(format.clone());
+            }
+            let shape = list.store(&RectShape { texture, ..RectShape::default() });
+            Geometry::Mesh { range, format: list.formats.len() as u32 - 1, shape, record }
+        });
+    }
+}

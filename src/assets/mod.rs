@@ -1,0 +1,32 @@
+//! What a renderer holds for canvases to draw: sprites, pages, shaders, layers and fonts.
+
+mod atlas;
+mod bitmap;
+pub(crate) mod fonts;
+mod layer;
+mod mesh;
+mod palette;
+mod registry;
+mod sampled;
+mod sparse;
+mod sprite;
+mod tilemap;
+
+pub(crate) use atlas::{Atlas, BORDER, Plot};
+pub(crate) use bitmap::{bleed, extrude, fringes, is_opaque, premultiply, visible_bounds};
+#[cfg(feature = "text")]
+pub use fonts::FontOptions;
+pub use fonts::{Align, Font, Label, SpriteFontOptions, VAlign};
+pub(crate) use fonts::{Face, Strip};
+pub(crate) use fonts::{Fonts, GlyphUses};
+pub use layer::{Layer, LayerDraw, LayerItem};
+pub(crate) use layer::{LayerInfo, places};
+pub use mesh::{MeshDraw, Vertices};
+pub(crate) use palette::{Entry, Palette};
+pub(crate) use registry::{Assets, MeshInfo, Placement, ShaderInfo, SpriteInfo, SurfaceInfo};
+pub use registry::{Mesh, Shader};
+pub(crate) use sampled::Sampled;
+pub(crate) use sparse::visible_cells;
+pub use sprite::{Animation, Detail, Draw, Sprite, Surface};
+pub use tilemap::{Tile, Tilemap, TilemapDraw};
+pub(crate) use tilemap::{TileLayout, TilemapInfo};

@@ -1,0 +1,222 @@
+//! What a canvas knows about the renderer's resources. It only reads this, so canvases can fill lists in parallel.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
+use slotmap::{SlotMap, new_key_type};
+
+use super::{Fonts, Layer, LayerInfo, Plot, Sprite, Surface, Tilemap, TilemapInfo};
+use crate::list::MeshRange;
+use crate::shader::abi::Flags;
+use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
+use crate::types::{Contents, Format, PixelRect, ProgramId, Rect, TextureId, VertexFormat};
+use crate::{Error, Result};
+
+new_key_type! {
+    /// A shader that a renderer has loaded.
+    pub struct Shader;
+    /// A frozen vertex buffer.
+    pub struct Mesh;
+}
+
+#[derive(Default)]
+pub(crate) struct Assets {
+    pub sprites: SlotMap<Sprite, SpriteInfo>,
+    pub shaders: SlotMap<Shader, ShaderInfo>,
+    pub meshes: SlotMap<Mesh, MeshInfo>,
+    pub layers: SlotMap<Layer, LayerInfo>,
+    pub tilemaps: SlotMap<Tilemap, TilemapInfo>,
+    pub fonts: Fonts,
+    /// The embedded shaders, in the order of `STOCK_NAMES`.
+    pub stock: Vec<Shader>,
+    /// What draws use when no shader is set.
+    pub built_in: Shader,
+    /// One white texel, through which untextured things draw.
+    pub white: Sprite,
+    /// What an unset sampler reads, for each [`TextureKind`]: opaque black.
+    pub unset: [Sprite; 3],
+    /// Is new after each change that would leave a forked list naming something that is gone.
+    pub epoch: u64,
+}
+
+impl Assets {
+    #[inline]
+    pub fn sprite(&self, sprite: Sprite) -> Result<&SpriteInfo> {
+        let Some(info) = self.sprites.get(sprite) else { return Err(Error::Stale("sprite or surface")) };
+        Ok(info)
+    }
+
+    pub fn surface(&self, surface: Surface) -> Result<(&SpriteInfo, &SurfaceInfo)> {
+        match self.sprites.get(surface.sprite()) {
+            Some(info @ SpriteInfo { surface: Some(details), .. }) => Ok((info, details)),
+            _ => Err(Error::Stale("surface")),
+        }
+    }
+
+    #[inline]
+    pub fn shader(&self, shader: Shader) -> Result<&ShaderInfo> {
+        let Some(info) = self.shaders.get(shader) else { return Err(Error::Stale("shader")) };
+        Ok(info)
+    }
+}
+
+/// Who owns a sprite's texels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Placement {
+    /// The sprite, which has the texture to itself.
+    Own,
+    /// The sprite, within a shared page.
+    Shared(Plot),
+    /// The renderer: this is a whole page or a built-in texture.
+    Renderer,
+    /// A host or a window.
+    Host,
+    /// The surface whose depth buffer this is.
+    Depth(Surface),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SurfaceInfo {
+    pub samples: u32,
+    /// Compute shaders should be able to write it.
+    pub storage: bool,
+    /// The sprite of its depth buffer, once someone has asked for it.
+    pub depth: Option<Sprite>,
+}
+
+impl SurfaceInfo {
+    pub const PLAIN: Self = Self { samples: 1, storage: false, depth: None };
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SpriteInfo {
+    pub name: Box<str>,
+    pub texture: TextureId,
+    pub kind: TextureKind,
+    pub format: Format,
+    /// How it must be read, besides what its contents say.
+    pub flags: Flags,
+    /// A colour surface is made `Blank`, and the draw list follows it from there.
+    pub contents: Contents,
+    pub mipmaps: bool,
+    /// The frame's size, before cropping.
+    pub size: UVec2,
+    pub origin: Vec2,
+    /// The part of the frame that is stored.
+    pub kept: PixelRect,
+    /// Where the frame's top left corner would be on the page.
+    pub offset: IVec2,
+    pub page_size: UVec2,
+    pub placement: Placement,
+    pub surface: Option<SurfaceInfo>,
+    /// Rectangles of the frame outside which all is transparent, if drawing only those saves much.
+    pub cells: Box<[Rect]>,
+}
+
+impl SpriteInfo {
+    /// A sprite that is all of a texture.
+    pub fn whole(name: &str, texture: TextureId, flags: Flags, size: UVec2, format: Format) -> Self {
+        Self {
+            name: name.into(),
+            texture,
+            kind: TextureKind::Flat,
+            format,
+            flags,
+            contents: Contents::AsStored,
+            mipmaps: false,
+            size,
+            origin: Vec2::ZERO,
+            kept: PixelRect::of_size(size),
+            offset: IVec2::ZERO,
+            page_size: size,
+            placement: Placement::Own,
+            surface: None,
+            cells: Box::default(),
+        }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> Rect {
+        Rect { min: Vec2::ZERO, max: self.size.as_vec2() }
+    }
+
+    /// The page coordinates of a rectangle given in the frame's pixels.
+    #[inline]
+    pub fn uvs(&self, rect: Rect) -> Rect {
+        let on_page = Vec4::from(rect.edges()) + self.offset.as_vec2().xyxy();
+        Rect::of_edges((on_page / self.page_size.as_vec2().xyxy()).into())
+    }
+
+    /// Whether it is all of its texture, with nothing cropped.
+    pub fn fills_page(&self) -> bool {
+        (self.page_size, self.kept.size) == (self.size, self.size)
+    }
+
+    /// Readies a sprite for texels that may be translucent. `fringes` says that the linear filter could show one.
+    pub fn allow_translucency(&mut self, fringes: bool) {
+        if self.contents == Contents::Opaque && self.mipmaps {
+            // Levels and filters average premultiplied colour rightly, whatever the alpha.
+            self.contents = Contents::Premultiplied;
+            self.flags |= Flags::STRAIGHT;
+        } else if matches!(self.contents, Contents::Opaque | Contents::Straight) {
+            self.contents = Contents::Straight;
+            self.flags.set(Flags::FRINGES, fringes);
+        }
+    }
+
+    /// Whether draws change what it holds, as they do for a colour surface of ours.
+    pub fn follows_draws(&self) -> bool {
+        self.surface.is_some() && self.contents == Contents::Blank
+    }
+}
+
+pub(crate) struct ShaderInfo {
+    pub program: Program,
+    pub id: ProgramId,
+    /// Names this revision of this shader, among those of all renderers.
+    pub stamp: u32,
+    /// The revisions before a reload, whose uniform handles keep working by name. Most edits leave the interface
+    /// alone, so each one is kept once, with the stamps that had it.
+    earlier: Vec<(Interface, Vec<u32>)>,
+}
+
+impl ShaderInfo {
+    pub fn new(program: Program, id: ProgramId) -> Self {
+        static STAMPS: AtomicU32 = AtomicU32::new(1);
+        Self { program, id, stamp: STAMPS.fetch_add(1, Ordering::Relaxed), earlier: Vec::new() }
+    }
+
+    pub fn interface(&self) -> &Interface {
+        self.program.interface()
+    }
+
+    pub fn interface_at(&self, stamp: u32) -> Option<&Interface> {
+        self.earlier
+            .iter()
+            .find(|(_, stamps)| stamps.binary_search(&stamp).is_ok())
+            .map(|(interface, _)| interface)
+    }
+
+    /// Takes over the handles of the revision before.
+    pub fn succeed(&mut self, old: Self) {
+        self.earlier = old.earlier;
+        match self.earlier.iter_mut().find(|(interface, _)| interface == old.program.interface()) {
+            Some((_, stamps)) => stamps.push(old.stamp),
+            None => self.earlier.push((old.program.interface().clone(), vec![old.stamp])),
+        }
+    }
+
+    pub fn error(&self, name: &str, problem: String) -> Error {
+        Error::Uniform { shader: self.program.name().to_owned(), name: name.to_owned(), problem }
+    }
+
+    /// A sampler keeps its texture from frame to frame, so the call that set it may be long past.
+    pub fn freed_texture(&self, sampler: &SamplerInfo) -> Error {
+        self.error(&sampler.name, "its texture was freed; set another, or call `unset_texture`".into())
+    }
+}
+
+pub(crate) struct MeshInfo {
+    pub format: VertexFormat,
+    pub range: MeshRange,
+}

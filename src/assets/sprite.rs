@@ -1,0 +1,199 @@
+//! Sprites, and the ways to place one.
+
+use glam::Vec2;
+use slotmap::new_key_type;
+
+use crate::shader::abi::Instance;
+use crate::types::{Colour, Rect, Tint, tint_options};
+
+new_key_type! {
+    /// A picture on the GPU: part of a texture page, or a texture of its own.
+    pub struct Sprite;
+}
+
+impl Sprite {
+    /// A draw with the sprite's origin at `position`.
+    #[inline(always)]
+    pub fn at(self, position: impl Into<Vec2>) -> Draw {
+        Draw {
+            sprite: self,
+            position: position.into(),
+            scale: Vec2::ONE,
+            degrees: 0.0,
+            tint: Tint::WHITE,
+            detail: (),
+        }
+    }
+
+    /// A draw that stretches the sprite over a rectangle, whatever its origin.
+    pub fn stretched(self, over: Rect) -> Draw<Detail> {
+        self.at(over.min).origin(Vec2::ZERO).sized(over.size())
+    }
+
+    /// A draw with these corners: top left, top right, bottom right, bottom left.
+    pub fn quad(self, corners: [Vec2; 4]) -> Draw<Detail> {
+        self.at(Vec2::ZERO).detailed(|detail| detail.quad = Some(corners))
+    }
+}
+
+/// A picture that can be drawn to as well as drawn. It starts transparent and keeps its pixels until freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Surface(pub(crate) Sprite);
+
+impl Surface {
+    /// The surface as something to draw or sample.
+    #[inline]
+    pub fn sprite(self) -> Sprite {
+        self.0
+    }
+
+    /// A draw with the surface's top left corner at `position`.
+    #[inline]
+    pub fn at(self, position: impl Into<Vec2>) -> Draw {
+        self.0.at(position)
+    }
+}
+
+impl From<Surface> for Sprite {
+    #[inline]
+    fn from(surface: Surface) -> Self {
+        surface.0
+    }
+}
+
+/// The frames of an animated sprite.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Animation {
+    /// The frames, in order.
+    pub frames: Vec<Sprite>,
+}
+
+impl Animation {
+    /// The frame at a fractional index, which wraps around as `image_index` does.
+    pub fn frame(&self, index: f32) -> Sprite {
+        let wrapped = (index.floor() as i64).checked_rem_euclid(self.frames.len() as i64);
+        wrapped.map(|index| self.frames[index as usize]).unwrap_or_default()
+    }
+}
+
+/// A sprite, placed: scaled about its origin, then rotated, then moved.
+///
+/// The rarer options turn it into a `Draw<Detail>`, so that the common kind stays in registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use = "pass it to `Canvas::draw`"]
+pub struct Draw<D = ()> {
+    pub(crate) sprite: Sprite,
+    pub(crate) position: Vec2,
+    pub(crate) scale: Vec2,
+    pub(crate) degrees: f32,
+    pub(crate) tint: Tint,
+    pub(crate) detail: D,
+}
+
+/// The rarer options of a [`Draw`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Detail {
+    pub(crate) origin: Option<Vec2>,
+    pub(crate) part: Option<Rect>,
+    pub(crate) size: Option<Vec2>,
+    pub(crate) margin: f32,
+    pub(crate) grid: Option<[u16; 2]>,
+    pub(crate) colours: Option<[Colour; 4]>,
+    pub(crate) quad: Option<[Vec2; 4]>,
+}
+
+impl From<()> for Detail {
+    #[inline]
+    fn from((): ()) -> Self {
+        Self::default()
+    }
+}
+
+impl<D: Into<Detail>> Draw<D> {
+    /// Scaled by one factor.
+    #[inline(always)]
+    pub fn scaled(self, factor: f32) -> Self {
+        self.scaled_by(Vec2::splat(factor))
+    }
+
+    /// Scaled along each axis. A negative factor mirrors.
+    #[inline(always)]
+    pub fn scaled_by(mut self, factors: impl Into<Vec2>) -> Self {
+        self.scale *= factors.into();
+        self
+    }
+
+    /// Mirrored about the origin: left to right, top to bottom, or both.
+    #[inline(always)]
+    pub fn mirrored(self, x: bool, y: bool) -> Self {
+        self.scaled_by([x, y].map(|mirror| if mirror { -1.0 } else { 1.0 }))
+    }
+
+    /// At this angle, counter-clockwise on screen.
+    #[inline(always)]
+    pub fn rotated(mut self, degrees: f32) -> Self {
+        self.degrees = degrees;
+        self
+    }
+
+    tint_options!();
+
+    /// About another origin, in pixels from the top left of what is drawn.
+    #[inline]
+    pub fn origin(self, origin: impl Into<Vec2>) -> Draw<Detail> {
+        self.detailed(|detail| detail.origin = Some(origin.into()))
+    }
+
+    /// Only this rectangle of the sprite's pixels. Its top left corner becomes the origin.
+    #[inline]
+    pub fn part(self, part: Rect) -> Draw<Detail> {
+        self.detailed(|detail| detail.part = Some(part))
+    }
+
+    /// Stretched to this size, before any scale.
+    #[inline]
+    pub fn sized(self, size: impl Into<Vec2>) -> Draw<Detail> {
+        self.detailed(|detail| detail.size = Some(size.into()))
+    }
+
+    /// With room on every side for an outline or a blur, in the sprite's pixels. Whatever the shader
+    /// reads outside the sprite is transparent.
+    #[inline]
+    pub fn margin(self, pixels: f32) -> Draw<Detail> {
+        self.detailed(|detail| detail.margin = pixels)
+    }
+
+    /// Cut into cells, so that a vertex shader can bend it. Neighbouring draws batch if their grids are equal.
+    #[inline]
+    pub fn grid(self, columns: u16, rows: u16) -> Draw<Detail> {
+        self.detailed(|detail| detail.grid = Some([columns, rows]))
+    }
+
+    /// With a colour for each corner: top left, top right, bottom right, bottom left.
+    #[inline]
+    pub fn corner_colours(self, colours: [Colour; 4]) -> Draw<Detail> {
+        self.detailed(|detail| detail.colours = Some(colours))
+    }
+
+    #[inline(always)]
+    pub(crate) fn detailed(self, change: impl FnOnce(&mut Detail)) -> Draw<Detail> {
+        let Self { sprite, position, scale, degrees, tint, detail } = self;
+        let mut detail = detail.into();
+        change(&mut detail);
+        Draw { sprite, position, scale, degrees, tint, detail }
+    }
+}
+
+impl<D> Draw<D> {
+    #[inline(always)]
+    pub(crate) fn instance(&self, shape: u32) -> Instance {
+        Instance {
+            position: self.position.into(),
+            scale: self.scale.into(),
+            degrees: self.degrees,
+            colour: self.tint.packed(),
+            shape,
+            record: 0,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What each batch and clear does to the [`Contents`] of the surfaces that it writes.
+
+use glam::Vec4;
+
+use super::DrawList;
+use crate::list::{Batch, Command, Geometry, Setup, read_slots};
+use crate::shader::abi::{Flags, Header, Instance};
+use crate::types::{Blend, ColourMask, Contents, PixelRect};
+
+impl DrawList {
+    #[inline]
+    pub(super) fn note_batch(&mut self, batch: &Batch) {
+        let setup = &self.setups[batch.setup as usize];
+        let (blend, mask) = (setup.blend, setup.raster.colour_mask);
+        if setup.verbatim && blend == Blend::OFF && mask == ColourMask::RGBA {
+            return self.note_copy(batch);
+        }
+        let lit = batch.seen.contains(Flags::ADDED_LIGHT);
+        self.contents.change(|contents| contents.blended(blend, mask, lit));
+    }
+
+    /// A copy brings the contents of its source, so cutting a hole or pasting a picture spoils nothing around it.
+    #[inline(never)]
+    fn note_copy(&mut self, batch: &Batch) {
+        let whole = matches!(batch.geometry, Geometry::Pass { .. })
+            && !batch.seen.contains(Flags::ALPHA_TEST)
+            && self.writes_all(&self.setups[batch.setup as usize]);
+        let copied = self.copied_contents(batch).unwrap_or(Contents::AsStored);
+        self.contents.change(|contents| if whole { copied } else { contents.patched_with(copied) });
+    }
+
+    /// `None` if the bytes that a batch copies may not be premultiplied colour.
+    fn copied_contents(&self, batch: &Batch) -> Option<Contents> {
+        if batch.seen.contains(Flags::STRAIGHT) || self.overflowed {
+            return None;
+        }
+        let mut copied = match batch.seen {
+            seen if seen.contains(Flags::ADDED_LIGHT) => Contents::Lit,
+            seen if seen.intersects(Flags::PREMULTIPLIED | Flags::CLIP | Flags::QUAD) => {
+                Contents::Premultiplied
+            }
+            _ => Contents::Opaque,
+        };
+        let mut geometry = batch.geometry;
+        let (&mut first, count) = geometry.instances()?;
+        for &Instance { colour, record, .. } in &self.instances[first as usize..][..count as usize] {
+            let tint = read_slots::<Header>(&self.heap, record).tint;
+            match (colour, colour & tint) {
+                (0, _) => copied = copied.max(Contents::Premultiplied),
+                (_, 0xFF00_0000..) => {}
+                _ => return None,
+            }
+        }
+        Some(copied)
+    }
+
+    /// Notes a clear, and says in bit `n` whether its colour must be premultiplied for target `n`.
+    pub(super) fn note_clear(&mut self, setup: &Setup, colour: Vec4) -> u8 {
+        let filled = Contents::of_clear(colour, setup.blend);
+        let whole = self.writes_all(&Setup { raster: Default::default(), ..*setup });
+        self.contents.change(|contents| if whole { filled } else { contents.patched_with(filled) });
+        (self.contents.targets().iter().enumerate())
+            .filter(|(_, target)| setup.blend.manages_alpha() && target.contents.is_premultiplied())
+            .fold(0, |bits, (index, _)| bits | 1 << index)
+    }
+
+    /// Whether filling the viewport under this setup leaves nothing of what the targets held.
+    fn writes_all(&self, setup: &Setup) -> bool {
+        self.target.is_some_and(|(_, size)| setup.clip == PixelRect::of_size(size))
+            && setup.raster == Default::default()
+            && !self.surfaces.is_cube()
+            // In a sort, earlier draws may yet come after it.
+            && !self.sorter.follows_depth()
+    }
+
+    /// Ends the drawing on the current targets, and brings their mipmaps up to date.
+    pub(super) fn leave_targets(&mut self) {
+        self.close_batch();
+        while let Some(target) = self.contents.pop_target() {
+            if let Some(texture) = target.outdated_mipmaps() {
+                self.push_command(Command::Mipmaps(texture));
+            }
+        }
+    }
+
+    /// Takes surfaces to hold what they did before this recording, which is lost with all after it.
+    pub(crate) fn rewind_contents(&mut self, first_lost: u64) {
+        while let Some(surface) = self.contents.undo_recorded(first_lost) {
+            self.forget_sprite(surface);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Drawing added light under a precompiled shader of interface version 1.
+//!
+//! Such a shader would divide the light by an alpha of 0, and nothing would show. So it gets the surface's
+//! premultiplied colour as it is, under a blend that expects that.
+
+use glam::Vec4;
+
+use super::Canvas;
+use crate::assets::Sprite;
+use crate::types::{Colour, Contents};
+
+impl Canvas<'_> {
+    #[inline]
+    pub(super) fn would_lose_light(&self, sprite: Sprite) -> bool {
+        let (state, assets) = (&self.list.state, self.assets);
+        let shader = state.shader.and_then(|shader| assets.shaders.get(shader));
+        shader.is_some_and(|shader| shader.program.interface_version() == 1)
+            && state.blend != state.blend.for_premultiplied()
+            && assets
+                .sprites
+                .get(sprite)
+                .is_some_and(|info| self.list.contents.of(sprite, info) == Contents::Lit)
+    }
+
+    #[cold]
+    pub(super) fn keeping_light(&mut self, draw: impl FnOnce(&mut Self)) {
+        self.scoped(|canvas| {
+            canvas.set_blend(canvas.list.state.blend.for_premultiplied());
+            canvas.set_tint(premultiplied(canvas.list.state.tint));
+            draw(canvas);
+        });
+    }
+}
+
+pub(super) fn premultiplied(colour: Colour) -> Colour {
+    let colour = Vec4::from(colour);
+    (colour * colour.w).with_w(colour.w).into()
+}

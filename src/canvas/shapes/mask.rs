@@ -1,0 +1,95 @@
+//! A shape as a picture, for a shader with a margin.
+//!
+//! An outline or a blur finds a sprite's edges in its texture, and a shape's texture is all white. So the shape
+//! is filled into a picture with a texel for each pixel that it covers, which is then drawn like a sprite.
+
+use glam::{UVec2, Vec2};
+
+use super::quads::{Corner, Quad, bounds_of};
+use super::scan::{SampleGrid, Scanner};
+use crate::canvas::Canvas;
+use crate::canvas::text::Picture;
+use crate::shader::abi::Instance;
+use crate::types::{Colour, Rect};
+
+/// A picture that would be larger gets fewer texels than pixels.
+const MAX_SIDE: f32 = 4000.0;
+
+impl Canvas<'_> {
+    /// What the current shader needs around a shape, in the room's units.
+    #[inline(always)]
+    pub(super) fn shape_margin(&self) -> Option<f32> {
+        self.list.state.shaping.map(|shaping| shaping.margin).filter(|&margin| margin > 0.0)
+    }
+
+    /// Draws quads as one picture. Call [`Canvas::sync_shapes`] first.
+    #[inline(never)]
+    pub(super) fn draw_mask(&mut self, quads: &[Quad], margin: f32, colour: Colour) {
+        let bounds = bounds_of(quads.as_flattened().iter().map(|corner| corner.position));
+        let (list, lens) = (&*self.list, self.list.shapes.lens);
+        let view = lens.visible(list.state.viewport.size).filter(|_| list.values.rigid);
+        let Some(needed) = bounds.intersection(view.map_or(bounds, |view| view.grown(margin + 1.0))) else {
+            return;
+        };
+        // Unless the camera is turned or tilted, this puts each texel on a pixel.
+        let density = lens.magnification(needed.centre()).min(MAX_SIDE / needed.size().max_element());
+        let on_a_pixel = lens.point_at(lens.pixel_of(needed.min).round());
+        let on_a_pixel = if on_a_pixel.is_finite() { on_a_pixel } else { needed.min };
+        let origin = on_a_pixel + ((needed.min - on_a_pixel) * density).floor() / density;
+        let in_texels =
+            |Rect { min, max }| Rect { min: (min - origin) * density, max: (max - origin) * density };
+        let size = in_texels(needed).max.ceil();
+        if !(size.cmpge(Vec2::ONE).all() && size.cmple(Vec2::splat(2.0 * MAX_SIDE)).all()) {
+            return;
+        }
+
+        let triangles = quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]);
+        let corners: Vec<_> = triangles
+            .map(|corner| Corner { position: (corner.position - origin) * density, ..corner })
+            .collect();
+        let grid = SampleGrid { size: size.as_uvec2(), samples: list.surfaces.samples(self.assets) };
+        // A shader works out the size of a texel from the frame's, in whole units.
+        let frame = Rect::at(bounds.min, bounds.size().ceil());
+        let picture = Picture {
+            hash: hash_of(&corners, grid),
+            size: grid.size,
+            drawn: in_texels(needed.grown(margin)),
+            frame: in_texels(frame),
+            frame_size: bounds.size().ceil(),
+        };
+        self.on_grid(self.shaped_grid(needed.size()), |canvas| {
+            if canvas.sync()
+                && let Some((shape, flags)) = canvas.store_picture(&picture, || fill(&corners, grid))
+            {
+                let (position, scale) = (origin.into(), [density.recip(); 2]);
+                canvas.emit(
+                    Instance { position, scale, colour: colour.packed(), shape, ..Instance::default() },
+                    flags,
+                );
+            }
+        });
+    }
+}
+
+fn hash_of(corners: &[Corner], SampleGrid { size: UVec2 { x, y }, samples }: SampleGrid) -> blake3::Hash {
+    let corners = corners
+        .iter()
+        .map(|Corner { position, colour }| [position.x.to_bits(), position.y.to_bits(), colour.packed()]);
+    let words: Vec<[u32; 3]> = corners.chain([[x, y, samples]]).collect();
+    blake3::hash(bytemuck::cast_slice(&words))
+}
+
+/// The texels of these triangles, with straight alpha.
+fn fill(triangles: &[Corner], grid: SampleGrid) -> Vec<[u8; 4]> {
+    let count = grid.size.element_product() as usize;
+    let (mut texels, mut alphas) = (vec![[255, 255, 255, 0]; count], vec![0u32; count]);
+    let as_it_is = |point: Vec2| point.as_dvec2().extend(1.0);
+    Scanner::default().scan(triangles, 3, as_it_is, grid, |row, run| {
+        for (column, colour) in run.cells() {
+            let index = (row / grid.samples * grid.size.x + column / grid.samples) as usize;
+            alphas[index] += u32::from(colour.a);
+            texels[index] = Colour { a: (alphas[index] / grid.samples.pow(2)) as u8, ..colour }.into();
+        }
+    });
+    texels
+}

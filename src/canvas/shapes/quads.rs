@@ -1,0 +1,197 @@
+//! From coloured quads to instances of the sprite batch.
+
+use glam::{Vec2, Vec4};
+
+use super::figure::Figures;
+use super::lens::Lens;
+use super::scan::{SampleGrid, Scanner};
+use super::tessellate::{FillRule, Tessellator};
+use crate::canvas::Canvas;
+use crate::shader::TextureKind;
+use crate::shader::abi::{Flags, Instance, QuadShape, TextureValue};
+use crate::types::{Blend, Colour, Rect};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corner {
+    pub position: Vec2,
+    pub colour: Colour,
+}
+
+impl Corner {
+    #[inline]
+    pub fn moved(self, offset: Vec2) -> Self {
+        Self { position: self.position + offset, ..self }
+    }
+}
+
+/// Two triangles that share corners 0 and 2. For one triangle, the last corner is repeated.
+pub(super) type Quad = [Corner; 4];
+
+/// The quad, going clockwise as sprites do, so that culling treats them alike.
+#[inline]
+pub(super) fn clockwise([a, b, c, d]: Quad) -> Quad {
+    if (c.position - a.position).perp_dot(d.position - b.position) < 0.0 {
+        [a, d, c, b]
+    } else {
+        [a, b, c, d]
+    }
+}
+
+/// The quads of a fan of triangles from `hub`.
+pub(super) fn fan_quads<C: Copy>(hub: C, rim: &[C]) -> impl Iterator<Item = [C; 4]> {
+    // A quad's second half is drawn first.
+    (1..rim.len()).step_by(2).map(move |at| [rim[at], rim[(at + 1).min(rim.len() - 1)], hub, rim[at - 1]])
+}
+
+/// A quad that covers nothing. It gives a shape these points' bounds, however little of it is in view.
+pub(super) fn spanning(corners: &[Corner]) -> Quad {
+    let Rect { min, max } = bounds_of(corners.iter().map(|corner| corner.position));
+    [min, max, max, min].map(|position| Corner { position, colour: Colour::WHITE })
+}
+
+/// The white texel, stretched over a shape's bounds.
+pub(super) struct Span {
+    texture: TextureValue,
+    min: Vec2,
+    per_unit: Vec2,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(white: TextureValue, bounds: Rect) -> Self {
+        let size = bounds.size();
+        Self { texture: TextureValue { size: size.into(), ..white }, min: bounds.min, per_unit: size.recip() }
+    }
+
+    /// `None` if the points span no area, or one without end.
+    #[inline]
+    pub fn around(white: TextureValue, points: impl Iterator<Item = Vec2>) -> Option<Self> {
+        let bounds = bounds_of(points);
+        let size = bounds.size();
+        (size.is_finite() && size.min_element() > 0.0).then(|| Self::new(white, bounds))
+    }
+
+    #[inline(always)]
+    pub fn shape(&self, [a, b, c, d]: Quad) -> QuadShape {
+        let x = Vec4::new(a.position.x, b.position.x, c.position.x, d.position.x);
+        let y = Vec4::new(a.position.y, b.position.y, c.position.y, d.position.y);
+        QuadShape {
+            texture: TextureValue { flags: self.texture.flags | Flags::QUAD, ..self.texture },
+            x: x.into(),
+            y: y.into(),
+            u: ((x - self.min.x) * self.per_unit.x).into(),
+            v: ((y - self.min.y) * self.per_unit.y).into(),
+            colours: [a.colour.packed(), b.colour.packed(), c.colour.packed(), d.colour.packed()],
+        }
+    }
+}
+
+#[inline]
+pub(in crate::canvas) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
+    let empty = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+    points.fold(empty, |bounds, point| Rect { min: bounds.min.min(point), max: bounds.max.max(point) })
+}
+
+/// What a draw list keeps from one shape to the next.
+#[derive(Default)]
+pub(crate) struct ShapeCache {
+    /// The list generation and the environment that the rest was made for.
+    made_for: Option<(u64, u32)>,
+    pub(in crate::canvas) lens: Lens,
+    pub(super) white: TextureValue,
+    pub(super) figures: Figures,
+    scratch: Option<Box<Scratch>>,
+}
+
+/// Memory that paths reuse.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub corners: Vec<Corner>,
+    pub rim: Vec<Corner>,
+    pub quads: Vec<Quad>,
+    pub painted: Vec<u64>,
+    pub tessellator: Tessellator,
+    pub scanner: Scanner,
+}
+
+impl Canvas<'_> {
+    /// Like [`Canvas::sync`], and readies the list's [`ShapeCache`] too.
+    #[inline(always)]
+    pub(in crate::canvas) fn sync_shapes(&mut self) -> bool {
+        self.sync() && {
+            let list = &*self.list;
+            let current = list.shapes.made_for == Some((list.generation, list.environment));
+            current && list.shapes.lens.holds_at(list.state.depth) || self.refresh_shapes()
+        }
+    }
+
+    #[inline(never)]
+    fn refresh_shapes(&mut self) -> bool {
+        if self.list.shapes.made_for.is_none_or(|(generation, _)| generation != self.list.generation) {
+            let Some(white) = self.sampled(self.assets.white, TextureKind::Flat) else { return false };
+            self.list.shapes.white = white.value();
+        }
+        let list = &mut *self.list;
+        list.shapes.lens = Lens::new(&list.state);
+        list.shapes.made_for = Some((list.generation, list.environment));
+        true
+    }
+
+    /// Draws quads as one shape.
+    #[inline(always)]
+    pub(super) fn emit_quads(&mut self, quads: &[Quad], colour: Colour) {
+        if let Some(margin) = self.shape_margin() {
+            return self.draw_mask(quads, margin, colour);
+        }
+        let points = quads.as_flattened().iter().map(|corner| corner.position);
+        let Some(span) = Span::around(self.list.shapes.white, points) else { return };
+        for &quad in quads {
+            self.emit_quad(&span.shape(clockwise(quad)), colour);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn emit_quad(&mut self, quad: &QuadShape, colour: Colour) {
+        let shape = self.list.store(quad);
+        self.emit_in_place(shape, quad.texture.flags, colour);
+    }
+
+    /// Adds an instance of a shape whose corners are already where they belong.
+    #[inline(always)]
+    pub(in crate::canvas) fn emit_in_place(&mut self, shape: u32, flags: Flags, colour: Colour) {
+        self.emit(Instance { scale: [1.0; 2], colour: colour.packed(), shape, ..Instance::default() }, flags);
+    }
+
+    /// Lends `draw` the list's scratch memory, emptied.
+    pub(super) fn with_scratch(&mut self, draw: impl FnOnce(&mut Self, &mut Scratch)) {
+        let mut scratch = self.list.shapes.scratch.take().unwrap_or_default();
+        scratch.corners.clear();
+        scratch.rim.clear();
+        scratch.quads.clear();
+        draw(self, &mut scratch);
+        self.list.shapes.scratch = Some(scratch);
+    }
+
+    /// Makes the scratch's quads cover, once, whatever its corners surround as closed contours of `length` each.
+    /// Either there is one contour, or each is simple and clockwise.
+    pub(super) fn cover_once(&self, scratch: &mut Scratch, length: usize) {
+        let Scratch { corners, quads, tessellator, scanner, .. } = scratch;
+        let list = &*self.list;
+        let rule = if length == corners.len() { FillRule::EvenOdd } else { FillRule::NonZero };
+        // Rows of pixels follow a vertex shader less well than triangles do, so those are worth more work then.
+        let max_work = if list.values.rigid { 1 << 20 } else { 1 << 24 };
+        if tessellator.fill(corners, length, rule, max_work, quads).is_err() {
+            let grid =
+                SampleGrid { size: list.state.viewport.size, samples: list.surfaces.samples(self.assets) };
+            scanner.fill(corners, length, &list.shapes.lens, grid, quads);
+            quads.push(spanning(corners));
+        }
+    }
+
+    /// Whether covering a pixel twice with these colours could differ from covering it once.
+    pub(super) fn overlap_shows(&self, colour: Colour, corners: &[Corner]) -> bool {
+        let state = &self.list.state;
+        let opaque = colour.a & state.tint.a == 255 && corners.iter().all(|corner| corner.colour.a == 255);
+        !(opaque && state.shader.is_none() && state.blend == Blend::NORMAL && state.stencil.is_none())
+    }
+}

@@ -1,0 +1,220 @@
+//! From a placed sprite to an instance and its shape. The plain case is the hottest path in the crate.
+
+use glam::Vec2;
+
+use super::draw_list::{Dirty, KnownShape};
+use super::old_shaders::premultiplied;
+use super::{Canvas, DrawList, Drawable};
+use crate::assets::{Detail, Draw, Placement, Sampled, Sprite};
+use crate::list::ONE_CELL;
+use crate::shader::TextureKind;
+use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
+use crate::types::{Colour, Filter, Rect, Tint, Wrap};
+
+/// The most cells along a side of a grid.
+const MAX_GRID: u16 = 1024;
+
+impl Drawable for Draw {
+    #[inline(always)]
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let list = &mut *canvas.list;
+        match list.known_shape(self.sprite) {
+            Some(&KnownShape { slot, flags, .. }) if list.dirty.is_empty() && list.seen.contains(flags) => {
+                list.sync_record();
+                list.add_instance(canvas.mapped, self.instance(slot));
+            }
+            _ => {
+                std::hint::cold_path();
+                canvas.draw_unready(self.sprite, self.position, self.scale, self.degrees, self.tint);
+            }
+        }
+    }
+}
+
+impl Drawable for Draw<Detail> {
+    #[inline]
+    fn draw_on(mut self, canvas: &mut Canvas<'_>) {
+        canvas.shape(&mut self);
+        canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
+    }
+}
+
+impl Canvas<'_> {
+    /// Draws many sprites or shapes, such as particles from a slice.
+    #[inline]
+    pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
+        draws.into_iter().for_each(|draw| draw.draw_on(self));
+    }
+
+    /// Takes the draw apart, so that the caller can keep it in registers.
+    #[inline(never)]
+    fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, tint: Tint) {
+        let draw = Draw { sprite, position, scale, degrees, tint, detail: () };
+        if self.list.state.shaping.is_some() {
+            return draw.detailed(|_| ()).draw_on(self);
+        }
+        if self.would_lose_light(sprite) {
+            return self.draw_detailed(&draw.detailed(|_| ()));
+        }
+        if !self.sync() {
+            return;
+        }
+        if let Some(&known) = self.list.known_shape(sprite) {
+            return self.emit(draw.instance(known.slot), known.flags);
+        }
+        let Some(info) = self.sampled(sprite, TextureKind::Flat) else { return };
+        let Some(Shape::Rect(shape)) = Shape::of(info, &Detail::default()) else { return };
+        if !info.cells.is_empty() && self.may_skip_transparent(scale) {
+            return self.draw_cells(sprite, info, shape.texture, draw.instance(0));
+        }
+        let (slot, flags) = (self.list.store(&shape), shape.texture.flags);
+        // What the others draw depends on the canvas's state, so they come here every time.
+        let is_depth = matches!(info.placement, Placement::Depth(_));
+        if info.cells.is_empty() && !is_depth && !flags.contains(Flags::ADDED_LIGHT) {
+            self.list.remember_shape(sprite, slot, flags, self.assets);
+        }
+        self.emit(draw.instance(slot), flags);
+    }
+
+    /// Whether leaving out transparent texels is sure to change no pixel.
+    fn may_skip_transparent(&self, scale: Vec2) -> bool {
+        let state = &self.list.state;
+        let unfiltered = matches!(state.sampling.filter, Filter::Nearest | Filter::Linear);
+        state.shader.is_none()
+            && state.blend.ignores_transparent()
+            && unfiltered
+            && state.sampling.wrap == Wrap::Clamp
+            && state.depth_test.is_none_or(|test| !test.write)
+            && state.stencil.is_none()
+            && !state.corner_ids
+            // Cells that share a pixel would each be shaded at its centre, which may lie in a third.
+            && !self.list.surfaces.is_multisampled()
+            // Far smaller than that, the extra vertices cost more than the pixels save.
+            && scale.abs().min_element() >= 0.25
+    }
+
+    fn draw_cells(&mut self, sprite: Sprite, info: Sampled<'_>, texture: TextureValue, instance: Instance) {
+        const SLOTS: u32 = slots_of::<RectShape>();
+        let list = &mut *self.list;
+        let first = list.known_cells.get(&sprite).copied().unwrap_or_else(|| {
+            let first = list.reserve_slots(info.cells.len() * SLOTS as usize);
+            for &cell in &info.cells {
+                list.store(&RectShape {
+                    texture,
+                    corners: cell.moved(-info.origin).edges(),
+                    uvs: info.uvs(cell).edges(),
+                });
+            }
+            list.known_cells.insert(sprite, first);
+            first
+        });
+        for cell in 0..info.cells.len() as u32 {
+            self.emit(Instance { shape: first + cell * SLOTS, ..instance }, texture.flags);
+        }
+    }
+
+    #[inline(never)]
+    fn draw_detailed(&mut self, draw: &Draw<Detail>) {
+        if self.would_lose_light(draw.sprite) {
+            let tint = Tint::WHITE.tinted(premultiplied(draw.tint.colour()));
+            return self.keeping_light(|canvas| canvas.draw_detailed(&Draw { tint, ..*draw }));
+        }
+        if !self.sync() {
+            return;
+        }
+        let Some(info) = self.sampled(draw.sprite, TextureKind::Flat) else { return };
+        let Some(shape) = Shape::of(info, &draw.detail) else { return };
+        let (slot, flags) = shape.store(self.list);
+        self.emit(draw.instance(slot), flags);
+    }
+
+    /// Runs `draw` with its instances cut into these columns and rows.
+    #[inline]
+    pub(crate) fn on_grid(&mut self, grid: Option<[u16; 2]>, draw: impl FnOnce(&mut Self)) {
+        let Some([columns, rows]) = grid else { return draw(self) };
+        if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
+            return self
+                .invalid(|| format!("a grid cannot be {columns}x{rows}: each side must be 1 to {MAX_GRID}"));
+        }
+        self.set_grid(u32::from(columns) | u32::from(rows) << 16);
+        draw(self);
+        self.set_grid(ONE_CELL);
+    }
+
+    pub(crate) fn set_grid(&mut self, grid: u32) {
+        self.list.grid = grid;
+        self.list.dirty |= Dirty::SETUP;
+    }
+}
+
+pub(crate) enum Shape {
+    Rect(RectShape),
+    Quad(QuadShape),
+}
+
+impl Shape {
+    /// Appends it to the heap, and gives its slot and flags.
+    #[inline(always)]
+    pub fn store(&self, list: &mut DrawList) -> (u32, Flags) {
+        match self {
+            Self::Rect(shape) => (list.store(shape), shape.texture.flags),
+            Self::Quad(shape) => (list.store(shape), shape.texture.flags),
+        }
+    }
+
+    /// `None` if the part asked for has no texels.
+    #[inline(always)]
+    pub fn of(info: Sampled<'_>, detail: &Detail) -> Option<Self> {
+        let frame = detail.part.unwrap_or(info.frame());
+        let bounds = frame.intersection(info.kept.into())?;
+        let free_corners = detail.quad.is_some() || detail.colours.is_some();
+        // What varies across the frame must not depend on how it was cropped.
+        let spans_frame = free_corners || detail.grid.is_some() || detail.margin > 0.0;
+        let drawn = if spans_frame { frame.grown(detail.margin.max(0.0)) } else { bounds };
+
+        let mut texture = info.value_of(frame, bounds);
+        texture.flags.set(Flags::CLIP, drawn != bounds);
+        texture.flags.set(Flags::PART, frame != info.frame());
+        let origin = detail.origin.unwrap_or(if detail.part.is_some() { Vec2::ZERO } else { info.origin });
+        let stretch = detail.size.map_or(Vec2::ONE, |size| size / frame.size());
+        let local = drawn.moved(-frame.min - origin);
+        let local = Rect { min: local.min * stretch, max: local.max * stretch };
+        let uvs = info.uvs(drawn);
+        if !free_corners {
+            return Some(Self::Rect(RectShape { texture, corners: local.edges(), uvs: uvs.edges() }));
+        }
+
+        let corners =
+            detail.quad.map_or(local.corners(), |[top_left, top_right, bottom_right, bottom_left]| {
+                drawn.corners().map(|corner| {
+                    let across = (corner - frame.min) / frame.size();
+                    top_left
+                        .lerp(top_right, across.x)
+                        .lerp(bottom_left.lerp(bottom_right, across.x), across.y)
+                })
+            });
+        Some(Self::Quad(quad_shape(
+            texture,
+            corners,
+            uvs.corners(),
+            detail.colours.unwrap_or([Colour::WHITE; 4]),
+        )))
+    }
+}
+
+#[inline]
+pub(crate) fn quad_shape(
+    texture: TextureValue,
+    corners: [Vec2; 4],
+    uvs: [Vec2; 4],
+    colours: [Colour; 4],
+) -> QuadShape {
+    QuadShape {
+        texture: TextureValue { flags: texture.flags | Flags::QUAD, ..texture },
+        x: corners.map(|corner| corner.x),
+        y: corners.map(|corner| corner.y),
+        u: uvs.map(|uv| uv.x),
+        v: uvs.map(|uv| uv.y),
+        colours: colours.map(Colour::packed),
+    }
+}

@@ -1,0 +1,176 @@
+//! Follows what each surface holds, through the draws of a list and back again if those are lost.
+
+use rustc_hash::FxHashMap;
+
+use crate::assets::{Sprite, SpriteInfo};
+use crate::types::{Contents, TextureId};
+
+/// A surface that is being drawn on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TargetSurface {
+    sprite: Sprite,
+    pub contents: Contents,
+    /// What it held when it became the target.
+    before: Contents,
+    /// Its contents never change: it is data, or a host's image.
+    fixed: bool,
+    mipmaps: Option<TextureId>,
+    /// It has been drawn on since its mipmaps were built.
+    changed: bool,
+}
+
+impl TargetSurface {
+    pub fn outdated_mipmaps(&self) -> Option<TextureId> {
+        self.mipmaps.filter(|_| self.changed)
+    }
+}
+
+/// What some draws did to a surface.
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    sprite: Sprite,
+    from: Contents,
+    to: Contents,
+}
+
+impl Change {
+    fn reversed(self) -> Self {
+        Self { from: self.to, to: self.from, ..self }
+    }
+
+    /// If something else has changed the surface meanwhile, it may hold some of each.
+    fn apply(self, contents: &mut Contents) {
+        *contents = if *contents == self.from { self.to } else { contents.patched_with(self.to) };
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SurfaceContents {
+    /// Of each surface that has changed since it was made, but for what the current targets say.
+    known: FxHashMap<Sprite, Contents>,
+    targets: Vec<TargetSurface>,
+    /// By the draws that are still in the list, oldest first.
+    listed: Vec<Change>,
+    /// By recordings that have not been submitted, with their numbers.
+    recorded: Vec<(u64, Change)>,
+}
+
+impl SurfaceContents {
+    #[inline]
+    pub fn of(&self, sprite: Sprite, info: &SpriteInfo) -> Contents {
+        if !info.follows_draws() {
+            return info.contents;
+        }
+        let target = self.targets.iter().find(|target| target.sprite == sprite);
+        target.map(|target| target.contents).or(self.known.get(&sprite).copied()).unwrap_or(info.contents)
+    }
+
+    /// Notes the effect of an upload or a copy, which is never lost. The last canvas must have been finished.
+    pub fn set(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
+        if info.follows_draws() {
+            self.known.insert(sprite, contents);
+        }
+    }
+
+    pub fn forget(&mut self, sprite: Sprite) {
+        self.targets.retain(|target| target.sprite != sprite);
+        self.known.remove(&sprite);
+    }
+
+    pub(super) fn add_target(&mut self, sprite: Sprite, info: &SpriteInfo) {
+        let (contents, mipmaps) = (self.of(sprite, info), info.mipmaps.then_some(info.texture));
+        let fixed = !info.follows_draws();
+        self.targets.push(TargetSurface {
+            sprite,
+            contents,
+            before: contents,
+            fixed,
+            mipmaps,
+            changed: false,
+        });
+    }
+
+    pub(super) fn targets(&self) -> &[TargetSurface] {
+        &self.targets
+    }
+
+    /// Notes a draw or a clear on the current targets.
+    #[inline]
+    pub(super) fn change(&mut self, change: impl Fn(Contents) -> Contents) {
+        for target in &mut self.targets {
+            target.changed = true;
+            target.contents = if target.fixed { target.contents } else { change(target.contents) };
+        }
+    }
+
+    pub(super) fn mipmaps_built(&mut self, sprite: Sprite) {
+        self.targets
+            .iter_mut()
+            .filter(|target| target.sprite == sprite)
+            .for_each(|target| target.changed = false);
+    }
+
+    /// Lets go of one of the targets.
+    pub(super) fn pop_target(&mut self) -> Option<TargetSurface> {
+        let target @ TargetSurface { sprite, before, contents, .. } = self.targets.pop()?;
+        if before != contents {
+            self.listed.push(Change { sprite, from: before, to: contents });
+            self.known.insert(sprite, contents);
+        }
+        Some(target)
+    }
+
+    /// Starts from what another list knows.
+    pub fn fork_from(&mut self, other: &Self) {
+        self.known.clone_from(&other.known);
+        self.known.extend(other.targets.iter().map(|target| (target.sprite, target.contents)));
+    }
+
+    /// Takes over what a forked list did.
+    pub(super) fn absorb(&mut self, fork: &Self) {
+        self.change(|contents| contents);
+        for &change in &fork.listed {
+            if let Some(target) = self.targets.iter_mut().find(|target| target.sprite == change.sprite) {
+                change.apply(&mut target.contents);
+            } else {
+                let contents = self.known.entry(change.sprite).or_insert(Contents::Blank);
+                let from = *contents;
+                change.apply(contents);
+                self.listed.push(Change { from, to: *contents, ..change });
+            }
+        }
+    }
+
+    /// The surfaces that the list's draws have changed, with repeats.
+    pub(super) fn changed(&self) -> impl Iterator<Item = Sprite> {
+        self.listed.iter().map(|change| change.sprite)
+    }
+
+    /// Notes that the list's draws have gone into the recording of this number.
+    pub fn recorded_as(&mut self, recording: u64) {
+        self.recorded.extend(self.listed.drain(..).map(|change| (recording, change)));
+    }
+
+    /// Undoes the draws that are still in the list, which is being emptied.
+    pub(super) fn drop_listed(&mut self) {
+        while let Some(change) = self.listed.pop() {
+            self.undo(change);
+        }
+    }
+
+    /// Undoes one more change by this recording or a later one, which are lost, and says to which surface.
+    pub(super) fn undo_recorded(&mut self, first_lost: u64) -> Option<Sprite> {
+        let (_, change) = self.recorded.pop_if(|(recording, _)| *recording >= first_lost)?;
+        self.undo(change);
+        Some(change.sprite)
+    }
+
+    /// The recordings before this one are sure to run.
+    pub fn confirm(&mut self, first_unsubmitted: u64) {
+        self.recorded.retain(|&(recording, _)| recording >= first_unsubmitted);
+    }
+
+    fn undo(&mut self, change: Change) {
+        self.known.get_mut(&change.sprite).into_iter().for_each(|contents| change.reversed().apply(contents));
+    }
+}

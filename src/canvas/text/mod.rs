@@ -1,0 +1,299 @@
+//! From a label to instances, through the draw list's cache of layouts and glyph shapes.
+
+mod picture;
+
+pub(super) use picture::Picture;
+
+use glam::{Affine2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::{Canvas, Drawable};
+use crate::Result;
+use crate::assets::fonts::collage::{Piece, reach_of};
+use crate::assets::fonts::font::{GlyphKey, lock};
+use crate::assets::fonts::label::Style;
+use crate::assets::fonts::layout::Extent;
+use crate::assets::fonts::memo::Memo;
+use crate::assets::fonts::pages::{PictureKey, Pinned};
+use crate::assets::{Fonts, Label};
+use crate::canvas::shapes::bounds_of;
+use crate::shader::abi::{Flags, Instance};
+use crate::types::{Colour, Rect};
+
+/// A cache that knows more glyphs than this starts afresh with the next frame.
+const KEPT_GLYPHS: usize = 1 << 16;
+
+/// A glyph of a layout.
+#[derive(Clone, Copy)]
+struct Placed {
+    pen: Vec2,
+    /// Its number in the [`GlyphTable`].
+    glyph: u32,
+}
+
+/// All that drawing a glyph once more takes.
+#[derive(Clone, Copy, Default)]
+struct Stored {
+    /// The list's round in which the rest holds.
+    round: u64,
+    slot: u32,
+    /// Empty if there is nothing to draw.
+    flags: Flags,
+    /// The bits of the label's colour that it sets.
+    whiten: u32,
+}
+
+/// Numbers the glyphs that a list's layouts use.
+#[derive(Default)]
+struct GlyphTable {
+    numbers: FxHashMap<GlyphKey, u32>,
+    stored: Vec<Stored>,
+    details: Vec<(GlyphKey, Option<Pinned>)>,
+}
+
+/// What a draw list remembers of its labels, from frame to frame.
+#[derive(Default)]
+pub(crate) struct LabelCache {
+    /// That of the fonts which it holds for.
+    stamp: u64,
+    /// The list's generation when it was last used.
+    generation: u64,
+    layouts: Memo<Style, Extent, Placed>,
+    /// By style and reach. It is made for the first label that has a margin.
+    pieces: Option<Memo<(Style, u32), (), Piece>>,
+    glyphs: GlyphTable,
+}
+
+impl Drawable for Label<'_> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let mut cache = canvas.list.labels.take().unwrap_or_default();
+        let drawn = cache.draw(&self, canvas);
+        canvas.list.labels = Some(cache);
+        canvas.check(drawn);
+    }
+}
+
+impl LabelCache {
+    #[inline]
+    fn draw(&mut self, label: &Label<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
+        let assets = canvas.assets;
+        if (self.stamp, self.generation) != (assets.fonts.stamp, canvas.list.generation) {
+            self.refresh(assets.fonts.stamp, canvas.list.generation);
+        }
+        let Self { layouts, pieces, glyphs, .. } = self;
+        let (extent, layout) = layouts.get_or_make(label.style, label.text, |layout| {
+            let place = |key, pen| layout.push(Placed { pen, glyph: glyphs.number(key) });
+            assets.fonts.lay_out(&label.style, label.text, place)
+        })?;
+        let shader = canvas.list.state.shader.and_then(|shader| assets.shaders.get(shader));
+        let frame = shader.is_some_and(|shader| shader.interface().reads_frame).then_some(extent.frame);
+        let shaping = canvas.list.state.shaping;
+        let margin = shaping.map_or(label.margin, |shaping| shaping.margin.max(label.margin));
+        if margin > 0.0 {
+            let parts = layout.iter().map(|placed| (glyphs.details[placed.glyph as usize].0, placed.pen));
+            let pasted = Pasted { label, placement: label.placement(&extent), frame, margin };
+            pasted.emit(parts, pieces.get_or_insert_default(), canvas)?;
+        } else if frame.is_none() && shaping.is_none() {
+            glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
+        } else {
+            glyphs.emit_for_shader(label, &extent, layout, frame, canvas);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn refresh(&mut self, stamp: u64, generation: u64) {
+        if self.stamp != stamp || self.glyphs.stored.len() > KEPT_GLYPHS {
+            self.layouts.clear();
+            self.pieces = None;
+            self.glyphs = GlyphTable::default();
+        }
+        self.layouts.adapt();
+        self.pieces.iter_mut().for_each(Memo::adapt);
+        (self.stamp, self.generation) = (stamp, generation);
+    }
+}
+
+impl GlyphTable {
+    fn number(&mut self, key: GlyphKey) -> u32 {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.stored.push(Stored { round: u64::MAX, ..Stored::default() });
+            self.details.push((key, None));
+            self.stored.len() as u32 - 1
+        })
+    }
+
+    /// Adds an instance for each glyph, with the slot and flags that `shape` gives it.
+    #[inline(always)]
+    fn emit(
+        &mut self,
+        label: &Label<'_>,
+        extent: &Extent,
+        layout: &[Placed],
+        canvas: &mut Canvas<'_>,
+        shape: impl Fn(&Self, Placed, Stored, &mut Canvas<'_>) -> (u32, Flags),
+    ) {
+        if !canvas.sync() {
+            return;
+        }
+        let (Label { scale, degrees, tint, .. }, placement) = (*label, label.placement(extent));
+        let (round, scale) = (canvas.list.glyphs.round, scale.into());
+        for &placed @ Placed { pen, glyph } in layout {
+            if self.stored[glyph as usize].round != round {
+                self.store(glyph, canvas);
+            }
+            let stored = self.stored[glyph as usize];
+            if !stored.flags.is_empty() {
+                let (shape, flags) = shape(self, placed, stored, canvas);
+                let position = placement.transform_point2(pen).into();
+                let colour = tint.packed() | stored.whiten;
+                canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
+            }
+        }
+    }
+
+    /// Gives each glyph a shape of its own, with the frame and grid that the shader needs.
+    #[inline(never)]
+    fn emit_for_shader(
+        &mut self,
+        label: &Label<'_>,
+        extent: &Extent,
+        layout: &[Placed],
+        frame: Option<Rect>,
+        canvas: &mut Canvas<'_>,
+    ) {
+        // Every glyph is treated as a square as high as a line, so that all get one grid and batch.
+        canvas.on_grid(canvas.shaped_grid(extent.line_height * label.scale), |canvas| {
+            self.emit(label, extent, layout, canvas, |table, Placed { pen, glyph }, _, canvas| {
+                let Some(pinned) = &table.details[glyph as usize].1 else {
+                    unreachable!("only blank glyphs are not pinned")
+                };
+                let shape = pinned.shape_over(pinned.corners(), frame.map(|frame| frame.moved(-pen)));
+                (canvas.list.store_glyph(pinned, &shape), shape.texture.flags)
+            });
+        });
+    }
+
+    /// Gets a glyph onto a page and its shape into the heap. One that fails is blank for this round.
+    #[cold]
+    #[inline(never)]
+    fn store(&mut self, glyph: u32, canvas: &mut Canvas<'_>) {
+        let (fonts, list) = (&canvas.assets.fonts, &mut *canvas.list);
+        let (stored, (key, pinned)) = (&mut self.stored[glyph as usize], &mut self.details[glyph as usize]);
+        *stored = Stored { round: list.glyphs.round, ..Stored::default() };
+        let found = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs);
+        *pinned = found.map_err(|error| list.fail(|| error)).ok().flatten();
+        if let Some(pinned) = pinned {
+            stored.slot = list.store_glyph(pinned, &pinned.shape);
+            stored.flags = pinned.shape.texture.flags;
+            stored.whiten = pinned.whiten();
+        }
+    }
+}
+
+/// A label that is drawn as one picture, since it has a margin.
+struct Pasted<'l> {
+    label: &'l Label<'l>,
+    placement: Affine2,
+    frame: Option<Rect>,
+    margin: f32,
+}
+
+impl Pasted<'_> {
+    #[inline(never)]
+    fn emit(
+        &self,
+        glyphs: impl Iterator<Item = (GlyphKey, Vec2)> + Clone,
+        memo: &mut Memo<(Style, u32), (), Piece>,
+        canvas: &mut Canvas<'_>,
+    ) -> Result<()> {
+        let Self { label, placement, frame, margin } = *self;
+        let (fonts, reach) = (&canvas.assets.fonts, reach_of(margin));
+        let cut = |pieces: &mut _| fonts.cut_into_pieces(glyphs.clone(), reach, pieces);
+        let ((), pieces) = memo.get_or_make((label.style, reach), label.text, cut)?;
+        // Pieces take room on pages, so those out of view are left out, unless a shader might move them into it.
+        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.values.rigid;
+        let view = may_skip.then(|| canvas.visible_rect()).flatten();
+        for piece in pieces {
+            // The pixel of padding around a picture is drawn too.
+            let Some(drawn) = Rect::from(piece.area).grown(margin + 1.0).intersection(piece.tile) else {
+                continue;
+            };
+            let corners = drawn.corners().map(|corner| placement.transform_point2(corner));
+            if view.is_some_and(|view| view.intersection(bounds_of(corners.into_iter())).is_none()) {
+                continue;
+            }
+            // A tint would reach colour glyphs too, so beside those the others get theirs as they are pasted.
+            let ink = if piece.has_own_colours { label.tint.colour().with_alpha(1.0) } else { Colour::WHITE };
+            let paste = || fonts.paste(glyphs.clone(), piece, ink);
+            let key = PictureKey::Piece(piece.id, ink);
+            let Some(pinned) = lock(&fonts.pages).pin_picture(key, &mut canvas.list.glyphs, paste)? else {
+                continue;
+            };
+            let shape = pinned.shape_over(drawn, frame);
+            canvas.on_grid(canvas.shaped_grid(drawn.size() * label.scale), |canvas| {
+                if canvas.sync() {
+                    let instance = Instance {
+                        position: placement.translation.into(),
+                        scale: label.scale.into(),
+                        degrees: label.degrees,
+                        colour: label.tint.packed() | pinned.whiten(),
+                        shape: canvas.list.store_glyph(&pinned, &shape),
+                        record: 0,
+                    };
+                    canvas.emit(instance, shape.texture.flags);
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Label<'_> {
+    /// From its own pixels to the room.
+    #[inline(always)]
+    fn placement(&self, extent: &Extent) -> Affine2 {
+        let Self { mut position, scale, degrees, .. } = *self;
+        // Scaled down, the label's units may be far larger than a pixel.
+        if extent.snaps && scale.abs().min_element() >= 1.0 {
+            position = (position + 0.5).floor();
+        }
+        let along = direction(degrees);
+        Affine2::from_cols(along * scale.x, along.perp() * scale.y, position)
+    }
+}
+
+/// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
+#[inline]
+pub(in crate::canvas) fn direction(degrees: f32) -> Vec2 {
+    if degrees == 0.0 {
+        return Vec2::X;
+    }
+    let quarters = (degrees / 90.0).round();
+    let axis = [Vec2::X, Vec2::NEG_Y, Vec2::NEG_X, Vec2::Y][(quarters as i64 & 3) as usize];
+    axis.rotate(Vec2::from_angle((90.0 * quarters - degrees).to_radians()))
+}
+
+impl Fonts {
+    /// Uses what `list` knows, if it has drawn the label.
+    pub fn measure(&self, label: &Label<'_>, list: &crate::DrawList) -> Result<Vec2> {
+        let cache = list.labels.as_ref().filter(|cache| cache.stamp == self.stamp);
+        let extent = match cache.and_then(|cache| cache.layouts.get(label.style, label.text)) {
+            Some(extent) => extent,
+            None => self.lay_out(&label.style, label.text, |_, _| ())?,
+        };
+        Ok(extent.frame.size() * label.scale.abs())
+    }
+}
+
+impl Canvas<'_> {
+    /// The built-in pixel font. See [`Renderer::default_font`](crate::Renderer::default_font).
+    pub fn default_font(&self) -> crate::assets::Font {
+        self.assets.fonts.built_in
+    }
+
+    /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
+    pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
+        self.assets.fonts.measure(&label, self.list)
+    }
+}

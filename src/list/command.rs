@@ -1,0 +1,193 @@
+//! What a draw list hands to the Vulkan layer.
+
+use crate::shader::abi::{Flags, SAMPLER_BITS, Slot, Switches, slots_of};
+use crate::types::{
+    Blend, BufferId, ColourMask, Cull, DepthTest, PixelRect, Primitive, ProgramId, Sampling, Stencil,
+    TextureId,
+};
+
+/// Marks a texture that is not in the texture table, so that draws with it must bind it. Shaders ignore it.
+pub(crate) const UNLISTED: Flags = Flags::from_bits_retain(1 << 31);
+
+/// How many surfaces one draw can write.
+pub(crate) const MAX_TARGETS: usize = 4;
+
+/// The grid of an ordinary sprite.
+pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
+
+/// The images that a command writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub textures: [TextureId; MAX_TARGETS],
+    pub count: u8,
+    /// Of a cube map.
+    pub face: u8,
+}
+
+impl Target {
+    pub fn of(texture: TextureId) -> Self {
+        Self { textures: [texture; MAX_TARGETS], count: 1, face: 0 }
+    }
+
+    pub fn textures(&self) -> &[TextureId] {
+        &self.textures[..self.count.into()]
+    }
+}
+
+/// Fixed-function state besides blending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Raster {
+    pub colour_mask: ColourMask,
+    pub cull: Cull,
+    pub depth_test: Option<DepthTest>,
+    pub stencil: Option<Stencil>,
+}
+
+impl Default for Raster {
+    fn default() -> Self {
+        Self { colour_mask: ColourMask::RGBA, cull: Cull::None, depth_test: None, stencil: None }
+    }
+}
+
+impl Raster {
+    pub fn needs_depth_buffer(&self) -> bool {
+        self.depth_test.is_some() || self.stencil.is_some()
+    }
+}
+
+/// Everything whose change ends a batch. Textures, uniforms and matrices are not in here: they are data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub program: ProgramId,
+    /// The program's vertex stage puts a sprite's corners where the matrices say.
+    pub rigid: bool,
+    pub blend: Blend,
+    /// Premultiplied texels are read as they are: a pass has asked for that, or the built-in shader would divide
+    /// them by their alpha only to multiply them again.
+    pub verbatim: bool,
+    pub raster: Raster,
+    pub target: Target,
+    pub viewport: PixelRect,
+    /// The pixels that may change, within the target; empty if none.
+    pub clip: PixelRect,
+}
+
+impl Setup {
+    /// How a shader of this interface version converts its reads and writes, and the blend that then remains.
+    pub fn conversions(&self, interface_version: u32) -> (Switches, Blend) {
+        let (blend, mut switches) = (self.blend, Switches::empty());
+        let wants_premultiplied = !(blend.manages_alpha() || blend.multiplies_by_alpha() || blend.replaces());
+        // Version 1 cannot give a colour back its form, nor clamp it before multiplying as the hardware does.
+        let current = interface_version > 1;
+        let premultiplies = blend.manages_alpha() && (current || !blend.multiplies_by_alpha());
+        switches.set(Switches::STRAIGHT_READS, !self.verbatim && (current || !wants_premultiplied));
+        switches.set(Switches::OUTPUT_LIKE_TEXTURE, !self.verbatim && wants_premultiplied);
+        switches.set(Switches::PREMULTIPLY_OUTPUT, premultiplies);
+        switches.set(Switches::FINITE_OUTPUT, blend.manages_alpha() && !blend.replaces());
+        (switches, if premultiplies { blend.for_premultiplied() } else { blend })
+    }
+}
+
+/// Where vertices are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VertexSource {
+    /// In the list's vertex bytes, from this offset.
+    List(u32),
+    Frozen(BufferId),
+}
+
+/// Vertices, then any 32-bit indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MeshRange {
+    pub source: VertexSource,
+    pub primitive: Primitive,
+    pub vertices: u32,
+    pub indices: Option<u32>,
+}
+
+/// What a batch draws. `shape` and `record` are slots from the batch's `heap`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Geometry {
+    /// Instances of the list, or of the mapped buffer if they were spilled.
+    Sprites { first: u32, count: u32, grid: u32, spilled: bool },
+    /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
+    Pass { instance: u32, compute: bool },
+    /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
+    /// [`UNLISTED`], they all have the texture of `shape`.
+    Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },
+    /// `format` indexes the list's vertex formats.
+    Mesh { range: MeshRange, format: u32, shape: u32, record: u32 },
+}
+
+/// Draws that share a [`Setup`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Batch {
+    /// Indexes the list's setups.
+    pub setup: u32,
+    /// Where its part of the heap starts: not 0 if it was recorded in another list.
+    pub heap: u32,
+    /// The union of the flags of its shapes and records.
+    pub seen: Flags,
+    pub geometry: Geometry,
+}
+
+impl Batch {
+    /// Whether every texture read can be a bare instruction.
+    pub fn is_plain(&self, setup: &Setup) -> bool {
+        let has = |flags| self.seen.intersects(flags);
+        // The first samplers are those of the nearest filter, one for each wrap mode.
+        let filters = self.seen.bits() & SAMPLER_BITS >= Sampling::WRAPS;
+        !(has(Flags::NEVER_PLAIN)
+            || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR | Flags::WIDE_READS)
+            || has(Flags::FRINGES) && filters
+            || has(Flags::PREMULTIPLIED) && (!setup.verbatim || has(Flags::STRAIGHT)))
+    }
+}
+
+/// Fills the `clip` of a setup.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Clear {
+    pub setup: u32,
+    pub colour: Option<[f32; 4]>,
+    /// Bit `n` asks for the colour to be premultiplied for target `n`.
+    pub premultiply: u8,
+    pub depth: Option<f32>,
+    pub stencil: Option<u8>,
+}
+
+/// Each names its own target, so commands can be reordered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Command {
+    Draw(Batch),
+    Clear(Clear),
+    /// Rebuilds a texture's smaller levels from its largest.
+    Mipmaps(TextureId),
+    /// Opens the timed pass whose name has this index in the list.
+    BeginTimer(u32),
+    EndTimer,
+}
+
+impl Command {
+    /// As it is once its list's heap, instances and setups have been appended to another's, at these places.
+    #[inline]
+    pub fn shifted(mut self, heap: u32, instances: u32, setups: u32) -> Self {
+        match &mut self {
+            Self::Draw(batch) => {
+                batch.setup += setups;
+                batch.heap += heap;
+                if let Some((first, _)) = batch.geometry.instances() {
+                    *first += instances;
+                }
+            }
+            Self::Clear(clear) => clear.setup += setups,
+            Self::Mipmaps(_) | Self::BeginTimer(_) | Self::EndTimer => {}
+        }
+        self
+    }
+}
+
+/// What the heap holds at a slot.
+#[inline]
+pub(crate) fn read_slots<T: bytemuck::Pod>(heap: &[Slot], slot: u32) -> &T {
+    bytemuck::from_bytes(bytemuck::cast_slice(&heap[slot as usize..][..slots_of::<T>() as usize]))
+}

@@ -1,0 +1,178 @@
+//! Joins batches that other batches came between, where no pixel can tell.
+//!
+//! Changing pipeline costs a driver far more than a sprite does. A draw may move ahead of earlier ones
+//! that it does not overlap, so interleaved shaders and blend modes gather into a few long batches. That
+//! takes knowing where a draw lands, so only draws whose vertex shader provably moves nothing take part;
+//! everything else stays in place, and nothing moves across it.
+
+use glam::{Affine2, Mat4, UVec2, Vec2, Vec4Swizzles};
+
+use super::{Batch, Command, Geometry, ONE_CELL, Setup, read_slots};
+use crate::canvas::DrawList;
+use crate::shader::abi::{Environment, Flags, Header, Instance, QuadShape, RectShape};
+use crate::types::Rect;
+
+/// Fewer commands than this are cheaper to draw than to regroup.
+const MIN_COMMANDS: usize = 16;
+/// A batch with more instances, or covering more cells, has paid for its draw call.
+const MAX_INSTANCES: u32 = 32;
+const MAX_CELLS: u32 = 2048;
+/// The viewport is cut into cells of about this many pixels, up to `SIDE` of them a side.
+const CELL_PIXELS: u32 = 12;
+const SIDE: usize = 128;
+/// In cells: more than rounding can move an edge.
+const SLACK: f32 = 1.0 / 128.0;
+/// Draws are sorted by rank. Each setup has every `LANES`th rank, so equal ranks are equal setups.
+const LANES: u32 = 64;
+
+#[derive(Default)]
+pub(crate) struct Regrouper {
+    /// The highest rank that has touched each cell.
+    cells: Vec<[u32; SIDE]>,
+    /// The cells of the batch in hand: first and last, inclusive.
+    areas: Vec<(UVec2, UVec2)>,
+    /// From the room to cells, for the environment at this slot; `None` under perspective.
+    transform: Option<(u32, Option<Affine2>)>,
+    /// Of the cells of the current viewport.
+    last_cell: Vec2,
+}
+
+impl DrawList {
+    /// Regroups the commands from `first` on.
+    pub(crate) fn regroup_from(&mut self, first: usize) {
+        if self.commands.len() < first + MIN_COMMANDS {
+            return;
+        }
+        let (mut regrouper, mut keys) = (std::mem::take(&mut self.regrouper), self.sorter.take_keys());
+        regrouper.cells.clear();
+        regrouper.cells.resize(SIDE, [0; SIDE]);
+
+        // Nothing may rank below `floor`, which is the rank of the last command that cannot move.
+        let (mut floor, mut highest, mut moved) = (0, 0, false);
+        let mut place: Option<&Setup> = None;
+        for (index, command) in self.commands[first..].iter().enumerate() {
+            let mut rank = None;
+            if let Command::Draw(batch) = command {
+                let setup = &self.setups[batch.setup as usize];
+                if place.is_none_or(|place| (place.target, place.viewport) != (setup.target, setup.viewport))
+                {
+                    regrouper.aim_at(setup.viewport.size);
+                    floor = highest;
+                }
+                place = Some(setup);
+                if setup.rigid && regrouper.find_areas(self, batch).is_some() {
+                    rank = Some(regrouper.claim_areas(floor, batch.setup));
+                }
+            }
+            moved |= rank.is_some_and(|rank| rank < highest);
+            floor = if rank.is_some() { floor } else { highest };
+            let rank = rank.unwrap_or(highest);
+            highest = highest.max(rank);
+            keys.push(u64::from(rank) << 32 | index as u64);
+        }
+        self.regrouper = regrouper;
+        self.sorter.return_keys(keys);
+        if moved {
+            self.sort_from(first);
+        }
+    }
+}
+
+impl Regrouper {
+    fn aim_at(&mut self, viewport: UVec2) {
+        self.last_cell =
+            ((viewport / CELL_PIXELS).clamp(UVec2::ONE, UVec2::splat(SIDE as u32)) - 1).as_vec2();
+        self.transform = None;
+    }
+
+    /// Fills `areas`; `None` if the batch cannot move.
+    fn find_areas(&mut self, list: &DrawList, batch: &Batch) -> Option<()> {
+        let Geometry::Sprites { first, count: count @ ..=MAX_INSTANCES, grid: ONE_CELL, spilled: false } =
+            batch.geometry
+        else {
+            return None;
+        };
+        self.areas.clear();
+        let mut total = 0;
+        for instance in &list.instances[first as usize..][..count as usize] {
+            let environment =
+                batch.heap + read_slots::<Header>(&list.heap, batch.heap + instance.record).environment;
+            let to_cells = match self.transform {
+                Some((known, transform)) if known == environment => transform,
+                _ => {
+                    self.transform.insert((environment, self.to_cells(read_slots(&list.heap, environment)))).1
+                }
+            }?;
+            let (centre, reach) = bounds(instance, list.extent_of(batch.heap + instance.shape));
+            // Far from the origin, this sum rounds coarsely.
+            let slack = SLACK + to_cells.translation.abs() * (4.0 * f32::EPSILON);
+            let (centre, reach) = (to_cells.transform_point2(centre), to_cells.matrix2.abs() * reach + slack);
+            if !(centre + reach).is_finite() {
+                return None;
+            }
+            let [min, max] =
+                [centre - reach, centre + reach].map(|corner| corner.min(self.last_cell).as_uvec2());
+            total += (max - min + 1).element_product();
+            self.areas.push((min, max));
+        }
+        (total <= MAX_CELLS).then_some(())
+    }
+
+    fn to_cells(&self, environment: &Environment) -> Option<Affine2> {
+        let matrix = Mat4::from_cols_array(&environment.matrices[4]);
+        let flat = matrix.row(3) == glam::Vec4::W && matrix.z_axis.xy() == Vec2::ZERO;
+        let half = (self.last_cell + 1.0) / 2.0;
+        flat.then(|| {
+            Affine2::from_cols(
+                matrix.x_axis.xy() * half,
+                matrix.y_axis.xy() * half,
+                (matrix.w_axis.xy() + 1.0) * half,
+            )
+        })
+    }
+
+    /// The lowest rank of a setup's lane that is not below anything under `areas`, which then have it.
+    fn claim_areas(&mut self, floor: u32, setup: u32) -> u32 {
+        let mut least = floor;
+        for &(min, max) in &self.areas {
+            for row in &self.cells[min.y as usize..=max.y as usize] {
+                least =
+                    row[min.x as usize..=max.x as usize].iter().fold(least, |least, &rank| least.max(rank));
+            }
+        }
+        let rank = least + setup.wrapping_sub(least) % LANES;
+        for &(min, max) in &self.areas {
+            for row in &mut self.cells[min.y as usize..=max.y as usize] {
+                row[min.x as usize..=max.x as usize].fill(rank);
+            }
+        }
+        rank
+    }
+}
+
+impl DrawList {
+    /// The rectangle around a shape, before its instance places it.
+    pub(crate) fn extent_of(&self, shape: u32) -> Rect {
+        let rect: &RectShape = read_slots(&self.heap, shape);
+        if rect.texture.flags.contains(Flags::QUAD) {
+            let QuadShape { x, y, .. } = *read_slots(&self.heap, shape);
+            let (x, y) = (glam::Vec4::from(x), glam::Vec4::from(y));
+            return Rect {
+                min: Vec2::new(x.min_element(), y.min_element()),
+                max: Vec2::new(x.max_element(), y.max_element()),
+            };
+        }
+        Rect::of_edges(rect.corners)
+    }
+}
+
+/// The centre and half the size of a box around an instance. A rotated one gets the box of any rotation.
+fn bounds(instance: &Instance, extent: Rect) -> (Vec2, Vec2) {
+    let (position, scale) = (Vec2::from(instance.position), Vec2::from(instance.scale));
+    let (centre, reach) = (extent.centre() * scale, (extent.size() * scale).abs() / 2.0);
+    if instance.degrees == 0.0 {
+        (position + centre, reach)
+    } else {
+        (position, Vec2::splat((centre.abs() + reach).length()))
+    }
+}

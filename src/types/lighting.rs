@@ -1,0 +1,73 @@
+//! The state behind GameMaker's `DoFog` and `DoLighting`.
+
+use glam::{Vec3, Vec4};
+
+use super::Colour;
+use crate::shader::abi::LightTable;
+
+/// Fog, for the built-in shader and those that call `DoFog`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fog {
+    /// What things fade to.
+    pub colour: Colour,
+    /// The distance from the eye where it begins. The default camera's eye is 16,000 from depth 0.
+    pub start: f32,
+    /// The distance where it is complete.
+    pub end: f32,
+}
+
+/// One light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Light {
+    /// Light from far away.
+    Directional {
+        /// The way that it travels.
+        direction: Vec3,
+        /// Its colour.
+        colour: Colour,
+    },
+    /// Light from a place in the world.
+    Point {
+        /// Where it is.
+        position: Vec3,
+        /// How far it reaches.
+        range: f32,
+        /// Its colour.
+        colour: Colour,
+    },
+}
+
+/// Lights, for shaders that call `DoLighting` or read `gm_Lights_*`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lighting {
+    /// `gm_AmbientColour`
+    pub ambient: Colour,
+    /// The lights that are on.
+    pub lights: [Option<Light>; 8],
+}
+
+impl Lighting {
+    /// No lights yet, over this ambient colour.
+    pub const fn new(ambient: Colour) -> Self {
+        Self { ambient, lights: [None; 8] }
+    }
+
+    pub(crate) fn table(&self) -> LightTable {
+        let mut table = LightTable::default();
+        for (index, light) in self.lights.iter().enumerate() {
+            let colour = match *light {
+                None => continue,
+                Some(Light::Directional { direction, colour }) => {
+                    table.direction[index] = (-direction.normalize_or_zero()).extend(1.0).into();
+                    colour
+                }
+                Some(Light::Point { position, range, colour }) => {
+                    table.position_range[index] = position.extend(range).into();
+                    colour
+                }
+            };
+            table.colour[index] = Vec4::from(colour).with_w(1.0).into();
+        }
+        table
+    }
+}

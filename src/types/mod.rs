@@ -1,0 +1,33 @@
+//! Plain values: colours, rectangles, blend modes, formats.
+
+mod blend;
+mod camera;
+mod checkpoints;
+mod colour;
+mod contents;
+mod format;
+mod ids;
+mod inputs;
+mod lighting;
+mod raster;
+mod rect;
+mod sampling;
+mod slack;
+mod tint;
+mod vertex;
+
+pub use blend::{Blend, BlendFn, Equation, Factor};
+pub use camera::Camera;
+pub(crate) use checkpoints::Checkpoints;
+pub use colour::Colour;
+pub(crate) use contents::Contents;
+pub use format::{Format, Pixels};
+pub(crate) use ids::{BufferId, ProgramId, TextureId};
+pub use inputs::{Inputs, Mouse};
+pub use lighting::{Fog, Light, Lighting};
+pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
+pub use rect::{PixelRect, Rect};
+pub use sampling::{Filter, Sampling, Wrap};
+pub(crate) use slack::Slack;
+pub(crate) use tint::{Tint, tint_options};
+pub use vertex::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder};

@@ -1,0 +1,119 @@
+//! The fixed-function tests and masks that a draw passes through.
+
+/// A comparison of the incoming value, on the left, with the stored one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Compare {
+    Never,
+    Less,
+    Equal,
+    LessEqual,
+    Greater,
+    NotEqual,
+    GreaterEqual,
+    Always,
+}
+
+/// The depth test. A surface gets its depth buffer when a draw first needs one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthTest {
+    /// When a pixel passes.
+    pub compare: Compare,
+    /// Whether a pixel that passes stores its depth.
+    pub write: bool,
+}
+
+impl Default for DepthTest {
+    fn default() -> Self {
+        Self { compare: Compare::LessEqual, write: true }
+    }
+}
+
+/// What becomes of the stored stencil value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum StencilOp {
+    Keep,
+    Zero,
+    Replace,
+    Increment,
+    Decrement,
+    Invert,
+    IncrementWrap,
+    DecrementWrap,
+}
+
+/// The stencil test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stencil {
+    /// Compares `reference` with the stored value, both under `read_mask`.
+    pub compare: Compare,
+    /// What is compared, and what [`StencilOp::Replace`] stores.
+    pub reference: u8,
+    /// The bits that are compared.
+    pub read_mask: u8,
+    /// The bits that may change.
+    pub write_mask: u8,
+    /// When the stencil test fails.
+    pub fail: StencilOp,
+    /// When it passes and the depth test fails.
+    pub depth_fail: StencilOp,
+    /// When both pass.
+    pub pass: StencilOp,
+}
+
+impl Stencil {
+    /// Stores `value` wherever a pixel is drawn.
+    pub fn write(value: u8) -> Self {
+        Self { reference: value, pass: StencilOp::Replace, ..Self::default() }
+    }
+
+    /// Draws only where `value` is stored.
+    pub fn equal(value: u8) -> Self {
+        Self { reference: value, compare: Compare::Equal, ..Self::default() }
+    }
+}
+
+impl Default for Stencil {
+    fn default() -> Self {
+        let keep = StencilOp::Keep;
+        Self {
+            compare: Compare::Always,
+            reference: 0,
+            read_mask: u8::MAX,
+            write_mask: u8::MAX,
+            fail: keep,
+            depth_fail: keep,
+            pass: keep,
+        }
+    }
+}
+
+/// The winding, as seen on screen, of the triangles that are left out. Sprites are clockwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Cull {
+    #[default]
+    None,
+    Clockwise,
+    CounterClockwise,
+}
+
+bitflags::bitflags! {
+    /// The channels that draws write.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct ColourMask: u8 {
+        /// Red.
+        const R = 1;
+        /// Green.
+        const G = 2;
+        /// Blue.
+        const B = 4;
+        /// Alpha.
+        const A = 8;
+        /// All but alpha.
+        const RGB = 7;
+        /// All four.
+        const RGBA = 15;
+    }
+}

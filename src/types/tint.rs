@@ -1,0 +1,57 @@
+//! The colour of a draw, which `tinted` and `alpha` build in either order.
+
+use super::Colour;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tint {
+    /// Packed, so that the compiler moves it whole rather than byte by byte.
+    packed: u32,
+    /// Whether `alpha` gave the opacity, which a later `tinted` then leaves alone.
+    has_opacity: bool,
+}
+
+impl Tint {
+    pub const WHITE: Self = Self { packed: u32::MAX, has_opacity: false };
+
+    #[inline(always)]
+    pub fn tinted(self, colour: Colour) -> Self {
+        let a = if self.has_opacity { self.colour().a } else { colour.a };
+        Self { packed: Colour { a, ..colour }.packed(), ..self }
+    }
+
+    #[inline(always)]
+    pub fn alpha(self, alpha: f32) -> Self {
+        Self { packed: self.colour().with_alpha(alpha).packed(), has_opacity: true }
+    }
+
+    #[inline(always)]
+    pub fn colour(self) -> Colour {
+        self.packed.to_le_bytes().into()
+    }
+
+    #[inline(always)]
+    pub fn packed(self) -> u32 {
+        self.packed
+    }
+}
+
+/// Defines `tinted` and `alpha` for a drawable that has a `tint` field.
+macro_rules! tint_options {
+    () => {
+        /// Multiplied by this colour, in place of any earlier tint. Its alpha is the opacity, unless
+        /// [`alpha`](Self::alpha) gives one.
+        #[inline(always)]
+        pub fn tinted(mut self, colour: $crate::Colour) -> Self {
+            self.tint = self.tint.tinted(colour);
+            self
+        }
+
+        /// At an opacity from 0 to 1, in place of the tint's, whichever of the two comes first.
+        #[inline(always)]
+        pub fn alpha(mut self, alpha: f32) -> Self {
+            self.tint = self.tint.alpha(alpha);
+            self
+        }
+    };
+}
+pub(crate) use tint_options;
