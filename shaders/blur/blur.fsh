@@ -26,5 +26,5 @@ void main() {
             total += weight;
         }
     }
-    gl_FragColor = vec4(sum.rgb / max(sum.a, 1e-6), sum.a / max(total, 1e-12)) * v_vColour;
+    gl_FragColor = vec4(sum.rgb / max(sum.a, 1e-12), sum.a / max(total, 1e-12)) * v_vColour;
 }

@@ -16,7 +16,11 @@ pub(crate) struct Sampled<'a> {
 impl<'a> Sampled<'a> {
     #[inline]
     pub fn new(info: &'a SpriteInfo, contents: Contents) -> Self {
-        Self { info, flags: info.flags | contents.flags() }
+        let mut flags = info.flags | contents.flags();
+        if contents >= Contents::Lit && info.follows_draws() && info.format.is_float() {
+            flags |= Flags::EXCESS_ALPHA;
+        }
+        Self { info, flags }
     }
 
     /// The texture value in which `frame` is the picture and `bounds` its stored texels, both in the frame's pixels.

@@ -11,7 +11,7 @@ use crate::assets::{Placement, Sampled, Sprite};
 use crate::list::{Batch, Command, Geometry, LONG_BATCH, Raster, Setup, Target};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Environment, Flags, Header, Instance, View};
-use crate::types::{PixelRect, ProgramId};
+use crate::types::{Contents, PixelRect, ProgramId};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
 const SHORT_RECORD: usize = 4;
@@ -86,7 +86,10 @@ impl<'a> Canvas<'a> {
         if self.list.sampled.last() != Some(&(sprite, info.texture)) {
             self.list.sampled.push((sprite, info.texture));
         }
-        Some(Sampled::new(info, self.list.contents.of(sprite, info)))
+        // Another fork may draw on a surface before this one's draws run, so a fork is ready for paint and light alike.
+        let least =
+            if self.list.fork.is_some() && info.follows_draws() { Contents::Lit } else { Contents::Blank };
+        Some(Sampled::new(info, self.list.contents.of(sprite, info).max(least)))
     }
 
     #[inline(never)]

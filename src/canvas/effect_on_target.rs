@@ -16,7 +16,7 @@ impl DrawList {
             return self.note_copy(batch);
         }
         let lit = batch.seen.contains(Flags::ADDED_LIGHT);
-        self.contents.change(|contents| contents.blended(blend, mask, lit));
+        self.contents.change(|contents, float| contents.blended(blend, mask, lit, float));
     }
 
     /// A copy brings the contents of its source, so cutting a hole or pasting a picture spoils nothing around it.
@@ -26,11 +26,14 @@ impl DrawList {
             && !batch.seen.contains(Flags::ALPHA_TEST)
             && self.writes_all(&self.setups[batch.setup as usize]);
         let copied = self.copied_contents(batch).unwrap_or(Contents::AsStored);
-        self.contents.change(|contents| if whole { copied } else { contents.patched_with(copied) });
+        self.contents.change(|contents, _| if whole { copied } else { contents.patched_with(copied) });
     }
 
     /// `None` if the bytes that a batch copies may not be premultiplied colour.
     fn copied_contents(&self, batch: &Batch) -> Option<Contents> {
+        if batch.seen.contains(Flags::MIXED) {
+            return Some(Contents::Mixed);
+        }
         if batch.seen.contains(Flags::STRAIGHT) || self.overflowed {
             return None;
         }
@@ -43,7 +46,11 @@ impl DrawList {
         };
         let mut geometry = batch.geometry;
         let (&mut first, count) = geometry.instances()?;
-        for &Instance { colour, record, .. } in &self.instances[first as usize..][..count as usize] {
+        let instances = &self.instances[first as usize..][..count as usize];
+        if instances.iter().all(|instance| instance.colour == 0) {
+            return Some(Contents::Blank);
+        }
+        for &Instance { colour, record, .. } in instances {
             let tint = read_slots::<Header>(&self.heap, record).tint;
             match (colour, colour & tint) {
                 (0, _) => copied = copied.max(Contents::Premultiplied),
@@ -58,9 +65,12 @@ impl DrawList {
     pub(super) fn note_clear(&mut self, setup: &Setup, colour: Vec4) -> u8 {
         let filled = Contents::of_clear(colour, setup.blend);
         let whole = self.writes_all(&Setup { raster: Default::default(), ..*setup });
-        self.contents.change(|contents| if whole { filled } else { contents.patched_with(filled) });
+        self.contents.change(|contents, _| if whole { filled } else { contents.patched_with(filled) });
         (self.contents.targets().iter().enumerate())
-            .filter(|(_, target)| setup.blend.manages_alpha() && target.contents.is_premultiplied())
+            .filter(|(_, target)| {
+                setup.blend.manages_alpha()
+                    && !matches!(target.contents, Contents::Straight | Contents::AsStored)
+            })
             .fold(0, |bits, (index, _)| bits | 1 << index)
     }
 

@@ -14,6 +14,7 @@ pub(super) struct TargetSurface {
     before: Contents,
     /// Its contents never change: it is data, or a host's image.
     fixed: bool,
+    float: bool,
     mipmaps: Option<TextureId>,
     /// It has been drawn on since its mipmaps were built.
     changed: bool,
@@ -79,12 +80,13 @@ impl SurfaceContents {
 
     pub(super) fn add_target(&mut self, sprite: Sprite, info: &SpriteInfo) {
         let (contents, mipmaps) = (self.of(sprite, info), info.mipmaps.then_some(info.texture));
-        let fixed = !info.follows_draws();
+        let (fixed, float) = (!info.follows_draws(), info.format.is_float());
         self.targets.push(TargetSurface {
             sprite,
             contents,
             before: contents,
             fixed,
+            float,
             mipmaps,
             changed: false,
         });
@@ -94,12 +96,13 @@ impl SurfaceContents {
         &self.targets
     }
 
-    /// Notes a draw or a clear on the current targets.
+    /// Notes a draw or a clear on the current targets. `change` is told whether each has floats.
     #[inline]
-    pub(super) fn change(&mut self, change: impl Fn(Contents) -> Contents) {
+    pub(super) fn change(&mut self, change: impl Fn(Contents, bool) -> Contents) {
         for target in &mut self.targets {
             target.changed = true;
-            target.contents = if target.fixed { target.contents } else { change(target.contents) };
+            target.contents =
+                if target.fixed { target.contents } else { change(target.contents, target.float) };
         }
     }
 
@@ -128,7 +131,7 @@ impl SurfaceContents {
 
     /// Takes over what a forked list did.
     pub(super) fn absorb(&mut self, fork: &Self) {
-        self.change(|contents| contents);
+        self.change(|contents, _| contents);
         for &change in &fork.listed {
             if let Some(target) = self.targets.iter_mut().find(|target| target.sprite == change.sprite) {
                 change.apply(&mut target.contents);

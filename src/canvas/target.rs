@@ -9,7 +9,7 @@ use crate::assets::{Assets, Sprite, Surface};
 use crate::error::ensure;
 use crate::list::{Clear, Command, Geometry, MAX_TARGETS, Target};
 use crate::shader::TextureKind;
-use crate::shader::abi::{Flags, Instance, RectShape};
+use crate::shader::abi::{Flags, Instance, RectShape, Switches};
 use crate::types::{Camera, Contents, PixelRect, Rect};
 
 /// The handles of the current targets.
@@ -80,6 +80,7 @@ pub(crate) struct View {
 pub(crate) struct PassOptions {
     /// Added to the record's.
     pub flags: Flags,
+    pub switches: Switches,
     /// The caller has shown that a dispatch gives the same pixels. It is used if the target can be a storage image.
     pub compute: bool,
 }
@@ -213,7 +214,7 @@ impl Canvas<'_> {
     /// Says what the targets now hold, where the caller knows more than the draws tell.
     pub(crate) fn declare_contents(&mut self, contents: Contents) {
         self.list.close_batch();
-        self.list.contents.change(|_| contents);
+        self.list.contents.change(|_, _| contents);
     }
 
     pub(crate) fn cover_with(&mut self, source: Sprite, options: PassOptions) {
@@ -241,7 +242,7 @@ impl Canvas<'_> {
                 record,
                 ..Instance::default()
             });
-            Geometry::Pass { instance, compute: options.compute }
+            Geometry::Pass { instance, compute: options.compute, switches: options.switches }
         });
         self.set_camera(camera);
         self.set_world(world);

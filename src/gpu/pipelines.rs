@@ -196,12 +196,12 @@ impl Resources {
     }
 
     /// Makes the pipelines of a full-screen pass alone, as a dispatch or as a draw.
-    pub fn prepare_pass(&mut self, setup: &Setup, compute: bool) -> Result<()> {
+    pub fn prepare_pass(&mut self, setup: &Setup, switches: Switches, compute: bool) -> Result<()> {
         let variant = if compute { Variant::Compute } else { Variant::BoundSprites };
         for plain in [Switches::PLAIN, Switches::empty()] {
             self.pipeline(
                 setup,
-                Kind { variant, switches: Switches::STEADY | Switches::PASS | plain },
+                Kind { variant, switches: switches | Switches::STEADY | Switches::PASS | plain },
                 None,
             )?;
         }

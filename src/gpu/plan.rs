@@ -338,6 +338,9 @@ impl Planner<'_> {
             _ if batch.seen.contains(UNLISTED) => (Variant::BoundSprites, Switches::empty()),
             _ => (self.resources.usual_variant(program), Switches::empty()),
         };
+        if let Geometry::Pass { switches: own, .. } = batch.geometry {
+            switches |= own;
+        }
         switches.set(Switches::PLAIN, batch.is_plain(setup));
         Kind { variant, switches }
     }

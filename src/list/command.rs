@@ -111,7 +111,7 @@ pub(crate) enum Geometry {
     /// Instances of the list, or of the mapped buffer if they were spilled.
     Sprites { first: u32, count: u32, grid: u32, spilled: bool },
     /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
-    Pass { instance: u32, compute: bool },
+    Pass { instance: u32, compute: bool, switches: Switches },
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
     /// [`UNLISTED`], they all have the texture of `shape`.
     Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },

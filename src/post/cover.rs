@@ -10,7 +10,7 @@ use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{PassOptions, ShadertoyAlpha, State};
 use crate::list::Target;
 use crate::renderer::Renderer;
-use crate::shader::abi::Flags;
+use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
 use crate::types::{Blend, Contents, Filter, Inputs, Sampling};
 
@@ -96,17 +96,18 @@ impl Renderer {
             premultiplied_reads: premultiplied,
             ..State::default()
         };
+        let mut switches = Switches::empty();
+        switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
+        switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
         if job == Job::Prepare {
             let setup = state.setup(shader.id, Target::of(info.texture), info.size);
-            self.gpu.resources.prepare_pass(&setup, verdict.is_ok())?;
+            self.gpu.resources.prepare_pass(&setup, switches, verdict.is_ok())?;
             return Ok(verdict);
         }
 
         let mut flags = Flags::PER_PIXEL;
         flags.set(Flags::BOTTOM_UP, cover.bottom_up);
-        flags.set(Flags::PREMULTIPLIED_RESULT, premultiplied && !as_written);
-        flags.set(Flags::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
-        let options = PassOptions { flags, compute: verdict.is_ok() };
+        let options = PassOptions { flags, switches, compute: verdict.is_ok() };
         let background = cover.background.filter(|_| !writes_every_pixel(&shader.program));
         let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };
 

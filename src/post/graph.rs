@@ -79,7 +79,8 @@ impl Graph {
     /// Between passes, results stay as they were written, so a pass can hand data to the next in any channel. They
     /// are premultiplied only where a translucent picture would suffer: under a filter, or with added light.
     pub fn choose_contents(&mut self, source: Contents) -> Contents {
-        if source == Contents::AsStored {
+        if source.is_as_stored() {
+            self.nodes.iter_mut().for_each(|node| node.contents = source);
             return source;
         }
         let Self { nodes, samplers, .. } = self;

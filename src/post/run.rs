@@ -143,7 +143,7 @@ impl Run<'_> {
             target,
             alpha: alpha_of(nodes).unwrap_or(ShadertoyAlpha::Opaque),
             form: Form {
-                premultiplied: premultiplied && self.delivered != Contents::AsStored,
+                premultiplied: premultiplied && !self.delivered.is_as_stored(),
                 between: (nodes.len() > 1).then_some(nodes[0].contents),
                 result: nodes[nodes.len() - 1].contents,
             },

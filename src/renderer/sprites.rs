@@ -251,7 +251,7 @@ impl Renderer {
     ) {
         let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return };
         let prepare = |texels: &mut [[u8; 4]]| match info.contents {
-            Contents::Premultiplied | Contents::Lit => premultiply(texels),
+            Contents::Premultiplied | Contents::Lit | Contents::Mixed => premultiply(texels),
             Contents::Straight if texels.iter().any(|texel| texel[3] == 0) => bleed(texels, size),
             _ => {}
         };
@@ -312,7 +312,7 @@ impl Renderer {
         let name = options.name.as_deref().unwrap_or("sprite");
         let mut info = self.place_sprite(name, area.size, PixelRect::of_size(area.size), &options, true)?;
         self.finish_canvas();
-        info.contents = self.contents_of(surface.sprite())?.max(Contents::Premultiplied);
+        info.contents = self.contents_of(surface.sprite())?.copied();
 
         // The canvas wants a surface, so the sprite's texture is one for a moment.
         let page = Surface(self.assets.sprites.insert(SpriteInfo {

@@ -186,6 +186,7 @@ impl Renderer {
         let covers = PixelRect { position, size: area.size }.intersection(all) == Some(all);
         self.copy(from.sprite(), area, to, position)?;
         self.note_patch(to.sprite(), covers, self.contents_of(from.sprite())?);
+        self.note_patch(to.sprite(), true, self.contents_of(to.sprite())?.copied());
         Ok(())
     }
 

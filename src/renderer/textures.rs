@@ -3,7 +3,7 @@
 use glam::{UVec2, UVec3};
 
 use super::Renderer;
-use crate::assets::{Placement, Sprite, SpriteInfo};
+use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
 use crate::error::ensure;
 use crate::gpu::{Order, TextureDesc, Transfer, vulkan_format};
 use crate::shader::TextureKind;
@@ -59,8 +59,8 @@ impl Renderer {
         Ok(self.assets.sprites.insert(info))
     }
 
-    /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws.
-    /// It can be called every frame, as for video.
+    /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws. Those of a
+    /// sprite have straight alpha. It can be called every frame, as for video.
     pub fn write_texture(&mut self, texture: impl Into<Sprite>, area: PixelRect, bytes: &[u8]) -> Result<()> {
         let texture = texture.into();
         let info = self.begin_write(texture, area)?;
@@ -71,11 +71,20 @@ impl Renderer {
         );
         info.format.check_bytes(&info.name, area.size.extend(1), bytes)?;
         let order = self.finish_canvas();
-        self.upload_raw(&info, area.moved(info.offset), order, bytes);
         if info.surface.is_some() {
-            self.note_patch(texture, false, Contents::Premultiplied);
+            self.note_patch(texture, false, self.contents_of(texture)?.copied());
         } else {
             self.assets.sprites[texture].allow_translucency(true);
+        }
+        let area = area.moved(info.offset);
+        if self.assets.sprites[texture].flags.contains(Flags::STRAIGHT) {
+            self.upload(&info, area, order, |staged| {
+                let start = staged.len();
+                staged.extend_from_slice(bytes);
+                premultiply(staged[start..].as_chunks_mut().0);
+            });
+        } else {
+            self.upload_raw(&info, area, order, bytes);
         }
         Ok(())
     }

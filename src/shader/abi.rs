@@ -77,8 +77,12 @@ bitflags! {
         const CLAMP_DROPS_NAN = 1 << 7;
         /// Colour outputs are multiplied by their alpha if the draw's own texture holds colour in that form.
         const OUTPUT_LIKE_TEXTURE = 1 << 8;
-        /// NaN becomes 0 and infinity finite, since blending would never get rid of them.
+        /// NaN becomes 0 and infinity 1, since blending would never get rid of them.
         const FINITE_OUTPUT = 1 << 9;
+        /// The shader of a pass, or the first of several that were merged, writes premultiplied colour.
+        const PREMULTIPLIED_RESULT = 1 << 10;
+        /// The surfaces that merged passes stand for would hold premultiplied colour.
+        const PREMULTIPLIED_STAGES = 1 << 11;
         /// The driver compiles large arrays of constants slowly, and a chain of selections quickly.
         const SELECT_FROM_TABLES = 1 << 12;
     }
@@ -138,10 +142,10 @@ bitflags! {
         const PER_PIXEL = 1 << 23;
         /// Multisampling or the anisotropic filter can take a read farther than the border around a sprite on its page.
         const WIDE_READS = 1 << 24;
-        /// Passes only: the shader, or the first of several that were merged, writes premultiplied colour.
-        const PREMULTIPLIED_RESULT = 1 << 25;
-        /// Merged passes only: the surfaces that they stand for would hold premultiplied colour.
-        const PREMULTIPLIED_STAGES = 1 << 26;
+        /// Texels are read as they are stored, but their colour has been multiplied by their alpha already.
+        const MIXED = 1 << 25;
+        /// Exact blending may have taken a float's alpha past 1, which would keep it from fading.
+        const EXCESS_ALPHA = 1 << 26;
         /// The picture has straight alpha. With `PREMULTIPLIED`, it is stored in that form only so that it filters well.
         const STRAIGHT = 1 << 27;
         /// With `PREMULTIPLIED`: colour beyond alpha is light that was added, and hides nothing.
@@ -159,8 +163,8 @@ bitflags! {
             | Self::CLIP.bits()
             | Self::PART.bits()
             | Self::LINEAR_LIGHT.bits()
-            | Self::PREMULTIPLIED_RESULT.bits()
-            | Self::PREMULTIPLIED_STAGES.bits()
+            | Self::MIXED.bits()
+            | Self::EXCESS_ALPHA.bits()
             | Self::NOT_PLAIN.bits();
         const _ = SAMPLER_BITS;
     }

@@ -167,6 +167,12 @@ impl Blend {
         Self { colour: BlendFn { source, ..self.colour }, handling, ..self }
     }
 
+    /// Whether its factors paint over as [`Blend::NORMAL`] or [`Blend::PREMULTIPLIED`] does.
+    pub(crate) fn leaves_premultiplied(self) -> bool {
+        let over = Self::PREMULTIPLIED.colour;
+        (self.for_premultiplied().colour, self.alpha) == (over, over)
+    }
+
     /// Whether it can leave more colour than alpha on a premultiplied surface.
     pub(crate) fn adds_light(self) -> bool {
         use Blend as B;

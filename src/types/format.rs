@@ -53,6 +53,10 @@ impl Format {
         matches!(self, Self::Rgba8 | Self::Rgba4 | Self::Rgba16Float | Self::Rgba32Float)
     }
 
+    pub(crate) const fn is_float(self) -> bool {
+        matches!(self, Self::Rgba16Float | Self::R16Float | Self::Rgba32Float | Self::R32Float)
+    }
+
     pub(crate) const fn bytes_for(self, size: UVec2) -> usize {
         size.x as usize * size.y as usize * self.bytes_per_pixel()
     }

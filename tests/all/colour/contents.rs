@@ -183,3 +183,81 @@ fn a_discarded_draw_does_not_change_what_a_surface_holds() {
     }
     assert!(renderer.shared_image(paint).unwrap().premultiplied);
 }
+
+#[test]
+fn an_exact_draw_leaves_the_paint_around_it_as_it_looked() {
+    let mut rig = Rig::new();
+    let over = Blend::BM_NORMAL.alpha_factors(Factor::One, Factor::InvSrcAlpha);
+    let paint = surface(&mut rig, (2, 1), |canvas| fill(canvas, Blend::NORMAL, ALL, HALF_ORANGE));
+    let want = seen(&mut rig, paint).at(0, 0);
+    let corner = Rect::new(1.0, 0.0, 1.0, 1.0);
+    for exact in [Blend::BM_SUBTRACT, Blend::BM_ADD, Blend::BM_NORMAL, Blend::OFF] {
+        for draws in [
+            [(Blend::NORMAL, ALL), (exact, corner)],
+            [(exact, corner), (Blend::NORMAL, ALL)],
+            [(over, ALL), (exact, corner)],
+        ] {
+            let mixed = surface(&mut rig, (2, 1), |canvas| {
+                draws.into_iter().for_each(|(blend, area)| fill(canvas, blend, area, HALF_ORANGE));
+            });
+            seen(&mut rig, mixed).expect(0, 0, want);
+            let passed = rig.create_surface((2, 1)).unwrap();
+            rig.post_process(mixed, passed, &[effects::PassThrough]).unwrap();
+            seen(&mut rig, passed).expect(0, 0, want);
+            assert_eq!(rig.read(mixed).0.to_image().as_raw(), rig.read(mixed).0.bytes());
+        }
+    }
+}
+
+#[test]
+fn light_survives_further_taps_a_sampler_and_a_sibling_fork() {
+    let mut rig = Rig::new();
+    let scene = |canvas: &mut Canvas| {
+        fill(canvas, Blend::NORMAL, Rect::new(0.0, 0.0, 2.0, 1.0), [0, 0, 90, 100]);
+        fill(canvas, Blend::ADD, Rect::new(1.0, 0.0, 2.0, 1.0), [120, 40, 0, 255]);
+    };
+    let lit = surface(&mut rig, (4, 1), scene);
+    let want = seen(&mut rig, lit);
+    let taps = rig.fragment(
+        "uniform sampler2D u_lit; uniform float u_none;
+        void main() { gl_FragColor = texture2D(u_lit, v_vTexcoord) + u_none * texture2D(u_lit, v_vTexcoord + 0.25); }",
+    );
+    rig.set_texture(taps, "u_lit", lit, Sampling::NEAREST).unwrap();
+    let (white, scratch) = (rig.white(), surface(&mut rig, (4, 1), |canvas| canvas.clear(Colour::RED)));
+    let sampled = rig.paint((4, 1), |canvas| {
+        canvas.clear(BACKDROP);
+        canvas.set_shader(taps);
+        canvas.cover(white);
+    });
+    sampled.expect_like(&want, 1);
+
+    let [mut first, mut second] = [(); 2].map(|()| DrawList::new());
+    let forked = rig.paint((4, 1), |canvas| {
+        canvas.clear(BACKDROP);
+        canvas.fork(&mut first).on(scratch, |canvas| {
+            canvas.clear(Colour::TRANSPARENT);
+            scene(canvas);
+        });
+        canvas.fork(&mut second).draw(scratch.at(Vec2::ZERO));
+        [&mut first, &mut second].into_iter().for_each(|list| canvas.append(list));
+    });
+    forked.expect_like(&want, 1);
+}
+
+#[test]
+fn a_float_surface_fades_like_one_of_bytes_after_exact_additions() {
+    let mut rig = Rig::new();
+    for background in [Colour::BLACK, Colour::TRANSPARENT] {
+        let [bytes, floats] = [Format::Rgba8, Format::Rgba16Float].map(|format| {
+            let lit = rig.create_surface_with((1, 1), SurfaceOptions::default().format(format)).unwrap();
+            let mut canvas = rig.canvas_on(lit);
+            canvas.clear(background);
+            (0..3).for_each(|_| fill(&mut canvas, Blend::BM_ADD, ALL, [60, 30, 10, 255]));
+            rig.paint((1, 1), |canvas| {
+                canvas.clear(BACKDROP);
+                canvas.draw(lit.at(Vec2::ZERO).alpha(0.25));
+            })
+        });
+        floats.expect_like(&bytes, 1);
+    }
+}

@@ -80,13 +80,18 @@ fn one_bad_number_spoils_one_pixel_at_most() {
     let bloom = Bloom::default();
     let steps: [&dyn Step; 4] =
         [&Blur { radius: 4.0 }, &Blur { radius: 40.0 }, &bloom, &Bloom { radius: 4.0, ..bloom }];
-    for (top, blend) in [(0.0, Blend::OFF), (1.0, Blend::OFF), (0.0, Blend::NORMAL)] {
+    for (top, blend) in [(0.0, Blend::OFF), (1.0, Blend::OFF), (0.0, Blend::NORMAL), (1.0, Blend::NORMAL)] {
         rig.set_uniform(bad, "u_top", &[top]).unwrap();
         let mut canvas = rig.canvas_on(source);
         canvas.clear(Colour::rgb(102, 102, 102));
         canvas.set_shader(bad);
         fill(&mut canvas, blend, Rect::new(20.0, 20.0, 1.0, 1.0), WHITE);
-        assert_eq!(rig.read(source).0.value(20, 20).is_finite(), blend == Blend::NORMAL);
+        let stored = rig.read(source).0.value(20, 20);
+        assert_eq!(stored.is_finite(), blend == Blend::NORMAL);
+        if (top, blend) == (1.0, Blend::NORMAL) {
+            assert_eq!(stored, glam::Vec4::ONE, "an infinity is stored as white, and blurs like it");
+            continue;
+        }
         for step in steps {
             rig.post_process(source, target, &[AnyStep(step)]).unwrap();
             let spoilt = rig.read(target).count(|pixel| distance(pixel, [102, 102, 102, 255]) > 12);

@@ -48,6 +48,19 @@ fn no_update_leaves_a_fringe() {
 }
 
 #[test]
+fn a_mipmapped_sprite_takes_straight_bytes_and_its_parts_repeat_with_mipmaps() {
+    let mut rig = Rig::new();
+    let sprite = rig.create_sprite(&image((32, 32), |_, _| BLUE), mipmapped()).unwrap();
+    let stripes = image((32, 32), |x, _| if x % 2 == 0 { [200, 100, 0, 128] } else { CLEAR });
+    rig.write_texture(sprite, PixelRect::new(0, 0, 32, 32), &stripes).unwrap();
+    let picture = rig.paint((4, 4), |canvas| {
+        canvas.set_sampling(Sampling::MIPMAP.repeating());
+        canvas.draw(sprite.at(Vec2::ZERO).part(Rect::new(8.0, 8.0, 16.0, 16.0)).scaled(0.25));
+    });
+    picture.expect_all(|_, _| [50, 25, 0, 64]);
+}
+
+#[test]
 fn the_smallest_mipmap_is_the_mean_at_any_size_and_follows_every_change() {
     let mut rig = Rig::new();
     let smallest =

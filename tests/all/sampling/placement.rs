@@ -44,6 +44,21 @@ fn pixel_art_is_whole_on_and_around_the_centres_of_pixels() {
 }
 
 #[test]
+fn a_mesh_at_half_pixels_is_whole() {
+    let mut rig = Rig::new();
+    let sprite = rig.sprite((7, 7), art);
+    let format =
+        VertexFormat::builder().position_3d().named("in_TextureCoord", ElementType::Float2).build().unwrap();
+    for step in 0..8 {
+        let (x, y) = (0.5 + 11.0 * step as f32, 0.5 + 7.0 * step as f32);
+        let quad = [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
+            .map(|(u, v)| [x + 7.0 * u, y + 7.0 * v, 0.0, u, v]);
+        let mesh = Vertices::new(&format, Primitive::TriangleStrip, &quad).textured(sprite);
+        expect_whole(&rig.paint((101, 63), |canvas| canvas.draw(mesh)), 1, &format!("({x}, {y})"));
+    }
+}
+
+#[test]
 fn a_tiling_that_has_scrolled_by_half_a_pixel_is_whole() {
     let mut rig = Rig::new();
     let sprite = rig.sprite((7, 7), art);

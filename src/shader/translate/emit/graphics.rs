@@ -27,6 +27,7 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
     let mut text = Runtime::new(translation, variant).start();
     let mut main = String::new();
+    text.runtime += include_str!("../glsl/snap.glsl");
     if variant == Variant::Mesh {
         put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, &linked.attributes));
     } else {
@@ -38,7 +39,10 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     for name in ["gl_Position"].into_iter().chain((variant == Variant::Mesh).then_some("gl_PointSize")) {
         main.extend(vertex.unit.uses(name).map(|id| format!("{name} = {};\n", vertex.variable(id))));
     }
-    if variant != Variant::Mesh && vertex.unit.uses("gl_Position").is_some() {
+    let has_position = vertex.unit.uses("gl_Position").is_some();
+    if has_position && variant == Variant::Mesh {
+        put!(main, "if (gl_Position.w == 1.0) gl_Position.xy = off_pixel_centres(gl_Position.xy, true);");
+    } else if has_position {
         if translation.analyses[0].traits.rigid {
             put!(main, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
         }

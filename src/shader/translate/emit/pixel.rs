@@ -36,7 +36,7 @@ pub fn compute(translation: &Translation) -> String {
 pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
     let runtime = Runtime { always: Switches::PASS, ..Runtime::new(translation, variant) };
     let mut vertex = runtime.start();
-    put!(vertex.code, "{}", include_str!("../glsl/sprite.glsl"));
+    vertex.code.extend([include_str!("../glsl/snap.glsl"), include_str!("../glsl/sprite.glsl")]);
     put!(
         vertex.code,
         "{DRAW_OUTPUT}\nvoid main() {{\nvec4 position = sprite_vertex().position;\n{SEND_DRAW}"

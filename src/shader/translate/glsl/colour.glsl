@@ -9,10 +9,11 @@ vec4 saturated(vec4 colour) {
 }
 
 // A NaN or an infinity on a float surface would survive all blending, and spread through every filter.
+// They become what a target of bytes would store.
 vec4 finite(vec4 colour) {
-    const uint INFINITE = 0x7F800000u, SIGN = 0x80000000u, LARGEST_HALF = 0x477FE000u;
+    const uint INFINITE = 0x7F800000u, SIGN = 0x80000000u, ONE = 0x3F800000u;
     uvec4 bits = floatBitsToUint(colour), size = bits & ~SIGN;
-    bits = mix(bits, bits & SIGN | LARGEST_HALF, equal(size, uvec4(INFINITE)));
+    bits = mix(bits, bits & SIGN | ONE, equal(size, uvec4(INFINITE)));
     return uintBitsToFloat(mix(bits, uvec4(0u), greaterThan(size, uvec4(INFINITE))));
 }
 
@@ -27,47 +28,59 @@ vec3 from_linear_light(vec3 light) {
     return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
 }
 
-// Light that was added to a transparent surface shows without hiding anything, which straight alpha cannot say.
-// So reads of the draw's own texture total what their colour was divided by, and the alpha that they gave. The
-// output's colour is then multiplied by its alpha times the ratio of the two, which is 1 without such light.
-float total_divisor = 0.0, total_alpha = 0.0;
+// Light that was added to a transparent surface shows without hiding anything, which straight alpha cannot say. So
+// the first read of such a surface notes the alpha that it gave, and by how much more than that its colour should
+// count. An output with a like alpha is taken to come from that texel, and counts as much more.
+float noted_alpha = 0.0, noted_excess = 0.0;
+bool has_note = false, read_pure_light = false;
 // Pure light reads with this alpha, so that whatever fades the alpha fades the light.
 const float LEAST_ALPHA = 1.0 / 65536.0;
 
-vec4 unmultiplied(vec4 colour, bool added_light, bool is_own) {
+void note(float alpha, float strength) {
+    if (!has_note) noted_alpha = alpha, noted_excess = strength - alpha;
+    has_note = true;
+}
+
+vec4 unmultiplied(vec4 colour, bool added_light) {
     float divisor = colour.a, peak = min(max(colour.r, max(colour.g, colour.b)), 1.0);
     // The divisor runs smoothly from alpha, for plain paint, to 1 for pure light, which thus reads as it was added.
     if (added_light && peak > max(colour.a, 0.0)) {
         divisor += 1.0 - colour.a / peak;
+        read_pure_light = read_pure_light || colour.a <= LEAST_ALPHA;
         colour.a = max(colour.a, LEAST_ALPHA);
     }
-    if (added_light && is_own) {
-        total_divisor += divisor;
-        total_alpha += colour.a;
-    }
+    if (added_light) note(colour.a, divisor);
     if (divisor > 0.0) colour.rgb /= divisor;
     return colour;
 }
 
 // A colour with straight alpha, as a target stores it. Where alpha stays straight, light can show only by covering.
 vec4 with_strength(vec4 colour, bool premultiplied) {
-    bool lit = !is_plain && total_divisor > total_alpha;
-    float strength = lit ? min(colour.a * total_divisor / total_alpha, 1.0) : colour.a;
+    float strength = colour.a;
+    if (read_pure_light && colour.a <= 2.0 * LEAST_ALPHA) {
+        strength = min(colour.a / LEAST_ALPHA, 1.0);
+    } else if (has_note && noted_excess > 0.0 && colour.a > 0.0) {
+        strength = min(colour.a + noted_excess * min(colour.a, noted_alpha) / max(colour.a, noted_alpha), 1.0);
+    }
     return premultiplied ? vec4(colour.rgb * strength, colour.a) : vec4(colour.rgb, strength);
 }
 
 // Every read ends here.
 vec4 as_shaders_see(vec4 texel, uint flags) {
     if (is_plain) return texel;
+    bool is_painted = (switches & PREMULTIPLY_OUTPUT) != 0u && has(flags, OWN_TEXTURE);
+    if (is_painted && has(flags, EXCESS_ALPHA)) texel.a = min(texel.a, 1.0);
+    // Its colour has had its alpha applied, so it counts in full, though never for more than alpha can cover.
+    if (is_painted && has(flags, MIXED)) note(texel.a, min(texel.a / clamp(max(texel.r, max(texel.g, texel.b)), 1e-6, 1.0), 1.0));
     if (has(flags, PREMULTIPLIED) && ((switches & STRAIGHT_READS) != 0u || has(flags, STRAIGHT))) {
-        texel = unmultiplied(texel, has(flags, ADDED_LIGHT), has(flags, OWN_TEXTURE));
+        texel = unmultiplied(texel, has(flags, ADDED_LIGHT));
     }
     if (has(flags, LINEAR_LIGHT)) texel.rgb = from_linear_light(texel.rgb);
     return texel;
 }
 
 // The result of a shader, or of the first of several that were merged, with straight alpha.
-vec4 first_result(vec4 colour) { return enabled(PREMULTIPLIED_RESULT) ? unmultiplied(colour, true, true) : colour; }
+vec4 first_result(vec4 colour) { return (switches & PREMULTIPLIED_RESULT) != 0u ? unmultiplied(colour, true) : colour; }
 
 // Every write ends here.
 vec4 finish(vec4 colour) {

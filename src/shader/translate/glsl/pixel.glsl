@@ -4,13 +4,15 @@
 #define WINDOW_COORD vec4(pixel, 15999.0 / 31999.0, 1.0)
 #define FRONT_FACING false
 
+const bool premultiplied_stages = (switches & PREMULTIPLIED_STAGES) != 0u;
+
 vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? saturated(colour) : colour; }
 
 // What an RGBA8 target would have kept. At 2^23 a float has no fraction, so the sum rounds; `round` and
 // conversions to integers run at a fraction of the speed.
 vec4 stored(vec4 colour) {
-    colour = with_strength(saturated(colour), enabled(PREMULTIPLIED_STAGES));
-    total_divisor = total_alpha = 0.0;
+    colour = with_strength(saturated(colour), premultiplied_stages);
+    has_note = read_pure_light = false;
     precise vec4 bytes = fma(colour, vec4(255.0), vec4(8388608.0)) - 8388608.0;
     return bytes * (1.0 / 255.0);
 }
@@ -19,7 +21,7 @@ vec4 stored(vec4 colour) {
 vec4 stored_but_alpha(vec4 colour) { return vec4(stored(colour).rgb, colour.a); }
 
 // What the next pass would have read from there.
-vec4 read_back(vec4 texel) { return enabled(PREMULTIPLIED_STAGES) ? unmultiplied(texel, true, true) : texel; }
+vec4 read_back(vec4 texel) { return premultiplied_stages ? unmultiplied(texel, true) : texel; }
 
 // The centre of the pixel that a nearest, clamped read finds. `upward` is Shadertoy's orientation.
 vec2 nearest_pixel(vec2 uv, bool upward) {

@@ -95,11 +95,16 @@ bool is_near(vec2 position, vec4 area, vec2 reach) {
     return all(lessThanEqual(abs(position - clamp(position, area.xy, area.zw)), reach));
 }
 
+vec2 wrapped(Texture t, vec2 position, vec2 size) {
+    position = mod(position, has(t.flags, MIRROR) ? 2.0 * size : size);
+    return min(position, 2.0 * size - position);
+}
+
 // For a region that wraps, whose texels on either side of the seam are not neighbours on the page, and for
 // texels that count by their alpha. `position` is in texels, and what lies outside `bounds` is transparent.
 vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
     vec4 frame = wraps(t) ? round(t.frame * page.xyxy) : bounds;
-    vec2 size = max(frame.zw - frame.xy, 1.0), period = has(t.flags, MIRROR) ? 2.0 * size : size;
+    vec2 size = max(frame.zw - frame.xy, 1.0);
     // A pixel that lies between two texels takes the same one each time, whatever the rounding.
     vec2 start = position - frame.xy + (is_linear(t) ? -0.5 : 0.003), first = floor(start);
     vec2 far_weight = is_linear(t) ? start - first : vec2(0.0);
@@ -107,8 +112,7 @@ vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
     float total = 0.0;
     for (int corner = 0; corner < (is_linear(t) ? 4 : 1); corner++) {
         bvec2 far = bvec2(corner & 1, corner & 2);
-        vec2 centre = mod(first + vec2(far) + 0.5, period);
-        centre = frame.xy + min(centre, 2.0 * size - centre);
+        vec2 centre = frame.xy + wrapped(t, first + vec2(far) + 0.5, size);
         vec2 inside = clamp(centre, bounds.xy, bounds.zw - 0.25);
         vec2 weights = mix(1.0 - far_weight, far_weight, far) * vec2(equal(inside, centre));
         vec4 texel = tap_texel(t, clamp(ivec2(inside), ivec2(0), ivec2(page) - 1), 0);
@@ -136,7 +140,14 @@ vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
     slopes = mat2(slopes[0] * scale, slopes[1] * scale);
     vec4 bounds = texels_of(t.bounds, page);
     float level = 0.0, coverage = 1.0;
-    if (!wraps(t)) {
+    bool repeats = wraps(t);
+    // Small enough for a mipmap, the seam of a region that repeats is too fine to need filtering across.
+    if (repeats && reads_mipmaps(t) && level_within(t, bounds, page, slopes, bias) > 0.0) {
+        vec4 frame = t.frame * page.xyxy;
+        position = frame.xy + wrapped(t, position - frame.xy, frame.zw - frame.xy);
+        repeats = false;
+    }
+    if (!repeats) {
         // At an edge, a pixel's centre can lie just outside what is drawn, and under multisampling far outside.
         vec2 reach = (abs(slopes[0]) + abs(slopes[1])) * (has(t.flags, WIDE_READS) ? 1.0 : SLACK) + SLACK;
         // A shader that works in page coordinates and reads farther out than that has asked for a neighbour.
@@ -160,7 +171,7 @@ vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
         vec2 least = (ceil(area.xy / texel - 0.001) + 0.5) * texel, most = (floor(area.zw / texel + 0.001) - 0.5) * texel;
         position = min(max(position, least), most);
     }
-    bool by_hand = weighs_by_alpha(t) || wraps(t);
+    bool by_hand = weighs_by_alpha(t) || repeats;
     vec4 colour = by_hand ? filtered_by_hand(t, position, page, bounds) : tap_explicit(t, position / page, level);
     // Under straight alpha only alpha fades, or the edge would darken as well.
     float brightness = coverage > 0.0 && !has(t.flags, PREMULTIPLIED) ? 1.0 : coverage;
