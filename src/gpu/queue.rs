@@ -2,13 +2,13 @@
 
 use ash::vk;
 
-use super::owned::Owned;
-use super::{Called, Destination, Device, Gpu, Recording};
+use super::device::{Called, Device, Owned};
+use super::recording::{Destination, Gpu, Recording};
 use crate::Result;
 use crate::canvas::DrawList;
 
 /// A command buffer, and the fence that says when it may be used again.
-struct Slot {
+struct FrameSlot {
     commands: vk::CommandBuffer,
     pool: Owned<vk::CommandPool>,
     fence: Owned<vk::Fence>,
@@ -26,12 +26,12 @@ pub(crate) struct Semaphores {
 pub(crate) struct Queue {
     device: Device,
     /// The next to use comes first, so they are in the order of submission.
-    slots: Vec<Slot>,
+    slots: Vec<FrameSlot>,
 }
 
 impl Queue {
     pub fn new(device: &Device, frames_in_flight: u32) -> Result<Self> {
-        let slots = (0..frames_in_flight).map(|_| Slot::new(device)).collect::<Result<_>>()?;
+        let slots = (0..frames_in_flight).map(|_| FrameSlot::new(device)).collect::<Result<_>>()?;
         Ok(Self { device: device.clone(), slots })
     }
 
@@ -71,7 +71,7 @@ impl Queue {
         let submitted = unsafe {
             (raw.end_command_buffer(slot.commands).called("vkEndCommandBuffer"))
                 .and_then(|()| raw.reset_fences(&[*slot.fence]).called("vkResetFences"))
-                .and_then(|()| submit(&self.device, &[slot.commands], semaphores, *slot.fence))
+                .and_then(|()| submit_commands(&self.device, &[slot.commands], semaphores, *slot.fence))
         };
         if let Err(error) = submitted {
             gpu.discarded(recording);
@@ -90,7 +90,7 @@ impl Drop for Queue {
     }
 }
 
-impl Slot {
+impl FrameSlot {
     fn new(device: &Device) -> Result<Self> {
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
@@ -125,7 +125,7 @@ impl Slot {
 /// # Safety
 /// The command buffers are executable, the wait semaphore will be signalled, and neither the signal
 /// semaphore nor the fence is signalled or about to be.
-pub(super) unsafe fn submit(
+pub(super) unsafe fn submit_commands(
     device: &Device,
     commands: &[vk::CommandBuffer],
     semaphores: Semaphores,

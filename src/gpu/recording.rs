@@ -7,16 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
-use super::barrier::Barriers;
-use super::descriptors::BoundSets;
-use super::encode::Encoder;
-use super::pending::Pending;
-use super::plan::{Planner, Scratch, Step};
-use super::resources::Resources;
-use super::spill::SpillBuffer;
-use super::stream::{Elastic, Stream};
-use super::timers::Timers;
-use super::{Device, Doomed, MemoryReport, Stats, Timing, Transfer};
+use super::device::Device;
+use super::replay::{
+    Barriers, Encoder, GrowableBuffer, Operation, PlanScratch, Planner, SpillBuffer, Stream, Timers,
+};
+use super::resources::{BoundSets, PendingWork, ResourceId, Resources, Transfer};
+use super::stats::{MemoryReport, Stats, Timing};
 use crate::canvas::DrawList;
 use crate::error::ensure;
 use crate::list::Setup;
@@ -51,13 +47,13 @@ pub(super) struct Parcel {
     id: Recording,
     submitted: bool,
     pub stream: Stream,
-    pub spilled: Elastic,
+    pub spilled: GrowableBuffer,
     pub bound: BoundSets,
     pub timers: Timers,
-    pub pending: Pending,
+    pub pending: PendingWork,
     pub setups: Vec<Setup>,
-    pub steps: Vec<Step>,
-    pub held_back: Vec<Step>,
+    pub steps: Vec<Operation>,
+    pub held_back: Vec<Operation>,
     /// Of the setups, the steps and those held back.
     slack: [Slack; 3],
     /// The readback buffers that it fills.
@@ -79,7 +75,7 @@ pub(crate) struct Gpu {
     /// The number of the first recording whose draws were lost, until the renderer has heard of it.
     pub first_lost: Option<u64>,
     spill: SpillBuffer,
-    scratch: Scratch,
+    scratch: PlanScratch,
     barriers: Barriers,
     whole_frame: Arc<str>,
 }
@@ -97,7 +93,7 @@ impl Gpu {
             last: Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 },
             first_lost: None,
             spill: SpillBuffer::default(),
-            scratch: Scratch::default(),
+            scratch: PlanScratch::default(),
             barriers: Barriers::default(),
             whole_frame: "frame".into(),
         })
@@ -162,13 +158,13 @@ impl Gpu {
     fn shed(&mut self) {
         let objects = self.resources.pending.shed(&self.resources.textures);
         match self.unfinished.back_mut() {
-            Some(newest) => newest.pending.doomed.extend(objects),
+            Some(newest) => newest.pending.released.extend(objects),
             None => objects.into_iter().for_each(|object| self.destroy(object)),
         }
     }
 
-    fn destroy(&mut self, object: Doomed) {
-        self.downloaded.retain(|&buffer| Doomed::Buffer(buffer) != object);
+    fn destroy(&mut self, object: ResourceId) {
+        self.downloaded.retain(|&buffer| ResourceId::Buffer(buffer) != object);
         self.resources.destroy(object);
     }
 
@@ -218,10 +214,10 @@ impl Gpu {
             id: self.last,
             submitted: false,
             stream: Stream::new(&self.resources.device, &self.resources.descriptors)?,
-            spilled: Elastic::default(),
+            spilled: GrowableBuffer::default(),
             bound: BoundSets::default(),
             timers: Timers::default(),
-            pending: Pending::default(),
+            pending: PendingWork::default(),
             setups: Vec::new(),
             steps: Vec::new(),
             held_back: Vec::new(),
@@ -299,7 +295,7 @@ impl Gpu {
         {
             self.note_loss(parcel.id.number);
             parcel.pending.detach_from_commands(parcel.steps.iter().filter_map(|step| match *step {
-                Step::Mipmaps(texture) => Some(texture),
+                Operation::Mipmaps(texture) => Some(texture),
                 _ => None,
             }));
             self.resources.pending.restore(&mut parcel.pending);
@@ -314,7 +310,7 @@ impl Gpu {
         while let Some(mut parcel) = self.unfinished.pop_front_if(|parcel| parcel.id <= recording) {
             parcel.timers.collect(&self.resources.device, &mut self.timings);
             self.downloaded.append(&mut parcel.downloads);
-            parcel.pending.doomed.drain(..).for_each(|object| self.destroy(object));
+            parcel.pending.released.drain(..).for_each(|object| self.destroy(object));
             self.spare.push(parcel);
         }
     }

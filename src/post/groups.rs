@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::assets::{Assets, Shader};
-use crate::gpu::Doomed;
+use crate::gpu::ResourceId;
 use crate::renderer::Renderer;
 use crate::shader::{InputReads, Obstacle, Program};
 
@@ -93,7 +93,7 @@ impl Renderer {
                 // Only passes draw with a runner, so no forked list needs to hear of this.
                 list.forget_shader(runner);
                 if let Some(info) = assets.shaders.remove(runner).filter(|_| has_pipelines) {
-                    gpu.resources.release(Doomed::Program(info.id));
+                    gpu.resources.release(ResourceId::Program(info.id));
                 }
             }
             stays

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use super::{Renderer, load_image};
 use crate::Result;
 use crate::assets::{Face, Font, Label, SpriteFontOptions, Strip};
-use crate::gpu::{Doomed, Order, TextureDesc, Transfer, vulkan_format};
+use crate::gpu::{ResourceId, TextureDesc, Transfer, TransferOrder, vulkan_format};
 use crate::types::Format;
 #[cfg(feature = "text")]
 use crate::{Error, FontOptions};
@@ -72,7 +72,7 @@ impl Renderer {
         let pending = &mut gpu.resources.pending;
         pages.take_uploads(|texture, area, texels| {
             let bytes = pending.stage(|staged| staged.extend_from_slice(texels));
-            pending.push(Order::Fresh, Transfer::Upload { texture, area, bytes });
+            pending.push(TransferOrder::First, Transfer::Upload { texture, area, bytes });
         });
         if let Some(white) = assets.sprites.get(assets.white) {
             pages.complete(list, (white.texture, white.flags));
@@ -82,6 +82,6 @@ impl Renderer {
     /// Frees the glyph pages that are too many. The list must have been reset.
     pub(super) fn evict_glyphs(&mut self) {
         let resources = &mut self.gpu.resources;
-        self.assets.fonts.pages_mut().evict(|texture| resources.release(Doomed::Texture(texture)));
+        self.assets.fonts.pages_mut().evict(|texture| resources.release(ResourceId::Texture(texture)));
     }
 }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::{Frame, Renderer};
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Destination, OpenPass, Recording, Texture, Use, holds_linear_light, nearest_format};
+use crate::gpu::{Access, Destination, OpenPass, Recording, Texture, holds_linear_light, nearest_format};
 use crate::list::Command;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, ShaderError, Spirv};
@@ -361,7 +361,7 @@ impl Frame<'_> {
             target.after
         );
         let texture = self.finish_for_host(false)?;
-        let uses = (Use::by_host(target.before), Use::by_host(target.after));
+        let uses = (Access::by_host(target.before), Access::by_host(target.after));
         self.renderer.gpu.resources.texture_mut(texture).attach(target.image, target.view, Some(uses));
         // SAFETY: the caller's promise.
         let result = unsafe { self.renderer.record_list(commands, Destination::Image(texture)) };

@@ -11,7 +11,7 @@ use crate::assets::{
     places,
 };
 use crate::error::ensure;
-use crate::gpu::{Doomed, Order, Pending, Transfer};
+use crate::gpu::{PendingWork, ResourceId, Transfer, TransferOrder};
 use crate::shader::abi::Instance;
 use crate::types::{BufferId, PixelRect};
 use crate::{Error, Result};
@@ -24,7 +24,7 @@ const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
 
 /// Stages instances, whose uses the palette then counts. After an error the palette is as it was.
 fn stage(
-    pending: &mut Pending,
+    pending: &mut PendingWork,
     palette: &mut Palette,
     mut next: impl FnMut(&mut Palette) -> Option<Result<Instance>>,
 ) -> Result<Range<usize>> {
@@ -52,7 +52,7 @@ fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = Entry> {
 
 /// Stages up to `room` items.
 fn stage_items(
-    pending: &mut Pending,
+    pending: &mut PendingWork,
     assets: &Assets,
     palette: &mut Palette,
     items: impl IntoIterator<Item = impl Into<LayerItem>>,
@@ -77,7 +77,13 @@ fn stage_items(
 }
 
 /// Sends staged instances to the places from `first` on.
-fn write(pending: &mut Pending, layer: &mut LayerInfo, first: usize, bytes: Range<usize>, order: Order) {
+fn write(
+    pending: &mut PendingWork,
+    layer: &mut LayerInfo,
+    first: usize,
+    bytes: Range<usize>,
+    order: TransferOrder,
+) {
     layer.assign(first, entries(pending.staged(bytes.clone())));
     pending
         .push(order, Transfer::Write { buffer: layer.buffer, offset: first * size_of::<Instance>(), bytes });
@@ -93,7 +99,7 @@ impl Renderer {
             stage_items(&mut self.gpu.resources.pending, &self.assets, &mut palette, items, MAX_PLACES)?;
         let len = bytes.len() / size_of::<Instance>();
         let mut layer = LayerInfo::new(self.create_instances("layer", len)?, palette, len);
-        write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, Order::Fresh);
+        write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, TransferOrder::First);
         Ok(self.assets.layers.insert(layer))
     }
 
@@ -127,7 +133,7 @@ impl Renderer {
         self.update_layer(layer, range.start, range.map(|_| LayerItem::EMPTY))
     }
 
-    fn begin_edit(&mut self) -> Result<Order> {
+    fn begin_edit(&mut self) -> Result<TransferOrder> {
         self.submit_large_uploads()?;
         // A forked list holds the palette that went with the old instances.
         self.outdate_forks();
@@ -147,7 +153,7 @@ impl Renderer {
     }
 
     fn release_layer(&mut self, layer: &LayerInfo) {
-        self.gpu.resources.release(Doomed::Buffer(layer.buffer));
+        self.gpu.resources.release(ResourceId::Buffer(layer.buffer));
         self.outdate_forks();
     }
 

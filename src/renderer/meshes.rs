@@ -2,7 +2,7 @@
 
 use super::Renderer;
 use crate::assets::{Mesh, MeshInfo, Vertices};
-use crate::gpu::{Doomed, Order, Transfer};
+use crate::gpu::{ResourceId, Transfer, TransferOrder};
 use crate::list::VertexSource;
 use crate::{Error, Result};
 
@@ -16,7 +16,7 @@ impl Renderer {
         let buffer = resources.create_buffer("mesh", parts[0].len() + parts[1].len())?;
         let bytes =
             resources.pending.stage(|staged| parts.iter().for_each(|part| staged.extend_from_slice(part)));
-        resources.pending.push(Order::Fresh, Transfer::Write { buffer, offset: 0, bytes });
+        resources.pending.push(TransferOrder::First, Transfer::Write { buffer, offset: 0, bytes });
         range.source = VertexSource::Frozen(buffer);
         Ok(self.assets.meshes.insert(MeshInfo { format: vertices.format.clone(), range }))
     }
@@ -25,7 +25,7 @@ impl Renderer {
     pub fn free_mesh(&mut self, mesh: Mesh) -> Result<()> {
         let info = self.assets.meshes.remove(mesh).ok_or(Error::Stale("mesh"))?;
         if let VertexSource::Frozen(buffer) = info.range.source {
-            self.gpu.resources.release(Doomed::Buffer(buffer));
+            self.gpu.resources.release(ResourceId::Buffer(buffer));
         }
         self.outdate_forks();
         Ok(())

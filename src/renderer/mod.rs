@@ -51,8 +51,8 @@ use crate::assets::{Assets, Atlas, Plot, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
 use crate::gpu::{
-    Destination, Device, DeviceOptions, Gpu, MemoryReport, Order, Pipelines, Queue, Semaphores, Stats,
-    Timing, Window,
+    Destination, Device, DeviceOptions, Gpu, MemoryReport, Pipelines, Queue, Semaphores, Stats, Timing,
+    TransferOrder, Window,
 };
 use crate::types::Inputs;
 use crate::{Error, Result};
@@ -198,7 +198,7 @@ impl Renderer {
 
     /// Submits, and waits until the GPU has done it all.
     pub fn wait_until_idle(&mut self) -> Result<()> {
-        if self.finish_canvas() != Order::After(0) || !self.gpu.resources.pending.is_empty() {
+        if self.finish_canvas() != TransferOrder::After(0) || !self.gpu.resources.pending.is_empty() {
             self.flush(false)?;
         }
         self.queue.as_mut().ok_or_else(host_never_waits)?.wait_for_all(&mut self.gpu)?;
@@ -244,12 +244,12 @@ impl Renderer {
     }
 
     /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
-    pub(crate) fn finish_canvas(&mut self) -> Order {
+    pub(crate) fn finish_canvas(&mut self) -> TransferOrder {
         if !self.list.finish() {
             self.gpu.drop_draws();
         }
         self.upload_glyphs();
-        Order::After(self.list.commands.len())
+        TransferOrder::After(self.list.commands.len())
     }
 
     fn take_draw_error(&mut self) -> Result<()> {

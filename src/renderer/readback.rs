@@ -4,7 +4,7 @@ use slotmap::new_key_type;
 
 use super::Renderer;
 use crate::assets::Sprite;
-use crate::gpu::{Doomed, Transfer};
+use crate::gpu::{ResourceId, Transfer};
 use crate::types::{BufferId, PixelRect, Pixels};
 use crate::{Error, Result};
 
@@ -62,7 +62,7 @@ impl Renderer {
     /// Gives up on a readback. A spent handle is ignored.
     pub fn cancel_readback(&mut self, readback: Readback) {
         if let Some(info) = self.readbacks.remove(readback) {
-            self.gpu.resources.release(Doomed::Buffer(info.buffer));
+            self.gpu.resources.release(ResourceId::Buffer(info.buffer));
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Renderer;
 use crate::assets::{Shader, ShaderInfo, Sprite, Surface};
 use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
 use crate::error::ensure;
-use crate::gpu::Doomed;
+use crate::gpu::ResourceId;
 use crate::list::Setup;
 use crate::shader::{Interface, Program, STOCK_NAMES, Scalar};
 use crate::types::{Blend, ColourMask, Primitive, Sampling, VertexFormat};
@@ -47,7 +47,7 @@ impl Renderer {
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];
         self.list.carry_values(shader, &old, new);
-        self.gpu.resources.release(Doomed::Program(old.id));
+        self.gpu.resources.release(ResourceId::Program(old.id));
         new.succeed(old);
         self.outdate_forks();
         Ok(())
@@ -62,7 +62,7 @@ impl Renderer {
         self.check_not_runner(shader)?;
         let info = self.assets.shaders.remove(shader).ok_or(Error::Stale("shader"))?;
         self.list.forget_shader(shader);
-        self.gpu.resources.release(Doomed::Program(info.id));
+        self.gpu.resources.release(ResourceId::Program(info.id));
         self.outdate_forks();
         Ok(())
     }

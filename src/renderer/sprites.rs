@@ -11,7 +11,7 @@ use crate::assets::{
     is_opaque, premultiply, visible_bounds, visible_cells,
 };
 use crate::error::ensure;
-use crate::gpu::{Doomed, Order, TextureDesc, vulkan_format};
+use crate::gpu::{ResourceId, TextureDesc, TransferOrder, vulkan_format};
 use crate::types::{Blend, Contents, Format, PixelRect, Rect};
 use crate::{Error, Result};
 
@@ -184,7 +184,7 @@ impl Renderer {
             let cells = visible_cells(texels, size).into_iter();
             info.cells = cells.filter_map(|cell| cell.intersection(kept.into())).collect();
         }
-        self.upload_texels(&info, texels, size, IVec2::ZERO, Order::Fresh);
+        self.upload_texels(&info, texels, size, IVec2::ZERO, TransferOrder::First);
         Ok(self.assets.sprites.insert(info))
     }
 
@@ -247,7 +247,7 @@ impl Renderer {
         texels: &[[u8; 4]],
         size: UVec2,
         position: IVec2,
-        order: Order,
+        order: TransferOrder,
     ) {
         let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return };
         let prepare = |texels: &mut [[u8; 4]]| match info.contents {
@@ -366,7 +366,7 @@ impl Renderer {
             Placement::Shared(plot) => self.freed_plots.push(plot),
             Placement::Depth(_) => {}
             Placement::Own | Placement::Renderer | Placement::Host => {
-                self.gpu.resources.release(Doomed::Texture(info.texture))
+                self.gpu.resources.release(ResourceId::Texture(info.texture))
             }
         }
         if let Some(depth) = info.surface.and_then(|surface| surface.depth) {

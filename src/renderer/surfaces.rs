@@ -6,7 +6,7 @@ use super::Renderer;
 use crate::Result;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{Doomed, TextureDesc, vulkan_format};
+use crate::gpu::{ResourceId, TextureDesc, vulkan_format};
 use crate::shader::TextureKind;
 use crate::types::{Blend, Contents, Format, PixelRect};
 
@@ -150,7 +150,7 @@ impl Renderer {
         if let Some(depth) = depth {
             let info = self.depth_info(surface, &new);
             self.assets.sprites[depth] =
-                info.inspect_err(|_| self.gpu.resources.release(Doomed::Texture(new.texture)))?;
+                info.inspect_err(|_| self.gpu.resources.release(ResourceId::Texture(new.texture)))?;
             new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
         }
 

@@ -5,7 +5,7 @@ use glam::{UVec2, UVec3};
 use super::Renderer;
 use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
 use crate::error::ensure;
-use crate::gpu::{Order, TextureDesc, Transfer, vulkan_format};
+use crate::gpu::{TextureDesc, Transfer, TransferOrder, vulkan_format};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 use crate::types::{Colour, Contents, Format, PixelRect};
@@ -55,7 +55,7 @@ impl Renderer {
         };
         let (texture, flags) = self.gpu.resources.create_texture(&desc, false)?;
         let info = SpriteInfo { kind, mipmaps, ..SpriteInfo::whole(name, texture, flags, size, format) };
-        self.upload_raw(&info, info.kept, Order::Fresh, bytes);
+        self.upload_raw(&info, info.kept, TransferOrder::First, bytes);
         Ok(self.assets.sprites.insert(info))
     }
 
@@ -109,7 +109,7 @@ impl Renderer {
         Ok(info.clone())
     }
 
-    fn upload_raw(&mut self, info: &SpriteInfo, area: PixelRect, order: Order, bytes: &[u8]) {
+    fn upload_raw(&mut self, info: &SpriteInfo, area: PixelRect, order: TransferOrder, bytes: &[u8]) {
         if self.device().stored_format(info.format) == info.format {
             self.upload(info, area, order, |staged| staged.extend_from_slice(bytes));
         } else {
@@ -122,7 +122,7 @@ impl Renderer {
         &mut self,
         info: &SpriteInfo,
         area: PixelRect,
-        order: Order,
+        order: TransferOrder,
         fill: impl FnOnce(&mut Vec<u8>),
     ) {
         let pending = &mut self.gpu.resources.pending;

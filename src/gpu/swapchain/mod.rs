@@ -1,6 +1,6 @@
 //! Presenting to a window: when to rebuild its chain of images, and whose turn it is with each.
 
-mod chain;
+mod raw;
 mod surface;
 
 use std::sync::Arc;
@@ -9,19 +9,17 @@ use std::time::Duration;
 use ash::vk;
 use glam::UVec2;
 
-pub use self::chain::PresentMode;
-use self::chain::{Chain, Recipe, new_semaphore};
+pub use self::raw::PresentMode;
+use self::raw::{RawSwapchain, SwapchainDesc, new_semaphore};
 use self::surface::SupportedSurface;
-pub use self::surface::Window;
-pub(super) use self::surface::WindowSurface;
-use super::owned::Owned;
-use super::queue::{self, Semaphores};
-use super::{Called, Device, Gpu, Recording, Use};
+use crate::gpu::device::{Access, Called, Device, Owned, Window};
+use crate::gpu::queue::{Semaphores, submit_commands, wait_until_idle};
+use crate::gpu::recording::{Gpu, Recording};
 use crate::types::TextureId;
 use crate::{Error, Result};
 
 /// An image that has been acquired and not yet presented.
-struct Held {
+struct AcquiredImage {
     index: u32,
     /// Until a submission has waited for it.
     available: Option<Owned<vk::Semaphore>>,
@@ -46,10 +44,10 @@ enum Health {
 }
 
 pub(crate) struct Swapchain {
-    held: Option<Held>,
+    held: Option<AcquiredImage>,
     /// For acquiring; each is free once the recording that waited for it has finished.
     semaphores: Vec<(Owned<vk::Semaphore>, Option<Recording>)>,
-    chain: Option<Chain>,
+    chain: Option<RawSwapchain>,
     surface: Option<SupportedSurface>,
     window: Arc<dyn Window>,
     device: Device,
@@ -170,8 +168,8 @@ impl Swapchain {
             self.health = Health::OutOfDate;
             self.settle();
             let surface = self.surface.as_ref().ok_or(Error::SurfaceLost)?;
-            let recipe = Recipe { surface, capabilities, format: self.format, size, mode: self.mode };
-            self.chain = Some(Chain::new(&self.device, recipe, self.chain.take())?);
+            let desc = SwapchainDesc { surface, capabilities, format: self.format, size, mode: self.mode };
+            self.chain = Some(RawSwapchain::new(&self.device, desc, self.chain.take())?);
             self.rebuilt_for_suboptimal = suboptimal;
         }
         self.health = Health::Good;
@@ -207,9 +205,9 @@ impl Swapchain {
         if let Some(semaphore) = &unused {
             let wait = Semaphores { wait: Some(**semaphore), signal: None };
             // SAFETY: the acquire will signal it. If this fails, waiting for the queue is all that is left to try.
-            let _ = unsafe { queue::submit(&self.device, &[], wait, vk::Fence::null()) };
+            let _ = unsafe { submit_commands(&self.device, &[], wait, vk::Fence::null()) };
         }
-        queue::wait_until_idle(&self.device);
+        wait_until_idle(&self.device);
     }
 
     /// Attaches an image to `texture`, acquiring one unless one is held. `None` if none came in time.
@@ -220,15 +218,15 @@ impl Swapchain {
         }
         let (Some(held), Some(chain)) = (&self.held, &self.chain) else { return Ok(None) };
         let image = &chain.images[held.index as usize];
-        let arrives = if held.blank { Use::ACQUIRED } else { Use::PRESENT };
-        gpu.resources.texture_mut(texture).attach(image.image, *image.view, Some((arrives, Use::PRESENT)));
+        let arrives = if held.blank { Access::ACQUIRED } else { Access::PRESENT };
+        gpu.resources.texture_mut(texture).attach(image.image, *image.view, Some((arrives, Access::PRESENT)));
         Ok(Some(Semaphores {
             wait: held.available.as_deref().copied(),
             signal: last.then_some(*image.drawn),
         }))
     }
 
-    fn next_image(&mut self, gpu: &Gpu) -> Result<Option<Held>> {
+    fn next_image(&mut self, gpu: &Gpu) -> Result<Option<AcquiredImage>> {
         let Some(chain) = self.chain.as_mut().filter(|_| self.health < Health::OutOfDate) else {
             return Ok(None);
         };
@@ -247,7 +245,7 @@ impl Swapchain {
         if suboptimal {
             self.worsen(Health::Suboptimal);
         }
-        Ok(Some(Held { index, available: Some(semaphore), blank: true }))
+        Ok(Some(AcquiredImage { index, available: Some(semaphore), blank: true }))
     }
 
     /// A submission with the semaphores from [`Swapchain::acquire`] has succeeded.

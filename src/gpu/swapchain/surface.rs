@@ -1,64 +1,11 @@
-//! A window as Vulkan sees it, and what it offers.
+//! What a window offers a device: formats, sizes and present modes.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
-use ash::{khr, vk};
-use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+use ash::vk;
 
-use crate::gpu::instance::Instance;
-use crate::gpu::{Called, Device, convert};
+use crate::gpu::device::{Called, Device, Window, WindowSurface, convert};
 use crate::{Error, Result};
-
-/// Any window with raw handles, such as winit's or SDL's. A renderer keeps it alive while it presents to it.
-pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
-
-impl<W: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for W {}
-
-pub(in crate::gpu) struct WindowSurface {
-    handle: vk::SurfaceKHR,
-    functions: khr::surface::Instance,
-    _instance: Arc<Instance>,
-    _window: Arc<dyn Window>,
-}
-
-impl WindowSurface {
-    pub fn new(instance: &Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
-        let unavailable = |error: HandleError| Error::Window(error.to_string());
-        let display = window.display_handle().map_err(unavailable)?.as_raw();
-        let raw_window = window.window_handle().map_err(unavailable)?.as_raw();
-        let needed = ash_window::enumerate_required_extensions(display)
-            .map_err(|_| Error::Unsupported("this window system".into()))?;
-        // SAFETY: ash-window's names are static C strings.
-        let mut needed = needed.iter().map(|&name| unsafe { CStr::from_ptr(name) });
-        if let Some(name) = needed.find(|name| !instance.has(name)) {
-            let name = name.to_string_lossy();
-            return Err(Error::Unsupported(format!("this window system: no Vulkan driver has {name}")));
-        }
-        // SAFETY: the instance has the extensions, and this value keeps it and the window alive.
-        let handle =
-            unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, raw_window, None) };
-        Ok(Self {
-            handle: handle.called("vkCreateSurfaceKHR")?,
-            functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
-            _instance: instance.clone(),
-            _window: window,
-        })
-    }
-
-    pub fn is_supported(&self, physical: vk::PhysicalDevice, queue_family: u32) -> Result<bool> {
-        // SAFETY: all are of one instance, and the family exists.
-        unsafe { self.functions.get_physical_device_surface_support(physical, queue_family, self.handle) }
-            .called("vkGetPhysicalDeviceSurfaceSupportKHR")
-    }
-}
-
-impl Drop for WindowSurface {
-    fn drop(&mut self) {
-        // SAFETY: a `Swapchain` drops its chain first.
-        unsafe { self.functions.destroy_surface(self.handle, None) };
-    }
-}
 
 /// A surface that a device is known to support, which every query about the pair requires.
 pub(super) struct SupportedSurface {

@@ -1,0 +1,340 @@
+//! A Vulkan device: ashfx's own, or one that a host lends.
+
+mod access;
+pub(super) mod convert;
+mod features;
+mod instance;
+mod limits;
+mod memory;
+mod owned;
+mod selection;
+mod window;
+
+use std::ffi::{CStr, CString, c_void};
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::prelude::VkResult;
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
+
+pub(crate) use self::access::Access;
+pub(super) use self::convert::{depth_aspects, is_float, srgb_to_linear};
+pub use self::features::{FeatureStructs, Features};
+pub use self::instance::Validation;
+use self::instance::{VulkanInstance, lists};
+use self::limits::max_allocation;
+use self::memory::allocation_error;
+pub(super) use self::memory::{Buffer, Memory};
+pub(super) use self::owned::Owned;
+use self::selection::{Choice, choose};
+pub use self::window::Window;
+pub(super) use self::window::WindowSurface;
+use crate::{Error, Result};
+
+/// How to find and open a device.
+#[derive(Clone, Default)]
+pub struct DeviceOptions {
+    /// A device's index or part of its name. Without it, and without the environment variable
+    /// `ASHFX_DEVICE`, discrete GPUs come first and software last.
+    pub preferred: Option<String>,
+    /// Where validation messages go, if they are wanted.
+    pub validation: Option<Validation>,
+    /// A Vulkan loader to use in place of the system's.
+    pub loader: Option<ash::Entry>,
+}
+
+/// What a host lends. See [`Device::adopt`].
+#[derive(Clone)]
+pub struct HostDevice {
+    /// The host's instance.
+    pub instance: ash::Instance,
+    /// The physical device behind `device`.
+    pub physical_device: vk::PhysicalDevice,
+    /// The host's device.
+    pub device: ash::Device,
+    /// The family of the queue that runs the recordings. It must do graphics and compute.
+    pub queue_family: u32,
+    /// What `device` was created with.
+    pub features: Features,
+    /// The host's allocator, if ashfx should not keep one of its own.
+    pub allocator: Option<Arc<Mutex<Allocator>>>,
+    /// Whether `instance` has `VK_EXT_debug_utils`, with which objects and passes get names.
+    pub debug_utils: bool,
+}
+
+/// A Vulkan device. Clones share it, and so can several renderers on any threads.
+#[derive(Clone)]
+pub struct Device(pub(super) Arc<DeviceInner>);
+
+pub(super) struct DeviceInner {
+    pub instance: ash::Instance,
+    pub physical: vk::PhysicalDevice,
+    pub raw: ash::Device,
+    pub queue_family: u32,
+    pub features: Features,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub timestamp_bits: u32,
+    pub max_allocation: u64,
+    pub rendering: khr::dynamic_rendering::DeviceFn,
+    pub synchronization2: khr::synchronization2::DeviceFn,
+    pub debug: Option<ext::debug_utils::Device>,
+    /// Ahead of `own`, so that it frees its memory before the device goes.
+    allocator: Arc<Mutex<Allocator>>,
+    pub own: Option<OwnDevice>,
+}
+
+/// The parts that only a device of ashfx's own has.
+pub(super) struct OwnDevice {
+    raw: ash::Device,
+    queue: Mutex<vk::Queue>,
+    pub presents: bool,
+    pub instance: Arc<VulkanInstance>,
+}
+
+impl Drop for OwnDevice {
+    fn drop(&mut self) {
+        // SAFETY: every object of the device holds a `Device`, so they are all gone.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}
+
+impl Device {
+    /// Opens the best device.
+    pub fn new(options: DeviceOptions) -> Result<Self> {
+        Self::open(options, None)
+    }
+
+    /// Opens the best device that can present to this window.
+    pub fn for_window(window: Arc<dyn Window>, options: DeviceOptions) -> Result<Self> {
+        Self::open(options, Some(window))
+    }
+
+    /// Borrows a host's device. Renderers on it never submit or wait: they only
+    /// [record](crate::Renderer::record) into the host's command buffers.
+    ///
+    /// # Errors
+    /// [`Error::MissingFeature`] if `host.features` lacks something that is needed.
+    ///
+    /// # Safety
+    /// The handles belong together and outlive this value, its clones and their renderers. Everything
+    /// that `features` and `debug_utils` claim is really enabled.
+    pub unsafe fn adopt(host: HostDevice) -> Result<Self> {
+        Self::assemble(host, None)
+    }
+
+    fn open(options: DeviceOptions, window: Option<Arc<dyn Window>>) -> Result<Self> {
+        let instance = Arc::new(VulkanInstance::new(options.loader, options.validation)?);
+        let surface = window.map(|window| WindowSurface::new(&instance, window)).transpose()?;
+        let preferred = options.preferred.or_else(|| std::env::var("ASHFX_DEVICE").ok());
+        let choice = choose(&instance, preferred.as_deref(), surface.as_ref())?;
+        let own = OwnDevice::new(instance, &choice)?;
+        let host = HostDevice {
+            instance: own.instance.raw.clone(),
+            physical_device: choice.physical,
+            device: own.raw.clone(),
+            queue_family: choice.queue_family,
+            features: choice.features,
+            allocator: None,
+            debug_utils: own.instance.has(ext::debug_utils::NAME),
+        };
+        Self::assemble(host, Some(own))
+    }
+
+    fn assemble(host: HostDevice, own: Option<OwnDevice>) -> Result<Self> {
+        let HostDevice { instance, physical_device: physical, device: raw, queue_family, features, .. } =
+            host;
+        if let Some(name) = features.missing() {
+            return Err(Error::MissingFeature(name));
+        }
+        // SAFETY: the handles belong together, by construction or by the promise of `adopt`.
+        let (properties, families, max_allocation) = unsafe {
+            (
+                instance.get_physical_device_properties(physical),
+                instance.get_physical_device_queue_family_properties(physical),
+                max_allocation(&instance, physical, features.api_version),
+            )
+        };
+        let family = (families.get(queue_family as usize))
+            .filter(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE))
+            .ok_or(Error::MissingFeature("a queue that does graphics and compute"))?;
+        let allocator = match host.allocator {
+            Some(allocator) => allocator,
+            None => Arc::new(Mutex::new(new_allocator(&instance, physical, &raw)?)),
+        };
+
+        // Vulkan 1.3 has these extensions' functions under the same names, less the suffix.
+        let load = |name: &CStr| {
+            let core =
+                name.to_bytes().strip_suffix(b"KHR").filter(|_| features.api_version >= vk::API_VERSION_1_3);
+            let name = CString::new(core.unwrap_or(name.to_bytes())).unwrap_or_default();
+            // SAFETY: the device is alive, and the name ends in a NUL.
+            let function = unsafe { instance.get_device_proc_addr(raw.handle(), name.as_ptr()) };
+            function.map_or(std::ptr::null(), |function| function as *const c_void)
+        };
+        let needed = [
+            (c"vkCmdBeginRenderingKHR", "VK_KHR_dynamic_rendering"),
+            (c"vkCmdPipelineBarrier2KHR", "VK_KHR_synchronization2"),
+        ];
+        if let Some((_, extension)) = needed.into_iter().find(|(function, _)| load(function).is_null()) {
+            return Err(Error::MissingFeature(extension));
+        }
+        Ok(Self(Arc::new(DeviceInner {
+            rendering: khr::dynamic_rendering::DeviceFn::load(load),
+            synchronization2: khr::synchronization2::DeviceFn::load(load),
+            debug: host.debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw)),
+            timestamp_bits: family.timestamp_valid_bits,
+            instance,
+            physical,
+            raw,
+            queue_family,
+            features,
+            max_allocation,
+            properties,
+            allocator,
+            own,
+        })))
+    }
+
+    /// The device's name, as its driver gives it.
+    pub fn name(&self) -> String {
+        self.properties().device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Its identity and limits.
+    pub fn properties(&self) -> &vk::PhysicalDeviceProperties {
+        &self.0.properties
+    }
+
+    /// What is enabled on it.
+    pub fn features(&self) -> &Features {
+        &self.0.features
+    }
+
+    /// The device itself.
+    pub fn raw(&self) -> &ash::Device {
+        &self.0.raw
+    }
+
+    pub(super) fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.0.properties.limits
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.properties().vendor_id == 0x10DE
+    }
+
+    pub(crate) fn is_adopted(&self) -> bool {
+        self.0.own.is_none()
+    }
+
+    pub(super) fn own_parts(&self) -> Result<&OwnDevice> {
+        self.0.own.as_ref().ok_or_else(|| {
+            Error::Invalid("on a host's device ashfx never submits, waits or presents; use `record`".into())
+        })
+    }
+
+    /// The queue, which renderers that share the device take turns at.
+    pub(super) fn queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+        Ok(self.own_parts()?.queue.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+        // SAFETY: the physical device is of this instance.
+        unsafe { self.0.instance.get_physical_device_format_properties(self.0.physical, format) }
+            .optimal_tiling_features
+    }
+
+    pub(super) fn name_object(&self, handle: impl vk::Handle, name: &str) {
+        let (Some(debug), Ok(name)) = (&self.0.debug, CString::new(name)) else { return };
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        // SAFETY: the object is of this device, and no other thread has it yet. A name is only a courtesy,
+        // so its failure is none of ours.
+        let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}
+
+impl OwnDevice {
+    fn new(instance: Arc<VulkanInstance>, choice: &Choice) -> Result<Self> {
+        // SAFETY: the instance listed the device.
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(choice.physical) };
+        let offered = offered.called("vkEnumerateDeviceExtensionProperties")?;
+        let presents = instance.has(khr::surface::NAME) && lists(&offered, khr::swapchain::NAME);
+        let portability = lists(&offered, khr::portability_subset::NAME);
+        let optional = [(presents, khr::swapchain::NAME), (portability, khr::portability_subset::NAME)];
+        let extensions: Vec<_> = (optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name)))
+            .chain(choice.features.extensions().iter().copied())
+            .map(CStr::as_ptr)
+            .collect();
+
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(choice.queue_family)
+            .queue_priorities(&[1.0])];
+        let mut structs = choice.features.structs();
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        let mut info = structs.attach(
+            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions),
+        );
+        if portability {
+            let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            // SAFETY: the device has the extension that defines the struct.
+            unsafe { instance.raw.get_physical_device_features2(choice.physical, &mut chain) };
+            info = info.push_next(&mut subset);
+        }
+        // SAFETY: only what the device offers is asked for.
+        let raw =
+            unsafe { instance.raw.create_device(choice.physical, &info, None) }.called("vkCreateDevice")?;
+        // SAFETY: the device was created with this queue.
+        let queue = Mutex::new(unsafe { raw.get_device_queue(choice.queue_family, 0) });
+        Ok(Self { raw, queue, presents, instance })
+    }
+}
+
+fn new_allocator(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    device: &ash::Device,
+) -> Result<Allocator> {
+    const MIB: u64 = 1 << 20;
+    Allocator::new(&AllocatorCreateDesc {
+        instance: instance.clone(),
+        device: device.clone(),
+        physical_device: physical,
+        debug_settings: AllocatorDebugSettings::default(),
+        buffer_device_address: false,
+        // A small game should not reserve the default's quarter of a gigabyte.
+        allocation_sizes: AllocationSizes::new(32 * MIB, 8 * MIB)
+            .with_max_device_memblock_size(256 * MIB)
+            .with_max_host_memblock_size(64 * MIB),
+    })
+    .map_err(allocation_error)
+}
+
+/// Names the call behind a Vulkan result.
+pub(super) trait Called<T> {
+    fn called(self, call: &'static str) -> Result<T>;
+}
+
+impl<T> Called<T> for VkResult<T> {
+    fn called(self, call: &'static str) -> Result<T> {
+        self.map_err(|result| match result {
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+                Error::OutOfMemory { call }
+            }
+            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
+            vk::Result::ERROR_SURFACE_LOST_KHR => Error::SurfaceLost,
+            result => Error::Vulkan { call, result },
+        })
+    }
+}

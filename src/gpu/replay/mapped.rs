@@ -1,0 +1,46 @@
+//! The mapped buffer that long batches are written to while they are being drawn.
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::stream::GrowableBuffer;
+use crate::canvas::DrawList;
+use crate::gpu::device::Device;
+use crate::shader::abi::Instance;
+
+/// Each list's buffer leaves with its recording, in exchange for that of a finished one.
+#[derive(Default)]
+pub(crate) struct SpillBuffer {
+    pub buffer: GrowableBuffer,
+    /// The most instances that recent lists have wanted. It fades slowly, so that small submissions
+    /// between large ones do not shrink it.
+    peak: usize,
+    fitted: bool,
+}
+
+impl SpillBuffer {
+    /// The room for the list that is being drawn.
+    pub fn instances(&mut self, device: &Device) -> &mut [Instance] {
+        if !std::mem::replace(&mut self.fitted, true) {
+            let bytes = (self.peak * size_of::<Instance>()).min(device.max_bytes());
+            // Without the buffer, instances take the longer way.
+            let _ = self.buffer.fit(
+                device,
+                bytes,
+                "long batches",
+                vk::BufferUsageFlags::VERTEX_BUFFER,
+                MemoryLocation::CpuToGpu,
+            );
+        }
+        let bytes = self.buffer.bytes();
+        let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
+        bytemuck::try_cast_slice_mut(&mut bytes[..whole]).unwrap_or_default()
+    }
+
+    /// Trades the buffer that `list` has filled for an idle one.
+    pub fn exchange(&mut self, list: &DrawList, idle: &mut GrowableBuffer) {
+        std::mem::swap(&mut self.buffer, idle);
+        self.peak = list.spill_wanted().map_or(0, |wanted| wanted.max(self.peak - self.peak.div_ceil(64)));
+        self.fitted = false;
+    }
+}

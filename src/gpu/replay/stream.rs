@@ -1,0 +1,202 @@
+//! The buffers that carry one recording's data to the GPU.
+
+use std::ops::Range;
+
+use ash::vk::{self, BufferUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
+
+use crate::canvas::DrawList;
+use crate::gpu::device::{Buffer, Device, Owned};
+use crate::gpu::resources::{
+    DEFAULT_ATTRIBUTES, Descriptors, PendingWork, allocate_sets, descriptor_write, new_pool,
+};
+use crate::shader::abi::{self, Slot};
+use crate::{Error, Result};
+
+const STEADY_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
+/// The largest offset alignment that a device may ask of a uniform buffer.
+pub(crate) const STEADY_ALIGNMENT: usize = 256;
+
+/// A buffer that grows at once and shrinks only after a long time of being mostly empty.
+#[derive(Default)]
+pub(crate) struct GrowableBuffer {
+    buffer: Option<Buffer>,
+    slack_uses: u32,
+}
+
+impl GrowableBuffer {
+    const MIN_BYTES: usize = 256 << 10;
+    const PATIENCE: u32 = 120;
+
+    /// Says whether the buffer is a new one.
+    pub fn fit(
+        &mut self,
+        device: &Device,
+        needed: usize,
+        name: &str,
+        usage: Usage,
+        location: MemoryLocation,
+    ) -> Result<bool> {
+        let wanted =
+            if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES).min(device.max_bytes()) };
+        self.slack_uses = if self.size() > 4 * wanted { self.slack_uses + 1 } else { 0 };
+        if self.size() >= needed && self.slack_uses < Self::PATIENCE {
+            return Ok(false);
+        }
+        (self.buffer, self.slack_uses) = (None, 0);
+        self.buffer = (wanted > 0)
+            .then(|| Buffer::new(device, name, wanted.max(needed), usage, location))
+            .transpose()?;
+        Ok(true)
+    }
+
+    pub fn size(&self) -> usize {
+        self.buffer.as_ref().map_or(0, |buffer| buffer.size)
+    }
+
+    pub fn handle(&self) -> vk::Buffer {
+        self.buffer.as_ref().map_or(vk::Buffer::null(), Buffer::handle)
+    }
+
+    pub fn bytes(&mut self) -> &mut [u8] {
+        self.buffer.as_mut().map(Buffer::bytes).unwrap_or_default()
+    }
+
+    fn write(&mut self, offset: usize, bytes: &[u8]) {
+        self.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
+    }
+}
+
+/// Where each part starts in the data buffer. The heap is at 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Offsets {
+    pub steady: usize,
+    pub instances: usize,
+    pub vertices: usize,
+    pub default_attributes: usize,
+}
+
+pub(crate) struct Stream {
+    pub set: vk::DescriptorSet,
+    pub offsets: Offsets,
+    /// Written straight into device memory where the CPU can reach that.
+    data: GrowableBuffer,
+    /// Where it cannot, a copy of the heap and the steady blocks, since every pixel reads those.
+    mirror: GrowableBuffer,
+    /// One for each run of the uploads: a single one, unless they exceed the largest buffer.
+    staging: Vec<GrowableBuffer>,
+    runs: Vec<Range<usize>>,
+    /// Whether `set` points at the current buffers.
+    described: bool,
+    _pool: Owned<vk::DescriptorPool>,
+}
+
+impl Stream {
+    pub fn new(device: &Device, descriptors: &Descriptors) -> Result<Self> {
+        let sizes =
+            [(vk::DescriptorType::STORAGE_BUFFER, 1), (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)];
+        let pool = new_pool(device, Default::default(), 1, sizes)?;
+        let [set] = allocate_sets(device, &pool, *descriptors.data_set)?;
+        let (offsets, data, mirror, staging, runs) = Default::default();
+        Ok(Self { set, offsets, data, mirror, staging, runs, described: false, _pool: pool })
+    }
+
+    /// Copies everything in, and says how many bytes that was besides the uploads. The GPU must be
+    /// done with this stream.
+    pub fn fill(
+        &mut self,
+        device: &Device,
+        list: &DrawList,
+        steady: &[Slot],
+        uploads: &PendingWork,
+    ) -> Result<usize> {
+        let parts: [&[u8]; 5] = [
+            bytemuck::cast_slice(&list.heap),
+            bytemuck::cast_slice(steady),
+            bytemuck::cast_slice(&list.instances),
+            &list.vertices,
+            bytemuck::bytes_of(&DEFAULT_ATTRIBUTES),
+        ];
+        let mut end = 0usize;
+        let starts = parts.map(|part| {
+            let start = end.next_multiple_of(STEADY_ALIGNMENT);
+            end = start + part.len();
+            start
+        });
+        let [_, steady, instances, vertices, default_attributes] = starts;
+        self.offsets = Offsets { steady, instances, vertices, default_attributes };
+
+        // A steady block is bound at its full size, however little of it is used.
+        let read_by_shaders = instances + STEADY_BYTES;
+        let needed = end.max(read_by_shaders);
+        if needed > device.max_bytes() {
+            return Err(Error::FrameTooLarge("as many bytes as the device's largest buffer (1 GiB or more)"));
+        }
+        let shader_usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
+        let described = std::mem::take(&mut self.described);
+        let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
+        let new_data = self.data.fit(device, needed, "frame data", usage, MemoryLocation::CpuToGpu)?;
+        let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
+        let (mirrored, usage) =
+            (if direct { 0 } else { read_by_shaders }, shader_usage | Usage::TRANSFER_DST);
+        let new_mirror =
+            self.mirror.fit(device, mirrored, "frame data mirror", usage, MemoryLocation::GpuOnly)?;
+        if direct {
+            self.mirror = GrowableBuffer::default();
+        }
+        if !described || new_data || new_mirror {
+            self.describe(device);
+        }
+        self.described = true;
+        self.stage(device, uploads)?;
+        starts.into_iter().zip(parts).for_each(|(start, part)| self.data.write(start, part));
+        Ok(parts.iter().map(|part| part.len()).sum())
+    }
+
+    fn stage(&mut self, device: &Device, uploads: &PendingWork) -> Result<()> {
+        uploads.runs(device.max_bytes(), &mut self.runs);
+        self.staging.resize_with(self.runs.len(), GrowableBuffer::default);
+        for (buffer, run) in self.staging.iter_mut().zip(&self.runs) {
+            // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
+            buffer.fit(device, run.len(), "uploads", Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)?;
+            buffer.write(0, &uploads.bytes[run.clone()]);
+        }
+        Ok(())
+    }
+
+    fn describe(&self, device: &Device) {
+        let source = if self.mirror.size() > 0 { &self.mirror } else { &self.data };
+        let info =
+            |range: usize| [vk::DescriptorBufferInfo::default().buffer(source.handle()).range(range as u64)];
+        let heap = info(source.size().min(device.limits().max_storage_buffer_range as usize));
+        let steady = info(STEADY_BYTES);
+        let writes = [
+            descriptor_write(self.set, abi::HEAP_BINDING, vk::DescriptorType::STORAGE_BUFFER)
+                .buffer_info(&heap),
+            descriptor_write(self.set, abi::STEADY_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+                .buffer_info(&steady),
+        ];
+        // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.
+        unsafe { device.raw().update_descriptor_sets(&writes, &[]) };
+    }
+
+    pub fn data(&self) -> vk::Buffer {
+        self.data.handle()
+    }
+
+    /// The buffer and offset at which this byte of the uploads is.
+    pub fn staged(&self, byte: usize) -> (vk::Buffer, u64) {
+        let index = self.runs.partition_point(|run| run.start <= byte) - 1;
+        (self.staging[index].handle(), (byte - self.runs[index].start) as u64)
+    }
+
+    /// The buffer that the start of the data must be copied to, if any, and how many bytes.
+    pub fn mirror(&self) -> Option<(vk::Buffer, u64)> {
+        (self.mirror.size() > 0 && self.offsets.instances > 0)
+            .then(|| (self.mirror.handle(), self.offsets.instances as u64))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        [&self.data, &self.mirror].into_iter().chain(&self.staging).map(|buffer| buffer.size() as u64).sum()
+    }
+}

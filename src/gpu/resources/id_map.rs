@@ -1,0 +1,59 @@
+//! Objects by small integer.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::{Index, IndexMut};
+
+/// Hands out the lowest free index, so that textures return to the texture table whenever it has room.
+pub(crate) struct IdMap<T> {
+    entries: Vec<Option<T>>,
+    free: BinaryHeap<Reverse<u32>>,
+}
+
+impl<T> Default for IdMap<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), free: BinaryHeap::new() }
+    }
+}
+
+impl<T> IdMap<T> {
+    pub fn insert(&mut self, value: T) -> u32 {
+        let index = self.free.pop().map(|Reverse(index)| index).unwrap_or_else(|| {
+            self.entries.push(None);
+            self.entries.len() as u32 - 1
+        });
+        self.entries[index as usize] = Some(value);
+        index
+    }
+
+    /// The index that `insert` would give.
+    pub fn next_index(&self) -> u32 {
+        self.free.peek().map_or(self.entries.len() as u32, |lowest| lowest.0)
+    }
+
+    pub fn remove(&mut self, index: u32) -> Option<T> {
+        self.entries[index as usize].take().inspect(|_| self.free.push(Reverse(index)))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter().flatten()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().flatten()
+    }
+}
+
+impl<T> Index<u32> for IdMap<T> {
+    type Output = T;
+
+    fn index(&self, index: u32) -> &T {
+        self.entries[index as usize].as_ref().expect("objects outlive their use")
+    }
+}
+
+impl<T> IndexMut<u32> for IdMap<T> {
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        self.entries[index as usize].as_mut().expect("objects outlive their use")
+    }
+}

@@ -1,0 +1,279 @@
+//! Creating one pipeline.
+
+use ash::vk;
+
+use crate::gpu::device::{Device, Owned, convert};
+use crate::list::{MAX_TARGETS, Raster};
+use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
+use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes};
+use crate::types::{Blend, ColourMask, ElementType, Primitive, ProgramId, VertexFormat};
+use crate::{Error, Result};
+
+/// What vertex binding 1 holds, for every vertex alike: opaque white, then two zero floats.
+pub(crate) const DEFAULT_ATTRIBUTES: [u32; 4] = [u32::MAX, 0, 0, 0];
+
+/// The formats that a pass draws to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Attachments {
+    pub colours: [vk::Format; MAX_TARGETS],
+    pub count: u8,
+    pub depth: vk::Format,
+    pub samples: vk::SampleCountFlags,
+}
+
+/// All that a pipeline depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey {
+    pub program: ProgramId,
+    pub variant: Variant,
+    pub switches: Switches,
+    pub blend: Blend,
+    /// With a stencil reference of 0, since that is dynamic.
+    pub raster: Raster,
+    pub attachments: Attachments,
+    pub mesh: Option<(VertexFormat, Primitive)>,
+}
+
+#[derive(Default)]
+struct VertexInput {
+    bindings: Vec<vk::VertexInputBindingDescription>,
+    attributes: Vec<vk::VertexInputAttributeDescription>,
+    byte_attributes: u32,
+}
+
+impl VertexInput {
+    fn new(program: &Program, format: Option<&VertexFormat>) -> Result<Self> {
+        let attributes = &program.interface().attributes;
+        let named = |format: &'_ VertexFormat| -> Vec<_> {
+            let elements: Vec<_> =
+                format.elements().iter().map(|element| (element.name.as_str(), element.usage)).collect();
+            bind_attributes(attributes, &elements)
+        };
+        let feeds = format.map_or_else(|| bind_attributes(attributes, &SPRITE_ELEMENTS), named);
+        let read = || attributes.iter().zip(&feeds).filter(|(attribute, _)| attribute.read);
+        if let Some((attribute, _)) = read().find(|(_, feed)| **feed == Feed::Missing) {
+            return Err(Error::MissingAttribute {
+                shader: program.name().to_owned(),
+                attribute: attribute.name.clone(),
+                layout: format
+                    .map_or("a sprite (position, colour, texture coordinates)".into(), ToString::to_string),
+            });
+        }
+
+        let mut input = Self::default();
+        let binding =
+            |binding, stride, input_rate| vk::VertexInputBindingDescription { binding, stride, input_rate };
+        let Some(format) = format else {
+            input.bindings.push(binding(0, size_of::<Instance>() as u32, vk::VertexInputRate::INSTANCE));
+            input.add(0, vk::Format::R32G32B32A32_UINT, 0);
+            input.add(0, vk::Format::R32G32B32A32_UINT, 16);
+            return Ok(input);
+        };
+        input.bindings.push(binding(0, format.stride(), vk::VertexInputRate::VERTEX));
+        // A mesh is one instance, so every vertex reads the same defaults.
+        input.bindings.push(binding(
+            1,
+            size_of_val(&DEFAULT_ATTRIBUTES) as u32,
+            vk::VertexInputRate::INSTANCE,
+        ));
+        for (location, (_, feed)) in read().enumerate() {
+            match *feed {
+                Feed::Element(index) => {
+                    let element = &format.elements()[index];
+                    input.byte_attributes |=
+                        u32::from(element.ty == ElementType::UByte4).unbounded_shl(location as u32);
+                    input.add(0, convert::element_format(element.ty), element.offset);
+                }
+                Feed::White => input.add(1, vk::Format::R8G8B8A8_UNORM, 0),
+                Feed::Zero | Feed::Missing => input.add(1, vk::Format::R32G32_SFLOAT, 4),
+            }
+        }
+        Ok(input)
+    }
+
+    fn add(&mut self, binding: u32, format: vk::Format, offset: u32) {
+        let location = self.attributes.len() as u32;
+        self.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
+    }
+}
+
+pub(crate) fn create_pipeline(
+    device: &Device,
+    cache: vk::PipelineCache,
+    layout: vk::PipelineLayout,
+    program: &Program,
+    key: &PipelineKey,
+) -> Result<Owned<vk::Pipeline>> {
+    let input = VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
+    let constants = [key.switches.bits(), input.byte_attributes];
+    let entries = [(SWITCHES_CONSTANT, 0), (BYTE_ATTRIBUTES_CONSTANT, 4)]
+        .map(|(constant_id, offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 });
+    let specialisation =
+        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
+    let stage = |stage, module: &Owned<vk::ShaderModule>| {
+        vk::PipelineShaderStageCreateInfo::default()
+            .stage(stage)
+            .module(**module)
+            .name(c"main")
+            .specialization_info(&specialisation)
+    };
+    let module = |code: &[u32]| new_module(device, code);
+
+    let pipeline = match &*program.stages(key.variant)? {
+        Stages::Compute(code) => {
+            let module = module(code)?;
+            let info = vk::ComputePipelineCreateInfo::default()
+                .stage(stage(vk::ShaderStageFlags::COMPUTE, &module))
+                .layout(layout);
+            device.own("vkCreateComputePipelines", |raw| {
+                // SAFETY: the module follows the interface that the layout describes.
+                only_pipeline(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
+            })
+        }
+        Stages::Graphics { vertex, fragment } => {
+            let (vertex, fragment) = (module(vertex)?, module(fragment)?);
+            let stages = [
+                stage(vk::ShaderStageFlags::VERTEX, &vertex),
+                stage(vk::ShaderStageFlags::FRAGMENT, &fragment),
+            ];
+            create_graphics(device, cache, layout, &stages, &input, program, key)
+        }
+    };
+    Ok(pipeline?.named(program.name()))
+}
+
+pub(crate) fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
+    let info = vk::ShaderModuleCreateInfo::default().code(code);
+    // SAFETY: the code is our compiler's, or came with an unsafe promise that it is valid.
+    device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
+}
+
+pub(crate) fn only_pipeline(
+    result: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+) -> ash::prelude::VkResult<vk::Pipeline> {
+    result.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
+}
+
+fn create_graphics(
+    device: &Device,
+    cache: vk::PipelineCache,
+    layout: vk::PipelineLayout,
+    stages: &[vk::PipelineShaderStageCreateInfo<'_>],
+    input: &VertexInput,
+    program: &Program,
+    key: &PipelineKey,
+) -> Result<Owned<vk::Pipeline>> {
+    let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
+    if primitive == Primitive::TriangleFan && !device.features().triangle_fans {
+        return Err(Error::Unsupported("triangle fans; use a triangle list".into()));
+    }
+    if input.attributes.len() > device.limits().max_vertex_input_attributes as usize {
+        return Err(Error::Unsupported(format!(
+            "the {} attributes of shader {}",
+            input.attributes.len(),
+            program.name()
+        )));
+    }
+    let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+        .vertex_binding_descriptions(&input.bindings)
+        .vertex_attribute_descriptions(&input.attributes);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(convert::topology(primitive));
+    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let rasterisation = vk::PipelineRasterizationStateCreateInfo::default()
+        .cull_mode(convert::cull_mode(key.raster.cull))
+        .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+        .line_width(1.0);
+    let multisample =
+        vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(key.attachments.samples);
+    let depth_stencil = depth_stencil_state(&key.raster);
+    let blends = blend_states(device, program, key)?;
+    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
+        vk::DynamicState::VIEWPORT,
+        vk::DynamicState::SCISSOR,
+        vk::DynamicState::STENCIL_REFERENCE,
+    ]);
+    let Attachments { colours, count, depth, .. } = &key.attachments;
+    let with_aspect =
+        |aspect| if convert::depth_aspects(*depth).contains(aspect) { *depth } else { vk::Format::UNDEFINED };
+    let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .color_attachment_formats(&colours[..usize::from(*count)])
+        .depth_attachment_format(with_aspect(vk::ImageAspectFlags::DEPTH))
+        .stencil_attachment_format(with_aspect(vk::ImageAspectFlags::STENCIL));
+    let info = vk::GraphicsPipelineCreateInfo::default()
+        .stages(stages)
+        .vertex_input_state(&vertex_input)
+        .input_assembly_state(&assembly)
+        .viewport_state(&viewport)
+        .rasterization_state(&rasterisation)
+        .multisample_state(&multisample)
+        .depth_stencil_state(&depth_stencil)
+        .color_blend_state(&blend)
+        .dynamic_state(&dynamic)
+        .layout(layout)
+        .push_next(&mut rendering);
+    device.own("vkCreateGraphicsPipelines", |raw| {
+        // SAFETY: the stages follow the interface that the layout describes, every input that they read is
+        // fed, and whatever is optional was checked above.
+        only_pipeline(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
+    })
+}
+
+fn depth_stencil_state(raster: &Raster) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let mut state = vk::PipelineDepthStencilStateCreateInfo::default();
+    if let Some(test) = raster.depth_test {
+        state = state
+            .depth_test_enable(true)
+            .depth_write_enable(test.write)
+            .depth_compare_op(convert::compare_op(test.compare));
+    }
+    if let Some(stencil) = raster.stencil {
+        let face = vk::StencilOpState {
+            fail_op: convert::stencil_op(stencil.fail),
+            pass_op: convert::stencil_op(stencil.pass),
+            depth_fail_op: convert::stencil_op(stencil.depth_fail),
+            compare_op: convert::compare_op(stencil.compare),
+            compare_mask: stencil.read_mask.into(),
+            write_mask: stencil.write_mask.into(),
+            reference: 0,
+        };
+        state = state.stencil_test_enable(true).front(face).back(face);
+    }
+    state
+}
+
+/// A target that the shader does not write is masked, so that it keeps its pixels.
+fn blend_states(
+    device: &Device,
+    program: &Program,
+    key: &PipelineKey,
+) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
+    let Blend { colour, alpha, .. } = key.blend;
+    let formats = &key.attachments.colours[..key.attachments.count.into()];
+    let blendable = |format: &vk::Format| {
+        device.format_features(*format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
+    };
+    if let Some(format) = formats.iter().find(|format| !key.blend.replaces() && !blendable(format)) {
+        return Err(Error::Unsupported(format!("blending in {format:?}; draw with `Blend::OFF`")));
+    }
+    let writes = |index: usize| program.interface().outputs >> index & 1 == 1;
+    if !device.features().independent_blend && (1..formats.len()).any(|index| writes(index) != writes(0)) {
+        return Err(Error::Unsupported(format!(
+            "writing only some targets, as shader {} does",
+            program.name()
+        )));
+    }
+    let state = vk::PipelineColorBlendAttachmentState::default()
+        .blend_enable(!key.blend.replaces())
+        .src_color_blend_factor(convert::blend_factor(colour.source))
+        .dst_color_blend_factor(convert::blend_factor(colour.destination))
+        .color_blend_op(convert::blend_op(colour.equation))
+        .src_alpha_blend_factor(convert::blend_factor(alpha.source))
+        .dst_alpha_blend_factor(convert::blend_factor(alpha.destination))
+        .alpha_blend_op(convert::blend_op(alpha.equation));
+    let mask =
+        |index| if writes(index) { (key.raster.colour_mask & ColourMask::RGBA).bits().into() } else { 0 };
+    Ok((0..formats.len())
+        .map(|index| state.color_write_mask(vk::ColorComponentFlags::from_raw(mask(index))))
+        .collect())
+}

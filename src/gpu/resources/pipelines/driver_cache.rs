@@ -1,0 +1,133 @@
+//! The driver's compiled pipelines, kept on disk between runs.
+//!
+//! Drivers trust this data, and some crash on a damaged copy. So the file is a magic word, the identity
+//! of the device and driver, a checksum and the data, and the first three are checked here.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ash::vk;
+
+use crate::gpu::device::{Called, Device, Owned};
+use crate::{Error, Result, disk};
+
+const MAGIC: &[u8] = b"\x89ASHFX pipelines 1\r\n";
+/// Drivers never forget a pipeline, so a cache that outgrows this starts again.
+const MAX_BYTES: usize = 256 << 20;
+/// The files of other devices go once they have been unused for this long, or total more than this.
+const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_FOLDER_BYTES: u64 = 2 * MAX_BYTES as u64;
+const EXTENSION: &str = "pipelines";
+
+pub(crate) struct PipelineCache {
+    device: Device,
+    handle: Owned<vk::PipelineCache>,
+    file: Option<CacheFile>,
+    /// Whether a pipeline has been made since the file was read or written.
+    pub used: bool,
+}
+
+struct CacheFile {
+    path: PathBuf,
+    header: Vec<u8>,
+    /// Of the data that was last read or written.
+    checksum: Option<blake3::Hash>,
+}
+
+impl PipelineCache {
+    /// A file that is missing, damaged or another driver's counts as empty.
+    pub fn new(device: &Device, folder: Option<&Path>) -> Result<Self> {
+        let mut file = folder.map(|folder| CacheFile::new(device, folder));
+        let data = file.as_mut().and_then(CacheFile::read_news).unwrap_or_default();
+        Ok(Self { device: device.clone(), handle: create(device, &data)?, file, used: false })
+    }
+
+    pub fn handle(&self) -> vk::PipelineCache {
+        *self.handle
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let Some(file) = self.file.as_mut().filter(|_| self.used) else { return Ok(()) };
+        let raw = self.device.raw();
+        // What another renderer or process has saved meanwhile is kept too.
+        if let Some(data) = file.read_news() {
+            let theirs = create(&self.device, &data)?;
+            // SAFETY: both are of this device, and `&mut self` keeps other threads from ours.
+            unsafe { raw.merge_pipeline_caches(*self.handle, &[*theirs]) }.called("vkMergePipelineCaches")?;
+        }
+        // SAFETY: the cache is of this device.
+        let data = unsafe { raw.get_pipeline_cache_data(*self.handle) }.called("vkGetPipelineCacheData")?;
+        file.write(if data.len() <= MAX_BYTES { &data } else { &[] })?;
+        disk::mark_used(&file.path);
+        disk::evict(file.path.parent().unwrap_or(&file.path), MAX_FOLDER_BYTES, MAX_IDLE, is_cache_file);
+        self.used = false;
+        Ok(())
+    }
+}
+
+impl Drop for PipelineCache {
+    fn drop(&mut self) {
+        // Failing to save costs the next start some time, and nothing else.
+        self.save().ok();
+    }
+}
+
+fn create(device: &Device, data: &[u8]) -> Result<Owned<vk::PipelineCache>> {
+    let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
+    // SAFETY: the data is empty, or exactly what this driver once gave for this device.
+    device.own("vkCreatePipelineCache", |raw| unsafe { raw.create_pipeline_cache(&info, None) })
+}
+
+fn is_cache_file(path: &Path) -> bool {
+    let mut magic = [0; MAGIC.len()];
+    path.extension().is_some_and(|extension| extension == EXTENSION)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == MAGIC
+}
+
+impl CacheFile {
+    fn new(device: &Device, folder: &Path) -> Self {
+        let mut ids = vk::PhysicalDeviceIDProperties::default();
+        let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);
+        // SAFETY: the physical device is of this instance, and both have Vulkan 1.2.
+        unsafe { device.0.instance.get_physical_device_properties2(device.0.physical, &mut query) };
+        let vk::PhysicalDeviceProperties {
+            vendor_id, device_id, driver_version, pipeline_cache_uuid, ..
+        } = *device.properties();
+        let numbers = [vendor_id, device_id, driver_version, usize::BITS].map(u32::to_le_bytes);
+        let uuids = [ids.device_uuid, ids.driver_uuid, pipeline_cache_uuid];
+        Self {
+            // Each GPU has its own file, and a new driver overwrites the old one's.
+            path: folder.join(format!("{vendor_id:04x}-{device_id:04x}.{EXTENSION}")),
+            header: [MAGIC, numbers.as_flattened(), uuids.as_flattened()].concat(),
+            checksum: None,
+        }
+    }
+
+    /// The file's data, if it is sound and not what was last seen there.
+    fn read_news(&mut self) -> Option<Vec<u8>> {
+        let seen = self.checksum.take();
+        // Opening a pipe would wait for ever.
+        let mut file = File::open(Some(&self.path).filter(|path| path.is_file())?).ok()?;
+        let (mut header, mut checksum) = (vec![0; self.header.len()], [0; blake3::OUT_LEN]);
+        file.read_exact(&mut header).ok().filter(|()| header == self.header)?;
+        file.read_exact(&mut checksum).ok()?;
+        let mut data = Vec::new();
+        file.take(MAX_BYTES as u64).read_to_end(&mut data).ok()?;
+        self.checksum = Some(blake3::hash(&data)).filter(|hash| *hash == checksum);
+        self.checksum.filter(|&checksum| Some(checksum) != seen).map(|_| data)
+    }
+
+    fn write(&mut self, data: &[u8]) -> Result<()> {
+        let checksum = blake3::hash(data);
+        if self.checksum != Some(checksum) {
+            let bytes = [&self.header, checksum.as_bytes().as_slice(), data].concat();
+            disk::replace_file(&self.path, &bytes)
+                .map_err(|cause| Error::Io { path: self.path.clone(), cause })?;
+            self.checksum = Some(checksum);
+        }
+        Ok(())
+    }
+}
