@@ -1,4 +1,7 @@
-//! Embeds the precompiled stock shaders, which needs no shader compiler.
+//! Embeds the precompiled stock shaders, which needs no shader compiler, and prepares the manual for rustdoc.
+
+#[path = "docs/rustdoc.rs"]
+mod manual;
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
@@ -13,7 +16,11 @@ fn main() -> io::Result<()> {
     hash_folder(Path::new(TRANSLATOR), &mut translator)?;
     println!("cargo::rustc-env=ASHFX_TRANSLATOR_HASH={:x}", translator.finish());
     println!("cargo::rerun-if-changed={TRANSLATOR}");
-    embed_stock_shaders()
+
+    let out_dir =
+        PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?);
+    fs::write(out_dir.join("stock.rs"), stock_shaders()?)?;
+    manual::write_to(&out_dir)
 }
 
 fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
@@ -27,7 +34,7 @@ fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     Ok(())
 }
 
-fn embed_stock_shaders() -> io::Result<()> {
+fn stock_shaders() -> io::Result<String> {
     println!("cargo::rerun-if-changed={COMPILED}");
     let mut names = Vec::new();
     for path in sorted_entries(Path::new(COMPILED))? {
@@ -38,13 +45,11 @@ fn embed_stock_shaders() -> io::Result<()> {
         format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{COMPILED}/{name}.ashfx\")),")
     };
     let files: String = names.iter().map(embed).collect();
-    let code = format!(
+    Ok(format!(
         "/// The names that [`Program::stock`] knows.\n\
          pub(crate) const STOCK_NAMES: &[&str] = &{names:?};\n\
          const STOCK_FILES: &[&[u8]] = &[{files}];\n"
-    );
-    let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?;
-    fs::write(Path::new(&out_dir).join("stock.rs"), code)
+    ))
 }
 
 fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -3,24 +3,7 @@
 //! A [`Renderer`] owns [sprites](Sprite), [surfaces](Surface) and [shaders](Shader). Each [`Frame`] lends a
 //! [`Canvas`], which records draws, and ends in a window, an offscreen picture or a host's command buffer.
 //!
-//! ```no_run
-//! # fn main() -> ashfx::Result<()> {
-//! let mut renderer = ashfx::Renderer::offscreen((640, 360))?;
-//! let ghost = renderer.load_sprite("ghost.png")?;
-//! let wave = renderer.load_shader("shaders/wave/wave.fsh")?;
-//! let phase = renderer.uniform::<f32>(wave, "u_phase")?;
-//!
-//! let mut frame = renderer.begin_frame()?;
-//! let mut canvas = frame.canvas();
-//! canvas.set_shader(wave);
-//! for x in [40.0, 120.0, 200.0] {
-//!     canvas.set(phase, x); // still one draw call
-//!     canvas.draw(ghost.at((x, 100.0)).grid(8, 8));
-//! }
-//! frame.post(&[ashfx::effects::Bloom::default()]);
-//! frame.present()?;
-//! # Ok(()) }
-//! ```
+#![cfg_attr(feature = "compiler", doc = include_str!(concat!(env!("OUT_DIR"), "/first_example.md")))]
 //!
 //! | For | See |
 //! |---|---|
@@ -56,6 +39,9 @@ pub use renderer::*;
 pub use types::*;
 pub use {ash, bytemuck, glam, gpu_allocator, image, raw_window_handle};
 
-#[cfg(all(doctest, feature = "compiler"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+/// The manual: a page for each topic. The repository's `docs` folder has the same pages, with pictures.
+// Its snippets use every default feature, so they are tests only where all are on.
+#[cfg(all(doc, any(not(doctest), all(feature = "compiler", feature = "text", feature = "winit"))))]
+pub mod manual {
+    include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+}

@@ -9,7 +9,6 @@ use crate::error::ensure;
 use crate::gpu::{Access, Destination, OpenPass, Recording, Texture, holds_linear_light, nearest_format};
 use crate::list::Command;
 use crate::shader::abi::Flags;
-use crate::shader::{Program, ShaderError, Spirv};
 use crate::types::Contents;
 use crate::{Error, Result};
 
@@ -315,17 +314,6 @@ impl Renderer {
     }
 }
 
-impl Program {
-    /// A shader of ready SPIR-V, written against the interface in `docs/shader-interface.md`.
-    ///
-    /// # Safety
-    /// The modules are valid for Vulkan 1.2 and the devices that they will run on, keep to that
-    /// interface as `spirv` describes it, and never read outside a buffer or array.
-    pub unsafe fn from_foreign_spirv(spirv: &Spirv<'_>) -> Result<Self, ShaderError> {
-        Self::from_spirv(spirv)
-    }
-}
-
 impl Frame<'_> {
     /// Like [`Renderer::accesses`], with the picture that the frame will show. Its output is written too, and not listed.
     pub fn accesses(&mut self) -> &[ImageAccess] {
@@ -393,7 +381,3 @@ impl Frame<'_> {
         Ok(self.renderer.assets.sprite(target.sprite())?.texture)
     }
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/embedding.md")]
-struct Contract;

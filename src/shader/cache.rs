@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::files::FileKind;
-use super::source::Pass;
+use super::source::PassSource;
 use super::stored::Stored;
 use super::{ExportedShader, Program, Project, ShaderError, Shadertoy, Source, compile, export};
 use crate::disk;
@@ -64,17 +64,17 @@ impl Cache {
 
     /// [`Program::gamemaker`], through the cache.
     pub fn gamemaker(&self, vertex: Option<Source>, fragment: Source) -> Result<Program, ShaderError> {
-        self.compile(fragment.stem(), vec![Pass::GameMaker { vertex, fragment }])
+        self.compile(fragment.stem(), vec![PassSource::GameMaker { vertex, fragment }])
     }
 
     /// [`Program::shadertoy`], through the cache.
     pub fn shadertoy(&self, code: impl Into<Shadertoy>) -> Result<Program, ShaderError> {
         let toy = code.into();
-        self.compile(toy.code.stem(), vec![Pass::Shadertoy(toy)])
+        self.compile(toy.code.stem(), vec![PassSource::Shadertoy(toy)])
     }
 
-    pub(super) fn compile(&self, name: String, passes: Vec<Pass>) -> Result<Program, ShaderError> {
-        let portable: Vec<_> = passes.iter().map(Pass::without_folders).collect();
+    pub(super) fn compile(&self, name: String, passes: Vec<PassSource>) -> Result<Program, ShaderError> {
+        let portable: Vec<_> = passes.iter().map(PassSource::without_folders).collect();
         let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)).as_bytes());
         let entry = self.folder.join(ENTRY.join(&key.to_hex()[..HASH_DIGITS]));
         if let Ok(Stored::Program(program)) = Stored::read(&entry)
@@ -85,8 +85,10 @@ impl Cache {
         }
         let program = Program::compile(name, passes)?;
         // The shader is good whether or not it could be kept.
-        if program.to_precompiled().is_ok_and(|bytes| disk::replace_file(&entry, &bytes).is_ok()) {
-            disk::evict(&self.folder, self.limit, Duration::MAX, is_entry);
+        let write = |bytes: Vec<u8>| disk::replace_file(&entry, &bytes).map_err(ShaderError::writing(&entry));
+        match program.to_precompiled().and_then(write) {
+            Ok(()) => disk::evict(&self.folder, self.limit, Duration::MAX, is_entry),
+            Err(error) => log::warn!("shader {} is not cached: {error}", program.name()),
         }
         Ok(program)
     }

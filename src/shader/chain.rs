@@ -60,9 +60,9 @@ pub enum InputReads {
     OneSample,
 }
 
-/// What the translator found out about a shader as a pass.
+/// What the translator has proved about how a shader behaves, which decides how it may be batched, merged and dispatched.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Traits {
+pub(super) struct Behaviour {
     /// Whether a function of the pixel alone can stand for both stages.
     pub per_pixel: Result<(), Obstacle>,
     pub input: Result<InputReads, Obstacle>,
@@ -72,7 +72,7 @@ pub(super) struct Traits {
     pub implicit_levels: bool,
 }
 
-impl Traits {
+impl Behaviour {
     pub const UNKNOWN: Self = Self {
         per_pixel: Err(Obstacle::NoSource),
         input: Err(Obstacle::NoSource),
@@ -101,29 +101,29 @@ pub struct Merged {
 impl Program {
     /// Whether its vertex stage is proven to leave a sprite's corners where the matrices put them.
     pub(crate) fn is_rigid(&self) -> bool {
-        self.0.description.traits.rigid
+        self.0.description.behaviour.rigid
     }
 
     /// Whether a dispatch, with one thread a pixel, gives the same picture as drawing it as a pass.
     /// If it [chooses mipmaps](Self::chooses_mipmaps), none of its textures may be read with them.
     pub fn as_compute(&self) -> Result<(), Obstacle> {
-        self.0.description.traits.as_compute()?;
+        self.0.description.behaviour.as_compute()?;
         if self.has(Variant::Compute) { Ok(()) } else { Err(Obstacle::NotPrecompiled) }
     }
 
     /// Whether it has reads that leave the mipmap level to the hardware. Those read level 0 in a
     /// dispatch, and in a merged shader with a link other than [`InputReads::OwnPixel`].
     pub fn chooses_mipmaps(&self) -> bool {
-        self.0.description.traits.implicit_levels
+        self.0.description.behaviour.implicit_levels
     }
 
     /// Whether this pass can compute its input by running `before`, the passes ahead of it that already
     /// merge. It compiles nothing.
     pub fn can_absorb(&self, before: &[Program]) -> Result<InputReads, Obstacle> {
-        let traits = &self.0.description.traits;
-        traits.per_pixel.clone()?;
-        let reads = traits.input.clone()?;
-        for earlier in before.iter().map(|program| &program.0.description.traits) {
+        let behaviour = &self.0.description.behaviour;
+        behaviour.per_pixel.clone()?;
+        let reads = behaviour.input.clone()?;
+        for earlier in before.iter().map(|program| &program.0.description.behaviour) {
             // A pass that is run at another pixel has no neighbours to take derivatives with.
             let usable =
                 if reads == InputReads::OwnPixel { earlier.per_pixel.clone() } else { earlier.as_compute() };
@@ -140,7 +140,7 @@ impl Program {
     /// Whether [`Self::merged`] made this of shaders with the same source as these.
     pub fn is_merge_of(&self, passes: &[Program]) -> bool {
         let sources = |program: &Program| -> Vec<_> {
-            program.0.description.passes.iter().map(super::source::Pass::without_folders).collect()
+            program.0.description.passes.iter().map(super::source::PassSource::without_folders).collect()
         };
         // Values are copied by place, and files of different ages may list the same source's differently.
         let uniforms = |program: &Program| -> Vec<_> {
@@ -180,7 +180,7 @@ fn refused(error: super::ShaderError) -> Obstacle {
 
 fn merge(
     passes: &[Program],
-    compile: impl FnOnce(String, Vec<super::source::Pass>) -> Result<Program, Obstacle>,
+    compile: impl FnOnce(String, Vec<super::source::PassSource>) -> Result<Program, Obstacle>,
 ) -> Result<Merged, Obstacle> {
     let links = (1..passes.len()).map(|index| passes[index].can_absorb(&passes[..index]));
     let links = links.collect::<Result<_, _>>()?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::abi::INTERFACE_VERSION;
 use super::files::{FileKind, sibling};
-use super::program::{Contents, Description};
-use super::source::Pass;
+use super::program::{Description, ProgramData};
+use super::source::PassSource;
 use super::stored::Stored;
 use super::translate::translate;
 use super::{Program, Project, ShaderError, Shadertoy, Source, Variant};
@@ -16,7 +16,7 @@ use crate::disk::replace_file;
 const STAGE_MARKER: &str = "//######################_==_YOYO_SHADER_MARKER_==_######################@~";
 
 /// Makes a program of this name, with or without a cache.
-pub(super) type Compile<'a> = &'a dyn Fn(String, Vec<Pass>) -> Result<Program, ShaderError>;
+pub(super) type Compile<'a> = &'a dyn Fn(String, Vec<PassSource>) -> Result<Program, ShaderError>;
 
 impl Program {
     /// Compiles a GameMaker shader. Without a vertex stage it gets GameMaker's pass-through one.
@@ -30,36 +30,36 @@ impl Program {
     /// # Ok::<(), ashfx::shader::ShaderError>(())
     /// ```
     pub fn gamemaker(vertex: Option<Source>, fragment: Source) -> Result<Self, ShaderError> {
-        Self::compile(fragment.stem(), vec![Pass::GameMaker { vertex, fragment }])
+        Self::compile(fragment.stem(), vec![PassSource::GameMaker { vertex, fragment }])
     }
 
     /// Compiles a Shadertoy shader, from a [`Source`] or a [`Shadertoy`].
     pub fn shadertoy(code: impl Into<Shadertoy>) -> Result<Self, ShaderError> {
         let toy = code.into();
-        Self::compile(toy.code.stem(), vec![Pass::Shadertoy(toy)])
+        Self::compile(toy.code.stem(), vec![PassSource::Shadertoy(toy)])
     }
 
-    /// Compiles Vulkan GLSL 450, written as `docs/shader-interface.md` describes.
+    /// Compiles Vulkan GLSL 450, written as [the manual](crate::manual::shader_interface) describes.
     pub fn vulkan(vertex: Option<Source>, fragment: Source) -> Result<Self, ShaderError> {
-        Self::compile(fragment.stem(), vec![Pass::Vulkan { vertex, fragment }])
+        Self::compile(fragment.stem(), vec![PassSource::Vulkan { vertex, fragment }])
     }
 
     /// Compiles the likeliest variant at once, so that any error shows now.
-    pub(super) fn compile(name: String, passes: Vec<Pass>) -> Result<Self, ShaderError> {
+    pub(super) fn compile(name: String, passes: Vec<PassSource>) -> Result<Self, ShaderError> {
         translate(&passes, |translation| {
-            let (interface, traits) = (translation.interface.clone(), translation.traits());
+            let (interface, behaviour) = (translation.interface.clone(), translation.behaviour());
             let description = Description {
                 name,
                 passes: passes.clone(),
                 interface_version: INTERFACE_VERSION,
                 interface,
-                traits,
+                behaviour,
             };
             let indexed = description.has(Variant::IndexedSprites);
             let first = if indexed { Variant::IndexedSprites } else { Variant::BoundSprites };
-            let contents = Contents::new(description);
-            contents.provide(first, translation.compile(first)?);
-            Ok(Self(Arc::new(contents)))
+            let data = ProgramData::new(description);
+            data.provide(first, translation.compile(first)?);
+            Ok(Self(Arc::new(data)))
         })
     }
 }
@@ -97,14 +97,14 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
         FileKind::GameMaker => {
             refuse_other_languages(path)?;
             let (vertex, fragment) = with_other_stage(given, &mut files, "vsh", "fsh")?;
-            Pass::GameMaker { vertex, fragment }
+            PassSource::GameMaker { vertex, fragment }
         }
         FileKind::Vulkan => {
             let (vertex, fragment) = with_other_stage(given, &mut files, "vert", "frag")?;
-            Pass::Vulkan { vertex, fragment }
+            PassSource::Vulkan { vertex, fragment }
         }
         FileKind::GameMaker14 => split_stages(&given)?,
-        FileKind::Shadertoy => Pass::Shadertoy(given.into()),
+        FileKind::Shadertoy => PassSource::Shadertoy(given.into()),
         FileKind::Export | FileKind::Precompiled => return Err(ShaderError::holds_project(path.display())),
     };
     match compile(name, vec![pass]) {
@@ -137,7 +137,7 @@ fn with_other_stage(
     })
 }
 
-fn split_stages(file: &Source) -> Result<Pass, ShaderError> {
+fn split_stages(file: &Source) -> Result<PassSource, ShaderError> {
     let Some((vertex, fragment)) = file.text().split_once(STAGE_MARKER) else {
         let reason =
             "a GameMaker 1.4 shader has a YOYO_SHADER_MARKER line between its stages, and this has none";
@@ -145,7 +145,7 @@ fn split_stages(file: &Source) -> Result<Pass, ShaderError> {
     };
     // Blank lines stand in for the vertex stage, so that messages count lines as the file does.
     let fragment = "\n".repeat(vertex.matches('\n').count()) + fragment;
-    Ok(Pass::GameMaker {
+    Ok(PassSource::GameMaker {
         vertex: Some(Source::new(file.name(), vertex)),
         fragment: Source::new(file.name(), fragment),
     })

@@ -29,7 +29,7 @@ pub struct ExportedShader {
     /// What messages call its file.
     pub(super) file: String,
     /// Whether the file holds others.
-    pub(super) has_company: bool,
+    pub(super) is_one_of_many: bool,
     id: String,
     name: String,
     files: Vec<PathBuf>,
@@ -57,7 +57,7 @@ impl Export {
             Value::Array(all) => all,
             only => vec![only],
         };
-        let has_company = all.len() > 1;
+        let is_one_of_many = all.len() > 1;
         let shaders = (1..).zip(all.into_iter().map(unwrapped)).map(|(place, shader): (u32, _)| {
             let info = |key| shader["info"][key].as_str().filter(|it| !it.is_empty()).map(str::to_owned);
             ExportedShader {
@@ -65,7 +65,7 @@ impl Export {
                 name: info("name").unwrap_or_else(|| json.stem()),
                 json: shader,
                 file: json.name().to_owned(),
-                has_company,
+                is_one_of_many,
                 files: Vec::new(),
             }
         });
@@ -148,7 +148,7 @@ impl ExportedShader {
     pub(super) fn compile_with(&self, compile: Compile) -> Result<Project, ShaderError> {
         let (passes, notices) = tabs::import(self, compile)?;
         let (name, files) = (self.name.clone(), self.files.clone());
-        Ok(Project { name, passes, notices, files, chosen: self.has_company.then(|| self.id.clone()) })
+        Ok(Project { name, passes, notices, files, chosen: self.is_one_of_many.then(|| self.id.clone()) })
     }
 }
 

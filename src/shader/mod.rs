@@ -7,7 +7,6 @@ mod cache;
 mod chain;
 #[cfg(feature = "compiler")]
 mod compile;
-mod error;
 #[cfg(feature = "compiler")]
 mod export;
 mod files;
@@ -35,7 +34,6 @@ pub use cache::Cache;
 pub use chain::{InputReads, Merged, Obstacle};
 #[cfg(feature = "compiler")]
 pub use compile::precompile;
-pub use error::{CompileError, ShaderError};
 #[cfg(feature = "compiler")]
 pub use export::{Export, ExportedShader};
 #[cfg(feature = "compiler")]
@@ -51,3 +49,5 @@ pub use spirv::Spirv;
 pub(crate) use stock::STOCK_NAMES;
 #[cfg(feature = "compiler")]
 pub use translate::compiler_has_started;
+
+pub use crate::error::{CompileError, ShaderError};

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::chain::Traits;
+use super::chain::Behaviour;
 use super::files::FileKind;
-use super::source::Pass;
+use super::source::PassSource;
 use super::stored::{Packed, Stored};
 use super::{Interface, SamplerInfo, ShaderError, TextureKind};
 
@@ -39,17 +39,17 @@ pub(crate) enum Stages {
 pub(super) struct Description {
     pub name: String,
     /// One pass, several that were merged, or none for ready SPIR-V.
-    pub passes: Vec<Pass>,
+    pub passes: Vec<PassSource>,
     /// The version of the shader interface that its SPIR-V is written against.
     pub interface_version: u32,
     pub interface: Interface,
-    pub traits: Traits,
+    pub behaviour: Behaviour,
 }
 
 impl Description {
     /// A copy that does not tell where its author keeps their files.
     pub fn portable(&self) -> Self {
-        Self { passes: self.passes.iter().map(Pass::without_folders).collect(), ..self.clone() }
+        Self { passes: self.passes.iter().map(PassSource::without_folders).collect(), ..self.clone() }
     }
 
     /// Whether such a program can have this variant.
@@ -59,13 +59,13 @@ impl Description {
             Variant::IndexedSprites => !self.passes.is_empty() && self.interface.samplers.iter().all(flat),
             Variant::BoundSprites => true,
             Variant::Mesh => self.passes.len() <= 1,
-            Variant::Compute => self.traits.as_compute().is_ok(),
+            Variant::Compute => self.behaviour.as_compute().is_ok(),
         }
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Contents {
+pub(super) struct ProgramData {
     pub description: Description,
     /// The SPIR-V of a precompiled program.
     pub packed: Option<Packed>,
@@ -74,7 +74,7 @@ pub(super) struct Contents {
     pub files: Vec<PathBuf>,
 }
 
-impl Contents {
+impl ProgramData {
     pub fn new(description: Description) -> Self {
         Self { description, packed: None, variants: Default::default(), files: Vec::new() }
     }
@@ -87,7 +87,7 @@ impl Contents {
 
 /// A compiled shader. It belongs to no device, is cheap to clone, and can be made on any thread.
 #[derive(Clone)]
-pub struct Program(pub(super) Arc<Contents>);
+pub struct Program(pub(super) Arc<ProgramData>);
 
 impl Program {
     /// Loads a shader file, in the dialect that its extension says.
@@ -145,22 +145,20 @@ impl Program {
 
     /// Compiles the variant on first use.
     pub(crate) fn stages(&self, variant: Variant) -> Result<Arc<Stages>, ShaderError> {
-        let contents = &self.0;
-        if let Some(known) = contents.variants[variant as usize].get() {
+        let data = &self.0;
+        if let Some(known) = data.variants[variant as usize].get() {
             return Ok(known.clone());
         }
         let refuse = |reason: &str| ShaderError::unusable(self.name(), reason);
-        let stages = match &contents.packed {
+        let stages = match &data.packed {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
-            Some(packed) => packed.unpack(variant, &contents.description)?,
+            Some(packed) => packed.unpack(variant, &data.description)?,
             #[cfg(feature = "compiler")]
-            None => {
-                super::translate::translate(&contents.description.passes, |linked| linked.compile(variant))?
-            }
+            None => super::translate::translate(&data.description.passes, |linked| linked.compile(variant))?,
             #[cfg(not(feature = "compiler"))]
             None => return Err(super::files::needs_compiler(self.name())),
         };
-        Ok(contents.provide(variant, stages).clone())
+        Ok(data.provide(variant, stages).clone())
     }
 }
 

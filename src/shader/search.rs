@@ -20,7 +20,7 @@ pub struct Search {
     pub passed_over: Vec<(PathBuf, &'static str)>,
 }
 
-enum Verdict {
+enum Finding {
     Shader,
     PassedOver(&'static str),
     Unrelated,
@@ -45,52 +45,60 @@ impl Search {
                 cause: error.into_io_error().unwrap_or(io::ErrorKind::Other.into()),
             })?;
             match judge(&entry) {
-                Verdict::Shader => search.shaders.push(entry.into_path()),
-                Verdict::PassedOver(reason) => search.passed_over.push((entry.into_path(), reason)),
-                Verdict::Unrelated => {}
+                Finding::Shader => search.shaders.push(entry.into_path()),
+                Finding::PassedOver(reason) => search.passed_over.push((entry.into_path(), reason)),
+                Finding::Unrelated => {}
             }
         }
         Ok(search)
     }
 }
 
-fn judge(entry: &walkdir::DirEntry) -> Verdict {
+fn judge(entry: &walkdir::DirEntry) -> Finding {
     let path = entry.path();
     if path.is_dir() {
         let unfollowed = entry.path_is_symlink() && entry.depth() > 0;
-        return if unfollowed { Verdict::PassedOver("it is a link to a folder") } else { Verdict::Unrelated };
+        return if unfollowed { Finding::PassedOver("it is a link to a folder") } else { Finding::Unrelated };
     }
     let lone_unless = |fragment| match sibling(path, fragment) {
-        Some(_) => Verdict::Unrelated,
-        None => Verdict::PassedOver("it is a vertex stage with no fragment stage beside it"),
+        Some(_) => Finding::Unrelated,
+        None => Finding::PassedOver("it is a vertex stage with no fragment stage beside it"),
     };
     match &*extension(path) {
         "fsh" | "shader" | "glsl" | "frag" | "json" if !path.is_file() => {
-            Verdict::PassedOver("it is a broken link, or no ordinary file")
+            Finding::PassedOver("it is a broken link, or no ordinary file")
         }
-        "fsh" | "shader" | "glsl" | "frag" => Verdict::Shader,
+        "fsh" | "shader" | "glsl" | "frag" => Finding::Shader,
         // Loading one that cannot be read says why.
-        "json" => judge_json(path).unwrap_or(Verdict::Shader),
+        "json" => judge_json(path).unwrap_or(Finding::Shader),
         "vsh" => lone_unless("fsh"),
         "vert" => lone_unless("frag"),
-        "hlsl" | "fx" => Verdict::PassedOver("it is HLSL"),
-        _ => Verdict::Unrelated,
+        "hlsl" | "fx" => Finding::PassedOver("it is HLSL"),
+        _ => Finding::Unrelated,
     }
 }
 
 /// An export that is broken, or in an encoding that will be refused, must be found too.
-fn judge_json(path: &Path) -> io::Result<Verdict> {
+fn judge_json(path: &Path) -> io::Result<Finding> {
     let mut bytes = Vec::new();
     let whole = File::open(path)?.take(Source::MAX_BYTES as u64).read_to_end(&mut bytes)? < Source::MAX_BYTES;
     // Without its zero bytes, ASCII is the same in UTF-8, 16 and 32.
     let text: String = bytes.into_iter().filter(|byte| (1..0x80).contains(byte)).map(char::from).collect();
     Ok(if text.contains("\"renderpass\"") {
-        Verdict::Shader
-    } else if whole && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() {
-        Verdict::PassedOver("it is not JSON, and has no `renderpass` as a Shadertoy export does")
+        Finding::Shader
+    } else if whole && is_broken_json(&text) {
+        Finding::PassedOver("it is not JSON, and has no `renderpass` as a Shadertoy export does")
     } else if text.contains("mainImage") {
-        Verdict::PassedOver("it has `mainImage`, but no `renderpass` as a Shadertoy export does")
+        Finding::PassedOver("it has `mainImage`, but no `renderpass` as a Shadertoy export does")
     } else {
-        Verdict::Unrelated
+        Finding::Unrelated
     })
+}
+
+/// Only a build with the compiler reads JSON.
+fn is_broken_json(_text: &str) -> bool {
+    cfg_select! {
+        feature = "compiler" => serde_json::from_str::<serde::de::IgnoredAny>(_text).is_err(),
+        _ => false,
+    }
 }

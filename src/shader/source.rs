@@ -64,13 +64,13 @@ impl From<Source> for Shadertoy {
 
 /// All that one shader is compiled from. Without a vertex stage it gets the pass-through one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Pass {
+pub(super) enum PassSource {
     GameMaker { vertex: Option<Source>, fragment: Source },
     Shadertoy(Shadertoy),
     Vulkan { vertex: Option<Source>, fragment: Source },
 }
 
-impl Pass {
+impl PassSource {
     #[cfg(feature = "compiler")]
     pub fn dialect(&self) -> super::Dialect {
         match self {

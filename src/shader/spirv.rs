@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
-use super::chain::Traits;
-use super::program::{Contents, Description};
+use super::chain::Behaviour;
+use super::program::{Description, ProgramData};
 use super::{
     Dialect, Interface, Program, SamplerInfo, ShaderError, Stages, Storage, TextureKind, UniformInfo,
     UniformType, Variant,
@@ -14,7 +14,7 @@ pub(super) const MAGIC: u32 = 0x0723_0203;
 /// The words before a module's first instruction.
 pub(super) const HEADER_WORDS: usize = 5;
 
-/// SPIR-V written against the interface with bound textures in `docs/shader-interface.md`.
+/// SPIR-V written against [the shader interface](crate::manual::shader_interface), with bound textures.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spirv<'a> {
     /// What messages and debuggers call it.
@@ -33,8 +33,20 @@ pub struct Spirv<'a> {
 }
 
 impl Program {
-    /// Nothing checks that the code is valid or keeps to the interface, so only an `unsafe fn` may call this.
-    pub(crate) fn from_spirv(spirv: &Spirv) -> Result<Self, ShaderError> {
+    /// A shader of ready SPIR-V, written against [the shader interface](crate::manual::shader_interface).
+    ///
+    /// # Safety
+    /// The modules are valid for Vulkan 1.2 and the devices that they will run on, keep to that
+    /// interface as `spirv` describes it, and never read outside a buffer or array.
+    #[expect(
+        unsafe_code,
+        reason = "it does nothing unsafe itself, but the GPU will run what the caller vouches for"
+    )]
+    pub unsafe fn from_foreign_spirv(spirv: &Spirv<'_>) -> Result<Self, ShaderError> {
+        Self::from_spirv(spirv)
+    }
+
+    pub(super) fn from_spirv(spirv: &Spirv) -> Result<Self, ShaderError> {
         let refuse = |reason: &str| ShaderError::unusable(spirv.name, reason);
         let mut modules =
             [Some(spirv.fragment), spirv.sprite_vertex, spirv.mesh_vertex].into_iter().flatten();
@@ -43,13 +55,13 @@ impl Program {
         }
         let standard =
             Self::stock("sprite").ok_or_else(|| refuse("the standard vertex stage is not embedded"))?;
-        let contents = Contents::new(Description {
+        let data = ProgramData::new(Description {
             name: spirv.name.to_owned(),
             passes: Vec::new(),
             // Nothing says that its author knew of a later one.
             interface_version: 1,
             interface: interface(spirv, standard.interface()).map_err(refuse)?,
-            traits: Traits::UNKNOWN,
+            behaviour: Behaviour::UNKNOWN,
         });
 
         for (variant, vertex) in
@@ -57,10 +69,10 @@ impl Program {
         {
             if let Stages::Graphics { vertex: standard, .. } = &*standard.stages(variant)? {
                 let (vertex, fragment) = (vertex.unwrap_or(standard).to_vec(), spirv.fragment.to_vec());
-                contents.provide(variant, Stages::Graphics { vertex, fragment });
+                data.provide(variant, Stages::Graphics { vertex, fragment });
             }
         }
-        Ok(Self(Arc::new(contents)))
+        Ok(Self(Arc::new(data)))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::compile::Compile;
-use super::source::Pass;
+use super::source::PassSource;
 use super::{
     ChannelFilter, ChannelInput, ChannelSource, ExportedShader, MediaKind, PassKind, ProjectPass,
     ShaderError, Shadertoy, Source, TextureKind,
@@ -33,13 +33,13 @@ struct Tab {
     kind: Word,
     code: String,
     #[serde(default)]
-    inputs: Vec<Input>,
+    inputs: Vec<TabInput>,
     #[serde(default)]
     outputs: Vec<Value>,
 }
 
 #[derive(Deserialize)]
-struct Input {
+struct TabInput {
     channel: Value,
     #[serde(default)]
     id: Value,
@@ -87,7 +87,7 @@ pub(super) fn import(
 ) -> Result<(Vec<ProjectPass>, Vec<String>), ShaderError> {
     let (mut place, mut label) =
         (shader.file.clone(), Path::new(&shader.file).file_stem().unwrap_or_default().to_string_lossy());
-    if shader.has_company {
+    if shader.is_one_of_many {
         (place, label) = (format!("{place}, {}", shader.name()), shader.name().into());
     }
     let refuse = |reason: String| ShaderError::unusable(&place, reason);
@@ -123,7 +123,7 @@ pub(super) fn import(
             }
         }
         inputs.sort_by_key(|input| input.channel);
-        let program = compile(format!("{label} ({kind})"), vec![Pass::Shadertoy(toy)])?;
+        let program = compile(format!("{label} ({kind})"), vec![PassSource::Shadertoy(toy)])?;
         passes.push(ProjectPass { kind, program, inputs });
     }
     Ok((passes, notices))
@@ -172,7 +172,7 @@ impl Tab {
     }
 }
 
-impl Input {
+impl TabInput {
     fn kind(&self) -> &str {
         self.kind.or(self.ctype.or("texture"))
     }

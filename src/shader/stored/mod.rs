@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::packing::Packed;
 use super::abi::INTERFACE_VERSION;
-use super::program::{Contents, Description};
+use super::program::{Description, ProgramData};
 use super::{ChannelInput, PassKind, Program, Project, ProjectPass, ShaderError};
 
 const MAGIC: &[u8; 8] = b"\x89ASHFX\r\n";
@@ -159,7 +159,10 @@ impl Body {
         let mut programs = Vec::new();
         for (description, packed) in self.programs {
             check::program(&description, &packed)?;
-            programs.push(Program(Arc::new(Contents { packed: Some(packed), ..Contents::new(description) })));
+            programs.push(Program(Arc::new(ProgramData {
+                packed: Some(packed),
+                ..ProgramData::new(description)
+            })));
         }
         let Some(Wiring { name, passes, notices }) = self.wiring else {
             let [only] = programs.try_into().map_err(|_| Damage("a lone shader must be one program"))?;

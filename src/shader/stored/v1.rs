@@ -21,13 +21,13 @@ struct Program<'a> {
     name: String,
     passes: Vec<Pass>,
     interface: Interface,
-    traits: Traits,
+    behaviour: Behaviour,
     /// Eight modules: the first of each of four variants, then the second of each. An absent one is empty.
     spirv: &'a [u8],
 }
 
 #[derive(Deserialize)]
-struct Traits {
+struct Behaviour {
     per_pixel: Result<(), Obstacle>,
     input: Result<InputReads, Obstacle>,
     derivatives: bool,
@@ -39,16 +39,16 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
     let Body { programs, wiring } = from_bytes(bytes)?;
     let programs = programs.into_iter().map(|program| {
         let packed = Packed { deflated: program.spirv.into(), variants: program.variants() };
-        let Program { name, passes, interface, traits, .. } = program;
-        let traits = live::chain::Traits {
-            per_pixel: traits.per_pixel.map_err(Into::into),
-            input: traits.input.map(Into::into).map_err(Into::into),
-            derivatives: traits.derivatives,
-            rigid: traits.rigid,
-            implicit_levels: traits.implicit_levels,
+        let Program { name, passes, interface, behaviour, .. } = program;
+        let behaviour = live::chain::Behaviour {
+            per_pixel: behaviour.per_pixel.map_err(Into::into),
+            input: behaviour.input.map(Into::into).map_err(Into::into),
+            derivatives: behaviour.derivatives,
+            rigid: behaviour.rigid,
+            implicit_levels: behaviour.implicit_levels,
         };
         let (passes, interface) = (passes.convert(), interface.into());
-        (live::program::Description { name, passes, interface_version, interface, traits }, packed)
+        (live::program::Description { name, passes, interface_version, interface, behaviour }, packed)
     });
     let wiring = wiring.map(from_bytes::<Wiring>).transpose()?;
     Ok(super::Body { programs: programs.collect(), wiring: wiring.convert() })
@@ -63,7 +63,7 @@ impl Program<'_> {
             (Variant::IndexedSprites, vec![0, 4], indexed),
             (Variant::BoundSprites, vec![1, 5], true),
             (Variant::Mesh, vec![2, 6], self.passes.len() <= 1),
-            (Variant::Compute, vec![3], self.traits.per_pixel.is_ok() && !self.traits.derivatives),
+            (Variant::Compute, vec![3], self.behaviour.per_pixel.is_ok() && !self.behaviour.derivatives),
         ];
         all.into_iter()
             .filter_map(|(variant, modules, present)| present.then_some((variant, modules)))
@@ -197,7 +197,7 @@ pub(super) enum Pass {
     Vulkan { vertex: Option<Source>, fragment: Source },
 }
 
-impl From<Pass> for live::source::Pass {
+impl From<Pass> for live::source::PassSource {
     fn from(pass: Pass) -> Self {
         match pass {
             Pass::GameMaker { vertex, fragment } => {
@@ -214,9 +214,9 @@ impl From<Pass> for live::source::Pass {
     }
 }
 
-impl From<live::source::Pass> for Pass {
-    fn from(pass: live::source::Pass) -> Self {
-        use live::source::Pass as Live;
+impl From<live::source::PassSource> for Pass {
+    fn from(pass: live::source::PassSource) -> Self {
+        use live::source::PassSource as Live;
         match pass {
             Live::GameMaker { vertex, fragment } => {
                 Self::GameMaker { vertex: vertex.convert(), fragment: fragment.into() }

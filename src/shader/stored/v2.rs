@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, Wiring};
 use super::{Damage, Packed, from_bytes, to_bytes};
 use crate::shader::Variant;
-use crate::shader::chain::Traits;
+use crate::shader::chain::Behaviour;
 use crate::shader::program::Description;
 
 #[derive(Serialize, Deserialize)]
@@ -45,8 +45,8 @@ impl Facts {
     }
 }
 
-impl From<Traits> for Facts {
-    fn from(Traits { per_pixel, input, derivatives, rigid, implicit_levels }: Traits) -> Self {
+impl From<Behaviour> for Facts {
+    fn from(Behaviour { per_pixel, input, derivatives, rigid, implicit_levels }: Behaviour) -> Self {
         Self::default()
             .with("per pixel", per_pixel.map_err(Obstacle::from))
             .with("input", input.map(InputReads::from).map_err(Obstacle::from))
@@ -58,11 +58,11 @@ impl From<Traits> for Facts {
 
 impl Facts {
     /// What a file does not say is unknown, which costs an optimisation and never the picture.
-    fn traits(&self) -> Result<Traits, Damage> {
-        let unknown = Traits::UNKNOWN;
+    fn behaviour(&self) -> Result<Behaviour, Damage> {
+        let unknown = Behaviour::UNKNOWN;
         let per_pixel: Option<Result<(), Obstacle>> = self.get("per pixel")?;
         let input: Option<Result<InputReads, Obstacle>> = self.get("input")?;
-        Ok(Traits {
+        Ok(Behaviour {
             per_pixel: per_pixel.map_or(unknown.per_pixel, |known| known.map_err(Into::into)),
             input: input.map_or(unknown.input, |known| known.map(Into::into).map_err(Into::into)),
             derivatives: self.get("derivatives")?.unwrap_or(unknown.derivatives),
@@ -84,13 +84,13 @@ fn name_of(variant: Variant) -> &'static str {
 pub(super) fn write(super::Body { programs, wiring }: super::Body) -> Vec<u8> {
     let programs = programs.iter().map(|(description, packed)| {
         // The interface's version goes in the file's header.
-        let Description { name, passes, interface_version: _, interface, traits } = description.clone();
+        let Description { name, passes, interface_version: _, interface, behaviour } = description.clone();
         let variants = packed.variants.iter().map(|(one, modules)| (name_of(*one).into(), modules.clone()));
         Program {
             name,
             passes: passes.convert(),
             interface: interface.into(),
-            facts: traits.into(),
+            facts: behaviour.into(),
             variants: variants.collect(),
             spirv: &packed.deflated,
         }
@@ -104,9 +104,9 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
         let known = variants.into_iter().filter_map(|(name, modules)| {
             Some((Variant::ALL.into_iter().find(|&variant| name_of(variant) == name)?, modules))
         });
-        let (passes, interface, traits) = (passes.convert(), interface.into(), facts.traits()?);
+        let (passes, interface, behaviour) = (passes.convert(), interface.into(), facts.behaviour()?);
         let packed = Packed { deflated: spirv.into(), variants: known.collect() };
-        Ok((Description { name, passes, interface_version, interface, traits }, packed))
+        Ok((Description { name, passes, interface_version, interface, behaviour }, packed))
     });
     Ok(super::Body { programs: programs.collect::<Result<_, _>>()?, wiring: wiring.convert() })
 }

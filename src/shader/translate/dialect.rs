@@ -7,7 +7,7 @@ use super::preprocess::preprocess;
 use super::problem::{Result, Span, refuse};
 use super::tree::{Module, Stage};
 use super::types::Type;
-use crate::shader::source::Pass;
+use crate::shader::source::PassSource;
 use crate::shader::{Shadertoy, Source};
 
 const SHARED: &str = include_str!("preambles/shared.glsl");
@@ -22,15 +22,15 @@ const SHADERTOY_FRAGMENT: &str = include_str!("preambles/shadertoy.fsh");
 const BUILT_IN: &str = "<built in>";
 
 /// Parses one stage of a pass, adding its text to `sources`, which spans refer to.
-pub fn parse_stage(pass: &Pass, stage: Stage, sources: &mut Vec<Source>) -> Result<Module> {
+pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -> Result<Module> {
     let built_in = |text| Source::new(BUILT_IN, text);
     let (version, author) = match (pass, stage) {
-        (Pass::Shadertoy(toy), Stage::Fragment) => return parse_shadertoy(toy, sources),
-        (Pass::Shadertoy(_), Stage::Vertex) => (100, Some(built_in(SHADERTOY_VERTEX))),
-        (Pass::GameMaker { vertex, .. }, Stage::Vertex) => (100, vertex.clone()),
-        (Pass::GameMaker { fragment, .. }, Stage::Fragment) => (100, Some(fragment.clone())),
-        (Pass::Vulkan { vertex, .. }, Stage::Vertex) => (450, vertex.clone()),
-        (Pass::Vulkan { fragment, .. }, Stage::Fragment) => (450, Some(fragment.clone())),
+        (PassSource::Shadertoy(toy), Stage::Fragment) => return parse_shadertoy(toy, sources),
+        (PassSource::Shadertoy(_), Stage::Vertex) => (100, Some(built_in(SHADERTOY_VERTEX))),
+        (PassSource::GameMaker { vertex, .. }, Stage::Vertex) => (100, vertex.clone()),
+        (PassSource::GameMaker { fragment, .. }, Stage::Fragment) => (100, Some(fragment.clone())),
+        (PassSource::Vulkan { vertex, .. }, Stage::Vertex) => (450, vertex.clone()),
+        (PassSource::Vulkan { fragment, .. }, Stage::Fragment) => (450, Some(fragment.clone())),
     };
     let own = if stage == Stage::Vertex { GAMEMAKER_VERTEX } else { GAMEMAKER_FRAGMENT };
     let vulkan = if version == 450 { "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n" } else { "" };

@@ -46,7 +46,7 @@ impl LateDiscards {
     /// `None` if the stage can discard at once.
     pub fn find(module: &Module, live: &Live, entry: FunctionId) -> Option<Self> {
         let (functions, start_alike) = Default::default();
-        let mut search = Search { module, live, functions, start_alike, found: Self::default() };
+        let mut search = DiscardFinder { module, live, functions, start_alike, found: Self::default() };
         let initialisers =
             module.variables().filter(|(id, _)| live.has(*id)).flat_map(|(_, it)| &it.initialiser);
         let events = search.expressions(initialisers).then(search.function(entry));
@@ -63,7 +63,7 @@ impl LateDiscards {
     }
 }
 
-struct Search<'a> {
+struct DiscardFinder<'a> {
     module: &'a Module,
     live: &'a Live,
     functions: FxHashMap<FunctionId, Events>,
@@ -72,7 +72,7 @@ struct Search<'a> {
     found: LateDiscards,
 }
 
-impl<'a> Search<'a> {
+impl<'a> DiscardFinder<'a> {
     fn function(&mut self, id: FunctionId) -> Events {
         if let Some(&events) = self.functions.get(&id) {
             return events;

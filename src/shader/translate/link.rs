@@ -12,7 +12,7 @@ use super::strides::Strides;
 use super::tables::{self, Tables};
 use super::tree::{Expr, FunctionId, Module, Op, Role, Stage, Statement, Variable, VariableId};
 use super::types::Type;
-use crate::shader::source::Pass;
+use crate::shader::source::PassSource;
 use crate::shader::{Attribute, Dialect, Scalar, Source};
 
 /// Vulkan guarantees this many colour attachments.
@@ -153,7 +153,7 @@ impl Unit {
 }
 
 impl Linked {
-    pub fn new(pass: &Pass, sources: &mut Vec<Source>) -> Result<Self> {
+    pub fn new(pass: &PassSource, sources: &mut Vec<Source>) -> Result<Self> {
         let vertex = parse_stage(pass, Stage::Vertex, sources)?;
         let fragment = parse_stage(pass, Stage::Fragment, sources)?;
 

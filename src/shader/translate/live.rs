@@ -41,7 +41,7 @@ impl Live {
         check_size(own_size + before_entry.inlined_size, module.end)?;
 
         let mut search =
-            Search { module, waiting: FxHashMap::default(), reached: Vec::new(), live: &mut live };
+            LiveFinder { module, waiting: FxHashMap::default(), reached: Vec::new(), live: &mut live };
         for (id, value) in initialisers() {
             search.waiting.entry(id).or_default().push(value);
             if !search.live.is_pure(module, value) {
@@ -157,7 +157,7 @@ fn check_size(inlined_size: u64, span: Span) -> Result<()> {
     Ok(())
 }
 
-struct Search<'a> {
+struct LiveFinder<'a> {
     module: &'a Module,
     /// Code that matters only once its variable does.
     waiting: FxHashMap<VariableId, Vec<&'a Expr>>,
@@ -165,7 +165,7 @@ struct Search<'a> {
     live: &'a mut Live,
 }
 
-impl Search<'_> {
+impl LiveFinder<'_> {
     fn variable(&mut self, id: VariableId) {
         self.live.variables.insert(id);
         self.reached.extend(self.waiting.remove(&id).into_iter().flatten());

@@ -35,8 +35,8 @@ use self::analysis::Analysis;
 pub use self::backend::compiler_has_started;
 use self::layout::Layout;
 use self::link::Linked;
-use super::chain::Traits;
-use super::source::Pass;
+use super::chain::Behaviour;
+use super::source::PassSource;
 use super::{Dialect, Interface, ShaderError, Source, Stages, Variant};
 
 /// A program that has been parsed and linked, and can be compiled into any variant.
@@ -52,7 +52,7 @@ pub struct Translation {
 ///
 /// Both run on a thread of their own, so that the limits on nesting need not allow for the caller's stack.
 pub fn translate<T: Send>(
-    passes: &[Pass],
+    passes: &[PassSource],
     then: impl FnOnce(&Translation) -> Result<T, ShaderError> + Send,
 ) -> Result<T, ShaderError> {
     std::thread::scope(|scope| {
@@ -70,7 +70,7 @@ pub fn translate<T: Send>(
 }
 
 impl Translation {
-    fn new(passes: &[Pass], sources: &mut Vec<Source>) -> problem::Result<Self> {
+    fn new(passes: &[PassSource], sources: &mut Vec<Source>) -> problem::Result<Self> {
         let passes =
             passes.iter().map(|pass| Linked::new(pass, sources)).collect::<problem::Result<Vec<_>>>()?;
         let layout = Layout::new(&passes)?;
@@ -95,7 +95,7 @@ impl Translation {
         Ok(Self { sources: std::mem::take(sources), passes, analyses, layout, interface })
     }
 
-    pub fn traits(&self) -> Traits {
+    pub fn behaviour(&self) -> Behaviour {
         analysis::combined(&self.analyses)
     }
 

@@ -15,7 +15,7 @@ pub struct Strides(FxHashSet<*const Expr>);
 
 impl Strides {
     pub fn find(module: &Module, live: &Live) -> Self {
-        let mut search = Search { module, live, effects: Effects::new(module), found: Self::default() };
+        let mut search = StrideFinder { module, live, effects: Effects::new(module), found: Self::default() };
         live.functions.iter().for_each(|&id| search.function(&module[id]));
         search.found
     }
@@ -25,14 +25,14 @@ impl Strides {
     }
 }
 
-struct Search<'a> {
+struct StrideFinder<'a> {
     module: &'a Module,
     live: &'a Live,
     effects: Effects<'a>,
     found: Strides,
 }
 
-impl<'a> Search<'a> {
+impl<'a> StrideFinder<'a> {
     fn function(&mut self, function: &'a Function) {
         let module = self.module;
         for statement in function.statements() {

@@ -12,11 +12,11 @@ use self::trace::{Read, Trace, Value, spread};
 use super::builtins::is_derivative;
 use super::link::Linked;
 use super::tree::{Expr, Level, Op, Role, Statement, TextureOp, VariableId};
-use crate::shader::chain::Traits;
+use crate::shader::chain::Behaviour;
 use crate::shader::{Dialect, Feed, InputReads, Obstacle, SPRITE_ELEMENTS, Usage, bind_attributes};
 
 pub struct Analysis {
-    pub traits: Traits,
+    pub behaviour: Behaviour,
     /// Whether its alpha is 1, or that of a texel of its input.
     pub keeps_alpha: bool,
     /// The texture functions whose sampler is the input.
@@ -56,7 +56,7 @@ impl Analysis {
         // Any depth but 0, which would hide a shader that adds it to x or y.
         let rigid = unmoved(linked, 3.0, [Unknown; 4], [Unknown; 4]).is_some();
         Self {
-            traits: Traits { per_pixel, input, derivatives, rigid, implicit_levels },
+            behaviour: Behaviour { per_pixel, input, derivatives, rigid, implicit_levels },
             keeps_alpha,
             input_uses,
         }
@@ -67,16 +67,16 @@ impl Analysis {
     }
 }
 
-/// The traits of passes once they are merged.
-pub fn combined(passes: &[Analysis]) -> Traits {
+/// The behaviour of passes once they are merged.
+pub fn combined(passes: &[Analysis]) -> Behaviour {
     match passes {
-        [only] => only.traits.clone(),
-        _ => Traits {
+        [only] => only.behaviour.clone(),
+        _ => Behaviour {
             per_pixel: Ok(()),
             rigid: false,
             input: Err(Obstacle::NoSource),
-            derivatives: passes.iter().any(|pass| pass.traits.derivatives),
-            implicit_levels: passes.iter().any(|pass| pass.traits.implicit_levels),
+            derivatives: passes.iter().any(|pass| pass.behaviour.derivatives),
+            implicit_levels: passes.iter().any(|pass| pass.behaviour.implicit_levels),
         },
     }
 }

@@ -43,7 +43,7 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     if has_position && variant == Variant::Mesh {
         put!(main, "if (gl_Position.w == 1.0) gl_Position.xy = off_pixel_centres(gl_Position.xy, true);");
     } else if has_position {
-        if translation.analyses[0].traits.rigid {
+        if translation.analyses[0].behaviour.rigid {
             put!(main, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
         }
         put!(main, "gl_Position = placed(gl_Position);");

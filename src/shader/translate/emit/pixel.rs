@@ -45,7 +45,7 @@ pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
 
     // A pass that is run at another pixel has no neighbours to choose a mipmap by.
     let derivatives =
-        translation.analyses[1..].iter().all(|pass| pass.traits.input == Ok(InputReads::OwnPixel));
+        translation.analyses[1..].iter().all(|pass| pass.behaviour.input == Ok(InputReads::OwnPixel));
     let mut fragment = passes(translation, Runtime { derivatives, ..runtime });
     put!(fragment.code, "{DRAW_INPUT}\nlayout(location = 0) out vec4 target;");
     put!(fragment.code, "void main() {{\n{RECEIVE_DRAW}\npixel = gl_FragCoord.xy;");
@@ -59,7 +59,7 @@ pub(super) fn exact_varyings(text: &mut Text, translation: &Translation) -> Stri
     let linked = &translation.passes[0];
     // A Shadertoy pass takes its coordinates from the pixel anyway.
     let uses_varyings = linked.dialect != Dialect::Shadertoy && !linked.varyings.is_empty();
-    if !uses_varyings || translation.analyses[0].traits.per_pixel.is_err() {
+    if !uses_varyings || translation.analyses[0].behaviour.per_pixel.is_err() {
         return String::new();
     }
     text.runtime += PIXEL_VERTEX;
@@ -109,7 +109,7 @@ fn define_input(text: &mut Text, translation: &Translation, pass: usize) -> Stri
     // The first pass's input may be in any format.
     let stored =
         if before > 0 && translation.analyses[before].keeps_alpha { "stored_but_alpha" } else { "stored" };
-    if translation.analyses[pass].traits.input == Ok(InputReads::OwnPixel) {
+    if translation.analyses[pass].behaviour.input == Ok(InputReads::OwnPixel) {
         put!(text.code, "vec4 own_input{pass};");
         for coordinates in ["vec2", "ivec2"] {
             put!(text.code, "vec4 input{pass}({coordinates} here) {{ return read_back(own_input{pass}); }}");

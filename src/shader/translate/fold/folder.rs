@@ -21,13 +21,13 @@ type FactList = Vec<(*const Expr, Fact)>;
 /// What a call leaves behind.
 struct Outcome {
     version: usize,
-    /// The result, then each of [`Frame::outputs`]. Those that are missing are unknown.
+    /// The result, then each of [`CallFrame::outputs`]. Those that are missing are unknown.
     values: Vec<Value>,
 }
 
 /// The state of the function that is being visited.
 #[derive(Default)]
-struct Frame {
+struct CallFrame {
     facts: FactList,
     /// Its parameters, then the globals that it may assign to.
     outputs: Vec<VariableId>,
@@ -44,7 +44,7 @@ pub struct Folder<'a> {
     live: &'a Live,
     effects: Effects<'a>,
     values: FxHashMap<VariableId, Value>,
-    frame: Frame,
+    frame: CallFrame,
     /// By the function, and the values of its arguments and of the globals that it uses.
     outcomes: FxHashMap<(FunctionId, Vec<Value>), Rc<Outcome>>,
     versions: FxHashMap<(FunctionId, FactList), usize>,
@@ -58,7 +58,7 @@ impl<'a> Folder<'a> {
             live,
             effects: Effects::new(module),
             values: FxHashMap::default(),
-            frame: Frame::default(),
+            frame: CallFrame::default(),
             outcomes: FxHashMap::default(),
             versions: FxHashMap::default(),
             steps: 0,
@@ -129,7 +129,7 @@ impl<'a> Folder<'a> {
             return outcome.clone();
         }
         let outputs = function.parameters.iter().chain(&globals.assigned).copied().collect();
-        let caller = std::mem::replace(&mut self.frame, Frame { outputs, ..Frame::default() });
+        let caller = std::mem::replace(&mut self.frame, CallFrame { outputs, ..CallFrame::default() });
         self.statements(function.body.as_deref().unwrap_or_default());
         self.leave(Value::zero(&function.result));
         let frame = std::mem::replace(&mut self.frame, caller);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::error::debug_as_display;
+use super::debug_as_display;
 
 /// A shader could not be read, compiled or linked. `Debug` gives the same report as `Display`.
 #[derive(thiserror::Error)]
@@ -15,6 +15,7 @@ pub enum ShaderError {
         /// The file or folder.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A file or folder could not be written.
@@ -23,6 +24,7 @@ pub enum ShaderError {
         /// The file or folder.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// The source has a mistake, or its stages do not fit together.
@@ -44,20 +46,20 @@ pub enum ShaderError {
 debug_as_display!(ShaderError);
 
 impl ShaderError {
-    pub(super) fn unusable(name: impl fmt::Display, reason: impl Into<String>) -> Self {
+    pub(crate) fn unusable(name: impl fmt::Display, reason: impl Into<String>) -> Self {
         Self::Unusable { name: name.to_string(), reason: reason.into() }
     }
 
-    pub(super) fn holds_project(name: impl fmt::Display) -> Self {
+    pub(crate) fn holds_project(name: impl fmt::Display) -> Self {
         Self::unusable(name, "this holds a project; load it as a `Project`")
     }
 
-    pub(super) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
         |cause| Self::Read { path: path.to_owned(), cause }
     }
 
     #[cfg(feature = "compiler")]
-    pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         |cause| Self::Write { path: path.to_owned(), cause }
     }
 }
@@ -67,7 +69,7 @@ impl ShaderError {
 #[error("{report}")]
 #[non_exhaustive]
 pub struct CompileError {
-    /// The name of the [`Source`](super::Source) that has it.
+    /// The name of the [`Source`](crate::shader::Source) that has it.
     pub file: String,
     /// Counted from 1.
     pub line: u32,
@@ -75,7 +77,7 @@ pub struct CompileError {
     pub column: u32,
     /// What is wrong, in the author's spelling.
     pub message: String,
-    pub(super) report: String,
+    pub(crate) report: String,
 }
 
 debug_as_display!(CompileError);

@@ -1,11 +1,13 @@
 //! Everything that can go wrong, each with its cause and cure.
 
+mod shader;
+
 use std::path::PathBuf;
 
 use ash::vk;
 use glam::UVec2;
 
-use crate::shader::ShaderError;
+pub use self::shader::{CompileError, ShaderError};
 
 /// A result with ashfx's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -63,6 +65,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: std::io::Error,
     },
     /// An image could not be decoded or encoded.
@@ -71,6 +74,7 @@ pub enum Error {
         /// The file.
         name: String,
         /// What the codec said.
+        #[source]
         cause: image::ImageError,
     },
     /// A handle outlived what it stood for.
