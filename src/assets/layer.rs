@@ -12,7 +12,7 @@ use super::palette::{Entry, Palette, Stored};
 use super::{Detail, Draw, Sprite};
 use crate::canvas::{Canvas, Drawable};
 use crate::error::ensure;
-use crate::list::{Geometry, UNLISTED};
+use crate::list::Geometry;
 use crate::shader::Variant;
 use crate::shader::abi::{Flags, Instance};
 use crate::types::BufferId;
@@ -203,7 +203,7 @@ impl Canvas<'_> {
         stored: &Stored,
         ranges: impl Iterator<Item = Range<usize>>,
     ) {
-        let indexed = !(stored.flags | self.list.record_flags).contains(UNLISTED)
+        let indexed = !(stored.flags | self.list.record_flags).contains(Flags::OUTSIDE_TABLE)
             && self.assets.shaders[self.list.values.shader].program.has(Variant::IndexedSprites);
         let mut emit = |range: Range<usize>, entry: Entry| {
             let (buffer, first, count) = (layer.buffer, range.start as u32, range.len() as u32);

@@ -6,10 +6,10 @@ use super::{Mesh, Sprite};
 use crate::Result;
 use crate::canvas::{Canvas, Drawable};
 use crate::error::ensure;
-use crate::list::{Geometry, MeshRange, VertexSource};
+use crate::list::Geometry;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape};
-use crate::types::{Primitive, VertexFormat};
+use crate::types::{MeshRange, Primitive, VertexFormat, VertexSource};
 
 /// The largest index that Vulkan guarantees, plus one.
 const MAX_INDEXED_VERTICES: usize = 1 << 24;
@@ -128,11 +128,8 @@ impl Canvas<'_> {
         }
         let texture = info.value();
         self.emit_batch(Flags::LOCAL, texture.flags, |list, record| {
-            if list.formats.last() != Some(format) {
-                list.formats.push(format.clone());
-            }
             let shape = list.store(&RectShape { texture, ..RectShape::default() });
-            Geometry::Mesh { range, format: list.formats.len() as u32 - 1, shape, record }
+            Geometry::Mesh { range, format: list.intern_format(format), shape, record }
         });
     }
 }

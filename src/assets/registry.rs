@@ -6,10 +6,9 @@ use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
 use slotmap::{SlotMap, new_key_type};
 
 use super::{Fonts, Layer, LayerInfo, Plot, Sprite, Surface, Tilemap, TilemapInfo};
-use crate::list::MeshRange;
 use crate::shader::abi::Flags;
 use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
-use crate::types::{Contents, Format, PixelRect, ProgramId, Rect, TextureId, VertexFormat};
+use crate::types::{Contents, Format, MeshRange, PixelRect, ProgramId, Rect, TextureId, VertexFormat};
 use crate::{Error, Result};
 
 new_key_type! {

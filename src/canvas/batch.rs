@@ -8,7 +8,7 @@ use super::draw_list::{Dirty, OpenBatch};
 use super::{Canvas, DrawList, ShadertoyAlpha, State};
 use crate::Error;
 use crate::assets::{Placement, Sampled, Sprite};
-use crate::list::{Batch, Command, Geometry, LONG_BATCH, Raster, Setup, Target};
+use crate::list::{Batch, BatchState, Command, Geometry, Raster, Target};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Environment, Flags, Header, Instance, View};
 use crate::types::{Contents, PixelRect, ProgramId};
@@ -60,7 +60,7 @@ impl<'a> Canvas<'a> {
         }
         let seen = list.record_flags | header_flags | shape_flags;
         let geometry = geometry(list, list.record);
-        let batch = Batch { setup, heap: 0, seen, geometry };
+        let batch = Batch { state: setup, heap: 0, seen, geometry };
         list.note_batch(&batch);
         list.push_command(Command::Draw(batch));
     }
@@ -83,9 +83,7 @@ impl<'a> Canvas<'a> {
             });
             return None;
         }
-        if self.list.sampled.last() != Some(&(sprite, info.texture)) {
-            self.list.sampled.push((sprite, info.texture));
-        }
+        self.list.note_sampled(info.texture);
         // Another fork may draw on a surface before this one's draws run, so a fork is ready for paint and light alike.
         let least =
             if self.list.fork.is_some() && info.follows_draws() { Contents::Lit } else { Contents::Blank };
@@ -103,22 +101,22 @@ impl<'a> Canvas<'a> {
             if self.check(selected).is_none() {
                 return false;
             }
-            self.list.dirty |= Dirty::SETUP | Dirty::BINDINGS;
+            self.list.dirty |= Dirty::BATCH_STATE | Dirty::BINDINGS;
         }
         let dirty = self.list.dirty;
         if dirty.contains(Dirty::BINDINGS) && !self.resolve_bindings() {
             return false;
         }
         let list = &mut *self.list;
-        if list.sorter.follows_depth() && list.sorter.depth() != list.state.depth {
-            let open = list.open.filter(|_| !dirty.contains(Dirty::SETUP));
+        if list.sorter.separates(list.state.depth) {
+            let open = list.open.filter(|_| !dirty.contains(Dirty::BATCH_STATE));
             list.close_batch();
-            list.sorter.set_depth(list.state.depth);
+            list.sorter.move_to(&list.recorded, list.state.depth);
             if let Some(OpenBatch { setup, .. }) = open {
                 list.start_batch(setup);
             }
         }
-        if list.dirty.contains(Dirty::SETUP) {
+        if list.dirty.contains(Dirty::BATCH_STATE) {
             list.open_batch();
         }
         if dirty.intersects(Dirty::LIGHTS | Dirty::ENVIRONMENT) {
@@ -127,7 +125,7 @@ impl<'a> Canvas<'a> {
             }
             list.store_environment();
         }
-        if dirty - Dirty::SHAPED != Dirty::SETUP || list.new_record {
+        if dirty - Dirty::SHAPED != Dirty::BATCH_STATE || list.new_record {
             let header = list.current_header();
             *list.live.header() = header;
             list.record_flags = header.flags | list.values.binding_flags;
@@ -144,16 +142,16 @@ impl DrawList {
     #[inline(always)]
     pub(crate) fn add_instance(&mut self, mapped: &mut [Instance], instance: Instance) {
         let instance = Instance { record: self.record, ..instance };
-        if let Some(place) = mapped.get_mut(self.spill.next) {
-            self.spill.next += 1;
-            *place = instance;
-            return;
-        }
-        self.push_instance(instance);
-        if self.instances.len() >= self.spill.at {
+        if self.recorded.push_sprite(mapped, instance) {
             cold_path();
             self.spill(mapped);
         }
+    }
+
+    #[inline(never)]
+    fn spill(&mut self, mapped: &mut [Instance]) {
+        let first = self.open.map_or(u32::MAX, |open| open.first);
+        self.recorded.spill(mapped, first, self.seen, self.sorter.is_active());
     }
 
     #[inline(always)]
@@ -168,7 +166,7 @@ impl DrawList {
         self.new_record = false;
         let (first, slots) = (self.heap.len(), self.values.record.len());
         if slots <= SHORT_RECORD && self.heap.capacity() - first >= SHORT_RECORD {
-            self.heap.extend_from_slice(&self.live.slots[..SHORT_RECORD]);
+            self.recorded.heap.extend_from_slice(&self.live.slots[..SHORT_RECORD]);
             self.heap.truncate(first + slots);
             self.record = first as u32;
         } else {
@@ -179,13 +177,14 @@ impl DrawList {
 
     #[inline(never)]
     fn store_any_record(&mut self) {
-        self.record = self.reserve_slots(self.values.record.len());
-        self.heap.extend_from_slice(&self.live.slots[..self.values.record.len()]);
+        self.record = self.recorded.reserve_slots(self.values.record.len());
+        self.recorded.heap.extend_from_slice(&self.live.slots[..self.values.record.len()]);
     }
 
     /// Keeps the open batch if it still fits the settings.
     fn open_batch(&mut self) {
-        let setup = self.intern_setup(&self.current_setup());
+        let setup = self.current_setup();
+        let setup = self.intern_state(&setup);
         if self.open.is_some_and(|open| (open.setup, open.grid) == (setup, self.grid)) {
             return;
         }
@@ -194,16 +193,15 @@ impl DrawList {
     }
 
     fn start_batch(&mut self, setup: u32) {
-        self.dirty -= Dirty::SETUP;
-        self.spill.at = self.instances.len() + LONG_BATCH;
-        self.open = Some(OpenBatch { setup, first: self.instances.len() as u32, grid: self.grid });
+        self.dirty -= Dirty::BATCH_STATE;
+        self.open = Some(OpenBatch { setup, first: self.recorded.begin_sprites(), grid: self.grid });
         self.seen = Flags::empty();
     }
 
     #[inline]
-    pub(crate) fn current_setup(&self) -> Setup {
+    pub(crate) fn current_setup(&self) -> BatchState {
         let (target, size) = self.target.unwrap_or_default();
-        Setup { rigid: self.values.rigid, ..self.state.setup(self.values.program, target, size) }
+        BatchState { rigid: self.values.rigid, ..self.state.batch_state(self.values.program, target, size) }
     }
 
     fn current_header(&self) -> Header {
@@ -269,11 +267,11 @@ impl DrawList {
 
 impl State {
     #[inline]
-    pub(crate) fn setup(&self, program: ProgramId, target: Target, size: UVec2) -> Setup {
+    pub(crate) fn batch_state(&self, program: ProgramId, target: Target, size: UVec2) -> BatchState {
         let Self { blend, colour_mask, cull, depth_test, stencil, viewport, scissor, .. } = *self;
         let clip = PixelRect::of_size(size).intersection(viewport);
         let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
-        Setup {
+        BatchState {
             program,
             rigid: false,
             blend,

@@ -1,11 +1,7 @@
 //! The record of what was drawn, and the state that the next draw starts from.
 
-use std::hash::BuildHasher;
-use std::sync::Arc;
-
-use bytemuck::Pod;
 use glam::UVec2;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::{Key, SecondaryMap};
 
 use super::State;
@@ -15,18 +11,10 @@ use super::target::{Surfaces, View};
 use super::text::LabelCache;
 use super::values::{LiveRecord, Values};
 use crate::Error;
-use crate::assets::{Assets, GlyphUses, Shader, Sprite};
-use crate::list::{Batch, Command, Geometry, ONE_CELL, Regrouper, Setup, Sorter, Spill, Target};
-use crate::shader::abi::{Flags, Instance, Slot};
-use crate::types::{Slack, TextureId, VertexFormat};
-
-const MAX_INSTANCES: usize = 1 << 24;
-/// The 128 MiB of storage buffer that Vulkan guarantees.
-pub(crate) const MAX_HEAP_SLOTS: usize = 1 << 23;
-const MAX_VERTEX_BYTES: usize = 1 << 29;
-const MAX_COMMANDS: usize = 1 << 22;
-/// Names of passes that are built at run time, such as "frame 12", must not pile up.
-const KEPT_NAMES: usize = 256;
+use crate::assets::{Assets, GlyphUses, Shader, Sprite, SpriteInfo};
+use crate::list::{Batch, Command, CommandList, DepthSorter, Geometry, ONE_CELL, Regrouper, Target};
+use crate::shader::abi::Flags;
+use crate::types::Contents;
 
 bitflags::bitflags! {
     /// What must be brought up to date before the next draw.
@@ -37,7 +25,7 @@ bitflags::bitflags! {
         const LIGHTS = 1 << 3;
         /// A sampler or a bulk array.
         const BINDINGS = 1 << 4;
-        const SETUP = 1 << 5;
+        const BATCH_STATE = 1 << 5;
         const SHADER = 1 << 6;
         /// Nothing is outdated, but sprites must be given a margin or a grid. It stays set for as long.
         const SHAPED = 1 << 7;
@@ -71,22 +59,7 @@ pub(crate) enum Saved {
 /// [fill on other threads](super::Canvas::fork), and keep them, since they reuse their memory.
 #[derive(Default)]
 pub struct DrawList {
-    pub(crate) instances: Vec<Instance>,
-    pub(crate) heap: Vec<Slot>,
-    pub(crate) vertices: Vec<u8>,
-    pub(crate) commands: Vec<Command>,
-    pub(crate) setups: Vec<Setup>,
-    pub(crate) formats: Vec<VertexFormat>,
-    /// The names of timed passes, kept from frame to frame.
-    pub(crate) names: Vec<Arc<str>>,
-    /// The sprites and surfaces that draws sample, with repeats.
-    pub(crate) sampled: Vec<(Sprite, TextureId)>,
-    /// The first thing that went wrong.
-    pub(crate) error: Option<Error>,
-    pub(crate) overflowed: bool,
-    /// Of the instances, heap, vertices, commands and setups.
-    slack: [Slack; 5],
-
+    pub(crate) recorded: CommandList,
     pub(crate) state: State,
     /// The renderer's time, of which the state has only an `f32`.
     pub(crate) clock: f64,
@@ -96,13 +69,10 @@ pub struct DrawList {
     /// `None` while a target is stale.
     pub(crate) target: Option<(Target, UVec2)>,
     pub(crate) open_timers: u32,
-    pub(crate) sorter: Sorter,
+    pub(crate) sorter: DepthSorter,
     pub(crate) regrouper: Regrouper,
     /// The commands before this are in their final order, since transfers are placed among them.
     settled: usize,
-    pub(crate) spill: Spill,
-    /// By a hash of a setup, the index that it may already have.
-    known_setups: Vec<u32>,
     /// The asset epoch and target that this list was forked at.
     pub(crate) fork: Option<(u64, Surfaces)>,
 
@@ -128,6 +98,7 @@ pub struct DrawList {
     pub(crate) lights: u32,
     /// By the index in a sprite's handle.
     pub(crate) known_shapes: Vec<KnownShape>,
+    remembered: Vec<usize>,
     /// Where the shapes of a mostly transparent sprite's cells start.
     pub(crate) known_cells: FxHashMap<Sprite, u32>,
     pub(crate) glyphs: GlyphUses,
@@ -144,10 +115,43 @@ impl DrawList {
         Self::default()
     }
 
-    /// Notes the first error. The closure keeps a flood of bad draws from building a message each.
-    #[cold]
-    pub(crate) fn fail(&mut self, error: impl FnOnce() -> Error) {
-        self.error.get_or_insert_with(error);
+    pub(crate) fn commands(&self) -> &CommandList {
+        &self.recorded
+    }
+
+    pub(crate) fn commands_mut(&mut self) -> &mut CommandList {
+        &mut self.recorded
+    }
+
+    pub(crate) fn uniforms(&mut self) -> &mut Self {
+        self
+    }
+
+    pub(crate) fn contents_of(&self, sprite: Sprite, info: &SpriteInfo) -> Contents {
+        self.contents.of(sprite, info)
+    }
+
+    pub(crate) fn set_contents(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
+        self.contents.set(sprite, info, contents);
+        self.forget_sprite(sprite);
+    }
+
+    pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
+        self.contents.forget(sprite);
+        self.forget_sprite(sprite);
+    }
+
+    pub(crate) fn recorded_as(&mut self, recording: u64) {
+        self.contents.recorded_as(recording);
+    }
+
+    pub(crate) fn confirm_contents(&mut self, first_unsubmitted: u64) {
+        self.contents.confirm(first_unsubmitted);
+    }
+
+    pub(crate) fn reset_beside(&mut self, other: &Self) {
+        self.reset();
+        self.contents.fork_from(&other.contents);
     }
 
     /// Ends the canvas that was drawing, which has no destructor so that borrows end with their last use.
@@ -165,9 +169,9 @@ impl DrawList {
         }
         // Short records are stored without this check.
         self.reserve_slots(0);
-        let whole = !self.overflowed;
+        let whole = !self.has_overflowed();
         if whole {
-            self.regroup_from(self.settled);
+            self.regrouper.regroup(&mut self.recorded, self.settled);
         } else {
             let mipmapped: FxHashSet<_> = self.mipmapped().collect();
             self.reset();
@@ -177,37 +181,16 @@ impl DrawList {
         whole
     }
 
-    /// The textures whose mipmaps it builds, with repeats. What they are built from may have been drawn
-    /// earlier, so they are still wanted if its draws are lost.
-    pub(crate) fn mipmapped(&self) -> impl Iterator<Item = TextureId> {
-        self.commands.iter().filter_map(|command| match *command {
-            Command::Mipmaps(texture) => Some(texture),
-            _ => None,
-        })
-    }
-
     /// Forgets what was drawn. Uniform values and any error stay.
     pub(crate) fn reset(&mut self) {
-        for (sprite, _) in self.sampled.drain(..) {
-            if let Some(known) = self.known_shapes.get_mut(index_of(sprite)) {
-                *known = KnownShape::default();
-            }
+        for index in self.remembered.drain(..) {
+            self.known_shapes[index] = KnownShape::default();
         }
-        let [instances, heap, vertices, commands, setups] = &mut self.slack;
-        instances.clear(&mut self.instances);
-        heap.clear(&mut self.heap);
-        vertices.clear(&mut self.vertices);
-        commands.clear(&mut self.commands);
-        setups.clear(&mut self.setups);
-        self.formats.clear();
-        if self.names.len() > KEPT_NAMES {
-            self.names.clear();
-        }
+        self.recorded.clear();
         self.glyphs.reset();
         self.contents.drop_listed();
         self.known_cells.clear();
-        (self.open, self.settled, self.spill) = (None, 0, Spill::default());
-        self.overflowed = false;
+        (self.open, self.settled) = (None, 0);
         self.generation += 1;
         self.start_afresh();
     }
@@ -215,13 +198,6 @@ impl DrawList {
     pub(crate) fn start_afresh(&mut self) {
         self.grid = ONE_CELL;
         self.dirty = Dirty::all();
-    }
-
-    /// Leaves out the draws and clears so far that write this texture. The last canvas must have been finished.
-    pub(crate) fn cancel_draws_on(&mut self, texture: TextureId) {
-        for setup in self.setups.iter_mut().filter(|setup| setup.target.textures().contains(&texture)) {
-            setup.clip = Default::default();
-        }
     }
 
     /// Makes the next draw of a sprite look it up again.
@@ -242,91 +218,20 @@ impl DrawList {
         if index >= self.known_shapes.len() {
             self.known_shapes.resize(assets.sprites.capacity().max(index) + 1, KnownShape::default());
         }
+        self.remembered.push(index);
         self.known_shapes[index] = KnownShape { sprite: sprite.data().as_ffi(), slot, flags };
-    }
-
-    /// Appends whole slots to the heap, and says where.
-    #[inline(always)]
-    pub(crate) fn store<T: Pod>(&mut self, value: &T) -> u32 {
-        self.store_slots(bytemuck::cast_slice(std::slice::from_ref(value)))
-    }
-
-    #[inline(always)]
-    pub(crate) fn store_slots(&mut self, slots: &[Slot]) -> u32 {
-        let first = self.reserve_slots(slots.len());
-        self.heap.extend_from_slice(slots);
-        first
-    }
-
-    /// Checks that `count` more slots are within the limit, and says where they will go.
-    #[inline]
-    pub(crate) fn reserve_slots(&mut self, count: usize) -> u32 {
-        if self.heap.len() + count > MAX_HEAP_SLOTS {
-            self.heap.clear();
-            self.overflow("128 MiB of uniforms and shapes");
-        }
-        self.heap.len() as u32
-    }
-
-    #[inline(always)]
-    pub(crate) fn push_instance(&mut self, instance: Instance) {
-        if self.instances.len() == self.instances.capacity() {
-            std::hint::cold_path();
-            self.reserve_instances(1);
-        }
-        self.instances.push(instance);
-    }
-
-    #[inline(never)]
-    pub(crate) fn reserve_instances(&mut self, count: usize) {
-        if (self.instances.len() + self.spilled()).saturating_add(count) > MAX_INSTANCES {
-            self.instances.clear();
-            self.overflow("16,777,216 sprites");
-        } else if self.instances.capacity() - self.instances.len() < count {
-            // A power of two, so that a full vector is the only place where the limit needs checking.
-            let capacity = (self.instances.len() + count).next_power_of_two();
-            self.instances.reserve_exact(capacity - self.instances.len());
-        }
-    }
-
-    /// Appends vertex or index bytes, and says where.
-    pub(crate) fn store_vertices(&mut self, bytes: &[u8]) -> u32 {
-        let first = self.vertices.len();
-        if first + bytes.len() > MAX_VERTEX_BYTES {
-            self.overflow("512 MiB of vertices");
-        } else {
-            self.vertices.extend_from_slice(bytes);
-        }
-        first as u32
-    }
-
-    /// The list is dropped when its canvas ends; until then it only has to stay small.
-    #[cold]
-    fn overflow(&mut self, limit: &'static str) {
-        self.overflowed = true;
-        self.error = Some(Error::FrameTooLarge(limit));
     }
 
     /// Appends a command after the open batch.
     pub(crate) fn push_command(&mut self, command: Command) {
         self.close_batch();
-        self.append_command(command);
-    }
-
-    #[inline]
-    fn append_command(&mut self, command: Command) {
-        if self.commands.len() == MAX_COMMANDS {
-            return self.overflow("4,194,304 batches");
-        }
-        self.sorter.note_command();
-        self.commands.push(command);
+        self.push(command);
     }
 
     pub(crate) fn close_batch(&mut self) {
-        self.dirty |= Dirty::SETUP;
+        self.dirty |= Dirty::BATCH_STATE;
         let Some(OpenBatch { setup, first, grid }) = self.open.take() else { return };
-        let count = (self.instances.len() as u32).saturating_sub(first);
-        let mapped = self.close_spill(count);
+        let (mapped, count) = self.recorded.end_sprites(first, self.seen, self.sorter.is_active());
         // A batch that has filled the mapped buffer goes on in the list.
         if !mapped.is_empty() {
             let count = mapped.end - mapped.start;
@@ -339,61 +244,27 @@ impl DrawList {
 
     #[inline]
     fn append_batch(&mut self, setup: u32, geometry: Geometry) {
-        let batch = Batch { setup, heap: 0, seen: self.seen, geometry };
+        let batch = Batch { state: setup, heap: 0, seen: self.seen, geometry };
         self.note_batch(&batch);
-        self.append_command(Command::Draw(batch));
+        self.push(Command::Draw(batch));
     }
+}
 
-    /// The index of a setup. One that was used before nearly always keeps its index, which is only for speed.
-    #[inline]
-    pub(crate) fn intern_setup(&mut self, setup: &Setup) -> u32 {
-        const KNOWN: usize = 1024;
-        let (blend, clip) = (setup.blend.colour, setup.clip.position);
-        let telling = (
-            setup.program,
-            setup.target.textures[0],
-            blend.source as u8,
-            blend.destination as u8,
-            clip.x ^ clip.y << 16,
-        );
-        self.known_setups.resize(KNOWN, 0);
-        let known = &mut self.known_setups[FxBuildHasher.hash_one(telling) as usize % KNOWN];
-        if self.setups.get(*known as usize) != Some(setup) {
-            *known = self.setups.len() as u32;
-            self.setups.push(*setup);
-        }
-        *known
+impl std::ops::Deref for DrawList {
+    type Target = CommandList;
+
+    fn deref(&self) -> &CommandList {
+        &self.recorded
     }
+}
 
-    pub(crate) fn intern_name(&mut self, name: &str) -> u32 {
-        let known = self.names.iter().position(|known| **known == *name);
-        known.unwrap_or_else(|| {
-            self.names.push(name.into());
-            self.names.len() - 1
-        }) as u32
+impl std::ops::DerefMut for DrawList {
+    fn deref_mut(&mut self) -> &mut CommandList {
+        &mut self.recorded
     }
 }
 
 #[inline(always)]
 fn index_of(sprite: Sprite) -> usize {
     sprite.data().as_ffi() as u32 as usize
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_that_never_repeat_do_not_pile_up() {
-        let mut list = DrawList::new();
-        for frame in 0..3 * KEPT_NAMES {
-            for name in ["world", &format!("frame {frame}")] {
-                list.push_command(Command::Mipmaps(TextureId(0)));
-                let index = list.intern_name(name);
-                assert_eq!(&*list.names[index as usize], name);
-            }
-            list.reset();
-            assert!(list.names.len() <= KEPT_NAMES);
-        }
-    }
 }

@@ -3,14 +3,14 @@
 use glam::Vec4;
 
 use super::DrawList;
-use crate::list::{Batch, Command, Geometry, Setup, read_slots};
+use crate::list::{Batch, BatchState, Command, Geometry, read_slots};
 use crate::shader::abi::{Flags, Header, Instance};
 use crate::types::{Blend, ColourMask, Contents, PixelRect};
 
 impl DrawList {
     #[inline]
     pub(super) fn note_batch(&mut self, batch: &Batch) {
-        let setup = &self.setups[batch.setup as usize];
+        let setup = &self.states[batch.state as usize];
         let (blend, mask) = (setup.blend, setup.raster.colour_mask);
         if setup.verbatim && blend == Blend::OFF && mask == ColourMask::RGBA {
             return self.note_copy(batch);
@@ -24,7 +24,7 @@ impl DrawList {
     fn note_copy(&mut self, batch: &Batch) {
         let whole = matches!(batch.geometry, Geometry::Pass { .. })
             && !batch.seen.contains(Flags::ALPHA_TEST)
-            && self.writes_all(&self.setups[batch.setup as usize]);
+            && self.writes_all(&self.states[batch.state as usize]);
         let copied = self.copied_contents(batch).unwrap_or(Contents::AsStored);
         self.contents.change(|contents, _| if whole { copied } else { contents.patched_with(copied) });
     }
@@ -34,7 +34,7 @@ impl DrawList {
         if batch.seen.contains(Flags::MIXED) {
             return Some(Contents::Mixed);
         }
-        if batch.seen.contains(Flags::STRAIGHT) || self.overflowed {
+        if batch.seen.contains(Flags::STRAIGHT) || self.has_overflowed() {
             return None;
         }
         let mut copied = match batch.seen {
@@ -62,9 +62,9 @@ impl DrawList {
     }
 
     /// Notes a clear, and says in bit `n` whether its colour must be premultiplied for target `n`.
-    pub(super) fn note_clear(&mut self, setup: &Setup, colour: Vec4) -> u8 {
+    pub(super) fn note_clear(&mut self, setup: &BatchState, colour: Vec4) -> u8 {
         let filled = Contents::of_clear(colour, setup.blend);
-        let whole = self.writes_all(&Setup { raster: Default::default(), ..*setup });
+        let whole = self.writes_all(&BatchState { raster: Default::default(), ..*setup });
         self.contents.change(|contents, _| if whole { filled } else { contents.patched_with(filled) });
         (self.contents.targets().iter().enumerate())
             .filter(|(_, target)| {
@@ -75,7 +75,7 @@ impl DrawList {
     }
 
     /// Whether filling the viewport under this setup leaves nothing of what the targets held.
-    fn writes_all(&self, setup: &Setup) -> bool {
+    fn writes_all(&self, setup: &BatchState) -> bool {
         self.target.is_some_and(|(_, size)| setup.clip == PixelRect::of_size(size))
             && setup.raster == Default::default()
             && !self.surfaces.is_cube()

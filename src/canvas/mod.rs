@@ -18,7 +18,6 @@ mod uniform;
 mod values;
 
 pub use draw_list::DrawList;
-pub(crate) use draw_list::MAX_HEAP_SLOTS;
 pub use settings::{Canvas, Drawable};
 pub use shaping::{Grid, Shaping};
 pub(crate) use sprite_shape::Shape;

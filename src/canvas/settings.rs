@@ -87,7 +87,7 @@ impl<'a> Canvas<'a> {
     /// another target therefore needs those of [`Canvas::state`] copied in first.
     pub fn set_state(&mut self, state: &State) {
         let current = &self.list.state;
-        let mut dirty = Dirty::SHADER | Dirty::SETUP | Dirty::HEADER | Dirty::BINDINGS;
+        let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
         dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
         dirty.set(
             Dirty::ENVIRONMENT,
@@ -131,6 +131,25 @@ impl<'a> Canvas<'a> {
         result
     }
 
+    /// Runs `draw`, then orders what it drew by [depth](Canvas::set_depth), farthest first. Draws of equal
+    /// depth keep their order, so translucent sprites are right, and neighbours batch again afterwards.
+    pub fn sort_by_depth<R>(&mut self, draw: impl FnOnce(&mut Self) -> R) -> R {
+        if self.list.sorter.is_active() {
+            if !self.list.sorter.follows_depth() {
+                self.invalid(|| {
+                    "a surface that is pushed inside `sort_by_depth` cannot have a sort of its own".into()
+                });
+            }
+            return draw(self);
+        }
+        self.list.close_batch();
+        self.list.sorter.begin(&self.list.recorded, self.list.state.depth);
+        let result = draw(self);
+        self.list.close_batch();
+        self.list.sorter.end(&mut self.list.recorded);
+        result
+    }
+
     /// Draws with this shader. `None` is the built-in one: texel times colour, alpha test and fog.
     #[inline]
     pub fn set_shader(&mut self, shader: impl Into<Option<Shader>>) {
@@ -149,7 +168,7 @@ impl<'a> Canvas<'a> {
 
     setters! {
         /// Sets how draws meet the target.
-        set_blend(blend: Blend) => Dirty::SETUP;
+        set_blend(blend: Blend) => Dirty::BATCH_STATE;
         /// Sets how a draw's own texture is read. This ends no batch.
         set_sampling(sampling: Sampling) => Dirty::HEADER | Dirty::BINDINGS;
         /// Multiplies the colour and alpha of everything drawn. This ends no batch.
@@ -163,15 +182,15 @@ impl<'a> Canvas<'a> {
         /// Sets the view and projection matrices. This ends no batch.
         set_camera(camera: Camera) => Dirty::ENVIRONMENT;
         /// Keeps draws and clears within a rectangle of the target's pixels.
-        set_scissor(scissor: impl Into<Option<PixelRect>>) => Dirty::SETUP;
+        set_scissor(scissor: impl Into<Option<PixelRect>>) => Dirty::BATCH_STATE;
         /// Sets the channels that draws write.
-        set_colour_mask(colour_mask: ColourMask) => Dirty::SETUP;
+        set_colour_mask(colour_mask: ColourMask) => Dirty::BATCH_STATE;
         /// Leaves out triangles of one winding.
-        set_cull(cull: Cull) => Dirty::SETUP;
+        set_cull(cull: Cull) => Dirty::BATCH_STATE;
         /// Tests draws against the depth buffer.
-        set_depth_test(depth_test: impl Into<Option<DepthTest>>) => Dirty::SETUP;
+        set_depth_test(depth_test: impl Into<Option<DepthTest>>) => Dirty::BATCH_STATE;
         /// Tests draws against the stencil buffer.
-        set_stencil(stencil: impl Into<Option<Stencil>>) => Dirty::SETUP;
+        set_stencil(stencil: impl Into<Option<Stencil>>) => Dirty::BATCH_STATE;
         /// Drops pixels whose alpha is this or less. As in GameMaker, a shader of your own must call `DoAlphaTest`.
         set_alpha_test(alpha_test: impl Into<Option<u8>>) => Dirty::ENVIRONMENT;
         /// Turns fog on or off.
@@ -192,13 +211,13 @@ impl<'a> Canvas<'a> {
         let state = &mut self.list.state;
         (state.viewport, state.scissor) = (viewport, None);
         state.camera = Camera::pixels(viewport.size.as_vec2());
-        self.list.dirty |= Dirty::SETUP | Dirty::ENVIRONMENT;
+        self.list.dirty |= Dirty::BATCH_STATE | Dirty::ENVIRONMENT;
     }
 
     /// Has shaders read premultiplied textures as they are.
     pub(crate) fn set_premultiplied_reads(&mut self, premultiplied: bool) {
         self.list.state.premultiplied_reads = premultiplied;
-        self.list.dirty |= Dirty::SETUP;
+        self.list.dirty |= Dirty::BATCH_STATE;
     }
 
     /// Notes a failure, to be reported with the frame.
@@ -215,7 +234,7 @@ impl<'a> Canvas<'a> {
 
 impl DrawList {
     pub(crate) fn begin_timer(&mut self, name: &str) {
-        let name = self.intern_name(name);
+        let name = self.intern_timer_name(name);
         self.push_command(Command::BeginTimer(name));
         self.open_timers += 1;
     }

@@ -143,7 +143,7 @@ impl Canvas<'_> {
 
     pub(crate) fn set_grid(&mut self, grid: u32) {
         self.list.grid = grid;
-        self.list.dirty |= Dirty::SETUP;
+        self.list.dirty |= Dirty::BATCH_STATE;
     }
 }
 

@@ -106,7 +106,7 @@ impl Canvas<'_> {
     fn push_faces(&mut self, surfaces: &[Surface], face: u8) {
         let list = &mut *self.list;
         list.close_batch();
-        list.sorter.enter_target(list.state.depth);
+        list.sorter.enter_target(&list.recorded, list.state.depth);
         let super::State { camera, viewport, scissor, .. } = list.state;
         list.stack.push(Saved::Target(View { surfaces: list.surfaces, camera, viewport, scissor }));
         self.aim_at(surfaces, face);
@@ -154,7 +154,7 @@ impl Canvas<'_> {
                 self.list.contents.add_target(sprite, info);
             }
         }
-        self.list.dirty |= Dirty::SETUP | Dirty::ENVIRONMENT | Dirty::BINDINGS;
+        self.list.dirty |= Dirty::BATCH_STATE | Dirty::ENVIRONMENT | Dirty::BINDINGS;
         // The next draw that samples one of them must be checked again.
         surfaces.iter().for_each(|surface| self.list.forget_sprite(surface.sprite()));
     }
@@ -182,13 +182,11 @@ impl Canvas<'_> {
             return;
         }
         list.close_batch();
-        if list.sorter.follows_depth() {
-            list.sorter.set_depth(list.state.depth);
-        }
+        list.sorter.move_to(&list.recorded, list.state.depth);
         let setup = list.current_setup();
         let premultiply = clear.colour.map_or(0, |colour| list.note_clear(&setup, colour.into()));
-        let setup = list.intern_setup(&setup);
-        list.push_command(Command::Clear(Clear { setup, premultiply, ..clear }));
+        let setup = list.intern_state(&setup);
+        list.push_command(Command::Clear(Clear { state: setup, premultiply, ..clear }));
     }
 
     /// Rebuilds a surface's mipmaps now, which otherwise happens when it stops being the target. Without mipmaps,

@@ -193,12 +193,8 @@ impl Canvas<'_> {
         let Some(info) = self.check(self.assets.shader(entry.shader)) else { return };
         let index = entry.current(info, |old, index| info.interface().successor_of(&old.uniforms[index]));
         let Some(index) = index else { return };
-        let written = self.list.write_uniform(
-            entry.shader,
-            info,
-            index,
-            values.len() * T::TYPE.components(),
-            |words| {
+        let written =
+            self.list.write(entry.shader, info, index, values.len() * T::TYPE.components(), |words| {
                 let mut changed = false;
                 for (place, value) in words.chunks_exact_mut(T::TYPE.components()).zip(values) {
                     let words = value.words();
@@ -206,8 +202,7 @@ impl Canvas<'_> {
                     place.copy_from_slice(words.as_ref());
                 }
                 changed
-            },
-        );
+            });
         self.check(written);
     }
 
@@ -229,7 +224,7 @@ impl Canvas<'_> {
         let index =
             entry.current(info, |old, index| info.interface().sampler_index(&old.samplers[index].name));
         if let Some(index) = index {
-            self.list.write_binding(entry.shader, info, index, binding);
+            self.list.bind(entry.shader, info, index, binding);
         }
     }
 }

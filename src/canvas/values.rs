@@ -8,7 +8,6 @@ use super::draw_list::Dirty;
 use super::{Canvas, DrawList};
 use crate::Result;
 use crate::assets::{Assets, Sampled, Shader, ShaderInfo, Sprite};
-use crate::list::UNLISTED;
 use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
 use crate::types::{Contents, ProgramId, Sampling};
@@ -181,7 +180,7 @@ impl DrawList {
     }
 
     /// Lets `write` change the first `count` words of a uniform; it says whether it did.
-    pub(crate) fn write_uniform(
+    pub(crate) fn write(
         &mut self,
         shader: Shader,
         info: &ShaderInfo,
@@ -204,28 +203,17 @@ impl DrawList {
         Ok(())
     }
 
-    pub(crate) fn read_uniform(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> &[u32] {
+    pub(crate) fn read(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> &[u32] {
         self.words_of(shader, info, index).0
     }
 
-    pub(crate) fn write_binding(
-        &mut self,
-        shader: Shader,
-        info: &ShaderInfo,
-        index: usize,
-        binding: Option<Binding>,
-    ) {
+    pub(crate) fn bind(&mut self, shader: Shader, info: &ShaderInfo, index: usize, binding: Option<Binding>) {
         if mem::replace(&mut self.values_of(shader, info).bindings[index], binding) != binding {
             self.mark_if_current(info, Dirty::BINDINGS);
         }
     }
 
-    pub(crate) fn read_binding(
-        &mut self,
-        shader: Shader,
-        info: &ShaderInfo,
-        index: usize,
-    ) -> Option<Binding> {
+    pub(crate) fn binding(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> Option<Binding> {
         self.values_of(shader, info).bindings[index]
     }
 
@@ -236,7 +224,7 @@ impl DrawList {
     }
 
     /// Moves a shader's values to its next revision, by name.
-    pub(crate) fn carry_values(&mut self, shader: Shader, old: &ShaderInfo, new: &ShaderInfo) {
+    pub(crate) fn carry_over(&mut self, shader: Shader, old: &ShaderInfo, new: &ShaderInfo) {
         self.park_values();
         let mut before = mem::take(self.values_of(shader, old));
         let after = self.values_of(shader, new);
@@ -260,7 +248,7 @@ impl DrawList {
         }
     }
 
-    pub(crate) fn forget_shader(&mut self, shader: Shader) {
+    pub(crate) fn remove(&mut self, shader: Shader) {
         self.park_values();
         self.stored.remove(shader);
     }
@@ -317,7 +305,7 @@ impl Canvas<'_> {
             if value.flags.intersects(special) {
                 values.binding_flags |= Flags::NOT_PLAIN;
             }
-            values.binding_flags |= value.flags & UNLISTED;
+            values.binding_flags |= value.flags & Flags::OUTSIDE_TABLE;
             let place = &mut self.list.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
             place.copy_from_slice(bytemuck::cast_slice(&[value]));
         }

@@ -1,4 +1,4 @@
-//! The Vulkan layer: it owns GPU objects, and replays a draw list into a command buffer.
+//! The Vulkan layer: it owns GPU objects, and replays a command list into a command buffer.
 //!
 //! Two invariants make its `unsafe` blocks sound, and their comments lean on them:
 //!

@@ -5,7 +5,7 @@ use ash::vk;
 use super::device::{Called, Device, Owned};
 use super::recording::{Destination, Gpu, Recording};
 use crate::Result;
-use crate::canvas::DrawList;
+use crate::list::CommandList;
 
 /// A command buffer, and the fence that says when it may be used again.
 struct FrameSlot {
@@ -53,7 +53,7 @@ impl Queue {
     pub fn submit(
         &mut self,
         gpu: &mut Gpu,
-        list: &mut DrawList,
+        list: &mut CommandList,
         destination: Destination,
         semaphores: Semaphores,
     ) -> Result<Recording> {

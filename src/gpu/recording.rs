@@ -1,4 +1,4 @@
-//! Recordings, from the replay of a draw list until the GPU is done with it.
+//! Recordings, from the replay of a command list until the GPU is done with it.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -13,11 +13,11 @@ use super::replay::{
 };
 use super::resources::{BoundSets, PendingWork, ResourceId, Resources, Transfer};
 use super::stats::{MemoryReport, Stats, Timing};
-use crate::canvas::DrawList;
 use crate::error::ensure;
-use crate::list::Setup;
+use crate::list::BatchState;
+use crate::list::CommandList;
 use crate::shader::abi::Instance;
-use crate::types::{BufferId, Slack, TextureId};
+use crate::types::{BufferId, Shrinker, TextureId};
 use crate::{Error, Result};
 
 /// A host that has more unfinished than this has forgotten to report on them.
@@ -51,11 +51,11 @@ pub(super) struct Parcel {
     pub bound: BoundSets,
     pub timers: Timers,
     pub pending: PendingWork,
-    pub setups: Vec<Setup>,
+    pub states: Vec<BatchState>,
     pub steps: Vec<Operation>,
     pub held_back: Vec<Operation>,
-    /// Of the setups, the steps and those held back.
-    slack: [Slack; 3],
+    /// Of the states, the steps and those held back.
+    shrinkers: [Shrinker; 3],
     /// The readback buffers that it fills.
     downloads: Vec<BufferId>,
 }
@@ -109,7 +109,7 @@ impl Gpu {
     /// as discarded, truthfully and before this value is dropped.
     pub unsafe fn record(
         &mut self,
-        list: &mut DrawList,
+        list: &mut CommandList,
         commands: vk::CommandBuffer,
         destination: Destination,
     ) -> Result<Recording> {
@@ -126,7 +126,7 @@ impl Gpu {
         (parcel.id, parcel.submitted) = (self.last, false);
         mem::swap(&mut parcel.pending, &mut self.resources.pending);
         self.spill.exchange(list, &mut parcel.spilled);
-        parcel.setups.clone_from(&list.setups);
+        parcel.states.clone_from(&list.states);
         parcel.downloads.clear();
         parcel.downloads.extend(parcel.pending.transfers.iter().filter_map(|(_, transfer)| match transfer {
             Transfer::Download { buffer, .. } => Some(*buffer),
@@ -186,7 +186,7 @@ impl Gpu {
     }
 
     /// The list could not be recorded or submitted, and is about to be reset. Its transfers stay pending.
-    pub fn drop_list(&mut self, list: &DrawList) {
+    pub fn drop_list(&mut self, list: &CommandList) {
         self.resources.pending.detach_from_commands(list.mipmapped());
         self.note_loss(self.next_recording());
         self.shed();
@@ -218,16 +218,16 @@ impl Gpu {
             bound: BoundSets::default(),
             timers: Timers::default(),
             pending: PendingWork::default(),
-            setups: Vec::new(),
+            states: Vec::new(),
             steps: Vec::new(),
             held_back: Vec::new(),
-            slack: Default::default(),
+            shrinkers: Default::default(),
             downloads: Vec::new(),
         })
     }
 
     /// Adds the data of the pending copies to the list, and keeps their commands for the planner.
-    fn lend_copies(&mut self, list: &mut DrawList) -> Result<()> {
+    fn lend_copies(&mut self, list: &mut CommandList) -> Result<()> {
         let (pending, was_empty) = (&mut self.resources.pending, list.heap.is_empty());
         pending.sort();
         self.scratch.copies.clear();
@@ -245,10 +245,10 @@ impl Gpu {
         Ok(())
     }
 
-    fn pack(&mut self, parcel: &mut Parcel, list: &mut DrawList, destination: Destination) -> Result<()> {
+    fn pack(&mut self, parcel: &mut Parcel, list: &mut CommandList, destination: Destination) -> Result<()> {
         self.lend_copies(list)?;
-        let [setups, steps, held_back] = &mut parcel.slack;
-        setups.clear(&mut parcel.setups);
+        let [states, steps, held_back] = &mut parcel.shrinkers;
+        states.clear(&mut parcel.states);
         steps.clear(&mut parcel.steps);
         held_back.clear(&mut parcel.held_back);
         parcel.bound.reset();
@@ -275,7 +275,9 @@ impl Gpu {
         stats.bytes += list.spilled() * size_of::<Instance>();
         stats.upload_bytes = pending.bytes.len();
         self.stats = stats;
-        list.error = list.error.take().or(refusal);
+        if let Some(refusal) = refusal {
+            list.fail(|| refusal);
+        }
         Ok(())
     }
 

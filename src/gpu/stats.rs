@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::list::{Batch, Geometry, Setup};
+use crate::list::{Batch, BatchState, Geometry};
 
 /// The work in one recording.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +46,11 @@ pub struct Breaks {
 }
 
 impl Breaks {
-    pub(super) fn count(&mut self, (old, before): (&Setup, &Batch), (new, after): (&Setup, &Batch)) {
+    pub(super) fn count(
+        &mut self,
+        (old, before): (&BatchState, &Batch),
+        (new, after): (&BatchState, &Batch),
+    ) {
         let same_geometry = matches!(
             (before.geometry, after.geometry),
             (Geometry::Sprites { grid: old, .. }, Geometry::Sprites { grid: new, .. }) if old == new

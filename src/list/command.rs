@@ -1,13 +1,10 @@
-//! What a draw list hands to the Vulkan layer.
+//! The commands of a list, and the state that they run under.
 
 use crate::shader::abi::{Flags, SAMPLER_BITS, Slot, Switches, slots_of};
 use crate::types::{
-    Blend, BufferId, ColourMask, Cull, DepthTest, PixelRect, Primitive, ProgramId, Sampling, Stencil,
+    Blend, BufferId, ColourMask, Cull, DepthTest, MeshRange, PixelRect, ProgramId, Sampling, Stencil,
     TextureId,
 };
-
-/// Marks a texture that is not in the texture table, so that draws with it must bind it. Shaders ignore it.
-pub(crate) const UNLISTED: Flags = Flags::from_bits_retain(1 << 31);
 
 /// How many surfaces one draw can write.
 pub(crate) const MAX_TARGETS: usize = 4;
@@ -57,7 +54,7 @@ impl Raster {
 
 /// Everything whose change ends a batch. Textures, uniforms and matrices are not in here: they are data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Setup {
+pub(crate) struct BatchState {
     pub program: ProgramId,
     /// The program's vertex stage puts a sprite's corners where the matrices say.
     pub rigid: bool,
@@ -72,7 +69,7 @@ pub(crate) struct Setup {
     pub clip: PixelRect,
 }
 
-impl Setup {
+impl BatchState {
     /// How a shader of this interface version converts its reads and writes, and the blend that then remains.
     pub fn conversions(&self, interface_version: u32) -> (Switches, Blend) {
         let (blend, mut switches) = (self.blend, Switches::empty());
@@ -88,23 +85,6 @@ impl Setup {
     }
 }
 
-/// Where vertices are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum VertexSource {
-    /// In the list's vertex bytes, from this offset.
-    List(u32),
-    Frozen(BufferId),
-}
-
-/// Vertices, then any 32-bit indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct MeshRange {
-    pub source: VertexSource,
-    pub primitive: Primitive,
-    pub vertices: u32,
-    pub indices: Option<u32>,
-}
-
 /// What a batch draws. `shape` and `record` are slots from the batch's `heap`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Geometry {
@@ -113,17 +93,28 @@ pub(crate) enum Geometry {
     /// One instance of the list that covers the viewport. `compute` allows a dispatch in its place.
     Pass { instance: u32, compute: bool, switches: Switches },
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
-    /// [`UNLISTED`], they all have the texture of `shape`.
+    /// [`Flags::OUTSIDE_TABLE`], they all have the texture of `shape`.
     Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },
     /// `format` indexes the list's vertex formats.
     Mesh { range: MeshRange, format: u32, shape: u32, record: u32 },
 }
 
-/// Draws that share a [`Setup`].
+impl Geometry {
+    /// The first of the list's instances that it draws, and how many.
+    pub fn instances(&mut self) -> Option<(&mut u32, u32)> {
+        match self {
+            Self::Sprites { first, count, spilled: false, .. } => Some((first, *count)),
+            Self::Pass { instance, .. } => Some((instance, 1)),
+            Self::Sprites { .. } | Self::Frozen { .. } | Self::Mesh { .. } => None,
+        }
+    }
+}
+
+/// Draws that share a [`BatchState`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Batch {
-    /// Indexes the list's setups.
-    pub setup: u32,
+    /// Indexes the list's states.
+    pub state: u32,
     /// Where its part of the heap starts: not 0 if it was recorded in another list.
     pub heap: u32,
     /// The union of the flags of its shapes and records.
@@ -133,21 +124,21 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Whether every texture read can be a bare instruction.
-    pub fn is_plain(&self, setup: &Setup) -> bool {
+    pub fn is_plain(&self, state: &BatchState) -> bool {
         let has = |flags| self.seen.intersects(flags);
         // The first samplers are those of the nearest filter, one for each wrap mode.
         let filters = self.seen.bits() & SAMPLER_BITS >= Sampling::WRAPS;
         !(has(Flags::NEVER_PLAIN)
             || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR | Flags::WIDE_READS)
             || has(Flags::FRINGES) && filters
-            || has(Flags::PREMULTIPLIED) && (!setup.verbatim || has(Flags::STRAIGHT)))
+            || has(Flags::PREMULTIPLIED) && (!state.verbatim || has(Flags::STRAIGHT)))
     }
 }
 
-/// Fills the `clip` of a setup.
+/// Fills the `clip` of a state.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Clear {
-    pub setup: u32,
+    pub state: u32,
     pub colour: Option<[f32; 4]>,
     /// Bit `n` asks for the colour to be premultiplied for target `n`.
     pub premultiply: u8,
@@ -155,7 +146,7 @@ pub(crate) struct Clear {
     pub stencil: Option<u8>,
 }
 
-/// Each names its own target, so commands can be reordered.
+/// One step of a list. Each names its own target, so commands can be reordered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Command {
     Draw(Batch),
@@ -168,18 +159,18 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// As it is once its list's heap, instances and setups have been appended to another's, at these places.
+    /// As it is once its list's heap, instances and states have been appended to another's, at these places.
     #[inline]
-    pub fn shifted(mut self, heap: u32, instances: u32, setups: u32) -> Self {
+    pub fn shifted(mut self, heap: u32, instances: u32, states: u32) -> Self {
         match &mut self {
             Self::Draw(batch) => {
-                batch.setup += setups;
+                batch.state += states;
                 batch.heap += heap;
                 if let Some((first, _)) = batch.geometry.instances() {
                     *first += instances;
                 }
             }
-            Self::Clear(clear) => clear.setup += setups,
+            Self::Clear(clear) => clear.state += states,
             Self::Mipmaps(_) | Self::BeginTimer(_) | Self::EndTimer => {}
         }
         self

@@ -1,16 +1,23 @@
-//! The command list as plain data, and what reorders it.
+//! The [`CommandList`]: all that replay needs to know about what was drawn, as plain data.
+//!
+//! A canvas fills it and the Vulkan layer reads it. `command_list` has the list and its limits, and `command` what is
+//! in it. `spill` sends long batches straight to the GPU. `sort` and `regroup` each choose another order for the
+//! commands, which `reorder` carries out. `detached` keeps a few draws beyond the life of their list.
+
+#![forbid(unsafe_code)]
 
 mod command;
-mod excerpt;
+mod command_list;
+mod detached;
 mod regroup;
+mod reorder;
 mod sort;
 mod spill;
 
 pub(crate) use command::{
-    Batch, Clear, Command, Geometry, MAX_TARGETS, MeshRange, ONE_CELL, Raster, Setup, Target, UNLISTED,
-    VertexSource, read_slots,
+    Batch, BatchState, Clear, Command, Geometry, MAX_TARGETS, ONE_CELL, Raster, Target, read_slots,
 };
-pub(crate) use excerpt::Excerpt;
+pub(crate) use command_list::CommandList;
+pub(crate) use detached::DetachedDraws;
 pub(crate) use regroup::Regrouper;
-pub(crate) use sort::Sorter;
-pub(crate) use spill::{LONG_BATCH, Spill};
+pub(crate) use sort::DepthSorter;

@@ -7,9 +7,9 @@
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4Swizzles};
 
-use super::{Batch, Command, Geometry, ONE_CELL, Setup, read_slots};
-use crate::canvas::DrawList;
-use crate::shader::abi::{Environment, Flags, Header, Instance, QuadShape, RectShape};
+use super::reorder::Ranking;
+use super::{Batch, BatchState, Command, CommandList, Geometry, ONE_CELL, read_slots};
+use crate::shader::abi::{Environment, Header, Instance};
 use crate::types::Rect;
 
 /// Fewer commands than this are cheaper to draw than to regroup.
@@ -21,64 +21,62 @@ const MAX_CELLS: u32 = 2048;
 const CELL_PIXELS: u32 = 12;
 const SIDE: usize = 128;
 /// In cells: more than rounding can move an edge.
-const SLACK: f32 = 1.0 / 128.0;
-/// Draws are sorted by rank. Each setup has every `LANES`th rank, so equal ranks are equal setups.
+const TOLERANCE: f32 = 1.0 / 128.0;
+/// Draws are sorted by rank. Ranks are dealt out to the states in turn, so draws of one rank can nearly always join.
 const LANES: u32 = 64;
 
 #[derive(Default)]
 pub(crate) struct Regrouper {
     /// The highest rank that has touched each cell.
     cells: Vec<[u32; SIDE]>,
-    /// The cells of the batch in hand: first and last, inclusive.
+    /// For each instance of the batch in hand, the first and last cell that it touches.
     areas: Vec<(UVec2, UVec2)>,
     /// From the room to cells, for the environment at this slot; `None` under perspective.
     transform: Option<(u32, Option<Affine2>)>,
     /// Of the cells of the current viewport.
     last_cell: Vec2,
+    ranking: Ranking,
 }
 
-impl DrawList {
+impl Regrouper {
     /// Regroups the commands from `first` on.
-    pub(crate) fn regroup_from(&mut self, first: usize) {
-        if self.commands.len() < first + MIN_COMMANDS {
+    pub fn regroup(&mut self, list: &mut CommandList, first: usize) {
+        if list.commands.len() < first + MIN_COMMANDS {
             return;
         }
-        let (mut regrouper, mut keys) = (std::mem::take(&mut self.regrouper), self.sorter.take_keys());
-        regrouper.cells.clear();
-        regrouper.cells.resize(SIDE, [0; SIDE]);
+        self.ranking.start_at(first);
+        self.cells.clear();
+        self.cells.resize(SIDE, [0; SIDE]);
 
         // Nothing may rank below `floor`, which is the rank of the last command that cannot move.
         let (mut floor, mut highest, mut moved) = (0, 0, false);
-        let mut place: Option<&Setup> = None;
-        for (index, command) in self.commands[first..].iter().enumerate() {
+        let mut place = None;
+        for command in &list.commands[first..] {
             let mut rank = None;
             if let Command::Draw(batch) = command {
-                let setup = &self.setups[batch.setup as usize];
-                if place.is_none_or(|place| (place.target, place.viewport) != (setup.target, setup.viewport))
-                {
-                    regrouper.aim_at(setup.viewport.size);
+                let state = &list.states[batch.state as usize];
+                if place.is_none_or(|last: &BatchState| {
+                    (last.target, last.viewport) != (state.target, state.viewport)
+                }) {
+                    self.aim_at(state.viewport.size);
                     floor = highest;
                 }
-                place = Some(setup);
-                if setup.rigid && regrouper.find_areas(self, batch).is_some() {
-                    rank = Some(regrouper.claim_areas(floor, batch.setup));
+                place = Some(state);
+                if state.rigid && self.find_areas(list, batch).is_some() {
+                    rank = Some(self.claim_areas(floor, batch.state));
                 }
             }
             moved |= rank.is_some_and(|rank| rank < highest);
             floor = if rank.is_some() { floor } else { highest };
             let rank = rank.unwrap_or(highest);
             highest = highest.max(rank);
-            keys.push(u64::from(rank) << 32 | index as u64);
+            self.ranking.push(rank);
         }
-        self.regrouper = regrouper;
-        self.sorter.return_keys(keys);
         if moved {
-            self.sort_from(first);
+            self.ranking.apply(list);
         }
     }
-}
 
-impl Regrouper {
     fn aim_at(&mut self, viewport: UVec2) {
         self.last_cell =
             ((viewport / CELL_PIXELS).clamp(UVec2::ONE, UVec2::splat(SIDE as u32)) - 1).as_vec2();
@@ -86,7 +84,7 @@ impl Regrouper {
     }
 
     /// Fills `areas`; `None` if the batch cannot move.
-    fn find_areas(&mut self, list: &DrawList, batch: &Batch) -> Option<()> {
+    fn find_areas(&mut self, list: &CommandList, batch: &Batch) -> Option<()> {
         let Geometry::Sprites { first, count: count @ ..=MAX_INSTANCES, grid: ONE_CELL, spilled: false } =
             batch.geometry
         else {
@@ -105,8 +103,9 @@ impl Regrouper {
             }?;
             let (centre, reach) = bounds(instance, list.extent_of(batch.heap + instance.shape));
             // Far from the origin, this sum rounds coarsely.
-            let slack = SLACK + to_cells.translation.abs() * (4.0 * f32::EPSILON);
-            let (centre, reach) = (to_cells.transform_point2(centre), to_cells.matrix2.abs() * reach + slack);
+            let tolerance = TOLERANCE + to_cells.translation.abs() * (4.0 * f32::EPSILON);
+            let (centre, reach) =
+                (to_cells.transform_point2(centre), to_cells.matrix2.abs() * reach + tolerance);
             if !(centre + reach).is_finite() {
                 return None;
             }
@@ -131,8 +130,8 @@ impl Regrouper {
         })
     }
 
-    /// The lowest rank of a setup's lane that is not below anything under `areas`, which then have it.
-    fn claim_areas(&mut self, floor: u32, setup: u32) -> u32 {
+    /// Gives `areas` the lowest of a state's ranks that is not below anything already drawn there.
+    fn claim_areas(&mut self, floor: u32, state: u32) -> u32 {
         let mut least = floor;
         for &(min, max) in &self.areas {
             for row in &self.cells[min.y as usize..=max.y as usize] {
@@ -140,29 +139,13 @@ impl Regrouper {
                     row[min.x as usize..=max.x as usize].iter().fold(least, |least, &rank| least.max(rank));
             }
         }
-        let rank = least + setup.wrapping_sub(least) % LANES;
+        let rank = least + state.wrapping_sub(least) % LANES;
         for &(min, max) in &self.areas {
             for row in &mut self.cells[min.y as usize..=max.y as usize] {
                 row[min.x as usize..=max.x as usize].fill(rank);
             }
         }
         rank
-    }
-}
-
-impl DrawList {
-    /// The rectangle around a shape, before its instance places it.
-    pub(crate) fn extent_of(&self, shape: u32) -> Rect {
-        let rect: &RectShape = read_slots(&self.heap, shape);
-        if rect.texture.flags.contains(Flags::QUAD) {
-            let QuadShape { x, y, .. } = *read_slots(&self.heap, shape);
-            let (x, y) = (glam::Vec4::from(x), glam::Vec4::from(y));
-            return Rect {
-                min: Vec2::new(x.min_element(), y.min_element()),
-                max: Vec2::new(x.max_element(), y.max_element()),
-            };
-        }
-        Rect::of_edges(rect.corners)
     }
 }
 

@@ -7,20 +7,19 @@
 
 use std::ops::Range;
 
-use super::UNLISTED;
-use crate::canvas::DrawList;
-use crate::shader::abi::Instance;
+use super::CommandList;
+use crate::shader::abi::{Flags, Instance};
 
 /// A batch spills at this length.
-pub(crate) const LONG_BATCH: usize = 256;
+const LONG_BATCH: usize = 256;
 /// Past the end of any buffer, so that one bounds check finds out whether there is a spill and whether it has room.
 const NOWHERE: usize = usize::MAX;
 
-pub(crate) struct Spill {
+pub(super) struct Spill {
     /// The length of the list's instances at which the open batch is long.
-    pub at: usize,
+    long_at: usize,
     /// Where in the mapped buffer the open batch goes on; [`NOWHERE`] unless it has spilled.
-    pub next: usize,
+    next: usize,
     /// How much of the mapped buffer closed batches have taken.
     used: usize,
     /// How many instances of this list's long batches could have gone there.
@@ -31,20 +30,38 @@ pub(crate) struct Spill {
 
 impl Default for Spill {
     fn default() -> Self {
-        Self { at: NOWHERE, next: NOWHERE, used: 0, wanted: 0, needs_binding: false }
+        Self { long_at: NOWHERE, next: NOWHERE, used: 0, wanted: 0, needs_binding: false }
     }
 }
 
-impl DrawList {
-    /// Moves the open batch to the mapped buffer, if it can be drawn from there.
-    #[inline(never)]
-    pub(crate) fn spill(&mut self, mapped: &mut [Instance]) {
-        self.spill.at = NOWHERE;
-        let batch = self.open.and_then(|open| self.instances.get(open.first as usize..)).unwrap_or_default();
+impl CommandList {
+    /// Starts a batch of sprites, and gives the index of its first instance.
+    #[inline]
+    pub fn begin_sprites(&mut self) -> u32 {
+        self.spill.long_at = self.instances.len() + LONG_BATCH;
+        self.instances.len() as u32
+    }
+
+    /// Adds an instance to the open batch. True if that has just become long, and [`Self::spill`] is due.
+    #[inline(always)]
+    pub fn push_sprite(&mut self, mapped: &mut [Instance], instance: Instance) -> bool {
+        if let Some(place) = mapped.get_mut(self.spill.next) {
+            self.spill.next += 1;
+            *place = instance;
+            return false;
+        }
+        self.push_instance(instance);
+        self.instances.len() >= self.spill.long_at
+    }
+
+    /// Moves the open batch, which starts at `first`, to the mapped buffer if it can be drawn from there.
+    pub fn spill(&mut self, mapped: &mut [Instance], first: u32, seen: Flags, in_sort: bool) {
+        self.spill.long_at = NOWHERE;
+        let batch = self.instances.get(first as usize..).unwrap_or_default();
         let end = self.spill.used + batch.len();
         if let Some(room) = mapped.get_mut(self.spill.used..end)
-            && !self.seen.contains(UNLISTED)
-            && !self.sorter.is_active()
+            && !seen.contains(Flags::OUTSIDE_TABLE)
+            && !in_sort
         {
             room.copy_from_slice(batch);
             self.instances.truncate(self.instances.len() - room.len());
@@ -52,26 +69,28 @@ impl DrawList {
         }
     }
 
-    /// Ends the spill of a batch that has `rest` more instances in the list, and says what was spilled.
+    /// Ends the batch that starts at `first`. Gives its instances in the mapped buffer, and how many more are in the list.
     #[inline]
-    pub(crate) fn close_spill(&mut self, rest: u32) -> Range<u32> {
-        let (first, end) = (self.spill.used, self.spilled());
+    pub fn end_sprites(&mut self, first: u32, seen: Flags, in_sort: bool) -> (Range<u32>, u32) {
+        let (start, end) = (self.spill.used, self.spilled());
         (self.spill.used, self.spill.next) = (end, NOWHERE);
-        let length = end - first + rest as usize;
-        if length >= LONG_BATCH && !self.sorter.is_active() {
+        let rest = (self.instances.len() as u32).saturating_sub(first);
+        let length = end - start + rest as usize;
+        if length >= LONG_BATCH && !in_sort {
             self.spill.wanted += length;
-            self.spill.needs_binding |= self.seen.contains(UNLISTED);
+            self.spill.needs_binding |= seen.contains(Flags::OUTSIDE_TABLE);
         }
-        first as u32..end as u32
+        (start as u32..end as u32, rest)
     }
 
     /// How many instances a mapped buffer should hold for a list like this one; `None` if it should have none.
-    pub(crate) fn spill_wanted(&self) -> Option<usize> {
+    pub fn spill_wanted(&self) -> Option<usize> {
         (!self.spill.needs_binding).then_some(self.spill.wanted)
     }
 
+    /// How many instances are in the mapped buffer.
     #[inline]
-    pub(crate) fn spilled(&self) -> usize {
+    pub fn spilled(&self) -> usize {
         if self.spill.next == NOWHERE { self.spill.used } else { self.spill.next }
     }
 }

@@ -100,7 +100,7 @@ impl Renderer {
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
         if job == Job::Prepare {
-            let setup = state.setup(shader.id, Target::of(info.texture), info.size);
+            let setup = state.batch_state(shader.id, Target::of(info.texture), info.size);
             self.gpu.resources.prepare_pass(&setup, switches, verdict.is_ok())?;
             return Ok(verdict);
         }

@@ -225,7 +225,7 @@ impl Builder<'_> {
             let read = match pass.textures.iter().find(|texture| *texture.name == *sampler.name) {
                 _ if !sampler.read => None,
                 Some(own) => Some(Read { origin: self.origin(own.input, scope), sampling: own.sampling }),
-                None => (self.list.read_binding(pass.shader, info, index)).map(|binding| Read {
+                None => (self.list.uniforms().binding(pass.shader, info, index)).map(|binding| Read {
                     origin: Origin::Sprite(binding.sprite),
                     sampling: binding.sampling,
                 }),

@@ -91,7 +91,7 @@ impl Renderer {
             let has_pipelines = group.has_pipelines();
             if let Some(runner) = group.runner.take_if(|_| !stays || has_pipelines && age >= shader_limit) {
                 // Only passes draw with a runner, so no forked list needs to hear of this.
-                list.forget_shader(runner);
+                list.uniforms().remove(runner);
                 if let Some(info) = assets.shaders.remove(runner).filter(|_| has_pipelines) {
                     gpu.resources.release(ResourceId::Program(info.id));
                 }

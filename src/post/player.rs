@@ -355,14 +355,14 @@ impl Renderer {
             if sampler == 0 {
                 // In WebGL, a sampler of the author's own that nobody sets reads the first channel.
                 let (before, samplers) =
-                    (self.list.read_binding(shader, info, 0), &info.interface().samplers);
+                    (self.list.uniforms().binding(shader, info, 0), &info.interface().samplers);
                 for own in (4..samplers.len()).filter(|&own| samplers[own].kind == samplers[0].kind) {
-                    if self.list.read_binding(shader, info, own).is_none_or(|set| Some(set) == before) {
-                        self.list.write_binding(shader, info, own, Some(binding));
+                    if self.list.uniforms().binding(shader, info, own).is_none_or(|set| Some(set) == before) {
+                        self.list.uniforms().bind(shader, info, own, Some(binding));
                     }
                 }
             }
-            self.list.write_binding(shader, info, sampler, Some(binding));
+            self.list.uniforms().bind(shader, info, sampler, Some(binding));
         }
         if self.program(shader)?.interface().uniform_index("iChannelTime").is_some() {
             self.set_uniform(shader, "iChannelTime", &times)?;
@@ -412,7 +412,9 @@ impl PlayerInfo {
             }
         }
         if self.playback.rewind(recording) {
-            self.buffers().for_each(|buffer| list.cancel_draws_on(assets.sprites[buffer.sprite()].texture));
+            self.buffers().for_each(|buffer| {
+                list.commands_mut().cancel_draws_on(assets.sprites[buffer.sprite()].texture)
+            });
         }
     }
 

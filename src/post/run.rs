@@ -207,7 +207,7 @@ impl Run<'_> {
                 binding = Some(Binding { sprite, sampling: read.sampling, bottom_up: false });
             }
             let Renderer { list, assets, .. } = self.renderer;
-            list.write_binding(runner, assets.shader(runner)?, index, binding);
+            list.uniforms().bind(runner, assets.shader(runner)?, index, binding);
         }
         Ok(reads_target)
     }
@@ -223,11 +223,11 @@ impl Run<'_> {
             let own = pass.map_or(&[][..], |(chain, index)| &post.chains[chain].passes[index].values);
             for (index, uniform) in info.interface().uniforms.iter().enumerate() {
                 words.clear();
-                words.extend_from_slice(list.read_uniform(shader, info, index));
+                words.extend_from_slice(list.uniforms().read(shader, info, index));
                 if let Some(own) = own.iter().find(|own| own.ty == uniform.ty && *own.name == *uniform.name) {
                     words.iter_mut().zip(&own.words).for_each(|(word, own)| *word = *own);
                 }
-                list.write_uniform(runner, runner_info, next, words.len(), |place| {
+                list.uniforms().write(runner, runner_info, next, words.len(), |place| {
                     let changed = place != words;
                     place.copy_from_slice(words);
                     changed

@@ -4,9 +4,9 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Output, Renderer, Scaling};
 use crate::assets::Surface;
-use crate::canvas::{Canvas, DrawList};
+use crate::canvas::Canvas;
 use crate::error::ensure;
-use crate::list::Command;
+use crate::list::{Command, CommandList};
 use crate::types::{Blend, Camera, Colour, ColourMask, Filter, Sampling, TextureId};
 use crate::{Error, Result};
 
@@ -194,7 +194,7 @@ impl Frame<'_> {
         let Some(swapchain) = &info.swapchain else { return };
         let (target, white) = (info.target, renderer.assets.white);
         let texture = renderer.assets.sprites[target.sprite()].texture;
-        if swapchain.is_partly_drawn() || may_lower_alpha(&renderer.list, texture) {
+        if swapchain.is_partly_drawn() || may_lower_alpha(renderer.list.commands(), texture) {
             let mut canvas = renderer.canvas_on(target);
             canvas.set_blend(Blend::OFF);
             canvas.set_colour_mask(ColourMask::A);
@@ -259,15 +259,15 @@ impl Frame<'_> {
 }
 
 /// Whether an opaque texture could be any less so after the list's commands.
-fn may_lower_alpha(list: &DrawList, texture: TextureId) -> bool {
+fn may_lower_alpha(list: &CommandList, texture: TextureId) -> bool {
     let aimed =
-        |setup: u32| Some(&list.setups[setup as usize]).filter(|setup| setup.target.textures() == [texture]);
+        |state: u32| Some(&list.states[state as usize]).filter(|state| state.target.textures() == [texture]);
     list.commands.iter().any(|command| match command {
-        Command::Draw(batch) => aimed(batch.setup).is_some_and(|setup| {
-            setup.raster.colour_mask.contains(ColourMask::A) && !setup.blend.keeps_opaque()
+        Command::Draw(batch) => aimed(batch.state).is_some_and(|state| {
+            state.raster.colour_mask.contains(ColourMask::A) && !state.blend.keeps_opaque()
         }),
         Command::Clear(clear) => {
-            clear.colour.is_some_and(|[.., alpha]| alpha != 1.0) && aimed(clear.setup).is_some()
+            clear.colour.is_some_and(|[.., alpha]| alpha != 1.0) && aimed(clear.state).is_some()
         }
         _ => false,
     })

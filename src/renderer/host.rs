@@ -147,7 +147,7 @@ impl Renderer {
         );
         self.settle();
         // SAFETY: the caller's promise.
-        let result = unsafe { self.gpu.record(&mut self.list, commands, destination) };
+        let result = unsafe { self.gpu.record(self.list.commands_mut(), commands, destination) };
         self.start_next_list(result.is_ok());
         result
     }
@@ -213,18 +213,18 @@ impl Renderer {
 
     fn accesses_showing(&mut self, picture: Option<Surface>) -> &[ImageAccess] {
         self.finish_canvas();
-        let list = &self.list;
+        let list = self.list.commands();
         let drawn = list.commands.iter().flat_map(|command| match command {
-            Command::Draw(batch) => list.setups[batch.setup as usize].target.textures(),
-            Command::Clear(clear) => list.setups[clear.setup as usize].target.textures(),
+            Command::Draw(batch) => list.states[batch.state as usize].target.textures(),
+            Command::Clear(clear) => list.states[clear.state as usize].target.textures(),
             Command::Mipmaps(texture) => std::slice::from_ref(texture),
             Command::BeginTimer(_) | Command::EndTimer => &[],
         });
         let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
-        let sampled = list.sampled.iter().map(|&(_, texture)| texture).chain(shown.map(|info| info.texture));
+        let sampled = list.sampled.iter().copied().chain(shown.map(|info| info.texture));
         let resources = &self.gpu.resources;
         let uses = (drawn.map(|&texture| (texture, true)))
-            .chain(sampled.chain(list.glyph_textures()).map(|texture| (texture, false)))
+            .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
             .chain(resources.pending.textures())
             .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
 
@@ -246,7 +246,7 @@ impl Renderer {
         let sprite = sprite.into();
         let info = self.assets.sprite(sprite)?;
         let Texture { image, view, format, .. } = *self.gpu.resources.texture(info.texture);
-        let contents = self.list.contents.of(sprite, info);
+        let contents = self.list.contents_of(sprite, info);
         Ok(SharedImage {
             image,
             view,

@@ -14,12 +14,11 @@ impl Renderer {
     pub(super) fn draw_surely(&mut self, target: Surface, draw: impl FnOnce(&mut Canvas<'_>)) -> Result<()> {
         let (order, texture) = (self.finish_canvas(), self.assets.surface(target)?.0.texture);
         let list = self.side_list.get_or_insert_default();
-        list.reset();
-        list.contents.fork_from(&self.list.contents);
+        list.reset_beside(&self.list);
         draw(&mut Canvas::new(list, &self.assets, &mut [], target, self.clock.read()));
         list.finish();
-        list.error.take().map_or(Ok(()), Err)?;
-        self.gpu.resources.pending.push_draws(order, list, texture);
+        list.take_error()?;
+        self.gpu.resources.pending.push_draws(order, list.commands(), texture);
         Ok(())
     }
 
@@ -34,6 +33,6 @@ impl Renderer {
         let recording = self.gpu.first_unsubmitted();
         self.confirm_post(recording);
         self.clock.confirm(recording);
-        self.list.contents.confirm(recording);
+        self.list.confirm_contents(recording);
     }
 }

@@ -3,7 +3,7 @@
 use super::Renderer;
 use crate::assets::{Mesh, MeshInfo, Vertices};
 use crate::gpu::{ResourceId, Transfer, TransferOrder};
-use crate::list::VertexSource;
+use crate::types::VertexSource;
 use crate::{Error, Result};
 
 impl Renderer {

@@ -249,11 +249,11 @@ impl Renderer {
             self.gpu.drop_draws();
         }
         self.upload_glyphs();
-        TransferOrder::After(self.list.commands.len())
+        TransferOrder::After(self.list.commands().commands.len())
     }
 
     fn take_draw_error(&mut self) -> Result<()> {
-        self.list.error.take().map_or(Ok(()), Err)
+        self.list.take_error()
     }
 
     /// Submits the list, and says whether a window's image was drawn. With `last`, that image is then ready to present.
@@ -274,21 +274,21 @@ impl Renderer {
             // A frame that misses part of its draws is not shown at all.
             *visible = false;
             if let Some(semaphores) = swapchain.acquire(gpu, texture, last)? {
-                let result = queue.submit(gpu, list, Destination::Image(texture), semaphores);
+                let result = queue.submit(gpu, list.commands_mut(), Destination::Image(texture), semaphores);
                 gpu.resources.texture_mut(texture).detach();
                 swapchain.submitted(result?);
                 *visible = true;
                 return Ok(true);
             }
         }
-        queue.submit(gpu, list, Destination::Nowhere, Semaphores::default()).map(|_| false)
+        queue.submit(gpu, list.commands_mut(), Destination::Nowhere, Semaphores::default()).map(|_| false)
     }
 
     fn start_next_list(&mut self, recorded: bool) {
         if recorded {
-            self.list.contents.recorded_as(self.gpu.next_recording() - 1);
+            self.list.recorded_as(self.gpu.next_recording() - 1);
         } else {
-            self.gpu.drop_list(&self.list);
+            self.gpu.drop_list(self.list.commands());
         }
         self.list.reset();
         self.output_drawn = false;

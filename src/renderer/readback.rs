@@ -41,7 +41,7 @@ impl Renderer {
         resources
             .pending
             .push(order, Transfer::Download { texture: info.texture, area: area.moved(info.offset), buffer });
-        let contents = self.list.contents.of(source, info);
+        let contents = self.list.contents_of(source, info);
         let pixels = Pixels { size: area.size, format, contents, bytes: Vec::new() };
         Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
     }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Renderer;
-use crate::list::UNLISTED;
 use crate::shader::TextureKind;
+use crate::shader::abi::Flags;
 
 impl Renderer {
     /// Moves waiting textures into the table, if it has room and nothing pending names them.
@@ -13,7 +13,7 @@ impl Renderer {
             return;
         }
         self.finish_canvas();
-        if !self.list.commands.is_empty() || !self.gpu.can_relist() {
+        if !self.list.commands().commands.is_empty() || !self.gpu.can_relist() {
             return;
         }
         self.list.reset();
@@ -24,7 +24,7 @@ impl Renderer {
         let mut relist = |old| *moves.entry(old).or_insert_with(|| resources.relist(old));
         for info in self.assets.sprites.values_mut().filter(|info| info.kind == TextureKind::Flat) {
             if let Some(new) = relist(info.texture) {
-                (info.texture, info.flags) = (new, info.flags - UNLISTED);
+                (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
             }
         }
         self.assets.fonts.pages_mut().relist(relist);

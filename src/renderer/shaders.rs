@@ -7,7 +7,7 @@ use crate::assets::{Shader, ShaderInfo, Sprite, Surface};
 use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
 use crate::error::ensure;
 use crate::gpu::ResourceId;
-use crate::list::Setup;
+use crate::list::BatchState;
 use crate::shader::{Interface, Program, STOCK_NAMES, Scalar};
 use crate::types::{Blend, ColourMask, Primitive, Sampling, VertexFormat};
 use crate::{Error, Result};
@@ -46,7 +46,7 @@ impl Renderer {
         let new = ShaderInfo::new(program.clone(), self.gpu.resources.add_program(program)?);
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];
-        self.list.carry_values(shader, &old, new);
+        self.list.uniforms().carry_over(shader, &old, new);
         self.gpu.resources.release(ResourceId::Program(old.id));
         new.succeed(old);
         self.outdate_forks();
@@ -61,7 +61,7 @@ impl Renderer {
         );
         self.check_not_runner(shader)?;
         let info = self.assets.shaders.remove(shader).ok_or(Error::Stale("shader"))?;
-        self.list.forget_shader(shader);
+        self.list.uniforms().remove(shader);
         self.gpu.resources.release(ResourceId::Program(info.id));
         self.outdate_forks();
         Ok(())
@@ -123,7 +123,7 @@ impl Renderer {
                 format!("a {ty} takes {} numbers, but it was given {}", ty.components(), numbers.len());
             return Err(info.error(name, problem));
         }
-        self.list.write_uniform(shader, info, index, numbers.len(), |words| {
+        self.list.uniforms().write(shader, info, index, numbers.len(), |words| {
             (words.iter_mut().zip(numbers)).fold(false, |changed, (word, &number)| {
                 let new = match ty.scalar {
                     Scalar::Float => (number as f32).to_bits(),
@@ -145,7 +145,7 @@ impl Renderer {
             Scalar::Int => f64::from(word.cast_signed()),
             Scalar::Uint | Scalar::Bool => f64::from(word),
         };
-        Ok(self.list.read_uniform(shader, info, index).iter().map(number).collect())
+        Ok(self.list.uniforms().read(shader, info, index).iter().map(number).collect())
     }
 
     /// [`Canvas::set_texture`](crate::Canvas::set_texture), by name.
@@ -164,7 +164,7 @@ impl Renderer {
                 info.error(name, format!("it takes a {wanted:?} texture, but was given a {kind:?} one"))
             );
         }
-        self.list.write_binding(shader, info, index, Some(Binding { sprite, sampling, bottom_up: false }));
+        self.list.uniforms().bind(shader, info, index, Some(Binding { sprite, sampling, bottom_up: false }));
         Ok(())
     }
 
@@ -177,19 +177,19 @@ impl Renderer {
     /// [`Renderer::prepare`] for many settings, on several threads.
     pub fn prepare_all(&mut self, surface: Surface, states: &[State]) -> Result<()> {
         let copying = |colour_mask| State { blend: Blend::OFF, colour_mask, ..State::default() };
-        let mut setups: Vec<_> =
-            states.iter().map(|state| self.setup_for(surface, state)).collect::<Result<_>>()?;
+        let mut states: Vec<_> =
+            states.iter().map(|state| self.state_for(surface, state)).collect::<Result<_>>()?;
         // Resizing a surface copies it.
-        setups.push(self.setup_for(surface, &copying(ColourMask::RGBA))?);
+        states.push(self.state_for(surface, &copying(ColourMask::RGBA))?);
         for info in self.outputs.values() {
             for target in [Some(info.target), info.intermediate].into_iter().flatten() {
-                setups.push(self.setup_for(target, &copying(ColourMask::RGB))?);
+                states.push(self.state_for(target, &copying(ColourMask::RGB))?);
             }
             if info.swapchain.is_some() {
-                setups.push(self.setup_for(info.target, &copying(ColourMask::A))?);
+                states.push(self.state_for(info.target, &copying(ColourMask::A))?);
             }
         }
-        self.gpu.resources.prepare(&setups, None)
+        self.gpu.resources.prepare(&states, None)
     }
 
     /// Like [`Renderer::prepare`], for meshes of one format and primitive type.
@@ -200,8 +200,8 @@ impl Renderer {
         format: &VertexFormat,
         primitive: Primitive,
     ) -> Result<()> {
-        let setup = self.setup_for(surface, state)?;
-        self.gpu.resources.prepare(&[setup], Some((format, primitive)))
+        let state = self.state_for(surface, state)?;
+        self.gpu.resources.prepare(&[state], Some((format, primitive)))
     }
 
     /// Like [`Renderer::prepare`], for drawing straight on an output, as the GUI does.
@@ -211,10 +211,10 @@ impl Renderer {
         self.prepare(target, state)
     }
 
-    fn setup_for(&self, surface: Surface, state: &State) -> Result<Setup> {
+    fn state_for(&self, surface: Surface, state: &State) -> Result<BatchState> {
         let program = self.assets.shader(state.shader.unwrap_or(self.assets.built_in))?.id;
         let target = crate::list::Target::of(self.assets.surface(surface)?.0.texture);
-        Ok(state.setup(program, target, glam::UVec2::ONE))
+        Ok(state.batch_state(program, target, glam::UVec2::ONE))
     }
 }
 

@@ -359,8 +359,7 @@ impl Renderer {
     /// Releases a sprite of any kind, with whatever it owns.
     pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
         let Some(info) = self.assets.sprites.remove(sprite) else { return };
-        self.list.forget_sprite(sprite);
-        self.list.contents.forget(sprite);
+        self.list.remove_sprite(sprite);
         self.outdate_forks();
         match info.placement {
             Placement::Shared(plot) => self.freed_plots.push(plot),

@@ -191,17 +191,16 @@ impl Renderer {
     }
 
     pub(crate) fn contents_of(&self, sprite: Sprite) -> Result<Contents> {
-        Ok(self.list.contents.of(sprite, self.assets.sprite(sprite)?))
+        Ok(self.list.contents_of(sprite, self.assets.sprite(sprite)?))
     }
 
     /// Notes that an upload or a copy has put these contents in a surface, or in all of it. The last canvas must
     /// have been finished.
     pub(super) fn note_patch(&mut self, surface: Sprite, whole: bool, patch: Contents) {
         let info = &self.assets.sprites[surface];
-        let before = self.list.contents.of(surface, info);
+        let before = self.list.contents_of(surface, info);
         let whole = whole && info.kind == TextureKind::Flat;
-        self.list.contents.set(surface, info, if whole { patch } else { before.patched_with(patch) });
-        self.list.forget_sprite(surface);
+        self.list.set_contents(surface, info, if whole { patch } else { before.patched_with(patch) });
     }
 
     fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {

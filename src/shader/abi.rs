@@ -154,6 +154,8 @@ bitflags! {
         const SOLID = 1 << 29;
         /// A sampler's reads need converting or confining, or the [`View`] has an anchor.
         const NOT_PLAIN = 1 << 30;
+        /// The image is not in the texture table, so a draw with it must bind it. Shaders ignore this.
+        const OUTSIDE_TABLE = 1 << 31;
 
         /// Each of these needs code that a plain pipeline lacks.
         const NEVER_PLAIN = Self::ALPHA_TEST.bits()

@@ -12,7 +12,7 @@ mod lighting;
 mod raster;
 mod rect;
 mod sampling;
-mod slack;
+mod shrinker;
 mod tint;
 mod vertex;
 
@@ -28,6 +28,7 @@ pub use lighting::{Fog, Light, Lighting};
 pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
 pub use rect::{PixelRect, Rect};
 pub use sampling::{Filter, Sampling, Wrap};
-pub(crate) use slack::Slack;
+pub(crate) use shrinker::Shrinker;
 pub(crate) use tint::{Tint, tint_options};
 pub use vertex::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder};
+pub(crate) use vertex::{MeshRange, VertexSource};

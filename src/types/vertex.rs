@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxBuildHasher;
 
-use super::Colour;
+use super::{BufferId, Colour};
 use crate::Result;
 use crate::error::ensure;
 use crate::shader::Usage;
@@ -26,6 +26,24 @@ pub enum Primitive {
     Triangles,
     TriangleStrip,
     TriangleFan,
+}
+
+/// Where a mesh's vertices are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VertexSource {
+    /// In the command list's vertex bytes, from this offset.
+    List(u32),
+    /// In device memory.
+    Frozen(BufferId),
+}
+
+/// Vertices, then any 32-bit indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MeshRange {
+    pub source: VertexSource,
+    pub primitive: Primitive,
+    pub vertices: u32,
+    pub indices: Option<u32>,
 }
 
 /// How one element of a vertex is stored. Components that it lacks read as in (0, 0, 0, 1).

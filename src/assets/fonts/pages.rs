@@ -15,7 +15,7 @@ use crate::Result;
 use crate::assets::bleed;
 use crate::canvas::DrawList;
 use crate::error::ensure;
-use crate::list::{Command, Geometry, UNLISTED};
+use crate::list::{Command, Geometry};
 use crate::shader::abi::{Flags, RectShape, slots_of};
 use crate::types::{Colour, PixelRect, Rect, TextureId};
 
@@ -339,7 +339,7 @@ impl GlyphPages {
         }
         let mut seen = Flags::empty();
         for (slot, page) in list.glyphs.unmade.drain(..) {
-            let slots = &mut list.heap[slot as usize..][..slots_of::<RectShape>() as usize];
+            let slots = &mut list.recorded.heap[slot as usize..][..slots_of::<RectShape>() as usize];
             let shape = &mut bytemuck::cast_slice_mut::<_, RectShape>(slots)[0];
             let texture = self.pages.get(page).and_then(Page::texture);
             let (TextureId(image), flags) = texture.unwrap_or_else(|| {
@@ -348,7 +348,7 @@ impl GlyphPages {
             });
             shape.texture.image = image;
             shape.texture.flags |= flags;
-            seen |= flags & UNLISTED;
+            seen |= flags & Flags::OUTSIDE_TABLE;
         }
         // Any batch can be drawn with bound textures, so there is no need to find out which have these glyphs.
         for command in &mut list.commands {
@@ -383,7 +383,8 @@ impl GlyphPages {
     /// Gives pages the ids that `relist` finds for them in the texture table. No list may be drawing from them.
     pub fn relist(&mut self, mut relist: impl FnMut(TextureId) -> Option<TextureId>) {
         for page in self.pages.values_mut() {
-            let moved = page.texture().and_then(|(old, flags)| Some((relist(old)?, flags - UNLISTED)));
+            let moved =
+                page.texture().and_then(|(old, flags)| Some((relist(old)?, flags - Flags::OUTSIDE_TABLE)));
             if let Some(moved) = moved {
                 page.pin = Arc::new(moved.into());
             }

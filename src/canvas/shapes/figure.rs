@@ -264,7 +264,7 @@ impl DrawList {
         let (first, slots) = (first as usize, (count * slots_of::<QuadShape>()) as usize);
         let copy = self.reserve_slots(slots);
         // An overflow has emptied the heap.
-        if !self.overflowed {
+        if !self.has_overflowed() {
             self.heap.extend_from_within(first..first + slots);
             for quad in bytemuck::cast_slice_mut::<_, QuadShape>(&mut self.heap[copy as usize..]) {
                 quad.texture.size = size.into();

@@ -9,9 +9,9 @@ use super::stream::Stream;
 use crate::gpu::device::{Access, Buffer, Device, convert, depth_aspects, srgb_to_linear};
 use crate::gpu::recording::Parcel;
 use crate::gpu::resources::{IdMap, Resources, SHADER_STAGES, Texture, Transfer, TransferOrder};
-use crate::list::{Clear, MAX_TARGETS, MeshRange, Setup, Target, VertexSource};
+use crate::list::{BatchState, Clear, MAX_TARGETS, Target};
 use crate::shader::abi::{PushConstants, WORK_GROUP};
-use crate::types::{PixelRect, TextureId};
+use crate::types::{MeshRange, PixelRect, TextureId, VertexSource};
 
 /// The attachments of the open pass.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,8 +94,8 @@ impl<'a> Encoder<'a> {
                 Operation::Clear(clear) => self.clear(clear),
                 Operation::Work(work @ Work { call: Call::Dispatch, .. }) => self.dispatch(work),
                 Operation::Work(work) => {
-                    let setup = self.setup(work.setup);
-                    self.begin_pass(self.pass_for(setup, setup.raster.needs_depth_buffer()), None);
+                    let state = self.state(work.state);
+                    self.begin_pass(self.pass_for(state, state.raster.needs_depth_buffer()), None);
                     self.draw(work);
                 }
             }
@@ -116,7 +116,7 @@ impl<'a> Encoder<'a> {
             match step {
                 Operation::Work(work) => self.draw(work),
                 Operation::Clear(clear) => {
-                    let output = &self.textures[self.setup(clear.setup).target.textures[0].0];
+                    let output = &self.textures[self.state(clear.state).target.textures[0].0];
                     // The host's depth is part of its scene, so a clear of colour spares it.
                     let depth = output.open_pass.filter(|_| clear.colour.is_none());
                     self.clear_within_pass(
@@ -129,8 +129,8 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn setup(&self, index: u32) -> &'a Setup {
-        &self.parcel.setups[index as usize]
+    fn state(&self, index: u32) -> &'a BatchState {
+        &self.parcel.states[index as usize]
     }
 
     fn start(&mut self) {
@@ -177,9 +177,9 @@ impl<'a> Encoder<'a> {
         unsafe { self.barriers.flush(self.device, self.commands) };
     }
 
-    fn pass_for(&self, setup: &Setup, with_depth: bool) -> Pass {
-        let depth = self.textures[setup.target.textures[0].0].depth.filter(|_| with_depth);
-        Pass { target: setup.target, depth }
+    fn pass_for(&self, state: &BatchState, with_depth: bool) -> Pass {
+        let depth = self.textures[state.target.textures[0].0].depth.filter(|_| with_depth);
+        Pass { target: state.target, depth }
     }
 
     /// Calls `visit` with each image of a pass, and its use there.
@@ -269,9 +269,9 @@ impl<'a> Encoder<'a> {
     }
 
     fn clear(&mut self, clear: &Clear) {
-        let setup = self.setup(clear.setup);
-        let pass = self.pass_for(setup, true);
-        if self.pass != Some(pass) && setup.clip == self.whole(pass.target) {
+        let state = self.state(clear.state);
+        let pass = self.pass_for(state, true);
+        if self.pass != Some(pass) && state.clip == self.whole(pass.target) {
             return self.begin_pass(pass, Some(clear));
         }
         self.begin_pass(pass, None);
@@ -282,14 +282,14 @@ impl<'a> Encoder<'a> {
     }
 
     fn clear_within_pass(&self, clear: &Clear, depth_format: vk::Format) {
-        let setup = self.setup(clear.setup);
-        let area = [vk::ClearRect { rect: convert::rect(setup.clip), base_array_layer: 0, layer_count: 1 }];
+        let state = self.state(clear.state);
+        let area = [vk::ClearRect { rect: convert::rect(state.clip), base_array_layer: 0, layer_count: 1 }];
         let fill = |aspect_mask, index: usize, clear_value| {
             let attachment = vk::ClearAttachment { aspect_mask, color_attachment: index as u32, clear_value };
             // SAFETY: the open pass has this attachment, and the clip lies within it.
             unsafe { self.device.raw().cmd_clear_attachments(self.commands, &[attachment], &area) };
         };
-        for (index, id) in setup.target.textures().iter().enumerate() {
+        for (index, id) in state.target.textures().iter().enumerate() {
             if let Some(value) = clear_colour(clear, index, &self.textures[id.0]) {
                 fill(vk::ImageAspectFlags::COLOR, index, value);
             }
@@ -343,13 +343,13 @@ impl<'a> Encoder<'a> {
         bound.textures = work.textures;
     }
 
-    fn set_view(&mut self, setup: &Setup) {
-        let reference = setup.raster.stencil.map_or(0, |stencil| stencil.reference);
-        let view = Some((setup.viewport, setup.clip, reference));
+    fn set_view(&mut self, state: &BatchState) {
+        let reference = state.raster.stencil.map_or(0, |stencil| stencil.reference);
+        let view = Some((state.viewport, state.clip, reference));
         if std::mem::replace(&mut self.bound.view, view) == view {
             return;
         }
-        let (corner, size) = (setup.viewport.position.as_vec2(), setup.viewport.size.as_vec2());
+        let (corner, size) = (state.viewport.position.as_vec2(), state.viewport.size.as_vec2());
         let viewport = vk::Viewport {
             x: corner.x,
             y: corner.y,
@@ -362,7 +362,7 @@ impl<'a> Encoder<'a> {
         // SAFETY: the planner checked the viewport, and the clip lies within the target.
         unsafe {
             raw.cmd_set_viewport(self.commands, 0, &[viewport]);
-            raw.cmd_set_scissor(self.commands, 0, &[convert::rect(setup.clip)]);
+            raw.cmd_set_scissor(self.commands, 0, &[convert::rect(state.clip)]);
             raw.cmd_set_stencil_reference(
                 self.commands,
                 vk::StencilFaceFlags::FRONT_AND_BACK,
@@ -373,7 +373,7 @@ impl<'a> Encoder<'a> {
 
     fn draw(&mut self, work: &Work) {
         self.bind(work, vk::PipelineBindPoint::GRAPHICS);
-        self.set_view(self.setup(work.setup));
+        self.set_view(self.state(work.state));
         match work.call {
             Call::Sprites { store, first, count } => {
                 self.bind_vertices(match store {
@@ -429,7 +429,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn dispatch(&mut self, work: &Work) {
-        let target = self.setup(work.setup).target;
+        let target = self.state(work.state).target;
         self.end_pass();
         self.barriers.enter(&mut self.textures[target.textures[0].0], Access::STORAGE);
         self.flush_barriers();

@@ -1,8 +1,8 @@
 //! What a batch reads, looked up on the CPU for draws that bind their textures or have a steady block.
 
 use super::stream::STEADY_ALIGNMENT;
-use crate::canvas::DrawList;
 use crate::gpu::resources::{Bindings, Resources};
+use crate::list::CommandList;
 use crate::list::{Batch, Geometry, read_slots};
 use crate::shader::abi::{
     self, Environment, Flags, Header, Instance, QuadShape, Slot, TextureValue, slots_of,
@@ -19,7 +19,7 @@ pub(crate) struct InstanceSlots {
 
 /// One for each of a batch's instances, or one for the batch as a whole.
 pub(crate) fn sources<'a>(
-    list: &'a DrawList,
+    list: &'a CommandList,
     mapped: &'a [Instance],
     batch: &Batch,
 ) -> impl Iterator<Item = InstanceSlots> + use<'a> {

@@ -4,8 +4,8 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::stream::GrowableBuffer;
-use crate::canvas::DrawList;
 use crate::gpu::device::Device;
+use crate::list::CommandList;
 use crate::shader::abi::Instance;
 
 /// Each list's buffer leaves with its recording, in exchange for that of a finished one.
@@ -38,7 +38,7 @@ impl SpillBuffer {
     }
 
     /// Trades the buffer that `list` has filled for an idle one.
-    pub fn exchange(&mut self, list: &DrawList, idle: &mut GrowableBuffer) {
+    pub fn exchange(&mut self, list: &CommandList, idle: &mut GrowableBuffer) {
         std::mem::swap(&mut self.buffer, idle);
         self.peak = list.spill_wanted().map_or(0, |wanted| wanted.max(self.peak - self.peak.div_ceil(64)));
         self.fitted = false;

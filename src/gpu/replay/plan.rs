@@ -1,4 +1,4 @@
-//! The half of a replay that can fail: from a draw list to steps whose pipelines and descriptors exist.
+//! The half of a replay that can fail: from a command list to steps whose pipelines and descriptors exist.
 //!
 //! It touches no command buffer, so a failure leaves a host's as it was.
 
@@ -7,14 +7,14 @@ use glam::Vec2;
 use rustc_hash::FxHashSet;
 
 use super::instance_slots::{InstanceSlots, sources};
-use crate::canvas::DrawList;
 use crate::gpu::recording::{Destination, Parcel};
 use crate::gpu::resources::{Kind, Resources, Transfer, gains_from_steady};
 use crate::gpu::stats::Stats;
-use crate::list::{Batch, Clear, Command, Geometry, MeshRange, ONE_CELL, Setup, UNLISTED};
+use crate::list::CommandList;
+use crate::list::{Batch, BatchState, Clear, Command, Geometry, ONE_CELL};
 use crate::shader::Variant;
-use crate::shader::abi::{Instance, PushConstants, Slot, Switches};
-use crate::types::{BufferId, ColourMask, PixelRect, Primitive, Slack, TextureId};
+use crate::shader::abi::{Flags, Instance, PushConstants, Slot, Switches};
+use crate::types::{BufferId, ColourMask, MeshRange, PixelRect, Primitive, Shrinker, TextureId};
 use crate::{Error, Result};
 
 /// From this many pixels on, a lone sprite is worth a uniform buffer of its own.
@@ -38,7 +38,7 @@ pub(crate) enum Call {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Work {
-    pub setup: u32,
+    pub state: u32,
     pub pipeline: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub textures: vk::DescriptorSet,
@@ -65,10 +65,10 @@ type MeshKind = (u32, Primitive);
 #[derive(Default)]
 pub(crate) struct PlanScratch {
     pub steady: Vec<Slot>,
-    steady_slack: Slack,
+    steady_shrinker: Shrinker,
     /// The commands of the transfers that are drawn, in order.
     pub copies: Vec<Command>,
-    /// For each setup, the pipeline that its last batch used.
+    /// For each state, the pipeline that its last batch used.
     pipelines: Vec<Option<(Kind, Option<MeshKind>, vk::Pipeline)>>,
     /// What the draws that are held back for a host's pass will sample.
     sampled_later: FxHashSet<TextureId>,
@@ -85,7 +85,7 @@ pub(crate) struct Planner<'a> {
     pub resources: &'a mut Resources,
     pub parcel: &'a mut Parcel,
     pub scratch: &'a mut PlanScratch,
-    pub list: &'a DrawList,
+    pub list: &'a CommandList,
     /// The list's spilled instances. Reading them is slow.
     pub mapped: &'a [Instance],
     pub destination: Destination,
@@ -97,10 +97,10 @@ pub(crate) struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan(&mut self) -> Result<()> {
         let list = self.list;
-        self.scratch.steady_slack.clear(&mut self.scratch.steady);
+        self.scratch.steady_shrinker.clear(&mut self.scratch.steady);
         self.scratch.sampled_later.clear();
         self.scratch.pipelines.clear();
-        self.scratch.pipelines.resize(list.setups.len(), None);
+        self.scratch.pipelines.resize(list.states.len(), None);
         self.create_depth_buffers()?;
         self.resources.pending.sort();
 
@@ -114,8 +114,8 @@ impl Planner<'_> {
                 && let Command::Draw(batch) = command
                 && let Some(previous) = previous.replace(batch)
             {
-                let setup_of = |batch: &'_ Batch| &list.setups[batch.setup as usize];
-                self.stats.breaks.count((setup_of(previous), previous), (setup_of(batch), batch));
+                let state_of = |batch: &'_ Batch| &list.states[batch.state as usize];
+                self.stats.breaks.count((state_of(previous), previous), (state_of(batch), batch));
             }
             self.check_held_back(first_step, &mut unexamined, index);
             if pipelines_at_start.take_if(|count| *count != self.resources.pipelines.created).is_some() {
@@ -132,7 +132,7 @@ impl Planner<'_> {
     #[inline(always)]
     fn add_command(&mut self, command: &Command) -> Result<bool> {
         match command {
-            Command::Draw(batch) if self.is_drawn(batch.setup) => match self.add_batch(batch) {
+            Command::Draw(batch) if self.is_drawn(batch.state) => match self.add_batch(batch) {
                 Err(
                     error @ (Error::Shader(_)
                     | Error::MissingAttribute { .. }
@@ -144,13 +144,13 @@ impl Planner<'_> {
                 }
                 result => result?,
             },
-            Command::Clear(clear) if self.is_drawn(clear.setup) => {
-                self.add_step(clear.setup, Operation::Clear(*clear))
+            Command::Clear(clear) if self.is_drawn(clear.state) => {
+                self.add_step(clear.state, Operation::Clear(*clear))
             }
             Command::Draw(_) | Command::Clear(_) => return Ok(false),
             Command::Mipmaps(texture) => self.parcel.steps.push(Operation::Mipmaps(*texture)),
             Command::BeginTimer(name) => {
-                let query = self.parcel.timers.begin(&self.list.names[*name as usize]);
+                let query = self.parcel.timers.begin(&self.list.timer_names[*name as usize]);
                 self.parcel.steps.push(Operation::Timestamp(query));
             }
             Command::EndTimer => self.parcel.steps.extend(self.parcel.timers.end().map(Operation::Timestamp)),
@@ -164,14 +164,14 @@ impl Planner<'_> {
     fn make_pipelines_for(&mut self, commands: &[Command]) {
         let keys = commands.iter().filter_map(|command| {
             let Command::Draw(batch) = command else { return None };
-            let setup = self.is_drawn(batch.setup).then(|| &self.list.setups[batch.setup as usize])?;
+            let state = self.is_drawn(batch.state).then(|| &self.list.states[batch.state as usize])?;
             let mesh = match batch.geometry {
                 Geometry::Mesh { range, format, .. } => {
                     Some((&self.list.formats[format as usize], range.primitive))
                 }
                 _ => None,
             };
-            self.resources.pipeline_key(setup, self.kind_of(batch, setup), mesh).ok()
+            self.resources.pipeline_key(state, self.kind_of(batch, state), mesh).ok()
         });
         self.resources.make_pipelines(keys.collect::<Vec<_>>());
     }
@@ -179,17 +179,17 @@ impl Planner<'_> {
     /// Comes first, so that the buffers' first clears are among the transfers.
     fn create_depth_buffers(&mut self) -> Result<()> {
         for command in &self.list.commands {
-            let setup = match *command {
-                Command::Draw(Batch { setup, .. })
-                    if self.list.setups[setup as usize].raster.needs_depth_buffer() =>
+            let state = match *command {
+                Command::Draw(Batch { state, .. })
+                    if self.list.states[state as usize].raster.needs_depth_buffer() =>
                 {
-                    setup
+                    state
                 }
-                Command::Clear(Clear { setup, colour: None, .. }) => setup,
+                Command::Clear(Clear { state, colour: None, .. }) => state,
                 _ => continue,
             };
-            if self.is_drawn(setup) && !self.is_held_back(setup) {
-                self.resources.depth_of(self.list.setups[setup as usize].target.textures[0])?;
+            if self.is_drawn(state) && !self.is_held_back(state) {
+                self.resources.depth_of(self.list.states[state as usize].target.textures[0])?;
             }
         }
         Ok(())
@@ -222,18 +222,18 @@ impl Planner<'_> {
     }
 
     /// False if nothing of it could show, or if its target is an output that has no image.
-    fn is_drawn(&self, setup: u32) -> bool {
-        let Setup { target, clip, .. } = &self.list.setups[setup as usize];
+    fn is_drawn(&self, state: u32) -> bool {
+        let BatchState { target, clip, .. } = &self.list.states[state as usize];
         let has_image = |id: &TextureId| self.resources.textures[id.0].image != vk::Image::null();
-        clip.size.x > 0 && (target.textures().iter().all(has_image) || self.is_held_back(setup))
+        clip.size.x > 0 && (target.textures().iter().all(has_image) || self.is_held_back(state))
     }
 
-    fn is_held_back(&self, setup: u32) -> bool {
-        matches!(self.destination, Destination::OpenPass(output) if self.list.setups[setup as usize].target.textures() == [output])
+    fn is_held_back(&self, state: u32) -> bool {
+        matches!(self.destination, Destination::OpenPass(output) if self.list.states[state as usize].target.textures() == [output])
     }
 
-    fn add_step(&mut self, setup: u32, step: Operation) {
-        if self.is_held_back(setup) { &mut self.parcel.held_back } else { &mut self.parcel.steps }.push(step);
+    fn add_step(&mut self, state: u32, step: Operation) {
+        if self.is_held_back(state) { &mut self.parcel.held_back } else { &mut self.parcel.steps }.push(step);
     }
 
     /// Draws in a host's pass run after all other steps, so none of those may change what such a draw has sampled.
@@ -244,9 +244,9 @@ impl Planner<'_> {
         let list = self.list;
         for command in &list.commands[std::mem::replace(unexamined, commands_so_far)..commands_so_far] {
             let Command::Draw(batch) = command else { continue };
-            if self.is_held_back(batch.setup) {
+            if self.is_held_back(batch.state) {
                 let interface =
-                    self.resources.programs[list.setups[batch.setup as usize].program.0].interface();
+                    self.resources.programs[list.states[batch.state as usize].program.0].interface();
                 for source in sources(list, self.mapped, batch) {
                     let bindings = source.bindings(self.resources, interface, &list.heap);
                     self.scratch.sampled_later.extend(bindings.iter().map(|(texture, _)| texture));
@@ -254,8 +254,8 @@ impl Planner<'_> {
             }
         }
         let written = self.parcel.steps[first_step..].iter().flat_map(|step| match step {
-            Operation::Work(Work { setup, .. }) | Operation::Clear(Clear { setup, .. }) => {
-                list.setups[*setup as usize].target.textures()
+            Operation::Work(Work { state, .. }) | Operation::Clear(Clear { state, .. }) => {
+                list.states[*state as usize].target.textures()
             }
             Operation::Transfer(index) => match &self.resources.pending.transfers[*index].1 {
                 Transfer::Upload { texture, .. } => std::slice::from_ref(texture),
@@ -273,9 +273,9 @@ impl Planner<'_> {
 
     fn add_batch(&mut self, batch: &Batch) -> Result<()> {
         let list = self.list;
-        let setup = &list.setups[batch.setup as usize];
-        self.check_viewport(setup.viewport)?;
-        let kind = self.kind_of(batch, setup);
+        let state = &list.states[batch.state as usize];
+        self.check_viewport(state.viewport)?;
+        let kind = self.kind_of(batch, state);
         let mut constants =
             PushConstants { heap: batch.heap, shapes: batch.heap, records: batch.heap, grid: ONE_CELL };
         let (mut call, mut mesh) = (Call::Dispatch, None);
@@ -302,56 +302,56 @@ impl Planner<'_> {
                 (constants.shapes, constants.records) = (batch.heap + shape, batch.heap + record);
             }
         }
-        let pipeline = match &mut self.scratch.pipelines[batch.setup as usize] {
+        let pipeline = match &mut self.scratch.pipelines[batch.state as usize] {
             Some((known, known_mesh, pipeline)) if (*known, *known_mesh) == (kind, mesh) => *pipeline,
             memo => {
                 let layout = mesh.map(|(format, primitive)| (&list.formats[format as usize], primitive));
-                memo.insert((kind, mesh, self.resources.pipeline(setup, kind, layout)?)).2
+                memo.insert((kind, mesh, self.resources.pipeline(state, kind, layout)?)).2
             }
         };
         let descriptors = &self.resources.descriptors;
         let (layout, textures) = (descriptors.layout(kind.variant), descriptors.table().unwrap_or_default());
-        let mut work = Work { setup: batch.setup, pipeline, layout, textures, steady: None, constants, call };
+        let mut work = Work { state: batch.state, pipeline, layout, textures, steady: None, constants, call };
         if kind.variant == Variant::IndexedSprites {
             self.add_work(work);
             return Ok(());
         }
         if kind.switches.contains(Switches::STEADY) {
-            work.steady = self.write_steady(batch, setup)?;
+            work.steady = self.write_steady(batch, state)?;
         }
-        self.add_bound(batch, setup, work)
+        self.add_bound(batch, state, work)
     }
 
-    fn kind_of(&self, batch: &Batch, setup: &Setup) -> Kind {
-        let program = &self.resources.programs[setup.program.0];
+    fn kind_of(&self, batch: &Batch, state: &BatchState) -> Kind {
+        let program = &self.resources.programs[state.program.0];
         let pass = Switches::STEADY | Switches::PASS;
         let (variant, mut switches) = match batch.geometry {
             Geometry::Mesh { .. } => (Variant::Mesh, Switches::empty()),
-            Geometry::Pass { compute: true, .. } if self.can_dispatch(setup) => (Variant::Compute, pass),
+            Geometry::Pass { compute: true, .. } if self.can_dispatch(state) => (Variant::Compute, pass),
             Geometry::Pass { .. } => (Variant::BoundSprites, pass),
             Geometry::Sprites { first, count: 1, spilled: false, .. }
                 if gains_from_steady(program) && self.area_of(batch, first) >= STEADY_AREA =>
             {
                 (Variant::BoundSprites, Switches::STEADY)
             }
-            _ if batch.seen.contains(UNLISTED) => (Variant::BoundSprites, Switches::empty()),
+            _ if batch.seen.contains(Flags::OUTSIDE_TABLE) => (Variant::BoundSprites, Switches::empty()),
             _ => (self.resources.usual_variant(program), Switches::empty()),
         };
         if let Geometry::Pass { switches: own, .. } = batch.geometry {
             switches |= own;
         }
-        switches.set(Switches::PLAIN, batch.is_plain(setup));
+        switches.set(Switches::PLAIN, batch.is_plain(state));
         Kind { variant, switches }
     }
 
-    fn can_dispatch(&self, setup: &Setup) -> bool {
-        let texture = &self.resources.textures[setup.target.textures[0].0];
+    fn can_dispatch(&self, state: &BatchState) -> bool {
+        let texture = &self.resources.textures[state.target.textures[0].0];
         let whole = PixelRect::of_size(texture.size.truncate());
         texture.storage
-            && (setup.target.count, setup.viewport, setup.clip) == (1, whole, whole)
-            && setup.blend.replaces()
-            && setup.raster.colour_mask == ColourMask::RGBA
-            && !setup.raster.needs_depth_buffer()
+            && (state.target.count, state.viewport, state.clip) == (1, whole, whole)
+            && state.blend.replaces()
+            && state.raster.colour_mask == ColourMask::RGBA
+            && !state.raster.needs_depth_buffer()
     }
 
     /// In units of the room, which is close enough to pixels for choosing a pipeline.
@@ -375,18 +375,18 @@ impl Planner<'_> {
     }
 
     /// Adds a draw for each run of instances that have the same textures.
-    fn add_bound(&mut self, batch: &Batch, setup: &Setup, mut work: Work) -> Result<()> {
+    fn add_bound(&mut self, batch: &Batch, state: &BatchState, mut work: Work) -> Result<()> {
         let list = self.list;
         let mut sources = sources(list, self.mapped, batch).peekable();
         while let Some(mut source) = sources.next() {
             let resources = &*self.resources;
-            let interface = resources.programs[setup.program.0].interface();
+            let interface = resources.programs[state.program.0].interface();
             let of = |source: InstanceSlots| source.bindings(resources, interface, &list.heap);
             let (mut current, mut run) = (of(source), 1);
             while let Some(next) = sources.next_if(|&next| next == source || of(next) == current) {
                 (source, run) = (next, run + 1);
             }
-            current.storage = matches!(work.call, Call::Dispatch).then_some(setup.target.textures[0]);
+            current.storage = matches!(work.call, Call::Dispatch).then_some(state.target.textures[0]);
             work.textures = self.parcel.bound.get(
                 &resources.device,
                 &resources.descriptors,
@@ -413,16 +413,16 @@ impl Planner<'_> {
                 self.stats.sprites += u64::from(count);
             }
         }
-        self.add_step(work.setup, Operation::Work(work));
+        self.add_step(work.state, Operation::Work(work));
     }
 
     /// Gives a batch of one instance a block of the uniform buffer, and says at which byte.
-    fn write_steady(&mut self, batch: &Batch, setup: &Setup) -> Result<Option<u32>> {
+    fn write_steady(&mut self, batch: &Batch, state: &BatchState) -> Result<Option<u32>> {
         let blocks = &mut self.scratch.steady;
         if blocks.len() > MAX_STEADY_SLOTS {
             return Err(Error::FrameTooLarge("256 MiB of uniforms for full-screen passes"));
         }
-        let interface = self.resources.programs[setup.program.0].interface();
+        let interface = self.resources.programs[state.program.0].interface();
         let source = sources(self.list, self.mapped, batch).next();
         Ok(source.map(|source| source.write_steady(interface, &self.list.heap, batch.heap, blocks)))
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use crate::canvas::DrawList;
 use crate::gpu::device::{Buffer, Device, Owned};
 use crate::gpu::resources::{
     DEFAULT_ATTRIBUTES, Descriptors, PendingWork, allocate_sets, descriptor_write, new_pool,
 };
+use crate::list::CommandList;
 use crate::shader::abi::{self, Slot};
 use crate::{Error, Result};
 
@@ -106,7 +106,7 @@ impl Stream {
     pub fn fill(
         &mut self,
         device: &Device,
-        list: &DrawList,
+        list: &CommandList,
         steady: &[Slot],
         uploads: &PendingWork,
     ) -> Result<usize> {

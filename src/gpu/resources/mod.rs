@@ -1,4 +1,4 @@
-//! The GPU objects that draw lists name by id.
+//! The GPU objects that command lists name by id.
 
 mod descriptors;
 mod id_map;
@@ -22,7 +22,6 @@ pub(super) use self::texture::new_view;
 pub(crate) use self::texture::{OpenPass, Texture, TextureDesc};
 use crate::gpu::device::{Buffer, Device};
 use crate::gpu::stats::MemoryReport;
-use crate::list::UNLISTED;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
 use crate::types::{BufferId, ProgramId, TextureId};
@@ -83,7 +82,7 @@ impl Resources {
     }
 
     /// Makes a texture that starts transparent or, without `clear`, that the caller fills at once.
-    /// The flags are `UNLISTED` or none.
+    /// The flags are `Flags::OUTSIDE_TABLE` or none.
     pub fn create_texture(&mut self, desc: &TextureDesc<'_>, clear: bool) -> Result<(TextureId, Flags)> {
         let mut texture = Texture::new(&self.device, &TextureDesc { samples: 1, ..*desc })?;
         if desc.draws_levels() {
@@ -98,7 +97,7 @@ impl Resources {
             texture.storage = false;
         }
         let id = self.add_new(texture, clear);
-        Ok((id, if desc.kind == TextureKind::Flat { self.list(id) } else { UNLISTED }))
+        Ok((id, if desc.kind == TextureKind::Flat { self.list(id) } else { Flags::OUTSIDE_TABLE }))
     }
 
     pub fn add_foreign(&mut self, texture: Texture) -> (TextureId, Flags) {
@@ -114,7 +113,11 @@ impl Resources {
 
     fn list(&mut self, id: TextureId) -> Flags {
         self.table_overflowed |= id.0 >= self.descriptors.table_capacity();
-        if self.descriptors.list(&self.device, id, &self.textures[id.0]) { Flags::empty() } else { UNLISTED }
+        if self.descriptors.list(&self.device, id, &self.textures[id.0]) {
+            Flags::empty()
+        } else {
+            Flags::OUTSIDE_TABLE
+        }
     }
 
     /// The image that draws on a target really go to.

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::ResourceId;
 use super::id_map::IdMap;
 use super::texture::Texture;
-use crate::canvas::DrawList;
-use crate::list::Excerpt;
+use crate::list::CommandList;
+use crate::list::DetachedDraws;
 use crate::types::{BufferId, PixelRect, TextureId};
 
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub(crate) enum Transfer {
     },
     Mipmaps(TextureId),
     /// A copy between surfaces. It is drawn, so that formats and sample counts may differ.
-    Draws(Box<Excerpt>),
+    Draws(Box<DetachedDraws>),
     /// Fills part of a buffer from the pending bytes.
     Write {
         buffer: BufferId,
@@ -72,7 +72,7 @@ impl Transfer {
 pub(crate) enum TransferOrder {
     /// First of all: nothing that is pending touches its texels or bytes.
     First,
-    /// After this many of the draw list's commands.
+    /// After this many of the command list's commands.
     After(usize),
 }
 
@@ -85,7 +85,7 @@ impl TransferOrder {
     }
 }
 
-/// What the next recording takes along besides the draw list.
+/// What the next recording takes along besides the command list.
 #[derive(Default)]
 pub(crate) struct PendingWork {
     pub(in crate::gpu) transfers: Vec<(TransferOrder, Transfer)>,
@@ -93,7 +93,7 @@ pub(crate) struct PendingWork {
     pub(in crate::gpu) released: Vec<ResourceId>,
     /// Only their memory is kept.
     #[expect(clippy::vec_box, reason = "the boxes are reused too")]
-    spare_draws: Vec<Box<Excerpt>>,
+    spare_draws: Vec<Box<DetachedDraws>>,
 }
 
 impl PendingWork {
@@ -108,7 +108,7 @@ impl PendingWork {
     }
 
     /// Queues the draws of a finished list, which are all on `target`.
-    pub fn push_draws(&mut self, order: TransferOrder, list: &DrawList, target: TextureId) {
+    pub fn push_draws(&mut self, order: TransferOrder, list: &CommandList, target: TextureId) {
         let mut draws = self.spare_draws.pop().unwrap_or_default();
         draws.fill(list, target);
         self.push(order, Transfer::Draws(draws));

@@ -14,13 +14,13 @@ use self::driver_cache::PipelineCache;
 use super::Resources;
 use crate::error::ensure;
 use crate::gpu::device::{Device, Owned, depth_aspects, is_float};
-use crate::list::Setup;
+use crate::list::BatchState;
 use crate::shader::abi::Switches;
 use crate::shader::{Program, Variant};
 use crate::types::{Primitive, ProgramId, VertexFormat};
 use crate::{Error, Result, parallel};
 
-/// What a batch's contents add to its setup in choosing a pipeline.
+/// What a batch's contents add to its state in choosing a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kind {
     pub variant: Variant,
@@ -66,11 +66,11 @@ impl Pipelines {
 impl Resources {
     pub(in crate::gpu) fn pipeline(
         &mut self,
-        setup: &Setup,
+        state: &BatchState,
         kind: Kind,
         mesh: Option<(&VertexFormat, Primitive)>,
     ) -> Result<vk::Pipeline> {
-        let key = self.pipeline_key(setup, kind, mesh)?;
+        let key = self.pipeline_key(state, kind, mesh)?;
         if let Some(pipeline) = self.pipelines.made.get(&key) {
             return Ok(**pipeline);
         }
@@ -109,59 +109,59 @@ impl Resources {
 
     pub(in crate::gpu) fn pipeline_key(
         &self,
-        setup: &Setup,
+        state: &BatchState,
         kind: Kind,
         mesh: Option<(&VertexFormat, Primitive)>,
     ) -> Result<PipelineKey> {
-        let first = &self.textures[setup.target.textures[0].0];
+        let first = &self.textures[state.target.textures[0].0];
         ensure!(
-            !first.refuses_blending || setup.blend.replaces(),
+            !first.refuses_blending || state.blend.replaces(),
             "blending straight onto `{}`, which is {:?}, would be in linear light and look different; draw on \
              the application surface and the GUI over that, lend a UNORM view, or choose `Encoding::BlendInLinearLight`",
             first.name,
             first.format
         );
-        let (conversions, blend) = setup.conversions(self.programs[setup.program.0].interface_version());
+        let (conversions, blend) = state.conversions(self.programs[state.program.0].interface_version());
         let mut switches = kind.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
         switches.set(Switches::CLAMP_DROPS_NAN, self.device.is_nvidia());
         let software = self.device.properties().device_type == vk::PhysicalDeviceType::CPU;
         switches.set(Switches::SELECT_FROM_TABLES, software);
-        let normalised = setup.target.textures().iter().all(|id| !is_float(self.textures[id.0].format));
+        let normalised = state.target.textures().iter().all(|id| !is_float(self.textures[id.0].format));
         switches.set(Switches::NORMALISED_TARGET, normalised);
-        let mut raster = setup.raster;
+        let mut raster = state.raster;
         if let Some(stencil) = &mut raster.stencil {
             stencil.reference = 0;
         }
         Ok(PipelineKey {
-            program: setup.program,
+            program: state.program,
             variant: kind.variant,
             switches,
             blend,
             raster,
-            attachments: self.attachments(setup)?,
+            attachments: self.attachments(state)?,
             mesh: mesh.map(|(format, primitive)| (format.clone(), primitive)),
         })
     }
 
-    fn attachments(&self, setup: &Setup) -> Result<Attachments> {
-        let mut attachments = Attachments { count: setup.target.count, ..Attachments::default() };
-        for (format, id) in attachments.colours.iter_mut().zip(setup.target.textures()) {
+    fn attachments(&self, state: &BatchState) -> Result<Attachments> {
+        let mut attachments = Attachments { count: state.target.count, ..Attachments::default() };
+        for (format, id) in attachments.colours.iter_mut().zip(state.target.textures()) {
             *format = self.textures[id.0].format;
         }
-        let first = &self.textures[setup.target.textures[0].0];
+        let first = &self.textures[state.target.textures[0].0];
         if let Some(pass) = first.open_pass {
             let has = |aspect| depth_aspects(pass.depth_format).contains(aspect);
             ensure!(
-                (setup.raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
-                    && (setup.raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
+                (state.raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
+                    && (state.raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
                 "a draw tests depth or stencil, which the host's pass does not have"
             );
             return Ok(Attachments { depth: pass.depth_format, samples: pass.samples, ..attachments });
         }
-        attachments.samples = self.textures[self.drawn_image(setup.target.textures[0]).0].samples;
+        attachments.samples = self.textures[self.drawn_image(state.target.textures[0]).0].samples;
         attachments.depth =
-            if setup.raster.needs_depth_buffer() { self.depth_format } else { vk::Format::UNDEFINED };
+            if state.raster.needs_depth_buffer() { self.depth_format } else { vk::Format::UNDEFINED };
         Ok(attachments)
     }
 
@@ -174,11 +174,11 @@ impl Resources {
         }
     }
 
-    /// Makes every pipeline that these setups can need for a mesh or, without one, for sprites and passes.
-    pub fn prepare(&mut self, setups: &[Setup], mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
+    /// Makes every pipeline that these states can need for a mesh or, without one, for sprites and passes.
+    pub fn prepare(&mut self, states: &[BatchState], mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
         let mut keys = Vec::new();
-        for setup in setups {
-            let program = &self.programs[setup.program.0];
+        for state in states {
+            let program = &self.programs[state.program.0];
             let mut kinds = vec![(Variant::Mesh, Switches::empty())];
             if mesh.is_none() {
                 kinds = vec![
@@ -190,7 +190,7 @@ impl Resources {
             for (variant, switches) in kinds {
                 for plain in [Switches::PLAIN, Switches::empty()] {
                     keys.push(self.pipeline_key(
-                        setup,
+                        state,
                         Kind { variant, switches: switches | plain },
                         mesh,
                     )?);
@@ -201,11 +201,11 @@ impl Resources {
     }
 
     /// Makes the pipelines of a full-screen pass alone, as a dispatch or as a draw.
-    pub fn prepare_pass(&mut self, setup: &Setup, switches: Switches, compute: bool) -> Result<()> {
+    pub fn prepare_pass(&mut self, state: &BatchState, switches: Switches, compute: bool) -> Result<()> {
         let variant = if compute { Variant::Compute } else { Variant::BoundSprites };
         for plain in [Switches::PLAIN, Switches::empty()] {
             self.pipeline(
-                setup,
+                state,
                 Kind { variant, switches: switches | Switches::STEADY | Switches::PASS | plain },
                 None,
             )?;

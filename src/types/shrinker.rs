@@ -1,10 +1,10 @@
 //! Gives back the memory of a vector that one large frame made large.
 
-/// How long a vector that is refilled for each recording has been mostly empty.
+/// Goes with a vector that is refilled for each recording, and counts how long that has been mostly empty.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Slack(u32);
+pub(crate) struct Shrinker(u32);
 
-impl Slack {
+impl Shrinker {
     const KEPT_BYTES: usize = 1 << 20;
     const PATIENCE: u32 = 120;
 
@@ -25,11 +25,11 @@ mod tests {
 
     #[test]
     fn only_a_long_lull_shrinks_a_vector() {
-        let (mut slack, mut vector) = (Slack::default(), Vec::new());
+        let (mut shrinker, mut vector) = (Shrinker::default(), Vec::new());
         let mut capacity_after = |lengths: &[usize]| {
             for &length in lengths {
                 vector.resize(length, 0u8);
-                slack.clear(&mut vector);
+                shrinker.clear(&mut vector);
             }
             vector.capacity()
         };
@@ -37,6 +37,6 @@ mod tests {
             capacity_after(&[16 << 20]);
             assert_eq!(capacity_after(&[100; 119]), 16 << 20);
         }
-        assert_eq!(capacity_after(&[100]), Slack::KEPT_BYTES);
+        assert_eq!(capacity_after(&[100]), Shrinker::KEPT_BYTES);
     }
 }

@@ -1,0 +1,277 @@
+//! The list itself, and the limits on its size.
+#![allow(private_interfaces, missing_docs)]
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::{Vec2, Vec4};
+use rustc_hash::FxBuildHasher;
+
+use super::spill::Spill;
+use super::{Batch, BatchState, Command, Geometry, read_slots};
+use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, Slot};
+use crate::types::{Rect, Shrinker, TextureId, VertexFormat, VertexSource};
+use crate::{Error, Result};
+
+const MAX_INSTANCES: usize = 1 << 24;
+/// The 128 MiB of storage buffer that Vulkan guarantees.
+pub(super) const MAX_HEAP_SLOTS: usize = 1 << 23;
+const MAX_VERTEX_BYTES: usize = 1 << 29;
+const MAX_COMMANDS: usize = 1 << 22;
+/// Names of passes that are built at run time, such as "frame 12", must not pile up.
+const KEPT_NAMES: usize = 256;
+
+/// Commands, and the data that they index. Read the fields freely, but append through the methods, which keep the limits.
+#[derive(Default)]
+pub struct CommandList {
+    pub commands: Vec<Command>,
+    pub states: Vec<BatchState>,
+    pub instances: Vec<Instance>,
+    /// Shapes and records: the storage buffer that shaders read.
+    pub heap: Vec<Slot>,
+    /// The vertices and indices of meshes that are not frozen.
+    pub vertices: Vec<u8>,
+    pub formats: Vec<VertexFormat>,
+    /// Kept from frame to frame, so that timing a pass does not allocate.
+    pub timer_names: Vec<Arc<str>>,
+    /// The textures of the sprites and surfaces that draws sample, with repeats.
+    pub sampled: Vec<TextureId>,
+    pub(super) spill: Spill,
+    /// The first thing that went wrong, in drawing or in replay.
+    error: Option<Error>,
+    overflowed: bool,
+    /// By a hash of a state, the index that it may already have.
+    known_states: Vec<u32>,
+    /// Of the instances, heap, vertices, commands and states.
+    shrinkers: [Shrinker; 5],
+}
+
+impl CommandList {
+    /// Notes the first error. The closure keeps a flood of bad draws from building a message each.
+    #[cold]
+    pub fn fail(&mut self, error: impl FnOnce() -> Error) {
+        self.error.get_or_insert_with(error);
+    }
+
+    pub fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether it has passed a limit. Its indices then mean nothing, and it must be cleared before replay.
+    pub fn has_overflowed(&self) -> bool {
+        self.overflowed
+    }
+
+    #[cold]
+    fn overflow(&mut self, limit: &'static str) {
+        self.overflowed = true;
+        self.error = Some(Error::FrameTooLarge(limit));
+    }
+
+    /// Forgets what was drawn. Any error stays.
+    pub fn clear(&mut self) {
+        let [instances, heap, vertices, commands, states] = &mut self.shrinkers;
+        instances.clear(&mut self.instances);
+        heap.clear(&mut self.heap);
+        vertices.clear(&mut self.vertices);
+        commands.clear(&mut self.commands);
+        states.clear(&mut self.states);
+        self.formats.clear();
+        self.sampled.clear();
+        if self.timer_names.len() > KEPT_NAMES {
+            self.timer_names.clear();
+        }
+        (self.spill, self.overflowed) = (Spill::default(), false);
+    }
+
+    #[inline]
+    pub fn push(&mut self, command: Command) {
+        if self.commands.len() == MAX_COMMANDS {
+            return self.overflow("4,194,304 batches");
+        }
+        self.commands.push(command);
+    }
+
+    /// Appends a value of whole slots to the heap, and says where.
+    #[inline(always)]
+    pub fn store<T: Pod>(&mut self, value: &T) -> u32 {
+        self.store_slots(bytemuck::cast_slice(std::slice::from_ref(value)))
+    }
+
+    #[inline(always)]
+    pub fn store_slots(&mut self, slots: &[Slot]) -> u32 {
+        let first = self.reserve_slots(slots.len());
+        self.heap.extend_from_slice(slots);
+        first
+    }
+
+    /// Checks that `count` more slots are within the limit, and says where they will go.
+    #[inline]
+    pub fn reserve_slots(&mut self, count: usize) -> u32 {
+        if self.heap.len() + count > MAX_HEAP_SLOTS {
+            self.heap.clear();
+            self.overflow("128 MiB of uniforms and shapes");
+        }
+        self.heap.len() as u32
+    }
+
+    #[inline(always)]
+    pub fn push_instance(&mut self, instance: Instance) {
+        if self.instances.len() == self.instances.capacity() {
+            std::hint::cold_path();
+            self.reserve_instances(1);
+        }
+        self.instances.push(instance);
+    }
+
+    #[inline(never)]
+    fn reserve_instances(&mut self, count: usize) {
+        if (self.instances.len() + self.spilled()).saturating_add(count) > MAX_INSTANCES {
+            self.instances.clear();
+            self.overflow("16,777,216 sprites");
+        } else {
+            self.grow_instances(count);
+        }
+    }
+
+    /// The capacity is always a power of two, so that only a full vector needs checking against the limit.
+    pub(super) fn grow_instances(&mut self, count: usize) {
+        let length = self.instances.len();
+        if self.instances.capacity() - length < count {
+            self.instances.reserve_exact((length + count).next_power_of_two() - length);
+        }
+    }
+
+    /// Appends vertex or index bytes, and says where.
+    pub fn store_vertices(&mut self, bytes: &[u8]) -> u32 {
+        let first = self.vertices.len();
+        if first + bytes.len() > MAX_VERTEX_BYTES {
+            self.overflow("512 MiB of vertices");
+        } else {
+            self.vertices.extend_from_slice(bytes);
+        }
+        first as u32
+    }
+
+    #[inline]
+    pub fn note_sampled(&mut self, texture: TextureId) {
+        if self.sampled.last() != Some(&texture) {
+            self.sampled.push(texture);
+        }
+    }
+
+    /// The index of a state. One that was used before nearly always keeps its index, but only speed depends on that.
+    #[inline]
+    pub fn intern_state(&mut self, state: &BatchState) -> u32 {
+        const KNOWN: usize = 1024;
+        let (blend, clip) = (state.blend.colour, state.clip.position);
+        let likely_to_differ = (
+            state.program,
+            state.target.textures[0],
+            blend.source as u8,
+            blend.destination as u8,
+            clip.x ^ clip.y << 16,
+        );
+        self.known_states.resize(KNOWN, 0);
+        let known = &mut self.known_states[FxBuildHasher.hash_one(likely_to_differ) as usize % KNOWN];
+        if self.states.get(*known as usize) != Some(state) {
+            *known = self.states.len() as u32;
+            self.states.push(*state);
+        }
+        *known
+    }
+
+    pub fn intern_format(&mut self, format: &VertexFormat) -> u32 {
+        if self.formats.last() != Some(format) {
+            self.formats.push(format.clone());
+        }
+        self.formats.len() as u32 - 1
+    }
+
+    pub fn intern_timer_name(&mut self, name: &str) -> u32 {
+        let known = self.timer_names.iter().position(|known| **known == *name);
+        known.unwrap_or_else(|| {
+            self.timer_names.push(name.into());
+            self.timer_names.len() - 1
+        }) as u32
+    }
+
+    /// Appends all of a list that has not spilled, and says where its heap now starts. Shapes and records address the
+    /// heap relative to their batch, so they move without being rewritten.
+    pub fn append(&mut self, other: &Self) -> u32 {
+        self.reserve_instances(other.instances.len());
+        let [instances, states, formats] =
+            [self.instances.len(), self.states.len(), self.formats.len()].map(|length| length as u32);
+        let (heap, vertices) = (self.store_slots(&other.heap), self.store_vertices(&other.vertices));
+        self.instances.extend_from_slice(&other.instances);
+        self.states.extend_from_slice(&other.states);
+        self.formats.extend_from_slice(&other.formats);
+        self.sampled.extend_from_slice(&other.sampled);
+        for command in &other.commands {
+            let mut command = command.shifted(heap, instances, states);
+            match &mut command {
+                Command::Draw(Batch { geometry: Geometry::Mesh { range, format, .. }, .. }) => {
+                    *format += formats;
+                    if let VertexSource::List(offset) = &mut range.source {
+                        *offset += vertices;
+                    }
+                }
+                Command::BeginTimer(name) => {
+                    *name = self.intern_timer_name(&other.timer_names[*name as usize]);
+                }
+                _ => {}
+            }
+            self.push(command);
+        }
+        heap
+    }
+
+    /// Leaves out the draws and clears so far that write this texture. The last canvas must have been finished.
+    pub fn cancel_draws_on(&mut self, texture: TextureId) {
+        for state in self.states.iter_mut().filter(|state| state.target.textures().contains(&texture)) {
+            state.clip = Default::default();
+        }
+    }
+
+    /// The textures whose mipmaps it builds, with repeats. What they are built from may have been drawn
+    /// earlier, so they are still wanted if its draws are lost.
+    pub fn mipmapped(&self) -> impl Iterator<Item = TextureId> {
+        self.commands.iter().filter_map(|command| match *command {
+            Command::Mipmaps(texture) => Some(texture),
+            _ => None,
+        })
+    }
+
+    /// The rectangle around the shape at this slot, before an instance places it.
+    pub fn extent_of(&self, shape: u32) -> Rect {
+        let rect: &RectShape = read_slots(&self.heap, shape);
+        if !rect.texture.flags.contains(Flags::QUAD) {
+            return Rect::of_edges(rect.corners);
+        }
+        let QuadShape { x, y, .. } = *read_slots(&self.heap, shape);
+        let (x, y) = (Vec4::from(x), Vec4::from(y));
+        Rect {
+            min: Vec2::new(x.min_element(), y.min_element()),
+            max: Vec2::new(x.max_element(), y.max_element()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_never_repeat_do_not_pile_up() {
+        let mut list = CommandList::default();
+        for frame in 0..3 * KEPT_NAMES {
+            for name in ["world", &format!("frame {frame}")] {
+                let index = list.intern_timer_name(name);
+                assert_eq!(&*list.timer_names[index as usize], name);
+            }
+            list.clear();
+            assert!(list.timer_names.len() <= KEPT_NAMES);
+        }
+    }
+}
