@@ -175,6 +175,21 @@ fn a_loop_over_fractions_takes_the_turns_that_it_does_in_the_hosts() {
 }
 
 #[test]
+fn a_loop_too_large_for_the_hosts_to_unroll_goes_by_its_sums() {
+    let mut rig = Rig::new();
+    let shader = rig.fragment(
+        "float spokes(int rings) {
+             vec4 sum;
+             for (float at = 0.; at < 6.28318530718; at += 6.28318530718 / 12.)
+                 for (int ring = 1; ring <= rings; ring++) sum += texture2D(gm_BaseTexture, vec2(cos(at), sin(at)) * float(ring));
+             return sum.r / float(rings);
+         }
+         void main() { gl_FragColor = vec4(spokes(2), spokes(16), 0, 0); }",
+    );
+    assert_eq!(floats(&mut rig, shader, 1), [[12.0, 13.0, 0.0, 0.0]]);
+}
+
+#[test]
 fn large_tables_of_constants_are_read_at_any_index() {
     let list = |entry: &dyn Fn(i32) -> String| (0..400).map(entry).collect::<Vec<_>>().join(", ");
     let mut rig = Rig::new();

@@ -1,24 +1,36 @@
-//! Settles how many turns a `for` over known floats takes.
+//! Settles how many turns a `for` over known numbers takes.
 //!
-//! Where the counter lands on its bound, as in `for (float a = 0.0; a < TAU; a += TAU / 8.0)`, rounding decides, and
-//! drivers round differently. The bound is moved to half way between two steps, where they all agree.
+//! Where a float counter lands on its bound, as in `for (float a = 0.0; a < TAU; a += TAU / 8.0)`, rounding decides.
+//! The hosts' compilers count a loop that they unroll by multiplying, and leave any other to its rounded sums. This
+//! does as they do, within Mesa's limits on unrolling. The bound then moves to half way between two steps, where
+//! every driver agrees.
 
 use super::super::tree::{Binary, Expr, Op, VariableId};
 use super::super::types::Type;
 
-/// The hosts unroll a loop of up to about this many turns, and count them by multiplying. A longer one just runs.
-const UNROLLED: usize = 20;
+const UNROLLED_TURNS: usize = 32;
+/// Operations on single numbers, in all the turns together.
+const UNROLLED_SIZE: usize = 832;
+/// A longer loop is left as it is.
 const LONGEST: usize = 4096;
 
 /// `counter < bound; counter += amount`, or the like.
 pub struct Counter<'a> {
     pub variable: VariableId,
     pub bound: &'a Expr,
-    pub amount: &'a Expr,
+    /// `None` for `++` and `--`.
+    pub amount: Option<&'a Expr>,
     /// The addition or subtraction.
     pub sum: &'a Expr,
     comparison: Binary,
     sign: f32,
+}
+
+pub struct Count {
+    /// The loop's size once it is unrolled, if the hosts do that.
+    pub unrolled_size: Option<usize>,
+    /// The bound to use instead, if rounding could change the turns.
+    pub bound: Option<f32>,
 }
 
 impl<'a> Counter<'a> {
@@ -28,29 +40,27 @@ impl<'a> Counter<'a> {
         };
         let sum = if step.op == Op::Assign(None) { &step.operands[1] } else { step };
         let sign = match sum.op {
-            Op::Binary(Binary::Add) | Op::Assign(Some(Binary::Add)) => 1.0,
-            Op::Binary(Binary::Subtract) | Op::Assign(Some(Binary::Subtract)) => -1.0,
+            Op::Binary(Binary::Add) | Op::Assign(Some(Binary::Add)) | Op::Step { up: true, .. } => 1.0,
+            Op::Binary(Binary::Subtract) | Op::Assign(Some(Binary::Subtract)) | Op::Step { .. } => -1.0,
             _ => return None,
         };
-        let (&Op::Variable(variable), Op::Assign(_)) = (&counter.op, &step.op) else { return None };
+        let (&Op::Variable(variable), Op::Assign(_) | Op::Step { .. }) = (&counter.op, &step.op) else {
+            return None;
+        };
         let steps_it = [step, sum].iter().all(|expr| expr.operands[0].op == counter.op);
-        (steps_it && counter.ty == Type::FLOAT).then(|| Self {
+        (steps_it && counter.ty.components() == 1).then(|| Self {
             variable,
             bound,
-            amount: &sum.operands[1],
+            amount: sum.operands.get(1),
             sum,
             comparison,
             sign,
         })
     }
 
-    /// A bound that gives the turns that the hosts take, however a driver counts.
-    pub fn clear_bound(&self, start: f32, bound: f32, amount: f32) -> Option<f32> {
+    /// `body_size` is in the units of [`UNROLLED_SIZE`].
+    pub fn count(&self, [start, bound, amount]: [f32; 3], body_size: usize) -> Option<Count> {
         let stride = self.sign * amount;
-        // Whole numbers, halves and the like are never rounded.
-        if [start, stride].iter().all(|number| (number * 256.0).fract() == 0.0) {
-            return None;
-        }
         let ends = |at: f32, bound: f32| match self.comparison {
             Binary::Less if stride > 0.0 => at >= bound,
             Binary::AtMost if stride > 0.0 => at > bound,
@@ -58,12 +68,22 @@ impl<'a> Counter<'a> {
             Binary::AtLeast if stride < 0.0 => at < bound,
             _ => false,
         };
-        let sums = || std::iter::successors(Some(start), |at| Some(at + stride)).take(LONGEST);
-        let by_adding = |bound| sums().position(|at| ends(at, bound));
-        let turns = (0..=UNROLLED)
-            .find(|&turn| ends(start + turn as f32 * stride, bound))
-            .or_else(|| by_adding(bound))?;
+        let by_adding = |bound| {
+            let sums = std::iter::successors(Some(start), |at| Some(at + stride));
+            sums.take(LONGEST).position(|at| ends(at, bound))
+        };
+        let estimate = ((bound - start) / stride) as usize;
+        let unrolled = (estimate.saturating_sub(1)..=estimate.saturating_add(1))
+            .find(|&turns| ends(start + turns as f32 * stride, bound))
+            .filter(|&turns| turns <= UNROLLED_TURNS && turns.saturating_mul(body_size) <= UNROLLED_SIZE);
+        let unrolled_size = unrolled.map(|turns| turns * body_size);
+        // Whole numbers, halves and the like are never rounded.
+        if self.sum.ty != Type::FLOAT || [start, stride].iter().all(|number| (number * 256.0).fract() == 0.0)
+        {
+            return Some(Count { unrolled_size, bound: None });
+        }
+        let turns = unrolled.or_else(|| by_adding(bound))?;
         let clear = start + (turns as f32 - 0.5) * stride;
-        (by_adding(clear) == Some(turns)).then_some(clear)
+        Some(Count { unrolled_size, bound: (by_adding(clear) == Some(turns)).then_some(clear) })
     }
 }

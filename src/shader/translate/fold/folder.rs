@@ -21,6 +21,7 @@ type FactList = Vec<(*const Expr, Fact)>;
 /// What a call leaves behind.
 struct Outcome {
     version: usize,
+    size: usize,
     /// The result, then each of [`CallFrame::outputs`]. Those that are missing are unknown.
     values: Vec<Value>,
 }
@@ -34,6 +35,8 @@ struct CallFrame {
     /// What holds at every `return` so far, as [`Outcome::values`].
     returned: Option<Vec<Value>>,
     unreachable: bool,
+    /// Its operations so far, with calls inlined and loops unrolled. A loop that stays makes it `usize::MAX`.
+    size: usize,
 }
 
 /// A variable, and which of its numbers are meant if that is known.
@@ -135,7 +138,7 @@ impl<'a> Folder<'a> {
         let frame = std::mem::replace(&mut self.frame, caller);
         let next = self.versions.len();
         let version = *self.versions.entry((id, frame.facts)).or_insert(next);
-        let outcome = Outcome { version, values: frame.returned.unwrap_or_default() };
+        let outcome = Outcome { version, size: frame.size, values: frame.returned.unwrap_or_default() };
         self.outcomes.entry(key).or_insert(outcome.into()).clone()
     }
 
@@ -232,28 +235,56 @@ impl<'a> Folder<'a> {
         let counter = counter.map(|counter| (self.variable(counter.variable), counter));
         self.forget(&assigned);
         first.map(|first| self.value(first));
+        let size_before = std::mem::take(&mut self.frame.size);
         self.statements(body);
+        let body_size = self.frame.size;
         // A `continue` gets here too.
         self.forget(&assigned);
         self.frame.unreachable = unreachable;
         last.map(|last| self.value(last));
         self.forget(&assigned);
-        counter.map(|(start, counter)| self.settle(&counter, &start, body));
+        let unrolled_size =
+            counter.and_then(|(start, counter)| self.settle(&counter, &start, body, body_size));
+        self.frame.size = size_before.saturating_add(unrolled_size.unwrap_or(usize::MAX));
     }
 
-    /// Moves a loop's bound clear of its counter's steps. All that the loop assigns to must be unknown.
-    fn settle(&mut self, counter: &Counter<'a>, start: &Value, body: &'a [Statement]) -> Option<()> {
+    /// Moves a loop's bound clear of its counter's steps, and gives its size if the hosts unroll it. All that the loop
+    /// assigns to must be unknown.
+    fn settle(
+        &mut self,
+        counter: &Counter<'a>,
+        start: &Value,
+        body: &'a [Statement],
+        body_size: usize,
+    ) -> Option<usize> {
         let code = body.iter().flat_map(Statement::walk).flat_map(Statement::expressions);
         if self.effects.assigned_by(code).contains(&counter.variable) {
             return None;
         }
-        let [bound, amount] = [counter.bound, counter.amount]
-            .map(|expr| self.live.is_pure(self.module, expr).then(|| self.value(expr)).unwrap_or_default());
-        let [start, bound, amount] = [start, &bound, &amount].map(|value| Some(value.numbers()?[0] as f32));
-        let clear = counter.clear_bound(start?, bound?, amount?)?;
-        self.note(counter.bound, Fact::Floats(vec![clear.to_bits()]));
-        self.note(counter.sum, Fact::Counts);
-        Some(())
+        let mut number = |expr: &'a Expr| {
+            Some(self.live.is_pure(self.module, expr).then(|| self.value(expr))?.numbers()?[0])
+        };
+        let numbers =
+            [start.numbers()?[0], number(counter.bound)?, counter.amount.map_or(Some(1.0), number)?];
+        let count = counter.count(numbers.map(|number| number as f32), body_size)?;
+        if let Some(bound) = count.bound {
+            self.note(counter.bound, Fact::Floats(vec![bound.to_bits()]));
+            self.note(counter.sum, Fact::Counts);
+        }
+        count.unrolled_size
+    }
+
+    /// Counts an operation towards [`CallFrame::size`].
+    fn weigh(&mut self, expr: &Expr, value: &Value) {
+        let size = match expr.op {
+            _ if value.numbers().is_some() => 0,
+            Op::Binary(_) | Op::Assign(Some(_)) | Op::BuiltIn(_) | Op::Select => {
+                expr.ty.components() as usize
+            }
+            Op::Texture(_) | Op::Step { .. } => 1,
+            _ => 0,
+        };
+        self.frame.size = self.frame.size.saturating_add(size);
     }
 
     fn value(&mut self, expr: &'a Expr) -> Value {
@@ -291,6 +322,7 @@ impl<'a> Folder<'a> {
         if expr.constant && expr.op == Op::Index && value.numbers().is_none() {
             value = self.module.evaluate(expr).map_or(value, |numbers| Value::exactly(&numbers));
         }
+        self.weigh(expr, &value);
         // Other arithmetic is exact on every driver, so folding it would only set a function's versions apart.
         if matches!(expr.op, Op::BuiltIn(_) | Op::Binary(Binary::Divide)) {
             self.fold(expr, &value);
@@ -314,6 +346,7 @@ impl<'a> Folder<'a> {
                 self.fold(expr, &value);
             }
         }
+        self.weigh(expr, &value);
         self.write(&place, &value);
         value
     }
@@ -330,6 +363,7 @@ impl<'a> Folder<'a> {
         }
         let outcome = self.outcome(id, arguments);
         self.note(expr, Fact::Calls(outcome.version));
+        self.frame.size = self.frame.size.saturating_add(outcome.size);
         let output = |index: usize| outcome.values.get(index).cloned().unwrap_or_default();
         for (&global, index) in self.effects.globals(id).assigned.iter().zip(1 + places.len()..) {
             self.values.insert(global, output(index));
