@@ -3,6 +3,7 @@
 mod atlas;
 mod bitmap;
 pub(crate) mod fonts;
+mod image_files;
 mod layer;
 mod mesh;
 mod palette;
@@ -19,6 +20,7 @@ pub use fonts::FontOptions;
 pub use fonts::{Align, Font, Label, SpriteFontOptions, VAlign};
 pub(crate) use fonts::{Face, Strip};
 pub(crate) use fonts::{Fonts, GlyphUses};
+pub use image_files::{decode_frames, decode_image, load_frames, load_image};
 pub use layer::{Layer, LayerDraw, LayerItem};
 pub(crate) use layer::{LayerInfo, places};
 pub use mesh::{MeshDraw, Vertices};

@@ -2,6 +2,7 @@
 
 mod batch;
 mod draw_list;
+pub(crate) mod effect;
 mod effect_on_target;
 mod fork;
 mod old_shaders;

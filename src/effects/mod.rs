@@ -33,29 +33,7 @@ pub use lighting::{FlatLighting, MeshLighting, NormalMapped, VertexLighting};
 pub use screen::{Magnifier, Scanlines, Vignette};
 pub use tone::{ToneCurve, ToneMap};
 
-use crate::canvas::Canvas;
+pub use crate::canvas::effect::Effect;
 
 stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade, ToneMap);
 stock::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);
-
-/// A shader with its parameters, and whatever margin or grid it needs.
-pub trait Effect {
-    /// Sets the canvas's shader, then its uniforms and any [shaping](Canvas::set_shaping).
-    fn set_on(&self, canvas: &mut Canvas<'_>);
-}
-
-impl<E: Effect + ?Sized> Effect for &E {
-    #[inline]
-    fn set_on(&self, canvas: &mut Canvas<'_>) {
-        (**self).set_on(canvas);
-    }
-}
-
-impl Canvas<'_> {
-    /// Draws with an effect, until the next one or [`Canvas::reset_shader`]. The same effect with other
-    /// parameters ends no batch.
-    #[inline]
-    pub fn set_effect(&mut self, effect: impl Effect) {
-        effect.set_on(self);
-    }
-}

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use image::RgbaImage;
 
-use super::{Renderer, SpriteOptions, load_frames};
+use super::{Renderer, SpriteOptions};
 use crate::Result;
+use crate::assets::load_frames;
 use crate::assets::{Animation, Sprite};
 
 /// The frames of an animated sprite, and how long each shows.

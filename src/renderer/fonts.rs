@@ -5,8 +5,9 @@ use std::path::Path;
 use glam::Vec2;
 use image::RgbaImage;
 
-use super::{Renderer, load_image};
+use super::Renderer;
 use crate::Result;
+use crate::assets::load_image;
 use crate::assets::{Face, Font, Label, SpriteFontOptions, Strip};
 use crate::gpu::{ResourceId, TextureDesc, Transfer, TransferOrder, vulkan_format};
 use crate::types::Format;

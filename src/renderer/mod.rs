@@ -2,11 +2,9 @@
 
 mod animations;
 mod cache;
-mod clock;
 mod fonts;
 mod frame;
 mod host;
-mod images;
 mod layers;
 mod losses;
 mod meshes;
@@ -20,8 +18,6 @@ mod shaders;
 mod sprites;
 mod surfaces;
 mod textures;
-#[cfg(feature = "compiler")]
-mod watcher;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -34,7 +30,6 @@ use slotmap::SlotMap;
 pub use animations::TimedAnimation;
 pub use frame::{Frame, Presented};
 pub use host::{Encoding, HostImage, HostOutput, HostPass, ImageAccess, SharedImage};
-pub use images::{decode_frames, decode_image, load_frames, load_image};
 pub use output::{Output, OutputOptions};
 pub use readback::Readback;
 #[cfg(feature = "compiler")]
@@ -44,7 +39,6 @@ pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
 pub use textures::TextureOptions;
 
-use self::clock::Clock;
 use self::output::OutputInfo;
 use self::readback::ReadbackInfo;
 use crate::assets::{Assets, Atlas, Plot, Surface};
@@ -54,7 +48,7 @@ use crate::gpu::{
     Destination, Device, DeviceOptions, Gpu, MemoryReport, Pipelines, Queue, Semaphores, Stats, Timing,
     TransferOrder, Window,
 };
-use crate::types::Inputs;
+use crate::types::{Clock, Inputs};
 use crate::{Error, Result};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
@@ -224,7 +218,7 @@ impl Renderer {
 
     /// The clock and mouse that new canvases start with.
     pub fn inputs(&self) -> Inputs {
-        self.clock.inputs
+        self.clock.read().0
     }
 
     /// Sets the clock and mouse. Until this is called, each frame begins at the real time since the first.
@@ -240,7 +234,7 @@ impl Renderer {
 
     /// Sets `iMouse`, and leaves the clock running.
     pub fn set_mouse(&mut self, mouse: glam::Vec4) {
-        self.clock.inputs.mouse = mouse;
+        self.clock.set_mouse(mouse);
     }
 
     /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.

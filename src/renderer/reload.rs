@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Renderer;
-use super::watcher::{Watch, Watcher};
 use crate::assets::Shader;
+use crate::disk::watcher::{Watch, Watcher};
 use crate::error::ensure;
 use crate::shader::possible_vertex_stages;
 use crate::{Error, Result};

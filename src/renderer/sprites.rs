@@ -5,7 +5,8 @@ use std::path::Path;
 use glam::{IVec2, UVec2, Vec2};
 use image::{GenericImageView, RgbaImage};
 
-use super::{Renderer, load_image};
+use super::Renderer;
+use crate::assets::load_image;
 use crate::assets::{
     Animation, BORDER, Placement, Plot, Sprite, SpriteInfo, Surface, SurfaceInfo, bleed, extrude, fringes,
     is_opaque, premultiply, visible_bounds, visible_cells,

@@ -25,6 +25,13 @@ impl Default for Inputs {
 }
 
 impl Inputs {
+    /// The local date and time, as [`Inputs::date`] holds them.
+    pub fn today() -> Vec4 {
+        let now = jiff::ZonedDateTime::now();
+        let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();
+        Vec4::new(now.year().into(), (now.month() - 1).into(), now.day().into(), seconds)
+    }
+
     /// What `time` lacks of `clock`, if it is that clock's reading and not a time of the caller's own.
     pub(crate) fn time_remainder(&self, clock: f64) -> f32 {
         if clock as f32 == self.time { (clock - f64::from(self.time)) as f32 } else { 0.0 }

@@ -3,6 +3,7 @@
 mod blend;
 mod camera;
 mod checkpoints;
+mod clock;
 mod colour;
 mod contents;
 mod format;
@@ -19,6 +20,7 @@ mod vertex;
 pub use blend::{Blend, BlendFn, Equation, Factor};
 pub use camera::Camera;
 pub(crate) use checkpoints::Checkpoints;
+pub(crate) use clock::Clock;
 pub use colour::Colour;
 pub(crate) use contents::Contents;
 pub use format::{Format, Pixels};

@@ -4,18 +4,19 @@ use std::time::Instant;
 
 use glam::Vec4;
 
-use crate::types::{Checkpoints, Inputs};
+use super::{Checkpoints, Inputs};
 
 #[derive(Default)]
-pub(super) struct Clock {
-    pub inputs: Inputs,
+pub(crate) struct Clock {
+    inputs: Inputs,
     /// `inputs.time` before rounding.
     seconds: f64,
+    /// The caller has set the time, so it no longer runs by itself.
     manual: bool,
     /// When the first and the latest frame began.
     span: Option<(Instant, Instant)>,
     /// The numbers of the frames that may yet be lost.
-    unsure: Checkpoints<i32>,
+    unconfirmed: Checkpoints<i32>,
     /// The number of a lost frame, which the next takes over, so that shaders see every number.
     lost: Option<i32>,
 }
@@ -32,6 +33,10 @@ impl Clock {
         (self.seconds, self.inputs.time, self.manual) = (seconds, seconds as f32, true);
     }
 
+    pub fn set_mouse(&mut self, mouse: Vec4) {
+        self.inputs.mouse = mouse;
+    }
+
     /// The inputs, and their time before rounding.
     pub fn read(&self) -> (Inputs, f64) {
         (self.inputs, self.seconds)
@@ -39,11 +44,12 @@ impl Clock {
 
     /// The frames of this recording and the later ones are lost.
     pub fn rewind(&mut self, recording: u64) {
-        self.lost = self.unsure.rewind(recording).last().or(self.lost);
+        self.lost = self.unconfirmed.rewind(recording).last().or(self.lost);
     }
 
+    /// The recordings before this one are sure to run.
     pub fn confirm(&mut self, recording: u64) {
-        self.unsure.confirm(recording).for_each(drop);
+        self.unconfirmed.confirm(recording).for_each(drop);
     }
 
     /// Begins a frame that goes with this recording.
@@ -58,18 +64,9 @@ impl Clock {
             self.inputs.time_delta = (now - std::mem::replace(latest, now)).as_secs_f32();
         }
         self.inputs.frame = self.lost.take().unwrap_or(self.inputs.frame);
-        self.unsure.save(recording, self.inputs.frame);
+        self.unconfirmed.save(recording, self.inputs.frame);
         self.seconds = (now - *first).as_secs_f64();
         self.inputs.time = self.seconds as f32;
         self.inputs.date = Inputs::today();
-    }
-}
-
-impl Inputs {
-    /// The local date and time, as [`Inputs::date`] holds them.
-    pub fn today() -> Vec4 {
-        let now = jiff::ZonedDateTime::now();
-        let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();
-        Vec4::new(now.year().into(), (now.month() - 1).into(), now.day().into(), seconds)
     }
 }

@@ -1,4 +1,8 @@
-//! Files in a folder that other threads and processes share: writing them whole, and bounding a cache.
+//! Files in a folder that other threads and processes share: writing them whole, bounding a cache, and
+//! noticing when they change.
+
+#[cfg(feature = "compiler")]
+pub(crate) mod watcher;
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -16,19 +16,19 @@ const PERIOD: Duration = Duration::from_millis(50);
 const COARSEST_CLOCK: Duration = Duration::from_secs(3);
 
 /// A thread that looks at files, and ends soon after this is dropped.
-pub(super) struct Watcher(Sender<Subject>);
+pub(crate) struct Watcher(Sender<WatchedFiles>);
 
 /// Its files are watched until it is dropped.
-pub(super) struct Watch(Arc<AtomicBool>);
+pub(crate) struct Watch(Arc<AtomicBool>);
 
-struct Subject {
-    files: Vec<(PathBuf, Option<Stamp>)>,
+struct WatchedFiles {
+    files: Vec<(PathBuf, Option<Snapshot>)>,
     /// Whether the last look found a change.
     changing: bool,
     changed: Weak<AtomicBool>,
 }
 
-struct Stamp {
+struct Snapshot {
     identity: Identity,
     /// Only while the times are too coarse and too recent to show another save.
     contents: Option<blake3::Hash>,
@@ -49,13 +49,13 @@ impl Watcher {
     pub fn new() -> std::io::Result<Self> {
         let (sender, added) = channel();
         std::thread::Builder::new().name("ashfx reload".to_owned()).spawn(move || {
-            let mut subjects: Vec<Subject> = Vec::new();
+            let mut watched: Vec<WatchedFiles> = Vec::new();
             loop {
                 match added.try_recv() {
-                    Ok(subject) => subjects.push(subject),
+                    Ok(files) => watched.push(files),
                     Err(TryRecvError::Disconnected) => return,
                     Err(TryRecvError::Empty) => {
-                        subjects.retain_mut(Subject::look);
+                        watched.retain_mut(WatchedFiles::look);
                         std::thread::sleep(PERIOD);
                     }
                 }
@@ -67,10 +67,10 @@ impl Watcher {
     /// The files need not exist.
     pub fn watch(&self, paths: Vec<PathBuf>) -> Watch {
         let changed = Arc::default();
-        let stamps: Vec<_> = paths.iter().map(|path| Stamp::of(path)).collect();
-        let files = paths.into_iter().zip(stamps).collect();
-        let subject = Subject { files, changing: false, changed: Arc::downgrade(&changed) };
-        self.0.send(subject).expect("the thread runs for as long as there is a sender");
+        let snapshots: Vec<_> = paths.iter().map(|path| Snapshot::of(path)).collect();
+        let files = paths.into_iter().zip(snapshots).collect();
+        let files = WatchedFiles { files, changing: false, changed: Arc::downgrade(&changed) };
+        self.0.send(files).expect("the thread runs for as long as there is a sender");
         Watch(changed)
     }
 }
@@ -82,13 +82,13 @@ impl Watch {
     }
 }
 
-impl Subject {
+impl WatchedFiles {
     /// False once nobody wants to know.
     fn look(&mut self) -> bool {
         let Some(changed) = self.changed.upgrade() else { return false };
         let was_changing = std::mem::take(&mut self.changing);
         for (path, before) in &mut self.files {
-            let now = Stamp::of(path);
+            let now = Snapshot::of(path);
             self.changing |= match (&*before, &now) {
                 (Some(before), Some(now)) => before.differs_from(now),
                 (before, now) => before.is_some() != now.is_some(),
@@ -102,7 +102,7 @@ impl Subject {
     }
 }
 
-impl Stamp {
+impl Snapshot {
     fn of(path: &Path) -> Option<Self> {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;
