@@ -10,7 +10,7 @@ pub(crate) const BORDER: u32 = 2;
 
 /// A sprite's room on a page.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Plot {
+pub(crate) struct AtlasRegion {
     /// The sprite that is the whole page.
     pub page: Sprite,
     /// The first pixel inside the border.
@@ -38,13 +38,13 @@ impl Atlas {
     }
 
     /// Room on one of the pages so far.
-    pub fn allocate(&mut self, size: UVec2) -> Option<Plot> {
+    pub fn allocate(&mut self, size: UVec2) -> Option<AtlasRegion> {
         let padded = (size + 2 * BORDER).as_ivec2();
         // The newest page is the likeliest to have room, which keeps packing linear.
         self.pages.iter_mut().rev().find_map(|(page, packer)| {
             let room = packer.allocate(size2(padded.x, padded.y))?;
             let position = IVec2::from(room.rectangle.min.to_array()) + BORDER as i32;
-            Some(Plot { page: *page, position, id: room.id })
+            Some(AtlasRegion { page: *page, position, id: room.id })
         })
     }
 
@@ -52,10 +52,10 @@ impl Atlas {
         self.pages.push((page, AtlasAllocator::new(size2(self.side as i32, self.side as i32))));
     }
 
-    /// Frees a plot, and hands back its page if that is now empty and not the only one.
-    pub fn free(&mut self, plot: Plot) -> Option<Sprite> {
-        let index = self.pages.iter().position(|(page, _)| *page == plot.page)?;
-        self.pages[index].1.deallocate(plot.id);
+    /// Frees a region, and hands back its page if that is now empty and not the only one.
+    pub fn free(&mut self, region: AtlasRegion) -> Option<Sprite> {
+        let index = self.pages.iter().position(|(page, _)| *page == region.page)?;
+        self.pages[index].1.deallocate(region.id);
         (self.pages[index].1.is_empty() && self.pages.len() > 1).then(|| self.pages.remove(index).0)
     }
 }

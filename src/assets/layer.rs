@@ -1,24 +1,23 @@
 //! Sprites that are frozen in device memory.
 //!
-//! An instance names an entry of its layer's palette. Only the palette goes to the heap when the layer
+//! An instance names an entry of its layer's appearance table. Only the appearance table goes to the heap when the layer
 //! is drawn, so that costs the same for any number of sprites, and follows sprites that change.
 
 use std::ops::{Bound, Range, RangeBounds};
 
 use glam::{Mat4, Vec2};
-use slotmap::new_key_type;
 
-use super::palette::{Entry, Palette, Stored};
+use super::appearances::{AppearanceId, AppearanceTable, Stored};
 use super::{Detail, Draw, Sprite};
 use crate::canvas::{Canvas, Drawable};
 use crate::error::ensure;
 use crate::list::Geometry;
 use crate::shader::Variant;
 use crate::shader::abi::{Flags, Instance};
-use crate::types::BufferId;
+use crate::types::{BufferId, handles};
 use crate::{Error, Result};
 
-new_key_type! {
+handles! {
     /// Sprites that stay in device memory, so that drawing them costs next to no CPU time.
     /// [`Renderer::create_layer`](crate::Renderer::create_layer) makes one.
     pub struct Layer;
@@ -77,36 +76,42 @@ impl<D: Into<Detail>> From<Option<Draw<D>>> for LayerItem {
 
 pub(crate) struct LayerInfo {
     pub buffer: BufferId,
-    pub palette: Palette,
+    pub appearances: AppearanceTable,
     /// Of each instance.
-    entries: Vec<Entry>,
+    entries: Vec<AppearanceId>,
     /// Bit `n` is set if instance `n` is on another page than the one before it.
     page_turns: Vec<u64>,
 }
 
 impl LayerInfo {
     /// A layer whose places are all empty.
-    pub fn new(buffer: BufferId, palette: Palette, len: usize) -> Self {
-        Self { buffer, palette, entries: vec![Entry::EMPTY; len], page_turns: vec![0; len.div_ceil(64)] }
+    pub fn new(buffer: BufferId, appearances: AppearanceTable, len: usize) -> Self {
+        Self {
+            buffer,
+            appearances,
+            entries: vec![AppearanceId::EMPTY; len],
+            page_turns: vec![0; len.div_ceil(64)],
+        }
     }
 
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
-    /// Notes what the places from `first` on now hold. The palette already counts these uses.
-    pub fn assign(&mut self, first: usize, entries: impl ExactSizeIterator<Item = Entry>) {
+    /// Notes what the places from `first` on now hold. The appearance table already counts these uses.
+    pub fn assign(&mut self, first: usize, entries: impl ExactSizeIterator<Item = AppearanceId>) {
         let end = first + entries.len();
         for (place, entry) in self.entries[first..end].iter_mut().zip(entries) {
-            self.palette.release(std::mem::replace(place, entry));
+            self.appearances.release(std::mem::replace(place, entry));
         }
-        self.palette.trim();
+        self.appearances.trim();
         self.find_page_turns(first..end + 1);
     }
 
     pub fn find_page_turns(&mut self, range: Range<usize>) {
         for index in range.start.max(1)..range.end.min(self.len()) {
-            let turns = self.palette.page(self.entries[index]) != self.palette.page(self.entries[index - 1]);
+            let turns =
+                self.appearances.page(self.entries[index]) != self.appearances.page(self.entries[index - 1]);
             let word = &mut self.page_turns[index / 64];
             *word = *word & !(1 << (index % 64)) | u64::from(turns) << (index % 64);
         }
@@ -123,19 +128,24 @@ impl LayerInfo {
     }
 
     /// Cuts a range into runs that are each on one page, and gives an entry of that page with each.
-    fn runs(&self, Range { mut start, end }: Range<usize>) -> impl Iterator<Item = (Range<usize>, Entry)> {
+    fn runs(
+        &self,
+        Range { mut start, end }: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, AppearanceId)> {
         std::iter::from_fn(move || {
-            let (first, mut entry) = (start, Entry::EMPTY);
+            let (first, mut entry) = (start, AppearanceId::EMPTY);
             while start < end {
                 let next = self.entries[start];
-                if entry == Entry::EMPTY {
+                if entry == AppearanceId::EMPTY {
                     entry = next;
-                } else if next != Entry::EMPTY && self.palette.page(next) != self.palette.page(entry) {
+                } else if next != AppearanceId::EMPTY
+                    && self.appearances.page(next) != self.appearances.page(entry)
+                {
                     break;
                 }
                 start = self.next_page_turn(start, end);
             }
-            (entry != Entry::EMPTY).then_some((first..start, entry))
+            (entry != AppearanceId::EMPTY).then_some((first..start, entry))
         })
     }
 }
@@ -190,7 +200,7 @@ impl Canvas<'_> {
             return;
         }
         let margin = self.list.state.shaping.unwrap_or_default().margin;
-        if let Some(stored) = self.store_palette(&layer.palette, margin) {
+        if let Some(stored) = self.store_palette(&layer.appearances, margin) {
             self.on_grid(self.shaped_grid(stored.largest), |canvas| {
                 canvas.emit_frozen(layer, &stored, ranges)
             });
@@ -205,7 +215,7 @@ impl Canvas<'_> {
     ) {
         let indexed = !(stored.flags | self.list.record_flags).contains(Flags::OUTSIDE_TABLE)
             && self.assets.shaders[self.list.values.shader].program.has(Variant::IndexedSprites);
-        let mut emit = |range: Range<usize>, entry: Entry| {
+        let mut emit = |range: Range<usize>, entry: AppearanceId| {
             let (buffer, first, count) = (layer.buffer, range.start as u32, range.len() as u32);
             let (shapes, shape) = (stored.first, stored.first + entry.slot());
             self.emit_batch(Flags::empty(), stored.flags, |list, record| Geometry::Frozen {

@@ -1,19 +1,20 @@
 //! What a renderer holds for canvases to draw: sprites, pages, shaders, layers and fonts.
 
+mod appearances;
 mod atlas;
 mod bitmap;
 pub(crate) mod fonts;
 mod image_files;
 mod layer;
 mod mesh;
-mod palette;
 mod registry;
 mod sampled;
 mod sparse;
 mod sprite;
 mod tilemap;
 
-pub(crate) use atlas::{Atlas, BORDER, Plot};
+pub(crate) use appearances::{AppearanceId, AppearanceTable};
+pub(crate) use atlas::{Atlas, AtlasRegion, BORDER};
 pub(crate) use bitmap::{bleed, extrude, fringes, is_opaque, premultiply, visible_bounds};
 #[cfg(feature = "text")]
 pub use fonts::FontOptions;
@@ -24,7 +25,6 @@ pub use image_files::{decode_frames, decode_image, load_frames, load_image};
 pub use layer::{Layer, LayerDraw, LayerItem};
 pub(crate) use layer::{LayerInfo, places};
 pub use mesh::{MeshDraw, Vertices};
-pub(crate) use palette::{Entry, Palette};
 pub(crate) use registry::{Assets, MeshInfo, Placement, ShaderInfo, SpriteInfo, SurfaceInfo};
 pub use registry::{Mesh, Shader};
 pub(crate) use sampled::Sampled;

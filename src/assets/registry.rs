@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
-use slotmap::{SlotMap, new_key_type};
 
-use super::{Fonts, Layer, LayerInfo, Plot, Sprite, Surface, Tilemap, TilemapInfo};
+use super::{AtlasRegion, Fonts, Layer, LayerInfo, Sprite, Surface, Tilemap, TilemapInfo};
 use crate::shader::abi::Flags;
 use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
-use crate::types::{Contents, Format, MeshRange, PixelRect, ProgramId, Rect, TextureId, VertexFormat};
+use crate::types::{
+    Contents, Format, HandleMap, MeshRange, PixelRect, ProgramId, Rect, TextureId, VertexFormat, handles,
+};
 use crate::{Error, Result};
 
-new_key_type! {
+handles! {
     /// A shader that a renderer has loaded.
     pub struct Shader;
     /// A frozen vertex buffer.
@@ -20,11 +21,11 @@ new_key_type! {
 
 #[derive(Default)]
 pub(crate) struct Assets {
-    pub sprites: SlotMap<Sprite, SpriteInfo>,
-    pub shaders: SlotMap<Shader, ShaderInfo>,
-    pub meshes: SlotMap<Mesh, MeshInfo>,
-    pub layers: SlotMap<Layer, LayerInfo>,
-    pub tilemaps: SlotMap<Tilemap, TilemapInfo>,
+    pub sprites: HandleMap<Sprite, SpriteInfo>,
+    pub shaders: HandleMap<Shader, ShaderInfo>,
+    pub meshes: HandleMap<Mesh, MeshInfo>,
+    pub layers: HandleMap<Layer, LayerInfo>,
+    pub tilemaps: HandleMap<Tilemap, TilemapInfo>,
     pub fonts: Fonts,
     /// The embedded shaders, in the order of `STOCK_NAMES`.
     pub stock: Vec<Shader>,
@@ -65,7 +66,7 @@ pub(crate) enum Placement {
     /// The sprite, which has the texture to itself.
     Own,
     /// The sprite, within a shared page.
-    Shared(Plot),
+    Shared(AtlasRegion),
     /// The renderer: this is a whole page or a built-in texture.
     Renderer,
     /// A host or a window.

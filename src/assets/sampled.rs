@@ -16,7 +16,7 @@ pub(crate) struct Sampled<'a> {
 impl<'a> Sampled<'a> {
     #[inline]
     pub fn new(info: &'a SpriteInfo, contents: Contents) -> Self {
-        let mut flags = info.flags | contents.flags();
+        let mut flags = info.flags | Flags::from(contents);
         if contents >= Contents::Lit && info.follows_draws() && info.format.is_float() {
             flags |= Flags::EXCESS_ALPHA;
         }

@@ -1,12 +1,11 @@
 //! Sprites, and the ways to place one.
 
 use glam::Vec2;
-use slotmap::new_key_type;
 
 use crate::shader::abi::Instance;
-use crate::types::{Colour, Rect, Tint, tint_options};
+use crate::types::{Colour, Rect, Tint, handles, tint_options};
 
-new_key_type! {
+handles! {
     /// A picture on the GPU: part of a texture page, or a texture of its own.
     pub struct Sprite;
 }

@@ -1,19 +1,19 @@
 //! Grids of tiles, kept in a layer row by row.
 
 use glam::{UVec2, Vec2};
-use slotmap::new_key_type;
 
+use super::appearances::AppearanceId;
 use super::layer::LayerInfo;
-use super::palette::Entry;
 use crate::canvas::{Canvas, Drawable};
 use crate::error::ensure;
 use crate::shader::abi::Instance;
+use crate::types::handles;
 use crate::{Error, Result};
 
 /// Rows are drawn one by one where that leaves out more tiles of each than this.
 const TILES_PER_DRAW: u32 = 512;
 
-new_key_type! {
+handles! {
     /// A grid of tiles in device memory. [`Renderer::create_tilemap`](crate::Renderer::create_tilemap) makes one.
     pub struct Tilemap;
 }
@@ -86,9 +86,9 @@ impl TileLayout {
         cell.y as usize * self.size.x as usize + cell.x as usize
     }
 
-    pub fn entry(self, index: u16) -> Result<Entry> {
+    pub fn entry(self, index: u16) -> Result<AppearanceId> {
         ensure!(usize::from(index) < self.kinds, "there is no tile {index} in a set of {}", self.kinds);
-        Ok(Entry(u32::from(index) + 1))
+        Ok(AppearanceId(u32::from(index) + 1))
     }
 
     /// Its position and corners are exact, so neighbours meet without a seam under any matrix.

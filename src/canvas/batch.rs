@@ -10,7 +10,7 @@ use crate::Error;
 use crate::assets::{Placement, Sampled, Sprite};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster, Target};
 use crate::shader::TextureKind;
-use crate::shader::abi::{Environment, Flags, Header, Instance, View};
+use crate::shader::abi::{Environment, Flags, Header, Instance, LightTable, View};
 use crate::types::{Contents, PixelRect, ProgramId};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
@@ -121,7 +121,8 @@ impl<'a> Canvas<'a> {
         }
         if dirty.intersects(Dirty::LIGHTS | Dirty::ENVIRONMENT) {
             if dirty.contains(Dirty::LIGHTS) {
-                list.lights = list.state.lighting.map_or(0, |lighting| list.store(&lighting.table()));
+                list.lights =
+                    list.state.lighting.map_or(0, |lighting| list.store(&LightTable::from(&lighting)));
             }
             list.store_environment();
         }
@@ -206,7 +207,7 @@ impl DrawList {
 
     fn current_header(&self) -> Header {
         let state = &self.state;
-        let mut flags = state.sampling.flags() | self.environment_flags;
+        let mut flags = Flags::from(state.sampling) | self.environment_flags;
         flags.set(Flags::ALPHA_TEST, state.alpha_test.is_some());
         flags.set(Flags::FOG, state.fog.is_some());
         flags.set(Flags::LIGHTING, state.lighting.is_some());

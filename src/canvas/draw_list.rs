@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
-use slotmap::{Key, SecondaryMap};
+use slotmap::{DefaultKey, Key, SecondaryMap};
 
 use super::State;
 use super::shapes::ShapeCache;
@@ -11,10 +11,10 @@ use super::target::{Surfaces, View};
 use super::text::LabelCache;
 use super::values::{LiveRecord, Values};
 use crate::Error;
-use crate::assets::{Assets, GlyphUses, Shader, Sprite, SpriteInfo};
+use crate::assets::{Assets, GlyphUses, Sprite, SpriteInfo};
 use crate::list::{Batch, Command, CommandList, DepthSorter, Geometry, ONE_CELL, Regrouper, Target};
 use crate::shader::abi::Flags;
-use crate::types::Contents;
+use crate::types::{Contents, Handle};
 
 bitflags::bitflags! {
     /// What must be brought up to date before the next draw.
@@ -80,7 +80,7 @@ pub struct DrawList {
     pub(crate) values: Values,
     /// Takes the place of the record in `values`.
     pub(crate) live: LiveRecord,
-    pub(crate) stored: SecondaryMap<Shader, Values>,
+    pub(crate) stored: SecondaryMap<DefaultKey, Values>,
 
     pub(crate) dirty: Dirty,
     /// An inline uniform has changed. Not in `dirty`, so that setting one is a plain store.
@@ -210,7 +210,7 @@ impl DrawList {
 
     #[inline(always)]
     pub(crate) fn known_shape(&self, sprite: Sprite) -> Option<&KnownShape> {
-        self.known_shapes.get(index_of(sprite)).filter(|known| known.sprite == sprite.data().as_ffi())
+        self.known_shapes.get(index_of(sprite)).filter(|known| known.sprite == sprite.key().data().as_ffi())
     }
 
     pub(crate) fn remember_shape(&mut self, sprite: Sprite, slot: u32, flags: Flags, assets: &Assets) {
@@ -219,7 +219,7 @@ impl DrawList {
             self.known_shapes.resize(assets.sprites.capacity().max(index) + 1, KnownShape::default());
         }
         self.remembered.push(index);
-        self.known_shapes[index] = KnownShape { sprite: sprite.data().as_ffi(), slot, flags };
+        self.known_shapes[index] = KnownShape { sprite: sprite.key().data().as_ffi(), slot, flags };
     }
 
     /// Appends a command after the open batch.
@@ -266,5 +266,5 @@ impl std::ops::DerefMut for DrawList {
 
 #[inline(always)]
 fn index_of(sprite: Sprite) -> usize {
-    sprite.data().as_ffi() as u32 as usize
+    sprite.key().data().as_ffi() as u32 as usize
 }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::assets::{Assets, Sampled, Shader, ShaderInfo, Sprite};
 use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
-use crate::types::{Contents, ProgramId, Sampling};
+use crate::types::{Contents, Handle, ProgramId, Sampling};
 
 /// What a sampler reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +147,7 @@ impl DrawList {
     fn park_values(&mut self) {
         let mut values = mem::take(&mut self.values);
         values.take_record(&self.live);
-        if let Some(place) = self.stored.get_mut(values.shader) {
+        if let Some(place) = self.stored.get_mut(values.shader.key()) {
             *place = values;
         }
         self.dirty |= Dirty::SHADER;
@@ -157,10 +157,10 @@ impl DrawList {
         if self.values.stamp == info.stamp {
             return &mut self.values;
         }
-        if self.stored.get(shader).is_none_or(|values| values.stamp != info.stamp) {
-            self.stored.insert(shader, Values::new(shader, info));
+        if self.stored.get(shader.key()).is_none_or(|values| values.stamp != info.stamp) {
+            self.stored.insert(shader.key(), Values::new(shader, info));
         }
-        &mut self.stored[shader]
+        &mut self.stored[shader.key()]
     }
 
     /// Like [`Values::words`], wherever the shader's record now is.
@@ -250,7 +250,7 @@ impl DrawList {
 
     pub(crate) fn remove(&mut self, shader: Shader) {
         self.park_values();
-        self.stored.remove(shader);
+        self.stored.remove(shader.key());
     }
 
     /// Takes the values of every shader from another list.
@@ -259,7 +259,7 @@ impl DrawList {
         self.stored.retain(|shader, _| other.stored.contains_key(shader));
         for (shader, values) in &other.stored {
             let Some(copy) = self.stored.entry(shader).map(|entry| entry.or_default()) else { continue };
-            if shader == other.values.shader {
+            if shader == other.values.shader.key() {
                 copy.copy_from(&other.values);
                 copy.take_record(&other.live);
             } else {
@@ -296,7 +296,7 @@ impl Canvas<'_> {
                 break;
             };
             if own {
-                value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | self.list.state.sampling.flags();
+                value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | Flags::from(self.list.state.sampling);
                 values.binding_flags |= Flags::LOCAL;
             }
             // Samplers are local, so a region needs care whatever the filter.
@@ -331,7 +331,7 @@ impl Canvas<'_> {
             return None;
         }
         let mut value = self.sampled(binding.sprite, kind)?.value();
-        value.flags |= Flags::LOCAL | binding.sampling.flags();
+        value.flags |= Flags::LOCAL | Flags::from(binding.sampling);
         value.flags.set(Flags::FLIP, !binding.bottom_up && kind == TextureKind::Flat);
         Some(value)
     }

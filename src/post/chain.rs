@@ -1,7 +1,5 @@
 //! Making, changing and freeing chains.
 
-use slotmap::new_key_type;
-
 use super::pass::Position;
 use super::pool::{Lease, Pool};
 use super::{Pass, PassInput};
@@ -9,10 +7,10 @@ use crate::assets::{Shader, Surface};
 use crate::canvas::UniformValue;
 use crate::error::ensure;
 use crate::renderer::Renderer;
-use crate::types::{Checkpoints, Sampling};
+use crate::types::{Checkpoints, Sampling, handles};
 use crate::{Error, Result};
 
-new_key_type! {
+handles! {
     /// [Passes](Pass) that run in order, as one post-processing effect.
     pub struct Chain;
 }

@@ -16,8 +16,6 @@ mod report;
 mod run;
 mod step;
 
-use slotmap::SlotMap;
-
 pub use chain::Chain;
 pub use pass::{Pass, PassInput};
 pub use playback::{Media, Playback};
@@ -36,6 +34,7 @@ use self::step::StepMemory;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::error::ensure;
 use crate::renderer::{Frame, Renderer};
+use crate::types::HandleMap;
 use crate::{Error, Result};
 
 /// One entry in a list of effects. Each of the three converts into it.
@@ -104,8 +103,8 @@ impl Default for PostOptions {
 #[derive(Default)]
 pub(crate) struct Post {
     options: PostOptions,
-    chains: SlotMap<Chain, ChainInfo>,
-    players: SlotMap<Player, PlayerInfo>,
+    chains: HandleMap<Chain, ChainInfo>,
+    players: HandleMap<Player, PlayerInfo>,
     pool: Pool,
     groups: Groups,
     reports: Reports,

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
-use slotmap::new_key_type;
 
 use super::cover::{Cover, Form, InputNeeds, Job, writes_every_pixel};
 use super::graph::default_format;
@@ -16,14 +15,14 @@ use crate::canvas::{Binding, DrawList, ShadertoyAlpha};
 use crate::error::ensure;
 use crate::renderer::{Renderer, SurfaceOptions, TextureOptions};
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, TextureKind};
-use crate::types::{Checkpoints, Contents, Filter, Format, PixelRect, Sampling, Wrap};
+use crate::types::{Checkpoints, Contents, Filter, Format, PixelRect, Sampling, Wrap, handles};
 use crate::{Error, Result};
 
 const CUBE_SIDE: u32 = 1024;
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 const KEYBOARD_SIZE: UVec2 = UVec2::new(KEYS as u32, 3);
 
-new_key_type! {
+handles! {
     /// A Shadertoy [`Project`] with its buffers and its clock.
     pub struct Player;
 }

@@ -7,8 +7,8 @@ use glam::{IVec2, UVec2};
 
 use super::Renderer;
 use crate::assets::{
-    Assets, Entry, Layer, LayerInfo, LayerItem, Palette, Sprite, Tile, TileLayout, Tilemap, TilemapInfo,
-    places,
+    AppearanceId, AppearanceTable, Assets, Layer, LayerInfo, LayerItem, Sprite, Tile, TileLayout, Tilemap,
+    TilemapInfo, places,
 };
 use crate::error::ensure;
 use crate::gpu::{PendingWork, ResourceId, Transfer, TransferOrder};
@@ -22,39 +22,40 @@ const MAX_TILE_SET: usize = 1 << 16;
 /// Up to here a float holds every half pixel, so tiles meet exactly.
 const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
 
-/// Stages instances, whose uses the palette then counts. After an error the palette is as it was.
+/// Stages instances, whose uses the appearance table then counts. After an error the appearance table is as it was.
 fn stage(
     pending: &mut PendingWork,
-    palette: &mut Palette,
-    mut next: impl FnMut(&mut Palette) -> Option<Result<Instance>>,
+    appearances: &mut AppearanceTable,
+    mut next: impl FnMut(&mut AppearanceTable) -> Option<Result<Instance>>,
 ) -> Result<Range<usize>> {
     let mut result = Ok(());
     let bytes = pending.stage(|staged| {
         let start = staged.len();
-        while let Some(Ok(instance)) = next(palette).map(|next| next.map_err(|error| result = Err(error))) {
-            palette.count_use(Entry::at_slot(instance.shape), instance.scale.into());
+        while let Some(Ok(instance)) = next(appearances).map(|next| next.map_err(|error| result = Err(error)))
+        {
+            appearances.count_use(AppearanceId::at_slot(instance.shape), instance.scale.into());
             staged.extend_from_slice(bytemuck::bytes_of(&instance));
         }
         if result.is_err() {
-            entries(&staged[start..]).for_each(|entry| palette.release(entry));
-            palette.trim();
+            entries(&staged[start..]).for_each(|entry| appearances.release(entry));
+            appearances.trim();
             staged.truncate(start);
         }
     });
     result.map(|()| bytes)
 }
 
-fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = Entry> {
+fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceId> {
     let instances =
         instances.chunks_exact(size_of::<Instance>()).map(bytemuck::pod_read_unaligned::<Instance>);
-    instances.map(|instance| Entry::at_slot(instance.shape))
+    instances.map(|instance| AppearanceId::at_slot(instance.shape))
 }
 
 /// Stages up to `room` items.
 fn stage_items(
     pending: &mut PendingWork,
     assets: &Assets,
-    palette: &mut Palette,
+    appearances: &mut AppearanceTable,
     items: impl IntoIterator<Item = impl Into<LayerItem>>,
     room: usize,
 ) -> Result<Range<usize>> {
@@ -64,14 +65,14 @@ fn stage_items(
     if items.size_hint().0 > room {
         return Err(too_many());
     }
-    stage(pending, palette, |palette| {
+    stage(pending, appearances, |appearances| {
         let (index, item) = items.next()?;
         Some(match item.into() {
             _ if index == room => Err(too_many()),
             LayerItem(None) => Ok(Instance::default()),
-            LayerItem(Some((instance, sprite, detail))) => {
-                palette.find(assets, sprite, detail).map(|entry| Instance { shape: entry.slot(), ..instance })
-            }
+            LayerItem(Some((instance, sprite, detail))) => appearances
+                .find(assets, sprite, detail)
+                .map(|entry| Instance { shape: entry.slot(), ..instance }),
         })
     })
 }
@@ -94,11 +95,11 @@ impl Renderer {
     /// empty, for [`Renderer::update_layer`] to fill.
     pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
         self.submit_large_uploads()?;
-        let mut palette = Palette::default();
+        let mut appearances = AppearanceTable::default();
         let bytes =
-            stage_items(&mut self.gpu.resources.pending, &self.assets, &mut palette, items, MAX_PLACES)?;
+            stage_items(&mut self.gpu.resources.pending, &self.assets, &mut appearances, items, MAX_PLACES)?;
         let len = bytes.len() / size_of::<Instance>();
-        let mut layer = LayerInfo::new(self.create_instances("layer", len)?, palette, len);
+        let mut layer = LayerInfo::new(self.create_instances("layer", len)?, appearances, len);
         write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, TransferOrder::First);
         Ok(self.assets.layers.insert(layer))
     }
@@ -117,11 +118,11 @@ impl Renderer {
         let room = places(first.., self.layer_len(layer)?)?.len();
         let order = self.begin_edit()?;
         let (assets, pending) = (&mut self.assets, &mut self.gpu.resources.pending);
-        let mut palette = std::mem::take(&mut assets.layers[layer].palette);
-        // The frozen instances index the palette, so it must come back even if the caller's iterator panics.
+        let mut appearances = std::mem::take(&mut assets.layers[layer].appearances);
+        // The frozen instances index the appearance table, so it must come back even if the caller's iterator panics.
         let bytes =
-            catch_unwind(AssertUnwindSafe(|| stage_items(pending, assets, &mut palette, items, room)));
-        assets.layers[layer].palette = palette;
+            catch_unwind(AssertUnwindSafe(|| stage_items(pending, assets, &mut appearances, items, room)));
+        assets.layers[layer].appearances = appearances;
         let bytes = bytes.unwrap_or_else(|panic| resume_unwind(panic));
         write(pending, &mut assets.layers[layer], first, bytes?, order);
         Ok(())
@@ -135,7 +136,7 @@ impl Renderer {
 
     fn begin_edit(&mut self) -> Result<TransferOrder> {
         self.submit_large_uploads()?;
-        // A forked list holds the palette that went with the old instances.
+        // A forked list holds the appearance table that went with the old instances.
         self.outdate_forks();
         Ok(self.finish_canvas())
     }
@@ -174,12 +175,13 @@ impl Renderer {
         Error::check_size("a tilemap", size, MAX_TILEMAP_PIXELS / layout.tile_size.max_element())?;
         let len = size.as_u64vec2().element_product();
         ensure!(len <= MAX_PLACES as u64, "a tilemap has at most {MAX_PLACES} cells, not {len}; split it");
-        let mut palette = Palette::default();
+        let mut appearances = AppearanceTable::default();
         for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
-            palette.set_tile(&self.assets, self.tile_entry(layout, index, sprite)?, sprite)?;
+            appearances.set_tile(&self.assets, self.tile_entry(layout, index, sprite)?, sprite)?;
         }
 
-        let layer = LayerInfo::new(self.create_instances("tilemap", len as usize)?, palette, len as usize);
+        let layer =
+            LayerInfo::new(self.create_instances("tilemap", len as usize)?, appearances, len as usize);
         let tilemap =
             self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len as usize] });
         if let Err(error) = self.set_tiles(tilemap, PixelRect::of_size(size), tile) {
@@ -189,7 +191,7 @@ impl Renderer {
     }
 
     /// The entry of a tile of the set, if the sprite can stand there.
-    fn tile_entry(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<Entry> {
+    fn tile_entry(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
         let (size, wanted) = (self.size_of(sprite)?, layout.tile_size);
         ensure!(
             size == wanted,
@@ -264,7 +266,7 @@ impl Renderer {
         for top in (min.y..max.y).step_by(rows_per_copy as usize) {
             let mut cells =
                 (top..top + rows_per_copy).flat_map(|y| (min.x..max.x).map(move |x| UVec2::new(x, y)));
-            let bytes = stage(pending, &mut layer.palette, |_| {
+            let bytes = stage(pending, &mut layer.appearances, |_| {
                 let cell = cells.next()?;
                 let place = &mut tiles[layout.index(cell)];
                 match tile(cell) {
@@ -281,10 +283,10 @@ impl Renderer {
     /// Replaces a sprite of a tilemap's set, for later draws. This animates all such tiles at once.
     pub fn set_tile_sprite(&mut self, tilemap: Tilemap, index: u16, sprite: Sprite) -> Result<()> {
         let entry = self.tile_entry(self.tilemap(tilemap)?.layout, index, sprite)?;
-        let mut palette = std::mem::take(&mut self.assets.tilemaps[tilemap].layer.palette);
-        let page_changed = palette.set_tile(&self.assets, entry, sprite);
+        let mut appearances = std::mem::take(&mut self.assets.tilemaps[tilemap].layer.appearances);
+        let page_changed = appearances.set_tile(&self.assets, entry, sprite);
         let layer = &mut self.assets.tilemaps[tilemap].layer;
-        layer.palette = palette;
+        layer.appearances = appearances;
         if page_changed? {
             layer.find_page_turns(0..layer.len());
         }

@@ -25,7 +25,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::UVec2;
-use slotmap::SlotMap;
 
 pub use animations::TimedAnimation;
 pub use frame::{Frame, Presented};
@@ -41,14 +40,14 @@ pub use textures::TextureOptions;
 
 use self::output::OutputInfo;
 use self::readback::ReadbackInfo;
-use crate::assets::{Assets, Atlas, Plot, Surface};
+use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
 use crate::gpu::{
     Destination, Device, DeviceOptions, Gpu, MemoryReport, Pipelines, Queue, Semaphores, Stats, Timing,
     TransferOrder, Window,
 };
-use crate::types::{Clock, Inputs};
+use crate::types::{Clock, HandleMap, Inputs};
 use crate::{Error, Result};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
@@ -89,7 +88,7 @@ impl Default for RendererOptions {
 pub struct Renderer {
     /// First, so that it waits for the GPU before anything else goes. `None` on a host's device.
     queue: Option<Queue>,
-    outputs: SlotMap<Output, OutputInfo>,
+    outputs: HandleMap<Output, OutputInfo>,
     pub(crate) gpu: Gpu,
     #[cfg(feature = "compiler")]
     shader_cache: Option<crate::shader::Cache>,
@@ -105,8 +104,8 @@ pub struct Renderer {
     output_drawn: bool,
     atlas: Atlas,
     /// Room on pages that pending draws may still sample.
-    freed_plots: Vec<Plot>,
-    readbacks: SlotMap<Readback, ReadbackInfo>,
+    freed_regions: Vec<AtlasRegion>,
+    readbacks: HandleMap<Readback, ReadbackInfo>,
     /// The last answer of `accesses`, kept for its memory.
     accesses: Vec<ImageAccess>,
     clock: Clock,
@@ -125,7 +124,7 @@ impl Renderer {
         Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
         let mut renderer = Self {
             queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
-            outputs: SlotMap::default(),
+            outputs: HandleMap::default(),
             gpu: Gpu::new(
                 device,
                 texture_table,
@@ -141,8 +140,8 @@ impl Renderer {
             open_frame: None,
             output_drawn: false,
             atlas: Atlas::new(page_size),
-            freed_plots: Vec::new(),
-            readbacks: SlotMap::default(),
+            freed_regions: Vec::new(),
+            readbacks: HandleMap::default(),
             accesses: Vec::new(),
             clock: Clock::default(),
         };
@@ -287,7 +286,7 @@ impl Renderer {
         self.list.reset();
         self.output_drawn = false;
         self.settle();
-        self.release_freed_plots();
+        self.release_freed_regions();
         self.evict_glyphs();
         self.tidy_post();
         self.relist_textures();

@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use ash::vk;
 use glam::{UVec2, Vec2};
-use slotmap::new_key_type;
 
 use super::{Encoding, HostOutput, Renderer, Scaling, SurfaceOptions};
 use crate::assets::{Placement, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::{PresentMode, Swapchain, Texture, Window, holds_linear_light, nearest_format};
-use crate::types::{Filter, PixelRect, Pixels};
+use crate::types::{Filter, PixelRect, Pixels, handles};
 use crate::{Error, Result};
 
-new_key_type! {
+handles! {
     /// A window, an offscreen picture or a host's image that a renderer draws frames for.
     pub struct Output;
 }

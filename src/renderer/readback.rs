@@ -1,14 +1,12 @@
 //! Reading pixels back from the GPU, with or without waiting.
 
-use slotmap::new_key_type;
-
 use super::Renderer;
 use crate::assets::Sprite;
 use crate::gpu::{ResourceId, Transfer};
-use crate::types::{BufferId, PixelRect, Pixels};
+use crate::types::{BufferId, PixelRect, Pixels, handles};
 use crate::{Error, Result};
 
-new_key_type! {
+handles! {
     /// Pixels on their way back from the GPU.
     pub struct Readback;
 }

@@ -8,8 +8,8 @@ use image::{GenericImageView, RgbaImage};
 use super::Renderer;
 use crate::assets::load_image;
 use crate::assets::{
-    Animation, BORDER, Placement, Plot, Sprite, SpriteInfo, Surface, SurfaceInfo, bleed, extrude, fringes,
-    is_opaque, premultiply, visible_bounds, visible_cells,
+    Animation, AtlasRegion, BORDER, Placement, Sprite, SpriteInfo, Surface, SurfaceInfo, bleed, extrude,
+    fringes, is_opaque, premultiply, visible_bounds, visible_cells,
 };
 use crate::error::ensure;
 use crate::gpu::{ResourceId, TextureDesc, TransferOrder, vulkan_format};
@@ -206,10 +206,10 @@ impl Renderer {
                 .create_texture(&TextureDesc { mipmaps: options.mipmaps, target, ..flat }, target)?;
             SpriteInfo::whole(name, texture, flags, kept.size, Format::Rgba8)
         } else {
-            let plot = self.allocate_plot(kept.size)?;
-            let page = &self.assets.sprites[plot.page];
+            let region = self.allocate_region(kept.size)?;
+            let page = &self.assets.sprites[region.page];
             let whole = SpriteInfo::whole(name, page.texture, page.flags, page.size, Format::Rgba8);
-            SpriteInfo { offset: plot.position, placement: Placement::Shared(plot), ..whole }
+            SpriteInfo { offset: region.position, placement: Placement::Shared(region), ..whole }
         };
         (info.size, info.kept, info.origin) = (size, kept, options.origin.within(size));
         info.mipmaps = options.mipmaps;
@@ -217,10 +217,10 @@ impl Renderer {
         Ok(info)
     }
 
-    fn allocate_plot(&mut self, size: UVec2) -> Result<Plot> {
+    fn allocate_region(&mut self, size: UVec2) -> Result<AtlasRegion> {
         loop {
-            if let Some(plot) = self.atlas.allocate(size) {
-                return Ok(plot);
+            if let Some(region) = self.atlas.allocate(size) {
+                return Ok(region);
             }
             let (name, size) = ("texture page", self.atlas.page_size());
             let desc =
@@ -233,9 +233,9 @@ impl Renderer {
         }
     }
 
-    pub(super) fn release_freed_plots(&mut self) {
-        while let Some(plot) = self.freed_plots.pop() {
-            if let Some(page) = self.atlas.free(plot) {
+    pub(super) fn release_freed_regions(&mut self) {
+        while let Some(region) = self.freed_regions.pop() {
+            if let Some(page) = self.atlas.free(region) {
                 self.remove_sprite(page);
             }
         }
@@ -363,7 +363,7 @@ impl Renderer {
         self.list.remove_sprite(sprite);
         self.outdate_forks();
         match info.placement {
-            Placement::Shared(plot) => self.freed_plots.push(plot),
+            Placement::Shared(region) => self.freed_regions.push(region),
             Placement::Depth(_) => {}
             Placement::Own | Placement::Renderer | Placement::Host => {
                 self.gpu.resources.release(ResourceId::Texture(info.texture))
@@ -412,7 +412,7 @@ impl Renderer {
             "`{}` is cropped and alone on its page, so no sprite stands for that page; load it without cropping",
             info.name
         );
-        Ok(if let Placement::Shared(plot) = info.placement { plot.page } else { sprite })
+        Ok(if let Placement::Shared(region) = info.placement { region.page } else { sprite })
     }
 
     /// One white texel, which shapes are drawn with. It cannot be freed.

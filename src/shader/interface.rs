@@ -37,6 +37,21 @@ pub struct Interface {
     pub(crate) varying_components: u32,
 }
 
+impl Interface {
+    pub(crate) fn uniform_index(&self, name: &str) -> Option<usize> {
+        self.uniforms.iter().position(|uniform| uniform.name == name)
+    }
+
+    pub(crate) fn sampler_index(&self, name: &str) -> Option<usize> {
+        self.samplers.iter().position(|sampler| sampler.name == name)
+    }
+
+    /// The uniform that takes over from one of an earlier revision.
+    pub(crate) fn successor_of(&self, old: &UniformInfo) -> Option<usize> {
+        self.uniform_index(&old.name).filter(|&index| self.uniforms[index].ty == old.ty)
+    }
+}
+
 /// The kind of number in a uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {

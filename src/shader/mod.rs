@@ -7,6 +7,7 @@ mod cache;
 mod chain;
 #[cfg(feature = "compiler")]
 mod compile;
+mod conversions;
 #[cfg(feature = "compiler")]
 mod export;
 mod files;

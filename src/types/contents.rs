@@ -3,7 +3,6 @@
 use glam::Vec4;
 
 use super::{Blend, ColourMask};
-use crate::shader::abi::Flags;
 
 /// What an image's colour channels mean beside its alpha.
 ///
@@ -26,16 +25,6 @@ pub(crate) enum Contents {
 }
 
 impl Contents {
-    pub fn flags(self) -> Flags {
-        match self {
-            Self::Opaque => Flags::empty(),
-            Self::Blank | Self::Premultiplied => Flags::PREMULTIPLIED,
-            Self::Lit => Flags::PREMULTIPLIED | Flags::ADDED_LIGHT,
-            Self::Straight | Self::AsStored => Flags::STRAIGHT,
-            Self::Mixed => Flags::STRAIGHT | Flags::MIXED,
-        }
-    }
-
     pub fn is_premultiplied(self) -> bool {
         self <= Self::Lit
     }

@@ -11,7 +11,6 @@ use image::RgbaImage;
 
 use super::{Colour, Contents};
 use crate::error::ensure;
-use crate::shader::abi::Flags;
 use crate::{Error, Result};
 
 /// How a texture or surface stores a pixel. Absent colour channels read 0, and absent alpha 1.
@@ -139,7 +138,7 @@ impl Pixels {
     /// The picture with straight alpha, as an image file wants it. Added light, which hides nothing, gets the least
     /// alpha that can show it. Data, and what exact blend modes stored, stay as they are.
     pub fn to_image(&self) -> RgbaImage {
-        let premultiplied = self.contents.flags().contains(Flags::PREMULTIPLIED);
+        let premultiplied = self.contents.is_premultiplied() && self.contents != Contents::Opaque;
         let as_stored = self.format == Format::Rgba8
             && (!premultiplied || self.bytes.chunks_exact(4).all(|pixel| pixel[3] == u8::MAX));
         if as_stored && let Some(image) = RgbaImage::from_raw(self.size.x, self.size.y, self.bytes.clone()) {

@@ -1,9 +1,8 @@
 //! The state behind GameMaker's `DoFog` and `DoLighting`.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::Colour;
-use crate::shader::abi::LightTable;
 
 /// Fog, for the built-in shader and those that call `DoFog`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,24 +49,5 @@ impl Lighting {
     /// No lights yet, over this ambient colour.
     pub const fn new(ambient: Colour) -> Self {
         Self { ambient, lights: [None; 8] }
-    }
-
-    pub(crate) fn table(&self) -> LightTable {
-        let mut table = LightTable::default();
-        for (index, light) in self.lights.iter().enumerate() {
-            let colour = match *light {
-                None => continue,
-                Some(Light::Directional { direction, colour }) => {
-                    table.direction[index] = (-direction.normalize_or_zero()).extend(1.0).into();
-                    colour
-                }
-                Some(Light::Point { position, range, colour }) => {
-                    table.position_range[index] = position.extend(range).into();
-                    colour
-                }
-            };
-            table.colour[index] = Vec4::from(colour).with_w(1.0).into();
-        }
-        table
     }
 }

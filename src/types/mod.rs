@@ -1,4 +1,9 @@
-//! Plain values: colours, rectangles, blend modes, formats.
+//! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
+//!
+//! A few are the crate's own tools: `handle` and `ids` name resources, `contents` says what an image holds, and
+//! `checkpoints` and `shrinker` look after state that outlives a frame.
+
+#![forbid(unsafe_code)]
 
 mod blend;
 mod camera;
@@ -7,6 +12,7 @@ mod clock;
 mod colour;
 mod contents;
 mod format;
+mod handle;
 mod ids;
 mod inputs;
 mod lighting;
@@ -15,6 +21,7 @@ mod rect;
 mod sampling;
 mod shrinker;
 mod tint;
+pub(crate) mod usage;
 mod vertex;
 
 pub use blend::{Blend, BlendFn, Equation, Factor};
@@ -24,6 +31,7 @@ pub(crate) use clock::Clock;
 pub use colour::Colour;
 pub(crate) use contents::Contents;
 pub use format::{Format, Pixels};
+pub(crate) use handle::{Handle, HandleMap, handles};
 pub(crate) use ids::{BufferId, ProgramId, TextureId};
 pub use inputs::{Inputs, Mouse};
 pub use lighting::{Fog, Light, Lighting};

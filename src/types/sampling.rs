@@ -1,7 +1,5 @@
 //! How a texture is read.
 
-use crate::shader::abi::Flags;
-
 /// How texels combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
@@ -66,15 +64,5 @@ impl Sampling {
         [Filter::Nearest, Filter::Linear, Filter::NearestMipmap, Filter::Mipmap, Filter::Anisotropic]
             .into_iter()
             .flat_map(|filter| [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror].map(|wrap| Self { filter, wrap }))
-    }
-
-    pub(crate) fn flags(self) -> Flags {
-        let wrap = match self.wrap {
-            Wrap::Clamp => Flags::empty(),
-            Wrap::Repeat => Flags::REPEAT,
-            Wrap::Mirror => Flags::MIRROR,
-        };
-        let wide = if self.filter == Filter::Anisotropic { Flags::WIDE_READS } else { Flags::empty() };
-        wrap | wide | Flags::from_bits_retain(self.filter as u32 * Self::WRAPS + self.wrap as u32)
     }
 }

@@ -8,10 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxBuildHasher;
 
+use super::usage::Usage;
 use super::{BufferId, Colour};
 use crate::Result;
 use crate::error::ensure;
-use crate::shader::Usage;
 
 /// The vertex attributes that Vulkan guarantees.
 const MAX_ELEMENTS: usize = 16;

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::{IVec2, UVec2, Vec2};
-use slotmap::{SlotMap, new_key_type};
 
 use super::collage::GlyphImages;
 use super::label::{Bits, Label};
@@ -14,6 +13,7 @@ use super::outline::{Outline, Rasteriser, Shaper};
 use super::pages::GlyphPages;
 use super::{Strip, built_in};
 use crate::error::ensure;
+use crate::types::{HandleMap, handles};
 use crate::{Error, Result};
 
 /// The longest side of one glyph, in pixels.
@@ -21,7 +21,7 @@ pub(crate) const MAX_GLYPH_SIDE: u32 = 4000;
 /// Where a word may be broken, with a hyphen that shows only then.
 pub(crate) const SOFT_HYPHEN: char = '\u{AD}';
 
-new_key_type! {
+handles! {
     /// A font that a renderer has loaded. [`Font::text`] makes a label in it.
     pub struct Font;
 }
@@ -99,7 +99,7 @@ impl GlyphImage {
 }
 
 pub(crate) struct Fonts {
-    faces: SlotMap<Font, Face>,
+    faces: HandleMap<Font, Face>,
     pub built_in: Font,
     /// Names this set of fonts among those of all renderers. Layouts depend on the whole set, through fallback.
     pub(crate) stamp: u64,
@@ -113,7 +113,7 @@ pub(crate) struct Fonts {
 
 impl Default for Fonts {
     fn default() -> Self {
-        let mut faces = SlotMap::default();
+        let mut faces = HandleMap::default();
         Self {
             built_in: faces.insert(Face::BuiltIn),
             faces,
