@@ -74,12 +74,10 @@ pub(crate) struct Values {
 impl Values {
     fn new(shader: Shader, info: &ShaderInfo) -> Self {
         let interface = info.interface();
-        let bulk = interface.uniforms.iter().filter_map(|uniform| match uniform.storage {
-            Storage::Bulk { pointer_word, .. } => Some(Bulk {
-                pointer_word,
-                slots: vec![[0; 4]; uniform.components().div_ceil(4)],
-                stored_in: None,
-            }),
+        let bulk = interface.uniforms_and_tables().filter_map(|uniform| match uniform.storage {
+            Storage::Bulk { pointer_word, .. } => {
+                Some(Bulk { pointer_word, slots: uniform.initial_slots(), stored_in: None })
+            }
             Storage::Inline { .. } => None,
         });
         let mut values = Self {

@@ -83,8 +83,6 @@ bitflags! {
         const PREMULTIPLIED_RESULT = 1 << 10;
         /// The surfaces that merged passes stand for would hold premultiplied colour.
         const PREMULTIPLIED_STAGES = 1 << 11;
-        /// The driver compiles large arrays of constants slowly, and a chain of selections quickly.
-        const SELECT_FROM_TABLES = 1 << 12;
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Attribute;
+use super::abi::Slot;
 
 /// The language that a shader was written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,14 @@ pub struct Interface {
     pub(crate) reads_frame: bool,
     /// The floats that pass between the stages, from location 1. Location 0 is the renderer's own.
     pub(crate) varying_components: u32,
+    /// The shader's large arrays of constants, which reach it as a uniform that nobody can set.
+    pub(crate) tables: Option<UniformInfo>,
+}
+
+impl Interface {
+    pub(crate) fn uniforms_and_tables(&self) -> impl Iterator<Item = &UniformInfo> {
+        self.uniforms.iter().chain(&self.tables)
+    }
 }
 
 impl Interface {
@@ -119,6 +128,13 @@ impl UniformInfo {
     /// How many numbers it holds in all.
     pub fn components(&self) -> usize {
         self.ty.components() * self.array_len.unwrap_or(1) as usize
+    }
+
+    /// The value that it starts with, in whole slots.
+    pub(crate) fn initial_slots(&self) -> Vec<Slot> {
+        let mut slots = vec![[0; 4]; self.components().div_ceil(4)];
+        slots.as_flattened_mut()[..self.initial.len()].copy_from_slice(&self.initial);
+        slots
     }
 }
 

@@ -76,7 +76,7 @@ impl InstanceSlots {
         copy(0, base + read_slots::<Header>(heap, self.record).environment, slots_of::<Environment>());
         copy(abi::STEADY_SHAPE, self.shape, slots_of::<QuadShape>());
         copy(abi::STEADY_RECORD, self.record, interface.record_slots);
-        for uniform in &interface.uniforms {
+        for uniform in interface.uniforms_and_tables() {
             if let Storage::Bulk { pointer_word, steady_slot: Some(slot) } = uniform.storage {
                 let pointer = heap[self.record as usize..].as_flattened()[pointer_word as usize];
                 copy(slot, base + pointer, uniform.components().div_ceil(4) as u32);

@@ -53,8 +53,10 @@ fn layout(interface: &Interface) -> Result<(), Damage> {
     let mut steady = Room::new(STEADY_SLOTS.into());
     steady.claim(0, (STEADY_RECORD + interface.record_slots).into())?;
 
+    let is_inline = |tables: &UniformInfo| matches!(tables.storage, Storage::Inline { .. });
+    require(!interface.tables.as_ref().is_some_and(is_inline), "its tables lie in its record")?;
     let mut total = 0;
-    for uniform in &interface.uniforms {
+    for uniform in interface.uniforms_and_tables() {
         let words = words_of(uniform)?;
         total += words;
         require(total <= UNIFORM_WORDS, "its uniforms are too large")?;

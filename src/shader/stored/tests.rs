@@ -34,7 +34,7 @@ fn move_array(interface: &mut Interface, slot: u32) {
 #[test]
 fn each_bad_number_in_an_interface_is_refused() {
     type Edit = fn(&mut Interface);
-    let cases: [(Edit, &str); 20] = [
+    let cases: [(Edit, &str); 22] = [
         (|it| it.record_slots = 0, "record"),
         (|it| it.record_slots = u32::MAX, "record"),
         (|it| it.record_slots -= 1, "out of bounds"),
@@ -55,6 +55,8 @@ fn each_bad_number_in_an_interface_is_refused() {
         (|it| uniform(it, "u_huge").array_len = Some(u32::MAX), "too large"),
         (|it| move_array(it, 1020), "out of bounds"),
         (|it| move_array(it, 0), "overlaps"),
+        (|it| it.tables = Some(uniform(it, "u_large").clone()), "overlaps"),
+        (|it| it.tables = Some(uniform(it, "u_gain").clone()), "tables"),
     ];
     for (edit, cause) in cases {
         let file = edited(MEDLEY, |body| edit(&mut body.programs[0].0.interface));

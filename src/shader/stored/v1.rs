@@ -89,18 +89,19 @@ impl<A: Into<B>, B> Convert<Option<B>> for Option<A> {
 }
 
 /// Declares a wire type that, for now, has just the members of a live one, and converts it both ways. Each
-/// member names the method that converts it. Once the two differ, write the conversions out instead.
+/// member names the method that converts it. An optional member that came later follows
+/// `without`. Once the two differ more, write the conversions out instead.
 macro_rules! wire {
-    (struct $name:ident = $live:path { $($field:ident: $ty:ty => $how:ident),* $(,)? }) => {
+    (struct $name:ident = $live:path { $($field:ident: $ty:ty => $how:ident),* $(,)? } $(without $later:ident)*) => {
         #[derive(Serialize, Deserialize)]
         pub(super) struct $name { $(pub $field: $ty),* }
-        wire!(@struct $name => $live { $($field $how)* });
+        wire!(@struct $name => $live { $($field $how)* } $($later)*);
         wire!(@struct $live => $name { $($field $how)* });
     };
-    (@struct $from:path => $to:path { $($field:ident $how:ident)* }) => {
+    (@struct $from:path => $to:path { $($field:ident $how:ident)* } $($later:ident)*) => {
         impl From<$from> for $to {
             fn from(value: $from) -> Self {
-                Self { $($field: value.$field.$how()),* }
+                Self { $($field: value.$field.$how(),)* $($later: None),* }
             }
         }
     };
@@ -138,7 +139,7 @@ wire!(struct Interface = live::Interface {
     record_slots: u32 => into,
     reads_frame: bool => into,
     varying_components: u32 => into,
-});
+} without tables);
 
 wire!(struct UniformInfo = live::UniformInfo {
     name: String => into,

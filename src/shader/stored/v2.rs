@@ -6,7 +6,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, Wiring};
+use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, UniformInfo, Wiring};
 use super::{Damage, Packed, from_bytes, to_bytes};
 use crate::shader::Variant;
 use crate::shader::chain::Behaviour;
@@ -86,11 +86,15 @@ pub(super) fn write(super::Body { programs, wiring }: super::Body) -> Vec<u8> {
         // The interface's version goes in the file's header.
         let Description { name, passes, interface_version: _, interface, behaviour } = description.clone();
         let variants = packed.variants.iter().map(|(one, modules)| (name_of(*one).into(), modules.clone()));
+        let mut facts = Facts::from(behaviour);
+        if let Some(tables) = interface.tables.clone() {
+            facts = facts.with("tables", UniformInfo::from(tables));
+        }
         Program {
             name,
             passes: passes.convert(),
             interface: interface.into(),
-            facts: behaviour.into(),
+            facts,
             variants: variants.collect(),
             spirv: &packed.deflated,
         }
@@ -104,7 +108,9 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
         let known = variants.into_iter().filter_map(|(name, modules)| {
             Some((Variant::ALL.into_iter().find(|&variant| name_of(variant) == name)?, modules))
         });
-        let (passes, interface, behaviour) = (passes.convert(), interface.into(), facts.behaviour()?);
+        let tables = facts.get::<UniformInfo>("tables")?.convert();
+        let interface = crate::shader::Interface { tables, ..interface.into() };
+        let (passes, behaviour) = (passes.convert(), facts.behaviour()?);
         let packed = Packed { deflated: spirv.into(), variants: known.collect() };
         Ok((Description { name, passes, interface_version, interface, behaviour }, packed))
     });

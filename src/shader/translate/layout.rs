@@ -1,4 +1,4 @@
-//! Where each uniform and sampler lives in a record.
+//! Where each uniform, sampler and table lives in a record.
 
 use std::rc::Rc;
 
@@ -8,16 +8,19 @@ use super::analysis::input_name;
 use super::intrinsics::intrinsic;
 use super::link::Linked;
 use super::problem::{Result, refuse};
+use super::tables::Tables;
 use super::tree::{Role, Variable};
 use super::types::{Struct, Type};
 use crate::shader::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, TextureValue, slots_of};
-use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo};
+use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo, UniformType};
 
 pub const WORDS_PER_SLOT: u32 = 4;
 /// A larger array is kept out of the record, which is copied whenever anything in it changes.
 const LARGEST_INLINE_ARRAY: u32 = 32;
 /// The words of all uniforms together.
 const MOST_WORDS: u32 = 1 << 20;
+/// A record must fit in the steady block.
+const MOST_SLOTS: u32 = STEADY_SLOTS - STEADY_RECORD;
 
 /// The words that a value takes.
 pub fn words(ty: &Type) -> u32 {
@@ -43,6 +46,33 @@ pub fn fields(definition: &Struct) -> impl Iterator<Item = (u32, u32)> {
         *end = start + words(ty);
         Some((start, *end))
     })
+}
+
+/// Takes a value of this type from the front of `numbers`, and writes it at the start of `place`.
+pub fn store(ty: &Type, numbers: &mut &[f64], place: &mut [u32]) {
+    match ty {
+        Type::Numeric(numeric) => {
+            let own = numbers.split_off(..numeric.components()).unwrap_or_default();
+            place.iter_mut().zip(own).for_each(|(word, &number)| *word = bits(numeric.scalar, number));
+        }
+        Type::Array(element, length) => {
+            let parts = place.chunks_mut(stride(element) as usize).take(*length as usize);
+            parts.for_each(|part| store(element, numbers, part));
+        }
+        Type::Struct(definition) => {
+            for ((_, ty), (start, _)) in definition.fields.iter().zip(fields(definition)) {
+                store(ty, numbers, &mut place[start as usize..]);
+            }
+        }
+        Type::Void | Type::Sampler(_) => {}
+    }
+}
+
+fn bits(scalar: Scalar, number: f64) -> u32 {
+    match scalar {
+        Scalar::Float => (number as f32).to_bits(),
+        _ => number as i64 as u32,
+    }
 }
 
 /// A uniform as declared, in one stage or both.
@@ -77,21 +107,34 @@ pub struct Layout {
     pub record_slots: u32,
     /// By pass and declared name.
     pub storage: FxHashMap<(usize, Rc<str>), Storage>,
+    pub tables: Tables,
+    /// The array that carries all the tables, which no caller sees.
+    pub tables_uniform: Option<UniformInfo>,
 }
 
 impl Layout {
     pub fn new(passes: &[Linked]) -> Result<Self> {
         let declared = declarations(passes)?;
-        let (starts, record_slots) = pack(&declared)?;
+        let (starts, mut record_slots) = pack(&declared)?;
+        let tables = Tables::find(passes.iter().flat_map(Linked::units));
+        let (table_words, tables_pointer) = (tables.words.len(), record_slots * WORDS_PER_SLOT);
+        // Tables that do not fit stay in the code.
+        let free_words = MOST_WORDS - declared.iter().map(|uniform| words(&uniform.variable.ty)).sum::<u32>();
+        let has_tables = (1..=free_words as usize).contains(&table_words) && record_slots < MOST_SLOTS;
+        record_slots += u32::from(has_tables);
+
         let mut layout = Self { record_slots, ..Self::default() };
         let mut steady_end = STEADY_RECORD + record_slots;
+        let mut bulk = |pointer_word, words: u32, live: bool| {
+            let slots = words.div_ceil(WORDS_PER_SLOT);
+            let steady_slot = (live && steady_end + slots <= STEADY_SLOTS).then_some(steady_end);
+            steady_end += steady_slot.map_or(0, |_| slots);
+            Storage::Bulk { pointer_word, steady_slot }
+        };
         for (uniform, word) in declared.iter().zip(starts) {
             let variable = uniform.variable;
             let storage = if uniform.is_bulk() {
-                let slots = words(&variable.ty).div_ceil(WORDS_PER_SLOT);
-                let steady_slot = (uniform.live && steady_end + slots <= STEADY_SLOTS).then_some(steady_end);
-                steady_end += steady_slot.map_or(0, |_| slots);
-                Storage::Bulk { pointer_word: word, steady_slot }
+                bulk(word, words(&variable.ty), uniform.live)
             } else {
                 Storage::Inline { word }
             };
@@ -106,6 +149,16 @@ impl Layout {
                 );
             }
         }
+        if has_tables {
+            layout.tables_uniform = Some(UniformInfo {
+                name: String::new(),
+                ty: UniformType { scalar: Scalar::Uint, rows: 1, columns: 1 },
+                array_len: Some(table_words as u32),
+                initial: tables.words.clone(),
+                storage: bulk(tables_pointer, table_words as u32, true),
+            });
+            layout.tables = tables;
+        }
         Ok(layout)
     }
 
@@ -119,11 +172,7 @@ impl Layout {
         match (leaf, array_len) {
             (&Type::Numeric(numeric), _) => {
                 let values = initial.split_off(..ty.components() as usize).unwrap_or_default();
-                let bits = |&value: &f64| match numeric.scalar {
-                    Scalar::Float => (value as f32).to_bits(),
-                    _ => value as i64 as u32,
-                };
-                let initial = values.iter().map(bits).collect();
+                let initial = values.iter().map(|&value| bits(numeric.scalar, value)).collect();
                 self.uniforms.push(UniformInfo { name, ty: numeric, array_len, initial, storage });
             }
             (element, Some(length)) => {
@@ -229,11 +278,10 @@ fn pack(declared: &[Declared]) -> Result<(Vec<u32>, u32)> {
         if total > MOST_WORDS {
             refuse!(variable.span, "uniforms may hold {MOST_WORDS} numbers at most");
         }
-        let most_slots = STEADY_SLOTS - STEADY_RECORD;
-        if filled.len() as u32 > most_slots {
+        if filled.len() as u32 > MOST_SLOTS {
             refuse!(
                 variable.span,
-                "uniforms other than arrays of numbers may fill {most_slots} `vec4`s at most"
+                "uniforms other than arrays of numbers may fill {MOST_SLOTS} `vec4`s at most"
             );
         }
     }

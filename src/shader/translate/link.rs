@@ -9,7 +9,6 @@ use super::limits;
 use super::live::Live;
 use super::problem::{Result, refuse};
 use super::strides::Strides;
-use super::tables::{self, Tables};
 use super::tree::{Expr, FunctionId, Module, Op, Role, Stage, Statement, Variable, VariableId};
 use super::types::Type;
 use crate::shader::source::PassSource;
@@ -29,7 +28,6 @@ pub struct Unit {
     pub folding: Folding,
     pub late_discards: Option<LateDiscards>,
     pub strides: Strides,
-    pub tables: Tables,
 }
 
 /// The variable that holds a colour output, and the element if it is an array.
@@ -59,9 +57,7 @@ impl Unit {
         let (folding, late_discards) =
             (Folding::new(&module, &live, entry), LateDiscards::find(&module, &live, entry));
         let strides = Strides::find(&module, &live);
-        let unit =
-            Self { stage, module, entry, live, folding, late_discards, strides, tables: Tables::new() };
-        Ok(Self { tables: tables::find(&unit), ..unit })
+        Ok(Self { stage, module, entry, live, folding, late_discards, strides })
     }
 
     /// The preamble's global of this name, if it matters.

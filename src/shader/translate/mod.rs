@@ -1,7 +1,7 @@
 //! The compiler: one pipeline for every dialect.
 //!
 //! `lexer`, `preprocess` and `parse` make a typed `tree` of each stage, inside its `dialect`'s preamble.
-//! `link` joins the stages and finds what is `live`, `fold` follows constants, `layout` places the uniforms,
+//! `link` joins the stages and finds what is `live`, `fold` follows constants, `layout` places the uniforms and `tables`,
 //! `emit` writes Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that. `analysis` proves
 //! which passes may merge or run as compute.
 
@@ -79,6 +79,7 @@ impl Translation {
         let interface = Interface {
             dialect: first.dialect,
             uniforms: layout.uniforms.clone(),
+            tables: layout.tables_uniform.clone(),
             samplers: layout.samplers.clone(),
             attributes: first.attributes.clone(),
             outputs: first

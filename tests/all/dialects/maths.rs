@@ -189,23 +189,6 @@ fn a_loop_too_large_for_the_hosts_to_unroll_goes_by_its_sums() {
     assert_eq!(floats(&mut rig, shader, 1), [[12.0, 13.0, 0.0, 0.0]]);
 }
 
-#[test]
-fn large_tables_of_constants_are_read_at_any_index() {
-    let list = |entry: &dyn Fn(i32) -> String| (0..400).map(entry).collect::<Vec<_>>().join(", ");
-    let mut rig = Rig::new();
-    let shader = rig.fragment(&format!(
-        "const int ORDER[400] = int[]({}); vec2 pairs[400] = vec2[]({});
-         void main() {{
-             float local[] = float[](.5, -1.5); int x = int(gl_FragCoord.x), i = 200 * x - 1;
-             gl_FragColor = vec4(pairs[ORDER[i++]], local[x], i);
-         }}",
-        list(&|n| format!("{}", 399 - n)),
-        list(&|n| format!("vec2({n}, -{n}.25)")),
-    ));
-    let want = [[399.0, -399.25, 0.5, 0.0], [200.0, -200.25, -1.5, 200.0], [0.0, -0.25, -1.5, 400.0]];
-    assert_eq!(floats(&mut rig, shader, 3), want);
-}
-
 /// Each would come out wrong if a value were taken for known where it is not. `u` is a uniform 1.
 #[test]
 fn folding_follows_every_way_that_a_variable_changes() {

@@ -8,6 +8,7 @@ mod precompiled;
 mod rewording;
 mod samplers;
 mod shadertoy;
+mod tables;
 mod uniforms;
 mod vulkan;
 

@@ -125,8 +125,6 @@ impl Resources {
         let mut switches = kind.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
         switches.set(Switches::CLAMP_DROPS_NAN, self.device.is_nvidia());
-        let software = self.device.properties().device_type == vk::PhysicalDeviceType::CPU;
-        switches.set(Switches::SELECT_FROM_TABLES, software);
         let normalised = state.target.textures().iter().all(|id| !is_float(self.textures[id.0].format));
         switches.set(Switches::NORMALISED_TARGET, normalised);
         let mut raster = state.raster;

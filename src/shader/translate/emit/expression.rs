@@ -1,10 +1,10 @@
 //! Expressions, bracketed in full.
 
 use super::super::fold::Fact;
-use super::super::tree::{Binary, Expr, Op, VariableId};
+use super::super::tree::{Binary, Expr, Op};
 use super::super::types::Type;
+use super::comma_separated;
 use super::unit::UnitWriter;
-use super::{comma_separated, put};
 use crate::shader::Scalar;
 
 impl UnitWriter<'_> {
@@ -64,11 +64,6 @@ impl UnitWriter<'_> {
                     picks.iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])).collect();
                 format!("{}.{letters}", self.expr(base))
             }
-            (Op::Index, [Expr { op: Op::Variable(id), .. }, index])
-                if !index.constant && self.names.unit.tables.contains_key(id) =>
-            {
-                self.look_up(*id, index, &expr.ty)
-            }
             (Op::Index, [base, index]) => format!("{}[{}]", self.expr(base), self.index(index, &base.ty)),
             _ => format!("({})", self.arguments(operands)),
         }
@@ -117,24 +112,6 @@ impl UnitWriter<'_> {
             return false;
         };
         module[*id].is_built_in("gm_Matrices") && module.integer(index) == Some(4)
-    }
-
-    /// An element of one of the stage's [tables](super::super::tables).
-    fn look_up(&mut self, id: VariableId, index: &Expr, ty: &Type) -> String {
-        let (unit, array) = (self.names.unit, self.names.variable(id));
-        let select = self.helper(&format!("select_{array}"), ty, |_, name| {
-            let scalar = Type::vector(ty.numeric().map_or(Scalar::Float, |numeric| numeric.scalar), 1);
-            let mut text = format!("int {name}_index;\n{ty} {name}(int index) {{\n{ty} found = {ty}(0);\n");
-            for (position, element) in unit.tables[&id].chunks(ty.components() as usize).enumerate() {
-                let numbers = comma_separated(element.iter().map(|&number| literal(number, &scalar)));
-                put!(text, "found = index == {position} ? {ty}({numbers}) : found;");
-            }
-            text + "return found;\n}"
-        });
-        let (index, kept) = (self.index(index, &unit.module[id].ty), format!("{select}_index"));
-        format!(
-            "({kept} = {index}, (switches & SELECT_FROM_TABLES) != 0u ? {select}({kept}) : {array}[{kept}])"
-        )
     }
 
     fn is_pure(&self, expr: &Expr) -> bool {

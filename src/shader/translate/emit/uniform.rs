@@ -1,4 +1,4 @@
-//! Loads uniforms where they are used, and only the part that is used.
+//! Loads uniforms and tables where they are used, and only the part that is used.
 
 use super::super::intrinsics::{Intrinsic, intrinsic};
 use super::super::layout::{WORDS_PER_SLOT, fields, stride};
@@ -17,6 +17,20 @@ struct Address {
 }
 
 impl Address {
+    fn of(storage: Storage) -> Self {
+        let (place, word) = match storage {
+            Storage::Inline { word } => ("record()".to_owned(), word),
+            Storage::Bulk { pointer_word, steady_slot } => {
+                let in_heap = format!("heap_slot_at(record(), {pointer_word}u)");
+                match steady_slot {
+                    Some(slot) => (format!("steady_or_heap({slot}u, {in_heap})"), 0),
+                    None => (format!("Place(IN_HEAP, {in_heap})"), 0),
+                }
+            }
+        };
+        Self { place, word, indices: Vec::new() }
+    }
+
     /// The offset as GLSL, in units of this many words.
     fn offset(&self, unit: u32) -> String {
         let steps =
@@ -26,8 +40,11 @@ impl Address {
 }
 
 impl UnitWriter<'_> {
-    /// The value of `expr`, if it is a uniform, or an element, column or member of one.
+    /// The value of `expr`, if it is a uniform, or an element, column or member of one or of a table.
     pub fn uniform(&mut self, expr: &Expr) -> Option<String> {
+        if self.translation.layout.tables.hold(expr) {
+            return self.load(expr, self.sampler_loader());
+        }
         let variable = &self.names.unit.module[expr.root()?];
         if variable.role != Role::Uniform {
             return None;
@@ -35,6 +52,11 @@ impl UnitWriter<'_> {
         if let Some(Intrinsic::Computed(glsl)) = intrinsic(variable) {
             return matches!(expr.op, Op::Variable(_)).then(|| glsl.to_owned());
         }
+        let first_channel = variable.is_built_in("iChannel0");
+        self.load(expr, if first_channel { "first_channel" } else { self.sampler_loader() })
+    }
+
+    fn load(&mut self, expr: &Expr, sampler_loader: &str) -> Option<String> {
         let address = self.address(expr)?;
         let (place, first) = (&address.place, (address.word % WORDS_PER_SLOT) as usize);
         let in_one_slot = |vector: &UniformType| {
@@ -45,9 +67,7 @@ impl UnitWriter<'_> {
             let letters = &"xyzw"[first..first + vector.components()];
             from_bits(vector, &format!("slot({place}, {}).{letters}", address.offset(WORDS_PER_SLOT)))
         } else if let Type::Sampler(_) = expr.ty {
-            let first_channel = variable.is_built_in("iChannel0");
-            let loader = if first_channel { "first_channel" } else { self.sampler_loader() };
-            format!("{loader}({})", address.offset(WORDS_PER_SLOT))
+            format!("{sampler_loader}({})", address.offset(WORDS_PER_SLOT))
         } else {
             format!("{}({place}, {})", self.loader(&expr.ty), address.offset(1))
         })
@@ -58,7 +78,10 @@ impl UnitWriter<'_> {
     }
 
     fn address(&mut self, expr: &Expr) -> Option<Address> {
-        let module = &self.names.unit.module;
+        let (module, layout) = (&self.names.unit.module, &self.translation.layout);
+        if let Some(start) = layout.tables.start_of(expr) {
+            return Some(Address { word: start, ..Address::of(layout.tables_uniform.as_ref()?.storage) });
+        }
         match (&expr.op, &expr.operands[..]) {
             (Op::Variable(id), _) => self.start_of(&module[*id]),
             (Op::Field(number), [base @ Expr { ty: Type::Struct(definition), .. }]) => {
@@ -79,20 +102,12 @@ impl UnitWriter<'_> {
     }
 
     fn start_of(&self, uniform: &Variable) -> Option<Address> {
-        let (place, word) = match intrinsic(uniform) {
-            Some(Intrinsic::Stored(place, word)) => (place.to_owned(), word),
-            _ => match *self.translation.layout.storage.get(&(self.names.pass, uniform.name.clone()))? {
-                Storage::Inline { word } => ("record()".to_owned(), word),
-                Storage::Bulk { pointer_word, steady_slot } => {
-                    let in_heap = format!("heap_slot_at(record(), {pointer_word}u)");
-                    match steady_slot {
-                        Some(slot) => (format!("steady_or_heap({slot}u, {in_heap})"), 0),
-                        None => (format!("Place(IN_HEAP, {in_heap})"), 0),
-                    }
-                }
-            },
-        };
-        Some(Address { place, word, indices: Vec::new() })
+        Some(match intrinsic(uniform) {
+            Some(Intrinsic::Stored(place, word)) => {
+                Address { place: place.to_owned(), word, indices: Vec::new() }
+            }
+            _ => Address::of(*self.translation.layout.storage.get(&(self.names.pass, uniform.name.clone()))?),
+        })
     }
 
     /// A function that loads a whole value from a place and a word.

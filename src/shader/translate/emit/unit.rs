@@ -125,11 +125,14 @@ impl<'a> UnitWriter<'a> {
 
     fn declare(&mut self, id: VariableId, value: Option<&Expr>) {
         let variable = &self.names.unit.module[id];
+        // As a `const`, an array that is only read from the tables leaves no code behind.
+        let is_table = value.is_some_and(|value| self.translation.layout.tables.start_of(value).is_some());
+        let constant = variable.constant || is_table;
         let value = match value {
             Some(value) => self.expr(value),
             None => self.zero(&variable.ty),
         };
-        let (line, constant) = (line_directive(variable.span), if variable.constant { "const " } else { "" });
+        let (line, constant) = (line_directive(variable.span), if constant { "const " } else { "" });
         put!(
             self.text.code,
             "{line}\n{constant}{} {} = {value};",
