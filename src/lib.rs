@@ -17,6 +17,7 @@
 
 mod assets;
 mod canvas;
+mod core;
 mod disk;
 pub mod effects;
 mod error;
@@ -30,6 +31,7 @@ mod types;
 #[cfg(feature = "winit")]
 pub mod window;
 
+pub use crate::core::*;
 pub use assets::*;
 pub use canvas::*;
 pub use error::{Error, Result};

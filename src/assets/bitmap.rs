@@ -1,10 +1,32 @@
 //! Preparing RGBA pixels for a texture page.
 
 use glam::{IVec2, UVec2};
+use image::{GenericImageView, RgbaImage};
 
 use crate::types::PixelRect;
+use crate::{Error, Result};
 
 type Texel = [u8; 4];
+
+/// The equal frames of a sheet of this many columns and rows, row by row. `purpose` ends the message of an error.
+pub(crate) fn cut_sheet(
+    sheet: &RgbaImage,
+    cells: UVec2,
+    purpose: &str,
+) -> Result<impl Iterator<Item = RgbaImage>> {
+    let size = UVec2::from(sheet.dimensions());
+    let Some(frame) =
+        size.checked_div(cells).filter(|&frame| frame.min_element() > 0 && frame * cells == size)
+    else {
+        let ([width, height], [columns, rows]) = (size.to_array(), cells.to_array());
+        let problem =
+            format!("a {width}x{height} sheet does not cut into {columns}x{rows} equal frames{purpose}");
+        return Err(Error::Invalid(problem));
+    };
+    let corners =
+        (0..cells.y).flat_map(move |row| (0..cells.x).map(move |column| UVec2::new(column, row) * frame));
+    Ok(corners.map(move |corner| sheet.view(corner.x, corner.y, frame.x, frame.y).to_image()))
+}
 
 /// The smallest rectangle that holds every pixel with any alpha.
 pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect> {

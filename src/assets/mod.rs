@@ -12,10 +12,11 @@ mod sampled;
 mod sparse;
 mod sprite;
 mod tilemap;
+mod timed_animation;
 
 pub(crate) use appearances::{AppearanceId, AppearanceTable};
 pub(crate) use atlas::{Atlas, AtlasRegion, BORDER};
-pub(crate) use bitmap::{bleed, extrude, fringes, is_opaque, premultiply, visible_bounds};
+pub(crate) use bitmap::{bleed, cut_sheet, extrude, fringes, is_opaque, premultiply, visible_bounds};
 #[cfg(feature = "text")]
 pub use fonts::FontOptions;
 pub use fonts::{Align, Font, Label, SpriteFontOptions, VAlign};
@@ -32,3 +33,4 @@ pub(crate) use sparse::visible_cells;
 pub use sprite::{Animation, Detail, Draw, Sprite, Surface};
 pub use tilemap::{Tile, Tilemap, TilemapDraw};
 pub(crate) use tilemap::{TileLayout, TilemapInfo};
+pub use timed_animation::TimedAnimation;

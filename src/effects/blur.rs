@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
-use super::stock::stock;
+use super::stock::{add_pass, stock};
 use crate::Result;
 use crate::error::ensure;
 use crate::post::{Pass, PassInput, Step, Steps};
@@ -46,7 +46,7 @@ impl Step for Blur {
         let blurred = add_blur(steps, self.radius, None)?;
         if blurred.factor > 1 {
             let mapping = Level::full(steps.size()).mapping_to(blurred);
-            steps.add_stock(&Enlarge { mapping }, |pass| pass.premultiplied().sampling(Sampling::LINEAR));
+            add_pass(steps, &Enlarge { mapping }, |pass| pass.premultiplied().sampling(Sampling::LINEAR));
         }
         Ok(())
     }
@@ -56,7 +56,7 @@ impl Step for Bloom {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
         let blurred = add_blur(steps, self.radius, Some(self.threshold))?;
         let combine = Combine { mapping: Level::full(steps.size()).mapping_to(blurred), bloom: *self };
-        steps.add_stock(&combine, |pass| {
+        add_pass(steps, &combine, |pass| {
             let pass = pass.premultiplied().reading(PassInput::ChainInput);
             pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR)
         });
@@ -114,8 +114,8 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
         // The extraction reads texels at their centres, so its filter only tells the chain that no read is a tie.
         let target = |pass| next.target(pass).sampling(Sampling::LINEAR);
         match threshold.take() {
-            Some(threshold) => steps.add_stock(&Extract { reduce, threshold }, target),
-            None => steps.add_stock(&reduce, target),
+            Some(threshold) => add_pass(steps, &Extract { reduce, threshold }, target),
+            None => add_pass(steps, &reduce, target),
         }
         if by > 1 {
             variance -= (2 * next.factor.pow(2) + level.factor.pow(2)) as f32 / 12.0;
@@ -127,7 +127,7 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
     }
     for axis in Vec2::AXES {
         let line = Line { axis, sigma: variance.sqrt() / goal as f32 };
-        steps.add_stock(&line, |pass| level.target(pass).sampling(Sampling::LINEAR));
+        add_pass(steps, &line, |pass| level.target(pass).sampling(Sampling::LINEAR));
     }
     Ok(level)
 }

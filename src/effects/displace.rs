@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::stock::{Names, Needs, ParameterSink, Stock, effect};
+use super::stock::{Names, Needs, ParameterSink, Stock, add_pass, effect};
 use crate::Result;
 use crate::canvas::{Grid, Shaping};
 use crate::post::{Step, Steps};
@@ -171,7 +171,7 @@ macro_rules! post_steps_by {
         impl Step for $type {
             fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
                 steps.begin_chain();
-                steps.add_stock(&InPass(self), |pass| pass.sampling(Sampling::LINEAR));
+                add_pass(steps, &InPass(self), |pass| pass.sampling(Sampling::LINEAR));
                 Ok(())
             }
         }

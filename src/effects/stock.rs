@@ -130,11 +130,11 @@ impl ParameterSink for OnCanvas<'_, '_> {
 
 impl ParameterSink for Pass {
     fn value<T: UniformValue>(&mut self, name: &str, value: T) {
-        self.set_uniform(name, value);
+        self.set_uniform(name, &[value], false);
     }
 
     fn array<T: UniformValue>(&mut self, name: &str, values: &[T]) {
-        self.set_uniform_array(name, values);
+        self.set_uniform(name, values, true);
     }
 
     fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling) {
@@ -157,14 +157,13 @@ impl Canvas<'_> {
     }
 }
 
-impl Steps<'_> {
-    /// Appends a pass to the current chain. `route` says what it reads and writes.
-    pub(super) fn add_stock<S: Stock>(&mut self, parameters: &S, route: impl FnOnce(Pass) -> Pass) {
-        let indices = S::names().indices();
-        let mut pass = route(self.recycled_pass(self.assets.stock[indices.shader]));
+/// Appends a pass to the chain that was begun last. `route` says what it reads and writes.
+pub(super) fn add_pass<S: Stock>(steps: &mut Steps<'_>, parameters: &S, route: impl FnOnce(Pass) -> Pass) {
+    steps.add_recycled_pass(steps.assets().stock[S::names().indices().shader], |pass| {
+        let mut pass = route(pass);
         parameters.write(&mut pass);
-        self.add_pass(pass);
-    }
+        pass
+    });
 }
 
 /// Says which stock shader a type draws with, and what each uniform and sampler gets from it.
@@ -212,7 +211,7 @@ macro_rules! post_steps {
             fn add_to(&self, steps: &mut $crate::Steps<'_>) -> $crate::Result<()> {
                 $crate::effects::stock::Needs::check(self)?;
                 steps.begin_chain();
-                steps.add_stock(self, |pass| pass);
+                $crate::effects::stock::add_pass(steps, self, |pass| pass);
                 Ok(())
             }
         }

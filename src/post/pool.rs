@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use crate::Result;
 use crate::assets::Surface;
-use crate::renderer::{Renderer, SurfaceOptions};
+use crate::core::{Core, SurfaceOptions};
 use crate::types::Format;
 
 /// A free surface is released after this many submissions.
@@ -13,10 +13,22 @@ const MAX_IDLE: u32 = 240;
 const MAX_IDLE_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct SurfaceSpec {
     pub size: UVec2,
     pub format: Format,
     pub mipmaps: bool,
+}
+
+/// The format of passes that ask for none: one that loses nothing that either of these can hold.
+pub(super) fn default_format(source: Format, target: Format) -> Format {
+    let either = |formats: [Format; 2]| formats.contains(&source) || formats.contains(&target);
+    if either([Format::Rgba32Float, Format::R32Float]) {
+        Format::Rgba32Float
+    } else if either([Format::Rgba16Float, Format::R16Float]) {
+        Format::Rgba16Float
+    } else {
+        Format::Rgba8
+    }
 }
 
 /// How long a surface is spoken for. Draws keep their order, so a free one can be reused at once.
@@ -33,9 +45,9 @@ pub(super) enum Lease {
     History,
 }
 
-struct Entry {
+struct PooledSurface {
     surface: Surface,
-    shape: Shape,
+    spec: SurfaceSpec,
     storage: bool,
     lease: Lease,
     /// Submissions since it was last in use.
@@ -43,62 +55,66 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Pool(Vec<Entry>);
+pub(super) struct Pool(Vec<PooledSurface>);
 
 impl Pool {
     /// Does nothing for a surface from elsewhere.
     pub fn set_lease(&mut self, surface: Surface, lease: Lease) {
-        self.0.iter_mut().filter(|entry| entry.surface == surface).for_each(|entry| entry.lease = lease);
+        self.0.iter_mut().filter(|pooled| pooled.surface == surface).for_each(|pooled| pooled.lease = lease);
     }
 
     pub fn end_leases(&mut self, lease: Lease) {
-        self.0.iter_mut().filter(|entry| entry.lease == lease).for_each(|entry| entry.lease = Lease::Free);
+        self.0
+            .iter_mut()
+            .filter(|pooled| pooled.lease == lease)
+            .for_each(|pooled| pooled.lease = Lease::Free);
     }
-}
 
-impl Renderer {
     /// A surface with whatever pixels its last user left.
-    pub(super) fn borrow_surface(&mut self, shape: Shape, lease: Lease) -> Result<Surface> {
-        let storage = self.wants_compute().is_ok();
-        let fits = |entry: &&mut Entry| {
+    pub fn lease(
+        &mut self,
+        core: &mut Core,
+        spec: SurfaceSpec,
+        storage: bool,
+        lease: Lease,
+    ) -> Result<Surface> {
+        let fits = |pooled: &&mut PooledSurface| {
             // A frame's picture reaches the caller, who may have freed or resized it.
-            let intact = || self.assets.surface(entry.surface).is_ok_and(|(info, _)| info.size == shape.size);
-            (entry.lease, entry.shape, entry.storage) == (Lease::Free, shape, storage) && intact()
+            let intact =
+                || core.assets().surface(pooled.surface).is_ok_and(|(info, _)| info.size == spec.size);
+            (pooled.lease, pooled.spec, pooled.storage) == (Lease::Free, spec, storage) && intact()
         };
-        if let Some(entry) = self.post.pool.0.iter_mut().find(fits) {
-            (entry.lease, entry.idle) = (lease, 0);
-            return Ok(entry.surface);
+        if let Some(pooled) = self.0.iter_mut().find(fits) {
+            (pooled.lease, pooled.idle) = (lease, 0);
+            return Ok(pooled.surface);
         }
-        self.shed_idle_surfaces();
-        let Shape { size, format, mipmaps } = shape;
+        self.shed_idle_surfaces(core);
+        let SurfaceSpec { size, format, mipmaps } = spec;
         let options = SurfaceOptions { format, mipmaps, storage, ..SurfaceOptions::named("post pass") };
-        let surface = self.create_surface_with(size, options)?;
-        self.post.pool.0.push(Entry { surface, shape, storage, lease, idle: 0 });
+        let surface = core.create_surface(size, &options)?;
+        self.0.push(PooledSurface { surface, spec, storage, lease, idle: 0 });
         Ok(surface)
     }
 
-    fn shed_idle_surfaces(&mut self) {
-        self.post.pool.0.sort_by_key(|entry| entry.idle);
+    fn shed_idle_surfaces(&mut self, core: &mut Core) {
+        self.0.sort_by_key(|pooled| pooled.idle);
         let mut bytes = 0;
-        self.release_surfaces(|entry| {
-            let is_idle = entry.lease == Lease::Free && entry.idle > 1;
-            bytes += if is_idle { entry.shape.format.bytes_for(entry.shape.size) } else { 0 };
+        self.release(core, |pooled| {
+            let is_idle = pooled.lease == Lease::Free && pooled.idle > 1;
+            bytes += if is_idle { pooled.spec.format.bytes_for(pooled.spec.size) } else { 0 };
             is_idle && bytes > MAX_IDLE_BYTES
         });
     }
 
-    pub(super) fn age_pool(&mut self) {
-        self.release_surfaces(|entry| {
-            entry.idle = if entry.lease == Lease::Free { entry.idle + 1 } else { 0 };
-            entry.idle > MAX_IDLE
+    /// Counts a submission, and frees the surfaces that have been idle for too many.
+    pub fn evict_idle(&mut self, core: &mut Core) {
+        self.release(core, |pooled| {
+            pooled.idle = if pooled.lease == Lease::Free { pooled.idle + 1 } else { 0 };
+            pooled.idle > MAX_IDLE
         });
     }
 
-    fn release_surfaces(&mut self, mut unwanted: impl FnMut(&mut Entry) -> bool) {
-        let mut entries = std::mem::take(&mut self.post.pool.0);
-        for entry in entries.extract_if(.., &mut unwanted) {
-            self.remove_sprite(entry.surface.sprite());
-        }
-        self.post.pool.0 = entries;
+    fn release(&mut self, core: &mut Core, unwanted: impl FnMut(&mut PooledSurface) -> bool) {
+        self.0.extract_if(.., unwanted).for_each(|pooled| core.release_sprite(pooled.surface));
     }
 }

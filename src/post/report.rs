@@ -51,7 +51,7 @@ pub(super) enum Hindrance {
 /// `Ok` if the optimisation applies.
 pub(super) type Verdict = Result<(), Hindrance>;
 
-/// Returns early with a [`Hindrance`] unless the condition holds.
+/// The hindrance, unless the condition holds.
 pub(super) fn require(holds: bool, otherwise: Hindrance) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
 }

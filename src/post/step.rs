@@ -1,16 +1,47 @@
-//! What a list of effects can hold, and how those that are plain values become chains for one call.
+//! What a list of effects can hold, and how it becomes the passes, chains and players of one call.
+
+use std::ops::Range;
 
 use glam::UVec2;
 
-use super::chain::ChainInfo;
-use super::{Chain, Pass, Post, PostStep};
+use super::chain::check_passes;
+use super::{Chain, Pass, PassInput, Player};
 use crate::Result;
 use crate::assets::{Assets, Shader};
-use crate::renderer::Renderer;
+use crate::core::Core;
+use crate::error::ensure;
 
-/// Something to post-process with: a [`PostStep`] or any of its kinds, or a [stock effect](crate::effects).
+/// Something that turns one whole picture into another, for [`Frame::post`](crate::Frame::post) and
+/// [`Renderer::post_process`](crate::Renderer::post_process).
+///
+/// A [`Shader`], a [`Chain`], a [`Player`] and many [stock effects](crate::effects) are steps. Implement it to
+/// give an effect of your own typed parameters, passes that depend on those or on the picture's size, or other
+/// steps as parts:
+///
+/// ```no_run
+/// use ashfx::effects::Vignette;
+/// use ashfx::{Frame, Pass, Result, Sampling, Shader, Step, Steps};
+///
+/// struct Dream {
+///     smear: Shader,
+///     strength: f32,
+/// }
+///
+/// impl Step for Dream {
+///     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+///         let reach = self.strength * steps.size().y as f32 / 100.0;
+///         let smear = Pass::new(self.smear).sampling(Sampling::LINEAR).uniform("u_reach", reach);
+///         steps.add_passes([smear.clone().scaled(0.5), smear])?;
+///         Vignette { strength: self.strength, ..Vignette::default() }.add_to(steps)
+///     }
+/// }
+///
+/// fn finish(frame: &mut Frame, smear: Shader) {
+///     frame.post(&[Dream { smear, strength: 0.7 }]);
+/// }
+/// ```
 pub trait Step {
-    /// Adds what it runs.
+    /// Adds what it runs. This is called each time that the step is used, and an error cancels the whole call.
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()>;
 
     /// In a form that can share a list with steps of other types: `&[bloom.step(), my_shader.step()]`.
@@ -32,26 +63,83 @@ impl Step for AnyStep<'_> {
     }
 }
 
+/// The handles that are [steps](Step), as one type that can be kept in a list. Each converts into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PostStep {
+    /// One pass with all defaults, and the shader's own values.
+    Shader(Shader),
+    /// All of a chain's passes.
+    Chain(Chain),
+    /// One frame of a Shadertoy project. Its input stands in for each picture or video that was not supplied.
+    Player(Player),
+}
+
+impl From<Shader> for PostStep {
+    fn from(shader: Shader) -> Self {
+        Self::Shader(shader)
+    }
+}
+
+impl From<Chain> for PostStep {
+    fn from(chain: Chain) -> Self {
+        Self::Chain(chain)
+    }
+}
+
+impl From<Player> for PostStep {
+    fn from(player: Player) -> Self {
+        Self::Player(player)
+    }
+}
+
 impl<S: Copy + Into<PostStep>> Step for S {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
-        steps.post.steps.list.push((*self).into());
+        match (*self).into() {
+            PostStep::Shader(shader) => return steps.add_passes([shader]),
+            PostStep::Chain(chain) => steps.list.steps.push(ListedStep::Chain(chain)),
+            PostStep::Player(player) => steps.list.steps.push(ListedStep::Player(player)),
+        }
         Ok(())
     }
 }
 
-/// The steps of one call. Everything in it is reused by the next, so that none allocates.
+pub(super) enum ListedStep {
+    /// A chain that lasts for this call: these of the list's passes.
+    Passes(Range<usize>),
+    Chain(Chain),
+    Player(Player),
+}
+
+/// The steps of one call. Its memory is reused by the next, so that stock effects allocate nothing.
 #[derive(Default)]
-pub(super) struct StepMemory {
-    pub list: Vec<PostStep>,
-    chains: Vec<Chain>,
-    chains_used: usize,
+pub(super) struct StepList {
+    pub steps: Vec<ListedStep>,
+    pub passes: Vec<Pass>,
     spare_passes: Vec<Pass>,
 }
 
-/// The list that a [`Step`] adds itself to.
+impl StepList {
+    pub fn fill(
+        &mut self,
+        core: &Core,
+        given: &mut dyn Iterator<Item = AnyStep<'_>>,
+        size: UVec2,
+    ) -> Result<()> {
+        self.steps.clear();
+        self.spare_passes.extend(self.passes.drain(..).filter(|pass| pass.recycled));
+        let mut steps = Steps { list: self, core, size };
+        for step in given {
+            step.add_to(&mut steps)?;
+        }
+        Ok(())
+    }
+}
+
+/// What one post-processing call will run, while each [`Step`] adds itself in turn. Whatever is added reads the
+/// result of what was added before it.
 pub struct Steps<'a> {
-    post: &'a mut Post,
-    pub(crate) assets: &'a Assets,
+    list: &'a mut StepList,
+    core: &'a Core,
     size: UVec2,
 }
 
@@ -61,51 +149,44 @@ impl Steps<'_> {
         self.size
     }
 
-    /// Starts a chain that lasts for this call.
-    pub(crate) fn begin_chain(&mut self) {
-        let Post { steps, chains, .. } = self.post;
-        if steps.chains_used == steps.chains.len() {
-            steps.chains.push(chains.insert(ChainInfo { passes: Vec::new(), history: Vec::new() }));
-        }
-        steps.list.push(steps.chains[steps.chains_used].into());
-        steps.chains_used += 1;
-    }
-
-    /// Like [`Pass::new`], but it may still have the uniforms and textures of an earlier call.
-    pub(crate) fn recycled_pass(&mut self, shader: Shader) -> Pass {
-        let spare = &mut self.post.steps.spare_passes;
-        match spare.iter().position(|pass| pass.shader == shader).map(|index| spare.swap_remove(index)) {
-            Some(Pass { values, textures, .. }) => Pass { values, textures, ..Pass::new(shader) },
-            None => Pass::new(shader),
-        }
-    }
-
-    /// Appends to the chain that was begun last. The pass is not checked, and has no history.
-    pub(crate) fn add_pass(&mut self, pass: Pass) {
-        let Post { steps, chains, .. } = self.post;
-        chains[steps.chains[steps.chains_used - 1]].passes.push(pass);
-    }
-}
-
-impl Renderer {
-    /// Fills `post.steps.list`.
-    pub(super) fn list_steps(
-        &mut self,
-        given: &mut dyn Iterator<Item = AnyStep<'_>>,
-        size: UVec2,
-    ) -> Result<()> {
-        let Post { steps, chains, .. } = &mut self.post;
-        steps.list.clear();
-        // Another renderer's handle may have named one of these, and freed it.
-        steps.chains.retain(|&chain| chains.contains_key(chain));
-        steps.chains_used = 0;
-        for &chain in &steps.chains {
-            steps.spare_passes.append(&mut chains[chain].passes);
-        }
-        let mut steps = Steps { post: &mut self.post, assets: &self.assets, size };
-        for step in given {
-            step.add_to(&mut steps)?;
-        }
+    /// Adds passes, or bare shaders, as a chain that lasts for this call. As in any chain, they are numbered from 0
+    /// and may read each other's results.
+    ///
+    /// # Errors
+    /// As for [`Renderer::create_chain`](crate::Renderer::create_chain). Also if a pass reads
+    /// [`PassInput::LastFrame`], since only a [`Chain`] keeps results from one call to the next.
+    pub fn add_passes<P: Into<Pass>>(&mut self, passes: impl IntoIterator<Item = P>) -> Result<()> {
+        let StepList { steps, passes: all, .. } = self.list;
+        let first = all.len();
+        all.extend(passes.into_iter().map(Into::into));
+        ensure!(
+            !all[first..].iter().flat_map(Pass::inputs).any(|input| matches!(input, PassInput::LastFrame(_))),
+            "passes that last for one call have no last frame; make a chain of them with `create_chain`"
+        );
+        check_passes(self.core, &all[first..])?;
+        steps.push(ListedStep::Passes(first..all.len()));
         Ok(())
+    }
+
+    pub(crate) fn assets(&self) -> &Assets {
+        self.core.assets()
+    }
+
+    /// Starts an empty chain, for [`Self::add_recycled_pass`].
+    pub(crate) fn begin_chain(&mut self) {
+        let first = self.list.passes.len();
+        self.list.steps.push(ListedStep::Passes(first..first));
+    }
+
+    /// Appends a pass to the chain that was begun last, without checking it or allocating. The pass that `fill` is
+    /// given may still have the uniforms and textures of an earlier call, so it must set them all.
+    pub(crate) fn add_recycled_pass(&mut self, shader: Shader, fill: impl FnOnce(Pass) -> Pass) {
+        let StepList { steps, passes, spare_passes } = self.list;
+        let spare = spare_passes.iter().position(|pass| pass.shader() == shader);
+        let pass = spare.map_or_else(|| Pass::new(shader), |index| spare_passes.swap_remove(index));
+        passes.push(fill(pass.recycle()));
+        if let Some(ListedStep::Passes(chain)) = steps.last_mut() {
+            chain.end = passes.len();
+        }
     }
 }

@@ -1,13 +1,15 @@
-//! One frame of one output.
+//! One frame of one output: how the picture, post-processing and the GUI come together on it.
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Output, Renderer, Scaling};
+use super::output_set::{OutputInfo, OutputKind};
+use super::{Output, Renderer};
 use crate::assets::Surface;
 use crate::canvas::Canvas;
 use crate::error::ensure;
 use crate::list::{Command, CommandList};
-use crate::types::{Blend, Camera, Colour, ColourMask, Filter, Sampling, TextureId};
+use crate::post::Step;
+use crate::types::{Blend, Camera, Colour, ColourMask, Filter, Sampling, Scaling, TextureId};
 use crate::{Error, Result};
 
 /// What became of a frame.
@@ -26,40 +28,34 @@ pub enum Presented {
 /// draws on surfaces still happen, and nothing is shown.
 #[must_use = "nothing shows until `present` or `record_to`"]
 pub struct Frame<'r> {
-    pub(super) renderer: &'r mut Renderer,
+    renderer: &'r mut Renderer,
     pub(super) output: Output,
     application: Surface,
     /// What the output will show, once something has been drawn for it.
     pub(super) picture: Option<Surface>,
-    pub(crate) composed: bool,
+    /// Whether the picture has been drawn on the output, or on its intermediate surface.
+    composed: bool,
     /// Whether the output has its background yet.
     started: bool,
     gui_on_intermediate: bool,
 }
 
-impl Renderer {
-    /// Begins a frame for the first output.
-    pub fn begin_frame(&mut self) -> Result<Frame<'_>> {
-        self.begin_frame_on(self.primary)
-    }
-
-    /// Begins a frame for an output. On its own device, this waits for a frame in flight if need be.
-    pub fn begin_frame_on(&mut self, output: Output) -> Result<Frame<'_>> {
-        let application = self.application_surface(output)?;
-        if self.queue.is_none() {
-            self.abandon_host_frame();
-        } else if self.open_frame.take().is_some() {
-            self.flush(false)?;
+impl<'r> Frame<'r> {
+    pub(super) fn begin(renderer: &'r mut Renderer, output: Output) -> Result<Self> {
+        let application = renderer.application_surface(output)?;
+        // The last frame may have been dropped.
+        if renderer.core.is_guest() {
+            renderer.outputs.abandon_host_frame(&mut renderer.core);
+        } else if renderer.outputs.close_frame().is_some() {
+            renderer.flush(false)?;
         }
-        self.wait_for_slot()?;
-        self.settle();
-        self.relist_textures();
-        self.refresh_output(output)?;
-        self.take_turn(output);
-        self.begin_post_frame();
-        self.open_frame = Some(output);
-        Ok(Frame {
-            renderer: self,
+        let Renderer { core, post, outputs } = renderer;
+        core.wait_for_slot()?;
+        post.begin_frame(core);
+        core.move_textures_into_table();
+        outputs.open_frame(core, output)?;
+        Ok(Self {
+            renderer,
             output,
             application,
             picture: None,
@@ -69,20 +65,14 @@ impl Renderer {
         })
     }
 
-    /// The clock moves when an output comes round again, so that several windows show the same moment.
-    fn take_turn(&mut self, output: Output) {
-        if self.outputs[output].had_turn || !self.outputs.values().any(|info| info.had_turn) {
-            self.clock.begin_frame(self.gpu.next_recording());
-            self.outputs.values_mut().for_each(|info| info.had_turn = false);
-        }
-        self.outputs[output].had_turn = true;
+    /// `None` if the output has been removed in mid-frame.
+    fn info(&self) -> Option<&OutputInfo> {
+        self.outputs.get(self.output).ok()
     }
-}
 
-impl Frame<'_> {
     /// Whether the frame can be shown at all. A game may skip its drawing if not.
     pub fn is_visible(&self) -> bool {
-        self.renderer.outputs.get(self.output).is_some_and(|info| info.visible)
+        self.info().is_some_and(|info| info.visible)
     }
 
     /// A canvas on the application surface, which keeps the last frame's pixels until it is cleared.
@@ -100,6 +90,22 @@ impl Frame<'_> {
         self.picture.unwrap_or(self.application)
     }
 
+    /// Runs the [picture](Frame::picture) through [steps](Step), and shows the result instead.
+    /// The application surface does not change.
+    ///
+    /// Like a canvas's methods, it returns no error: a bad call is left out, and reported by `present`.
+    pub fn post<S: Step>(&mut self, steps: &[S]) {
+        if self.composed {
+            let problem = "`post` came after `gui`, which has already shown the picture; call it first";
+            return self.core.note_draw_error(Error::Invalid(problem.into()));
+        }
+        let (picture, Renderer { core, post, .. }) = (self.picture(), &mut *self.renderer);
+        match post.process_picture(core, picture, steps) {
+            Ok(result) => self.show(result),
+            Err(error) => core.note_draw_error(error),
+        }
+    }
+
     /// Shows this surface in place of the application surface.
     pub fn show(&mut self, surface: Surface) {
         if self.composed {
@@ -109,32 +115,32 @@ impl Frame<'_> {
     }
 
     fn too_late(&mut self, rule: &str) {
-        self.renderer.list.fail(|| Error::Invalid(format!("{rule}, or this frame cannot show the result")));
+        self.core.note_draw_error(Error::Invalid(format!("{rule}, or this frame cannot show the result")));
     }
 
     /// The application surface shows even in a frame that leaves it alone, unless the output is drawn on
     /// directly or holds a host's picture.
-    fn settle_picture(&mut self) {
+    fn default_to_application_surface(&mut self) {
         if !self.started && !self.is_hosts() {
             self.picture = Some(self.picture());
         }
     }
 
     fn is_hosts(&self) -> bool {
-        self.renderer.outputs.get(self.output).is_some_and(|info| info.host.is_some())
+        self.info().is_some_and(|info| matches!(info.kind, OutputKind::Host(_)))
     }
 
     /// A canvas on the output, over the picture and in the output's own pixels. Post-processing does not touch it.
     pub fn gui(&mut self) -> Canvas<'_> {
-        self.settle_picture();
-        let intermediate = self.renderer.outputs.get(self.output).and_then(|info| info.intermediate);
+        self.default_to_application_surface();
+        let intermediate = self.info().and_then(|info| info.intermediate);
         match intermediate.filter(|_| self.gui_on_intermediate || self.picture.is_some() && !self.started) {
             Some(intermediate) => {
                 if !std::mem::replace(&mut self.gui_on_intermediate, true) {
-                    self.renderer.canvas_on(intermediate).clear(Colour::BLACK);
+                    self.canvas_on(intermediate).clear(Colour::BLACK);
                     self.compose_on(intermediate);
                 }
-                self.renderer.canvas_on(intermediate)
+                self.canvas_on(intermediate)
             }
             None => {
                 self.compose();
@@ -145,8 +151,8 @@ impl Frame<'_> {
 
     /// Like [`Frame::gui`], but laid out in the picture's own pixels, and kept within it.
     pub fn scaled_gui(&mut self) -> Canvas<'_> {
-        let scaling = self.renderer.outputs.get(self.output).map(|info| info.options.scaling);
-        let size = self.renderer.size_of(self.picture()).ok();
+        let scaling = self.info().map(|info| info.options.scaling);
+        let size = self.size_of(self.picture()).ok();
         let mut canvas = self.gui();
         if let Some((scaling, size)) = scaling.zip(size) {
             canvas.set_viewport(scaling.place(size, canvas.size()));
@@ -159,7 +165,7 @@ impl Frame<'_> {
     /// and a host's image as the host left it.
     pub fn output_canvas(&mut self) -> Canvas<'_> {
         let target = self.start_output(!self.is_hosts());
-        self.renderer.canvas_on(target)
+        self.canvas_on(target)
     }
 
     /// Finishes the frame and submits it.
@@ -169,64 +175,65 @@ impl Frame<'_> {
     pub fn present(mut self) -> Result<Presented> {
         let shown = self.submit_and_present();
         // Taken whatever happened, or a later frame would get the blame.
-        let draws = self.renderer.take_draw_error();
+        let draws = self.core.take_draw_error();
         Ok(if shown.and_then(|shown| draws.map(|()| shown))? { Presented::Shown } else { Presented::Skipped })
     }
 
     fn submit_and_present(&mut self) -> Result<bool> {
-        self.renderer.queue.as_ref().ok_or_else(super::host_never_waits)?;
+        self.core.check_own_device()?;
         self.finish()?;
-        self.keep_window_opaque();
-        let drawn = self.renderer.flush(true);
-        self.renderer.open_frame = None;
-        match (drawn?, &mut self.renderer.output_info(self.output)?.swapchain) {
-            (true, Some(swapchain)) => swapchain.present(),
-            (_, swapchain) => Ok(swapchain.is_none()),
+        self.keep_window_opaque()?;
+        let drawn = self.flush(true);
+        self.outputs.close_frame();
+        match (drawn?, &mut self.renderer.outputs.get_mut(self.output)?.kind) {
+            (true, OutputKind::Window(swapchain)) => swapchain.present(),
+            (_, kind) => Ok(!matches!(kind, OutputKind::Window(_))),
         }
     }
 
     /// Some window systems show the desktop through a low alpha, even when told not to. So a frame whose
     /// draws on the window could have lowered it ends with a pass that restores it.
-    fn keep_window_opaque(&mut self) {
-        let renderer = &mut *self.renderer;
-        renderer.finish_canvas();
-        let info = &renderer.outputs[self.output];
-        let Some(swapchain) = &info.swapchain else { return };
-        let (target, white) = (info.target, renderer.assets.white);
-        let texture = renderer.assets.sprites[target.sprite()].texture;
-        if swapchain.is_partly_drawn() || may_lower_alpha(renderer.list.commands(), texture) {
-            let mut canvas = renderer.canvas_on(target);
+    fn keep_window_opaque(&mut self) -> Result<()> {
+        let Renderer { core, outputs, .. } = self.renderer;
+        core.finish_canvas();
+        let info = outputs.get(self.output)?;
+        let Some(swapchain) = info.swapchain() else { return Ok(()) };
+        let (target, white) = (info.target, core.assets().white);
+        let texture = core.assets().sprites[target.sprite()].texture;
+        if swapchain.is_partly_drawn() || may_lower_alpha(core.list().commands(), texture) {
+            let mut canvas = core.canvas_on(target);
             canvas.set_blend(Blend::OFF);
             canvas.set_colour_mask(ColourMask::A);
             canvas.cover(white);
         }
+        Ok(())
     }
 
     /// Gets the picture onto the output, if it is not there yet.
     pub(super) fn finish(&mut self) -> Result<()> {
-        ensure!(self.renderer.open_frame == Some(self.output), "another frame was begun inside this one");
-        let info = self.renderer.output_info(self.output)?;
+        ensure!(self.outputs.is_open(self.output), "another frame was begun inside this one");
+        let info = self.outputs.get(self.output)?;
         if let Some(intermediate) = info.intermediate.filter(|_| self.gui_on_intermediate) {
             let target = self.start_output(true);
-            let mut canvas = self.renderer.canvas_on(target);
+            let mut canvas = self.canvas_on(target);
             canvas.set_blend(Blend::OFF);
             canvas.set_colour_mask(ColourMask::RGB);
             canvas.cover(intermediate);
         } else {
-            self.settle_picture();
+            self.default_to_application_surface();
             self.compose();
         }
         // Even with nothing left to draw, a window's image must be made ready to present.
-        self.renderer.output_drawn = true;
+        self.renderer.outputs.note_draws();
         Ok(())
     }
 
     fn start_output(&mut self, clear: bool) -> Surface {
         // A removed output gives a stale surface, which the canvas reports.
-        let target = self.renderer.outputs.get(self.output).map_or(self.application, |info| info.target);
-        self.renderer.output_drawn = true;
+        let target = self.info().map_or(self.application, |info| info.target);
+        self.renderer.outputs.note_draws();
         if !std::mem::replace(&mut self.started, true) && clear {
-            self.renderer.canvas_on(target).clear(Colour::BLACK);
+            self.canvas_on(target).clear(Colour::BLACK);
         }
         target
     }
@@ -241,9 +248,8 @@ impl Frame<'_> {
     fn compose_on(&mut self, target: Surface) {
         self.composed = true;
         let picture = self.picture();
-        let options =
-            self.renderer.outputs.get(self.output).map(|info| (info.options.scaling, info.options.filter));
-        let mut canvas = self.renderer.canvas_on(target);
+        let options = self.info().map(|info| (info.options.scaling, info.options.filter));
+        let mut canvas = self.canvas_on(target);
         let Some((scaling, filter)) = canvas.check(options.ok_or(Error::Stale("output"))) else { return };
         let Some(size) = canvas.check(canvas.size_of(picture)) else { return };
         let rect = scaling.place(size, canvas.size());

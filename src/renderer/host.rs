@@ -3,28 +3,14 @@
 use ash::vk;
 use glam::UVec2;
 
+use super::output_set::OutputKind;
 use super::{Frame, Renderer};
-use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
+use crate::assets::{Sprite, Surface, SurfaceInfo};
+use crate::core::{Core, Encoding, ImageAccess, SharedImage};
 use crate::error::ensure;
-use crate::gpu::{Access, Destination, OpenPass, Recording, Texture, holds_linear_light, nearest_format};
-use crate::list::Command;
-use crate::shader::abi::Flags;
-use crate::types::Contents;
+use crate::gpu::{Access, Destination, OpenPass, Recording};
+use crate::types::TextureId;
 use crate::{Error, Result};
-
-/// What the values in a host's image mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Encoding {
-    /// Linear light in sRGB and float formats, and gamma-encoded in all others. The picture and the GUI
-    /// look the same in each. Blending straight onto linear light would not, so it is an error.
-    #[default]
-    ByFormat,
-    /// Like `ByFormat`, but blending straight onto linear light is allowed. Opaque pixels look the
-    /// same, and translucent ones lighter.
-    BlendInLinearLight,
-    /// Shaders' values are written as they are, whatever the format.
-    Gamma,
-}
 
 /// The rest of a pass that the host has open. It has one colour attachment: the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +43,10 @@ impl HostOutput {
     pub(super) fn open_pass(&self) -> Option<OpenPass> {
         self.pass.map(|HostPass { depth_format, samples }| OpenPass { depth_format, samples })
     }
+
+    pub(super) fn stand_in(&self, core: &mut Core) -> Surface {
+        core.add_stand_in(self.format, self.size, self.encoding, self.open_pass())
+    }
 }
 
 /// The image that one recording draws its frame on.
@@ -72,33 +62,7 @@ pub struct HostImage {
     pub after: vk::ImageLayout,
 }
 
-/// An image that a host and ashfx both use. Between recordings it is in `SHADER_READ_ONLY_OPTIMAL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SharedImage {
-    /// The image.
-    pub image: vk::Image,
-    /// A view of it for sampling.
-    pub view: vk::ImageView,
-    /// The view's format.
-    pub format: vk::Format,
-    /// The size of its first level.
-    pub size: UVec2,
-    /// Whether its colours are multiplied by their alpha. For one of our surfaces, that is as of the draws so far.
-    pub premultiplied: bool,
-}
-
-/// How the next recording will use one image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ImageAccess {
-    /// The image: the host's, or one that [`Renderer::shared_image`] would give.
-    pub image: vk::Image,
-    /// It is sampled or copied from.
-    pub read: bool,
-    /// It is drawn on or uploaded to.
-    pub written: bool,
-}
-
+/// # On a host's device
 impl Renderer {
     /// Records all pending uploads and draws on surfaces into the host's command buffer. The host's
     /// bound pipeline, descriptor sets, vertex buffers and dynamic state are lost.
@@ -114,24 +78,11 @@ impl Renderer {
     /// pass. Recordings run once each, on one queue, in the order they were made. Each is reported by
     /// [`Renderer::submitted`] or [`Renderer::discarded`], and none is running when the renderer is dropped.
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
-        if self.queue.is_none() && self.output_drawn {
-            self.abandon_host_frame();
+        if self.core.is_guest() && self.outputs.has_draws() {
+            self.outputs.abandon_host_frame(&mut self.core);
         }
         // SAFETY: the caller's promise.
         unsafe { self.record_list(commands, Destination::Nowhere) }
-    }
-
-    /// Ends the open frame, if any, and drops its draws on the output.
-    pub(super) fn abandon_host_frame(&mut self) {
-        if let Some(output) = self.open_frame.take()
-            && let Some(host) = self.outputs.get(output).and_then(|info| info.host)
-        {
-            self.renew_stand_in(
-                output,
-                &HostOutput { size: self.output_size(output).unwrap_or(host.size), ..host },
-            );
-        }
-        self.output_drawn = false;
     }
 
     /// # Safety
@@ -142,12 +93,13 @@ impl Renderer {
         destination: Destination,
     ) -> Result<Recording> {
         ensure!(
-            self.queue.is_none(),
+            self.core.is_guest(),
             "only a renderer on a host's device records; use `present` or `submit`"
         );
-        self.settle();
+        self.post.roll_back_lost(&mut self.core);
+        let (gpu, list) = self.core.gpu_and_list();
         // SAFETY: the caller's promise.
-        let result = unsafe { self.gpu.record(self.list.commands_mut(), commands, destination) };
+        let result = unsafe { gpu.record(list.commands_mut(), commands, destination) };
         self.start_next_list(result.is_ok());
         result
     }
@@ -159,9 +111,9 @@ impl Renderer {
     /// and whose render area covers the output's size. It runs after the recording's own commands and
     /// before any later recording's, and the recording is not reported finished until it has.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
-        self.gpu.check_owner(recording)?;
+        self.core.gpu().check_owner(recording)?;
         // SAFETY: the caller's promise.
-        unsafe { self.gpu.record_in_pass(recording, commands) }
+        unsafe { self.core.gpu_mut().record_in_pass(recording, commands) }
     }
 
     /// Reports that a recording, and all before it, have been submitted.
@@ -169,10 +121,10 @@ impl Renderer {
     /// # Errors
     /// The first bad draw since the last report. The report itself counts, unless the recording is another renderer's.
     pub fn submitted(&mut self, recording: Recording) -> Result<()> {
-        self.gpu.check_owner(recording)?;
-        self.gpu.submitted(recording);
-        self.relist_textures();
-        self.take_draw_error()
+        self.core.gpu().check_owner(recording)?;
+        self.core.gpu_mut().submitted(recording);
+        self.core.move_textures_into_table();
+        self.core.take_draw_error()
     }
 
     /// Reports that a recording will never be submitted, and so neither will the later ones so far.
@@ -185,9 +137,9 @@ impl Renderer {
     /// # Safety
     /// None of them has been or will be submitted.
     pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
-        self.gpu.check_owner(recording)?;
-        self.gpu.discarded(recording);
-        self.settle();
+        self.core.gpu().check_owner(recording)?;
+        self.core.gpu_mut().discarded(recording);
+        self.post.roll_back_lost(&mut self.core);
         Ok(())
     }
 
@@ -199,63 +151,22 @@ impl Renderer {
     /// # Safety
     /// It is: the host has waited for a fence or semaphore that follows it.
     pub unsafe fn finished(&mut self, recording: Recording) -> Result<()> {
-        self.gpu.check_owner(recording)?;
+        self.core.gpu().check_owner(recording)?;
         // SAFETY: the caller's promise.
-        unsafe { self.gpu.finished(recording) };
-        self.relist_textures();
+        unsafe { self.core.gpu_mut().finished(recording) };
+        self.core.move_textures_into_table();
         Ok(())
     }
 
     /// The images that the next recording will read and write, as things stand. In a frame, ask [`Frame::accesses`].
     pub fn accesses(&mut self) -> &[ImageAccess] {
-        self.accesses_showing(None)
-    }
-
-    fn accesses_showing(&mut self, picture: Option<Surface>) -> &[ImageAccess] {
-        self.finish_canvas();
-        let list = self.list.commands();
-        let drawn = list.commands.iter().flat_map(|command| match command {
-            Command::Draw(batch) => list.states[batch.state as usize].target.textures(),
-            Command::Clear(clear) => list.states[clear.state as usize].target.textures(),
-            Command::Mipmaps(texture) => std::slice::from_ref(texture),
-            Command::BeginTimer(_) | Command::EndTimer => &[],
-        });
-        let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
-        let sampled = list.sampled.iter().copied().chain(shown.map(|info| info.texture));
-        let resources = &self.gpu.resources;
-        let uses = (drawn.map(|&texture| (texture, true)))
-            .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
-            .chain(resources.pending.textures())
-            .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
-
-        self.accesses.clear();
-        self.accesses.extend(uses.filter(|access| access.image != vk::Image::null()));
-        self.accesses.sort_unstable_by_key(|access| access.image);
-        self.accesses.dedup_by(|next, first| {
-            let same = next.image == first.image;
-            first.read |= same && next.read;
-            first.written |= same && next.written;
-            same
-        });
-        &self.accesses
+        self.core.accesses(None)
     }
 
     /// The image behind a surface or a sprite's page, for the host to sample or copy from after the next
     /// recording. It lasts until the handle is freed or resized, and the recording after that has finished.
     pub fn shared_image(&self, sprite: impl Into<Sprite>) -> Result<SharedImage> {
-        let sprite = sprite.into();
-        let info = self.assets.sprite(sprite)?;
-        let Texture { image, view, format, .. } = *self.gpu.resources.texture(info.texture);
-        let contents = self.list.contents_of(sprite, info);
-        Ok(SharedImage {
-            image,
-            view,
-            format,
-            size: info.page_size,
-            // An opaque sprite may share its page with others that are not.
-            premultiplied: contents.is_premultiplied()
-                && (contents != Contents::Opaque || info.surface.is_some()),
-        })
+        self.core.shared_image(sprite.into())
     }
 
     /// Makes a sprite of a host's image. Freeing the sprite leaves the image alone.
@@ -270,8 +181,7 @@ impl Renderer {
     /// `SHADER_READ_ONLY_OPTIMAL` with the host's writes visible to shaders. It lives until the sprite is
     /// freed and the recording after that has finished.
     pub unsafe fn import_texture(&mut self, name: &str, shared: SharedImage) -> Result<Sprite> {
-        let info = self.import(name, shared)?;
-        Ok(self.assets.sprites.insert(info))
+        self.core.import(name, shared, None)
     }
 
     /// Makes a surface of a host's image. Each recording leaves it in `SHADER_READ_ONLY_OPTIMAL`.
@@ -279,45 +189,28 @@ impl Renderer {
     /// # Safety
     /// As for [`Renderer::import_texture`]. It also has `COLOR_ATTACHMENT` usage, and the view is of its first level and layer alone.
     pub unsafe fn import_surface(&mut self, name: &str, shared: SharedImage) -> Result<Surface> {
-        let surface = Some(SurfaceInfo::PLAIN);
-        let info = SpriteInfo { surface, ..self.import(name, shared)? };
-        Ok(Surface(self.assets.sprites.insert(info)))
+        self.core.import(name, shared, Some(SurfaceInfo::PLAIN)).map(Surface)
     }
 
     /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image
     /// that holds data. Blending on an imported surface of linear light is always allowed.
     pub fn set_encoding(&mut self, imported: impl Into<Sprite>, encoding: Encoding) -> Result<()> {
         let sprite = imported.into();
-        let info = self.assets.sprite(sprite)?;
-        let is_output = self.outputs.values().any(|output| output.owns(Surface(sprite)));
-        ensure!(matches!(info.placement, Placement::Host) && !is_output, "`{}` was not imported", info.name);
-        let texture = self.gpu.resources.texture_mut(info.texture);
-        texture.linear = encoding != Encoding::Gamma && holds_linear_light(texture.format);
-        self.assets.sprites[sprite].flags.set(Flags::LINEAR_LIGHT, texture.linear);
-        self.list.forget_sprite(sprite);
-        Ok(())
-    }
-
-    fn import(&mut self, name: &str, shared: SharedImage) -> Result<SpriteInfo> {
-        Error::check_size(&format!("`{name}`"), shared.size, self.device().max_target_side())?;
-        let mut texture = Texture::foreign(self.device(), name, shared.format, shared.size);
-        texture.attach(shared.image, shared.view, None);
-        let linear = holds_linear_light(shared.format);
-        texture.linear = linear;
-        let (texture, mut flags) = self.gpu.resources.add_foreign(texture);
-        flags.set(Flags::LINEAR_LIGHT, linear);
-        Ok(SpriteInfo {
-            placement: Placement::Host,
-            contents: if shared.premultiplied { Contents::Lit } else { Contents::AsStored },
-            ..SpriteInfo::whole(name, texture, flags, shared.size, nearest_format(shared.format))
-        })
+        ensure!(
+            !self.outputs.owns(Surface(sprite)),
+            "`{}` was not imported",
+            self.core.assets().sprite(sprite)?.name
+        );
+        self.core.set_encoding(sprite, encoding)
     }
 }
 
+/// # On a host's device
 impl Frame<'_> {
     /// Like [`Renderer::accesses`], with the picture that the frame will show. Its output is written too, and not listed.
     pub fn accesses(&mut self) -> &[ImageAccess] {
-        self.renderer.accesses_showing(self.picture)
+        let picture = self.picture;
+        self.core.accesses(picture)
     }
 
     /// [`Renderer::record`] in mid-frame, so that the host's own commands can follow what has been drawn so far.
@@ -329,11 +222,11 @@ impl Frame<'_> {
     /// As for [`Renderer::record`].
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
         ensure!(
-            !self.renderer.output_drawn,
+            !self.outputs.has_draws(),
             "this frame has drawn on its output, so only `record_to` or `record_for_pass` can record it"
         );
         // SAFETY: the caller's promise.
-        unsafe { self.renderer.record(commands) }
+        unsafe { Renderer::record(self, commands) }
     }
 
     /// Finishes the frame and records it, with all that is pending, onto the host's image. The barriers
@@ -350,10 +243,10 @@ impl Frame<'_> {
         );
         let texture = self.finish_for_host(false)?;
         let uses = (Access::by_host(target.before), Access::by_host(target.after));
-        self.renderer.gpu.resources.texture_mut(texture).attach(target.image, target.view, Some(uses));
+        self.core.gpu_mut().resources.texture_mut(texture).attach(target.image, target.view, Some(uses));
         // SAFETY: the caller's promise.
-        let result = unsafe { self.renderer.record_list(commands, Destination::Image(texture)) };
-        self.renderer.gpu.resources.texture_mut(texture).detach();
+        let result = unsafe { self.record_list(commands, Destination::Image(texture)) };
+        self.core.gpu_mut().resources.texture_mut(texture).detach();
         result
     }
 
@@ -365,19 +258,20 @@ impl Frame<'_> {
     pub unsafe fn record_for_pass(mut self, commands: vk::CommandBuffer) -> Result<Recording> {
         let texture = self.finish_for_host(true)?;
         // SAFETY: the caller's promise.
-        unsafe { self.renderer.record_list(commands, Destination::OpenPass(texture)) }
+        unsafe { self.record_list(commands, Destination::OpenPass(texture)) }
     }
 
-    fn finish_for_host(&mut self, in_pass: bool) -> Result<crate::types::TextureId> {
-        let info = self.renderer.output_info(self.output)?;
-        let (target, host) = (info.target, info.host);
-        ensure!(host.is_some(), "this output is not a host's; use `present`");
+    fn finish_for_host(&mut self, in_pass: bool) -> Result<TextureId> {
+        let info = self.outputs.get(self.output)?;
+        let (target, OutputKind::Host(host)) = (info.target, &info.kind) else {
+            return Err(Error::Invalid("this output is not a host's; use `present`".into()));
+        };
         ensure!(
-            host.is_some_and(|host| host.pass.is_some() == in_pass),
+            host.pass.is_some() == in_pass,
             "an output with a `HostPass` takes `record_for_pass`, and one without takes `record_to`"
         );
         self.finish()?;
-        self.renderer.open_frame = None;
-        Ok(self.renderer.assets.sprite(target.sprite())?.texture)
+        self.outputs.close_frame();
+        Ok(self.core.assets().sprite(target.sprite())?.texture)
     }
 }

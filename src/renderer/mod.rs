@@ -1,155 +1,60 @@
-//! The front door: a [`Renderer`] owns resources and frames.
+//! The front door: [`Renderer`] and [`Frame`].
+//!
+//! A renderer is three parts: `Core` has the assets and the GPU, `Post` post-processes, and [`Outputs`] knows where
+//! frames go. Its public methods stand here by topic, carry the documentation, and hand the work to those parts.
+//! It does itself only what involves more than one of them, such as a submission.
 
-mod animations;
-mod cache;
+#![deny(unsafe_code)]
+
 mod fonts;
 mod frame;
+#[expect(unsafe_code, reason = "a host makes promises that cannot be checked")]
 mod host;
 mod layers;
-mod losses;
-mod meshes;
 mod output;
-mod readback;
-mod relist;
+mod output_set;
+mod post;
 #[cfg(feature = "compiler")]
 mod reload;
-mod scaling;
 mod shaders;
 mod sprites;
-mod surfaces;
-mod textures;
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::UVec2;
 
-pub use animations::TimedAnimation;
 pub use frame::{Frame, Presented};
-pub use host::{Encoding, HostImage, HostOutput, HostPass, ImageAccess, SharedImage};
+pub use host::{HostImage, HostOutput, HostPass};
 pub use output::{Output, OutputOptions};
-pub use readback::Readback;
 #[cfg(feature = "compiler")]
 pub use reload::{HotReload, Reload, Reloaded};
-pub use scaling::Scaling;
-pub use sprites::{Origin, SpriteOptions, SpriteUvs};
-pub use surfaces::SurfaceOptions;
-pub use textures::TextureOptions;
 
-use self::output::OutputInfo;
-use self::readback::ReadbackInfo;
-use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
-use crate::canvas::{Canvas, DrawList};
-use crate::error::ensure;
-use crate::gpu::{
-    Destination, Device, DeviceOptions, Gpu, MemoryReport, Pipelines, Queue, Semaphores, Stats, Timing,
-    TransferOrder, Window,
-};
-use crate::types::{Clock, HandleMap, Inputs};
-use crate::{Error, Result};
-
-/// On its own device, a renderer submits uploads early rather than hold more than this.
-const UPLOAD_BYTES: usize = 64 << 20;
-
-/// How a [`Renderer`] works.
-#[derive(Clone, Debug)]
-pub struct RendererOptions {
-    /// How many submissions may be unfinished at once, from 1 to 8. A host decides this for itself.
-    pub frames_in_flight: u32,
-    /// The side of a shared texture page. Sprites up to half of it share pages.
-    pub page_size: u32,
-    /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
-    pub texture_table: u32,
-    /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
-    /// What it holds goes to the driver, so it must be as trusted as the program itself.
-    pub cache_dir: Option<PathBuf>,
-    /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
-    /// once. 0 is one a core. None outlives the call.
-    pub compile_threads: u32,
-}
-
-impl Default for RendererOptions {
-    fn default() -> Self {
-        Self {
-            frames_in_flight: 2,
-            page_size: 2048,
-            texture_table: 16_384,
-            cache_dir: None,
-            compile_threads: 0,
-        }
-    }
-}
+use self::output_set::Outputs;
+use crate::Result;
+use crate::assets::Surface;
+use crate::canvas::Canvas;
+use crate::core::{Core, RendererOptions};
+use crate::gpu::{Device, DeviceOptions, MemoryReport, Stats, Timing, Window};
+use crate::post::Post;
+use crate::types::Inputs;
 
 /// Owns sprites, surfaces, shaders and outputs, and turns what is drawn into Vulkan commands.
 ///
 /// It is `Send` and `Sync`. Its handles are small `Copy` values that mean nothing to another renderer.
 pub struct Renderer {
-    /// First, so that it waits for the GPU before anything else goes. `None` on a host's device.
-    queue: Option<Queue>,
-    outputs: HandleMap<Output, OutputInfo>,
-    pub(crate) gpu: Gpu,
-    #[cfg(feature = "compiler")]
-    shader_cache: Option<crate::shader::Cache>,
-    pub(crate) assets: Assets,
-    pub(crate) list: DrawList,
-    /// Where copies are drawn, on their way to the pending transfers.
-    side_list: Option<Box<DrawList>>,
-    pub(crate) post: crate::post::Post,
-    primary: Output,
-    /// The output of a frame that has begun and not ended.
-    open_frame: Option<Output>,
-    /// Whether the list has draws on that output.
-    output_drawn: bool,
-    atlas: Atlas,
-    /// Room on pages that pending draws may still sample.
-    freed_regions: Vec<AtlasRegion>,
-    readbacks: HandleMap<Readback, ReadbackInfo>,
-    /// The last answer of `accesses`, kept for its memory.
-    accesses: Vec<ImageAccess>,
-    clock: Clock,
+    /// First, so that it waits for the GPU before the outputs' swapchains are dropped.
+    core: Core,
+    post: Post,
+    outputs: Outputs,
 }
 
+/// # Starting, drawing and submitting
 impl Renderer {
     /// A renderer without outputs. It can draw on surfaces at once; frames need a window, an offscreen
     /// picture or a host's image to be added.
     pub fn new(device: &Device, options: RendererOptions) -> Result<Self> {
-        let RendererOptions { frames_in_flight, page_size, texture_table, cache_dir, compile_threads } =
-            options;
-        ensure!(
-            (1..=8).contains(&frames_in_flight),
-            "frames in flight must be 1 to 8, not {frames_in_flight}"
-        );
-        Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
-        let mut renderer = Self {
-            queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
-            outputs: HandleMap::default(),
-            gpu: Gpu::new(
-                device,
-                texture_table,
-                Pipelines::new(device, cache_dir.as_deref(), compile_threads)?,
-            )?,
-            #[cfg(feature = "compiler")]
-            shader_cache: cache_dir.map(crate::shader::Cache::new),
-            assets: Assets::default(),
-            list: DrawList::new(),
-            side_list: None,
-            post: Default::default(),
-            primary: Output::default(),
-            open_frame: None,
-            output_drawn: false,
-            atlas: Atlas::new(page_size),
-            freed_regions: Vec::new(),
-            readbacks: HandleMap::default(),
-            accesses: Vec::new(),
-            clock: Clock::default(),
-        };
-        renderer.assets.fonts.pages_mut().limit_side(page_size);
-        renderer.outdate_forks();
-        renderer.add_built_in_textures()?;
-        renderer.add_stock_shaders()?;
-        Ok(renderer)
+        Ok(Self { core: Core::new(device, options)?, post: Post::default(), outputs: Outputs::default() })
     }
 
     /// A renderer on the best device for a window of this size in physical pixels, with all defaults.
@@ -169,147 +74,119 @@ impl Renderer {
 
     /// The device that it draws with.
     pub fn device(&self) -> &Device {
-        &self.gpu.resources.device
+        self.core.device()
+    }
+
+    /// Begins a frame for the first output.
+    pub fn begin_frame(&mut self) -> Result<Frame<'_>> {
+        self.begin_frame_on(self.output())
+    }
+
+    /// Begins a frame for an output. On its own device, this waits for a frame in flight if need be.
+    pub fn begin_frame_on(&mut self, output: Output) -> Result<Frame<'_>> {
+        Frame::begin(self, output)
     }
 
     /// A canvas on a surface. This needs no frame: the draws go with the next submission of any kind.
     pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {
-        self.finish_canvas();
-        Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.read())
+        self.core.canvas_on(surface)
     }
 
     /// Sends what has been drawn to the GPU, and reports the first bad draw in it.
     pub fn submit(&mut self) -> Result<()> {
         self.flush(false)?;
-        self.take_draw_error()
+        self.core.take_draw_error()
     }
 
     /// Waits until the next submission will not have to. Beginning a frame does this.
     pub fn wait_for_slot(&mut self) -> Result<()> {
-        self.queue.as_mut().map_or(Ok(()), |queue| queue.wait_for_slot(&mut self.gpu))
+        self.core.wait_for_slot()
     }
 
     /// Submits, and waits until the GPU has done it all.
     pub fn wait_until_idle(&mut self) -> Result<()> {
-        if self.finish_canvas() != TransferOrder::After(0) || !self.gpu.resources.pending.is_empty() {
+        if self.core.has_pending_work() {
             self.flush(false)?;
         }
-        self.queue.as_mut().ok_or_else(host_never_waits)?.wait_for_all(&mut self.gpu)?;
-        self.relist_textures();
-        self.take_draw_error()
+        self.core.wait_for_all()?;
+        self.core.take_draw_error()
     }
 
     /// The draw calls and bytes of the last submission or recording.
     pub fn stats(&self) -> Stats {
-        self.gpu.stats
+        self.core.gpu().stats
     }
 
     /// GPU times from the last submission or recording that has finished: the whole, then each
     /// [timed pass](Canvas::timed). Asking never waits.
     pub fn timings(&self) -> &[Timing] {
-        &self.gpu.timings
+        &self.core.gpu().timings
     }
 
     /// What it holds on the device.
     pub fn memory(&self) -> MemoryReport {
-        self.gpu.report()
+        self.core.gpu().report()
     }
 
     /// The clock and mouse that new canvases start with.
     pub fn inputs(&self) -> Inputs {
-        self.clock.read().0
+        self.core.clock().read().0
     }
 
     /// Sets the clock and mouse. Until this is called, each frame begins at the real time since the first.
     pub fn set_inputs(&mut self, inputs: Inputs) {
-        self.clock.set(inputs);
+        self.core.clock_mut().set(inputs);
     }
 
     /// Sets the time alone. Unlike [`Inputs::time`], which after a day and a half is coarser than a frame, this keeps
     /// stock effects smooth for months. Like [`Renderer::set_inputs`], it stops the renderer's own clock.
     pub fn set_time(&mut self, seconds: f64) {
-        self.clock.set_time(seconds);
+        self.core.clock_mut().set_time(seconds);
     }
 
     /// Sets `iMouse`, and leaves the clock running.
     pub fn set_mouse(&mut self, mouse: glam::Vec4) {
-        self.clock.set_mouse(mouse);
-    }
-
-    /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
-    pub(crate) fn finish_canvas(&mut self) -> TransferOrder {
-        if !self.list.finish() {
-            self.gpu.drop_draws();
-        }
-        self.upload_glyphs();
-        TransferOrder::After(self.list.commands().commands.len())
-    }
-
-    fn take_draw_error(&mut self) -> Result<()> {
-        self.list.take_error()
+        self.core.clock_mut().set_mouse(mouse);
     }
 
     /// Submits the list, and says whether a window's image was drawn. With `last`, that image is then ready to present.
     fn flush(&mut self, last: bool) -> Result<bool> {
-        self.settle();
-        self.queue.as_ref().ok_or_else(host_never_waits)?;
-        let result = self.submit_list(last);
+        self.post.roll_back_lost(&mut self.core);
+        self.core.check_own_device()?;
+        let result = self.outputs.submit(&mut self.core, last);
         self.start_next_list(result.is_ok());
         result
     }
 
-    fn submit_list(&mut self, last: bool) -> Result<bool> {
-        let Self { queue, gpu, list, outputs, .. } = self;
-        let queue = queue.as_mut().ok_or_else(host_never_waits)?;
-        let output = self.open_frame.filter(|_| self.output_drawn).and_then(|output| outputs.get_mut(output));
-        if let Some(OutputInfo { swapchain: Some(swapchain), target, visible: visible @ true, .. }) = output {
-            let texture = self.assets.sprite(target.sprite())?.texture;
-            // A frame that misses part of its draws is not shown at all.
-            *visible = false;
-            if let Some(semaphores) = swapchain.acquire(gpu, texture, last)? {
-                let result = queue.submit(gpu, list.commands_mut(), Destination::Image(texture), semaphores);
-                gpu.resources.texture_mut(texture).detach();
-                swapchain.submitted(result?);
-                *visible = true;
-                return Ok(true);
-            }
-        }
-        queue.submit(gpu, list.commands_mut(), Destination::Nowhere, Semaphores::default()).map(|_| false)
-    }
-
+    /// Follows every submission or recording, and every failed attempt at one.
     fn start_next_list(&mut self, recorded: bool) {
-        if recorded {
-            self.list.recorded_as(self.gpu.next_recording() - 1);
-        } else {
-            self.gpu.drop_list(self.list.commands());
-        }
-        self.list.reset();
-        self.output_drawn = false;
-        self.settle();
-        self.release_freed_regions();
-        self.evict_glyphs();
-        self.tidy_post();
-        self.relist_textures();
+        self.core.start_next_list(recorded);
+        self.outputs.forget_draws();
+        self.post.end_submission(&mut self.core);
     }
 
-    /// Keeps a long run of loading from piling up in memory.
-    fn submit_large_uploads(&mut self) -> Result<()> {
-        if self.queue.is_some() && self.gpu.resources.pending.staged_bytes() > UPLOAD_BYTES {
+    /// The core, for a call that uploads. Earlier uploads are submitted first if they are large, so that a long
+    /// run of loading does not pile up in memory.
+    fn core_for_upload(&mut self) -> Result<&mut Core> {
+        if self.core.has_large_uploads() {
             self.flush(false)?;
         }
-        Ok(())
+        Ok(&mut self.core)
     }
 
-    /// Notes that pending draws may name something which is gone.
-    pub(crate) fn outdate_forks(&mut self) {
-        // No two renderers share an epoch, so each also refuses the lists that were forked on another.
-        static EPOCHS: AtomicU64 = AtomicU64::new(1);
-        self.assets.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
+    /// Makes something of each item. If one fails, those before it are freed again.
+    fn make_all<T, H>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut make: impl FnMut(&mut Self, T) -> Result<H>,
+        free: fn(&mut Self, H) -> Result<()>,
+    ) -> Result<Vec<H>> {
+        let mut made = Vec::new();
+        match items.into_iter().try_for_each(|item| make(self, item).map(|handle| made.push(handle))) {
+            Ok(()) => Ok(made),
+            Err(error) => made.into_iter().try_for_each(|handle| free(self, handle)).and(Err(error)),
+        }
     }
-}
-
-fn host_never_waits() -> Error {
-    Error::Invalid("on a host's device ashfx never submits or waits; use `record`".into())
 }
 
 impl fmt::Debug for Renderer {

@@ -7,10 +7,11 @@ use super::Renderer;
 use crate::assets::Shader;
 use crate::disk::watcher::{Watch, Watcher};
 use crate::error::ensure;
-use crate::shader::possible_vertex_stages;
+use crate::post::Player;
+use crate::shader::{Program, possible_vertex_stages};
 use crate::{Error, Result};
 
-/// A handle to something that was loaded from files: a [`Shader`] or a [`Player`](crate::Player).
+/// A handle to something that was loaded from files: a [`Shader`] or a [`Player`].
 pub trait Reload: Send + 'static {
     /// The files that it came from. The first is the one to load again.
     fn files(&self, renderer: &Renderer) -> Result<Vec<PathBuf>>;
@@ -25,7 +26,18 @@ impl Reload for Shader {
     }
 
     fn reload(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
-        renderer.replace_shader(*self, crate::shader::Program::load(path)?)
+        renderer.replace_shader(*self, Program::load(path)?)
+    }
+}
+
+impl Reload for Player {
+    fn files(&self, renderer: &Renderer) -> Result<Vec<PathBuf>> {
+        Ok(renderer.post.player(*self)?.playback.project().source_files().to_vec())
+    }
+
+    fn reload(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+        let project = renderer.post.player(*self)?.playback.project().load_again(path)?;
+        renderer.replace_project(*self, project)
     }
 }
 

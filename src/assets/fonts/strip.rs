@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Font;
 use super::font::{GlyphImage, GlyphKey, Metrics, SOFT_HYPHEN, Shaped, is_ignorable};
 use crate::Result;
-use crate::assets::visible_bounds;
+use crate::assets::{cut_sheet, visible_bounds};
 use crate::error::ensure;
 use crate::types::PixelRect;
 
@@ -55,23 +55,15 @@ pub(crate) struct Strip {
 impl Strip {
     pub fn new(sheet: &RgbaImage, options: &SpriteFontOptions) -> Result<Self> {
         let SpriteFontOptions { ref characters, rows, proportional, separation, space } = *options;
-        let (size, count) = (UVec2::from(sheet.dimensions()), characters.chars().count() as u32);
+        let count = characters.chars().count() as u32;
         ensure!(count > 0 && rows > 0, "a sprite font needs at least one character and one row");
         let cells = UVec2::new(count.div_ceil(rows), rows);
-        let frame = size / cells;
-        ensure!(
-            frame.min_element() > 0 && frame * cells == size,
-            "a {}x{} sheet does not cut into {}x{rows} equal frames for {count} characters",
-            size.x,
-            size.y,
-            cells.x
-        );
+        let purpose = format!(" for {count} characters");
+        let (pictures, frame) = (cut_sheet(sheet, cells, &purpose)?, UVec2::from(sheet.dimensions()) / cells);
         GlyphImage::check_size(frame.as_vec2())?;
 
         let (mut glyphs, mut ids) = (Vec::new(), FxHashMap::default());
-        for (id, character) in (0..).zip(characters.chars()) {
-            let corner = UVec2::new(id % cells.x, id / cells.x) * frame;
-            let picture = sheet.view(corner.x, corner.y, frame.x, frame.y).to_image();
+        for ((id, character), picture) in (0..).zip(characters.chars()).zip(pictures) {
             let mut glyph = Glyph::new(&picture, proportional);
             if character == ' ' {
                 // Its frame shows how wide a space is, and is not drawn.

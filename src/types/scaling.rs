@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use crate::types::PixelRect;
+use super::PixelRect;
 
 /// How the application surface fills its output. What it leaves uncovered is black.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

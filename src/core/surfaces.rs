@@ -2,7 +2,8 @@
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::Renderer;
+use super::Core;
+use super::textures::check_area;
 use crate::Result;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
@@ -62,19 +63,9 @@ impl SurfaceOptions {
     }
 }
 
-impl Renderer {
-    /// Makes a transparent `Rgba8` surface.
-    pub fn create_surface(&mut self, size: impl Into<UVec2>) -> Result<Surface> {
-        self.create_surface_with(size, SurfaceOptions::default())
-    }
-
-    /// Makes a surface whose bytes are all zero.
-    pub fn create_surface_with(
-        &mut self,
-        size: impl Into<UVec2>,
-        options: SurfaceOptions,
-    ) -> Result<Surface> {
-        let info = self.new_surface(size.into(), &options)?;
+impl Core {
+    pub fn create_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<Surface> {
+        let info = self.new_surface(size, options)?;
         Ok(Surface(self.assets.sprites.insert(info)))
     }
 
@@ -100,7 +91,6 @@ impl Renderer {
         })
     }
 
-    /// The options that a surface was made with.
     pub fn options_of(&self, surface: Surface) -> Result<SurfaceOptions> {
         let (info, details) = self.assets.surface(surface)?;
         Ok(SurfaceOptions {
@@ -114,29 +104,7 @@ impl Renderer {
         })
     }
 
-    /// Frees a surface. Draws that were made with it still happen.
-    pub fn free_surface(&mut self, surface: Surface) -> Result<()> {
-        self.free_sprite(surface.sprite())
-    }
-
-    /// Changes a surface's size. What fits of its pixels stays at the top left, and its depth starts
-    /// afresh. At the same size, it is left alone.
-    ///
-    /// An application surface keeps this size from then on, rather than follow its output's.
-    pub fn resize_surface(&mut self, surface: Surface, size: impl Into<UVec2>) -> Result<()> {
-        let (size, (info, _)) = (size.into(), self.assets.surface(surface)?);
-        ensure!(
-            !self.is_player_buffer(surface),
-            "`{}` is a player's buffer, which takes the size of what it is played on",
-            info.name
-        );
-        self.reallocate_surface(surface, size)?;
-        self.fix_application_size(surface, size);
-        Ok(())
-    }
-
-    /// Resizes a surface for its owner.
-    pub(crate) fn reallocate_surface(&mut self, surface: Surface, size: UVec2) -> Result<()> {
+    pub fn resize_surface(&mut self, surface: Surface, size: UVec2) -> Result<()> {
         let (info, details) = self.assets.surface(surface)?;
         if info.size == size {
             return Ok(());
@@ -154,6 +122,7 @@ impl Renderer {
             new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
         }
 
+        // The handle keeps its place. The old texture gets one of its own, for as long as it takes to copy it.
         let mut old = std::mem::replace(&mut self.assets.sprites[surface.sprite()], new);
         (old.surface, old.contents) = (None, Contents::AsStored);
         let (area, old) = (old.kept, self.assets.sprites.insert(old));
@@ -161,27 +130,24 @@ impl Renderer {
         if grows {
             self.note_patch(surface.sprite(), false, Contents::Blank);
         }
-        self.remove_sprite(old);
+        self.release_sprite(old);
         copied
     }
 
-    /// Copies a rectangle of one surface's bytes to a position in another: `surface_copy_part`.
-    /// Like an upload, it happens even if the frame's draws are lost.
     pub fn copy_surface(
         &mut self,
         from: Surface,
         area: PixelRect,
         to: Surface,
-        position: impl Into<IVec2>,
+        position: IVec2,
     ) -> Result<()> {
-        self.assets.surface(from)?.0.check_area(area)?;
+        check_area(self.assets.surface(from)?.0, area)?;
         let (target, _) = self.assets.surface(to)?;
         ensure!(
             from != to,
             "surface `{}` cannot be copied onto itself; go through a second surface",
             target.name
         );
-        let position = position.into();
         let all = PixelRect::of_size(target.size);
         let covers = PixelRect { position, size: area.size }.intersection(all) == Some(all);
         self.copy(from.sprite(), area, to, position)?;
@@ -190,7 +156,8 @@ impl Renderer {
         Ok(())
     }
 
-    pub(crate) fn contents_of(&self, sprite: Sprite) -> Result<Contents> {
+    /// What a sprite or surface holds after the draws so far.
+    pub fn contents_of(&self, sprite: Sprite) -> Result<Contents> {
         Ok(self.list.contents_of(sprite, self.assets.sprite(sprite)?))
     }
 
@@ -204,14 +171,12 @@ impl Renderer {
     }
 
     fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {
-        self.draw_surely(to, |canvas| {
+        self.draw_as_transfer(to, |canvas| {
             canvas.set_blend(Blend::OFF);
             canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
         })
     }
 
-    /// A surface's depth buffer as a texture, with depth in its red channel: `surface_get_texture_depth`.
-    /// It goes when the surface does, and cannot be sampled while that is the target.
     pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {
         let (info, details) = self.assets.surface(surface)?;
         if let Some(depth) = details.depth {

@@ -2,58 +2,20 @@
 
 use glam::Vec2;
 
+use super::media::{Media, media_of};
 use crate::Result;
 use crate::assets::Sprite;
 use crate::error::ensure;
-use crate::shader::{ChannelSource, MediaKind, PassKind, Project, ProjectPass, TextureKind};
+use crate::shader::Project;
 use crate::types::{Checkpoints, Inputs, Mouse};
 
 /// The keyboard texture has a column for each JavaScript key code.
 pub(super) const KEYS: usize = 256;
+
+// The rows of the keyboard texture.
 const HELD: usize = 0;
 const PRESSED: usize = 1;
 const TOGGLED: usize = 2;
-
-/// A picture, video or sound that a project reads, and that does not come with it.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Media {
-    /// The site's path for it or, in a lone shader, the channel's name.
-    pub name: String,
-    /// What it is.
-    pub kind: MediaKind,
-    /// The pass that reads it.
-    pub pass: PassKind,
-    /// The `iChannel` that it is there.
-    pub channel: u8,
-    /// What has been supplied for it.
-    pub texture: Option<Sprite>,
-    /// Its `iChannelTime`.
-    pub time: f32,
-}
-
-impl Media {
-    /// The kind of texture that can stand for it.
-    pub fn texture_kind(&self) -> TextureKind {
-        match self.kind {
-            MediaKind::Cubemap => TextureKind::Cube,
-            MediaKind::Volume => TextureKind::Volume,
-            MediaKind::Texture | MediaKind::Video | MediaKind::Audio => TextureKind::Flat,
-        }
-    }
-
-    /// Its whole name, its file's name, `iChannel0` for that channel of any pass, or `Buffer A.iChannel0`.
-    fn answers_to(&self, name: &str) -> bool {
-        let is_channel =
-            |name: &str| name.strip_prefix("iChannel").is_some_and(|n| n.parse() == Ok(self.channel));
-        let in_pass =
-            |(pass, channel)| is_channel(channel) && self.pass.to_string().eq_ignore_ascii_case(pass);
-        self.name == name
-            || self.name.rsplit('/').next() == Some(name)
-            || is_channel(name)
-            || name.rsplit_once('.').is_some_and(in_pass)
-    }
-}
 
 /// The controls of a [`Player`](super::Player), from [`Renderer::playback`](crate::Renderer::playback).
 #[derive(Debug)]
@@ -65,6 +27,7 @@ pub struct Playback {
     pointer: Option<(Vec2, bool)>,
     paused: bool,
     pub(super) progress: Progress,
+    /// What that was before the frames that may yet be lost.
     pub(super) earlier: Checkpoints<Progress>,
 }
 
@@ -245,25 +208,4 @@ impl Playback {
         }
         any
     }
-}
-
-fn media_of(pass: &ProjectPass) -> impl Iterator<Item = Media> {
-    pass.inputs.iter().filter_map(|input| match &input.source {
-        ChannelSource::Media { kind, name } if reads_channel(pass, input.channel) => Some(Media {
-            name: name.clone(),
-            kind: *kind,
-            pass: pass.kind,
-            channel: input.channel,
-            texture: None,
-            time: 0.0,
-        }),
-        _ => None,
-    })
-}
-
-pub(super) fn reads_channel(pass: &ProjectPass, channel: u8) -> bool {
-    let samplers = &pass.program.interface().samplers;
-    // Samplers of the author's own start out on the first channel.
-    let own = samplers.iter().skip(4).filter(|_| channel == 0);
-    samplers.get(usize::from(channel)).into_iter().chain(own).any(|sampler| sampler.read)
 }

@@ -3,19 +3,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::types::HandleMap;
 use glam::UVec2;
 
-use super::pool::Shape;
-use super::{Chain, Pass, PassInput, Player, PostStep};
+use super::{Chain, ChainInfo, Pass, PassInput};
 use crate::assets::{Assets, Shader, Sprite, Surface};
 use crate::canvas::{DrawList, ShadertoyAlpha};
-use crate::renderer::Renderer;
+use crate::core::Core;
+use crate::post::Player;
+use crate::post::pool::SurfaceSpec;
+use crate::post::step::{ListedStep, StepList};
 use crate::shader::Dialect;
-use crate::types::{Contents, Filter, Format, Sampling};
+use crate::types::{Contents, Filter, Sampling};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum ReadSource {
     Sprite(Sprite),
     Node(usize),
     /// What a pass of a chain gave last time, or else transparency of this size.
@@ -23,25 +26,31 @@ pub(super) enum Origin {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Read {
-    pub origin: Origin,
+pub(super) struct TextureRead {
+    pub source: ReadSource,
     pub sampling: Sampling,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Work {
-    /// With the pass of a chain that has its values, unless it is a bare shader.
-    Shader(Shader, Option<(Chain, usize)>),
+pub(super) enum NodeKind {
+    Shader(Shader, PassId),
     Player(Player),
 }
 
+/// Where the [`Pass`] is that a node was made from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum PassId {
+    InChain(Chain, usize),
+    InStepList(usize),
+}
+
 pub(super) struct Node {
-    pub work: Work,
+    pub kind: NodeKind,
     pub name: Option<Arc<str>>,
-    pub input: Read,
+    pub input: TextureRead,
     /// Its part of the graph's `samplers`.
     pub samplers: Range<usize>,
-    pub shape: Shape,
+    pub spec: SurfaceSpec,
     /// Whether the format was asked for, so that a target's will not do instead.
     pub needs_format: bool,
     /// `None` unless it is a Shadertoy shader.
@@ -55,38 +64,70 @@ pub(super) struct Node {
     /// It leaves the choice of a mipmap to the hardware, and some texture offers one.
     pub picks_mipmaps: bool,
     /// Its pixels' centres fall on the edges of its input's texels, which it does not filter.
-    pub has_ties: bool,
+    pub reads_texel_edges: bool,
+    /// How many reads of its result there are, and the last node that makes one.
     pub readers: u32,
     pub last_reader: usize,
     /// Its chain reads its result next time.
     pub kept: bool,
+    /// From when it has run until its last reader has.
     pub result: Option<Surface>,
 }
 
 #[derive(Default)]
-pub(super) struct Graph {
-    pub nodes: Vec<Node>,
+pub(in crate::post) struct PassGraph {
+    pub(super) nodes: Vec<Node>,
     /// For each sampler of each node, what it reads.
-    pub samplers: Vec<Option<Read>>,
+    pub(super) samplers: Vec<Option<TextureRead>>,
     /// Room for the name of a pass, and for a uniform's words.
-    pub name: String,
-    pub words: Vec<u32>,
+    pub(super) name: String,
+    pub(super) words: Vec<u32>,
 }
 
-impl Graph {
+impl PassGraph {
+    /// `full` is the surface of a pass with all defaults.
+    pub(super) fn build(
+        &mut self,
+        core: &mut Core,
+        list: &StepList,
+        chains: &HandleMap<Chain, ChainInfo>,
+        source: Sprite,
+        full: SurfaceSpec,
+    ) -> Result<()> {
+        self.nodes.clear();
+        self.samplers.clear();
+        let (values, assets) = core.list_and_assets();
+        let mut builder = GraphBuilder { graph: self, assets, values, source, full };
+        list.steps.iter().try_for_each(|step| match *step {
+            ListedStep::Passes(Range { start, end }) => {
+                builder.add_chain(Chain::default(), &list.passes[start..end], |index| {
+                    PassId::InStepList(start + index)
+                })
+            }
+            ListedStep::Chain(chain) => {
+                let passes = &chains.get(chain).ok_or(Error::Stale("chain"))?.passes;
+                builder.add_chain(chain, passes, |index| PassId::InChain(chain, index))
+            }
+            ListedStep::Player(player) => {
+                let input = TextureRead { source: builder.previous(), sampling: Sampling::LINEAR };
+                builder.add_node(NodeKind::Player(player), input).map(drop)
+            }
+        })
+    }
+
     /// Chooses what each result holds, given what the source does. Gives what the last should be delivered as.
     ///
     /// Between passes, results stay as they were written, so a pass can hand data to the next in any channel. They
     /// are premultiplied only where a translucent picture would suffer: under a filter, or with added light.
-    pub fn choose_contents(&mut self, source: Contents) -> Contents {
+    pub(super) fn choose_contents(&mut self, source: Contents) -> Contents {
         if source.is_as_stored() {
             self.nodes.iter_mut().for_each(|node| node.contents = source);
             return source;
         }
         let Self { nodes, samplers, .. } = self;
         let premultiplied = if source == Contents::Lit { source } else { Contents::Premultiplied };
-        let filters = |read: &Read| {
-            !matches!(read.origin, Origin::Sprite(_)) && read.sampling.filter != Filter::Nearest
+        let filters = |read: &TextureRead| {
+            !matches!(read.source, ReadSource::Sprite(_)) && read.sampling.filter != Filter::Nearest
         };
         let filtered = nodes.iter().map(|node| &node.input).chain(samplers.iter().flatten()).any(filters);
         let suffers = source == Contents::Lit || source != Contents::Opaque && filtered;
@@ -97,7 +138,7 @@ impl Graph {
             let Node { input, samplers: places, premultiplied: true, .. } = &nodes[reader] else { continue };
             let (input, places) = (*input, places.clone());
             for read in samplers[places].iter().flatten().chain([&input]) {
-                if let Origin::Node(index) = read.origin {
+                if let ReadSource::Node(index) = read.source {
                     nodes[index].contents = premultiplied;
                 }
             }
@@ -107,105 +148,74 @@ impl Graph {
 }
 
 /// Fills a graph.
-struct Builder<'a> {
-    graph: &'a mut Graph,
+struct GraphBuilder<'a> {
+    graph: &'a mut PassGraph,
     assets: &'a Assets,
-    list: &'a mut DrawList,
+    /// For the samplers that a pass leaves to its shader.
+    values: &'a mut DrawList,
     source: Sprite,
     /// Of a pass with all defaults.
-    full: Shape,
+    full: SurfaceSpec,
 }
 
 /// The chain whose passes are being added.
 #[derive(Clone, Copy)]
-struct Scope<'a> {
+struct ChainScope<'a> {
     chain: Chain,
     passes: &'a [Pass],
-    input: Origin,
+    input: ReadSource,
     first_node: usize,
 }
 
-impl Renderer {
-    pub(super) fn build_graph(&mut self, graph: &mut Graph, source: Sprite, full: Shape) -> Result<()> {
-        graph.nodes.clear();
-        graph.samplers.clear();
-        let mut builder = Builder { graph, assets: &self.assets, list: &mut self.list, source, full };
-        for &step in &self.post.steps.list {
-            let (input, first_node) = (builder.previous(), builder.graph.nodes.len());
-            let alone = Scope { chain: Chain::default(), passes: &[], input, first_node };
-            match step {
-                PostStep::Shader(shader) => builder.add_pass(&Pass::new(shader), None, alone)?,
-                PostStep::Chain(chain) => {
-                    let passes = &self.post.chains.get(chain).ok_or(Error::Stale("chain"))?.passes;
-                    for (index, pass) in passes.iter().enumerate() {
-                        builder.add_pass(pass, Some((chain, index)), Scope { chain, passes, ..alone })?;
-                    }
-                    for input in passes.iter().flat_map(Pass::inputs) {
-                        if let PassInput::LastFrame(index) = input {
-                            builder.graph.nodes[first_node + index].kept = true;
-                        }
-                    }
-                }
-                PostStep::Player(player) => {
-                    self.post.players.get(player).ok_or(Error::Stale("player"))?;
-                    builder
-                        .add_node(Work::Player(player), Read { origin: input, sampling: Sampling::LINEAR })?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Builder<'_> {
-    fn previous(&self) -> Origin {
-        self.graph.nodes.len().checked_sub(1).map_or(Origin::Sprite(self.source), Origin::Node)
+impl GraphBuilder<'_> {
+    fn previous(&self) -> ReadSource {
+        self.graph.nodes.len().checked_sub(1).map_or(ReadSource::Sprite(self.source), ReadSource::Node)
     }
 
-    fn origin(&self, input: PassInput, scope: Scope<'_>) -> Origin {
+    fn source(&self, input: PassInput, scope: ChainScope<'_>) -> ReadSource {
         match input {
             PassInput::Previous => self.previous(),
             PassInput::ChainInput => scope.input,
-            PassInput::Pass(index) => Origin::Node(scope.first_node + index),
+            PassInput::Pass(index) => ReadSource::Node(scope.first_node + index),
             PassInput::LastFrame(index) => {
-                Origin::History(scope.chain, index, scope.passes[index].extent.of(self.full.size))
+                ReadSource::History(scope.chain, index, scope.passes[index].size.of(self.full.size))
             }
-            PassInput::Sprite(sprite) => Origin::Sprite(sprite),
+            PassInput::Sprite(sprite) => ReadSource::Sprite(sprite),
         }
     }
 
     /// Notes that the next node reads this, and gives its size.
-    fn note_read(&mut self, read: Read) -> Result<UVec2> {
+    fn note_read(&mut self, read: TextureRead) -> Result<UVec2> {
         let reader = self.graph.nodes.len();
-        Ok(match read.origin {
-            Origin::Sprite(sprite) => self.assets.sprite(sprite)?.size,
-            Origin::History(.., size) => size,
-            Origin::Node(index) => {
+        Ok(match read.source {
+            ReadSource::Sprite(sprite) => self.assets.sprite(sprite)?.size,
+            ReadSource::History(.., size) => size,
+            ReadSource::Node(index) => {
                 let node = &mut self.graph.nodes[index];
                 (node.readers, node.last_reader) = (node.readers + 1, reader);
-                node.shape.mipmaps |= read.sampling.filter.uses_mipmaps();
-                node.shape.size
+                node.spec.mipmaps |= read.sampling.filter.uses_mipmaps();
+                node.spec.size
             }
         })
     }
 
     /// Adds a node with all defaults, and gives the size of its input.
-    fn add_node(&mut self, work: Work, input: Read) -> Result<(&mut Node, UVec2)> {
+    fn add_node(&mut self, kind: NodeKind, input: TextureRead) -> Result<(&mut Node, UVec2)> {
         let input_size = self.note_read(input)?;
         let index = self.graph.nodes.len();
         self.graph.nodes.push(Node {
-            work,
+            kind,
             name: None,
             input,
             samplers: 0..0,
-            shape: self.full,
+            spec: self.full,
             needs_format: false,
             alpha: None,
             premultiplied: false,
             contents: Contents::AsStored,
             ignores_input: false,
             picks_mipmaps: false,
-            has_ties: false,
+            reads_texel_edges: false,
             readers: 0,
             last_reader: index,
             kept: false,
@@ -214,20 +224,34 @@ impl Builder<'_> {
         Ok((&mut self.graph.nodes[index], input_size))
     }
 
-    fn add_pass(&mut self, pass: &Pass, place: Option<(Chain, usize)>, scope: Scope<'_>) -> Result<()> {
+    fn add_chain(&mut self, chain: Chain, passes: &[Pass], id: impl Fn(usize) -> PassId) -> Result<()> {
+        let scope = ChainScope { chain, passes, input: self.previous(), first_node: self.graph.nodes.len() };
+        for (index, pass) in passes.iter().enumerate() {
+            self.add_pass(pass, id(index), scope)?;
+        }
+        for input in passes.iter().flat_map(Pass::inputs) {
+            if let PassInput::LastFrame(index) = input {
+                self.graph.nodes[scope.first_node + index].kept = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_pass(&mut self, pass: &Pass, id: PassId, scope: ChainScope<'_>) -> Result<()> {
         let (info, full) = (self.assets.shader(pass.shader)?, self.full);
         let shadertoy = info.interface().dialect == Dialect::Shadertoy;
         let sampling = pass.sampling.unwrap_or(if shadertoy { Sampling::LINEAR } else { Sampling::NEAREST });
-        let input = Read { origin: self.origin(pass.input, scope), sampling };
+        let input = TextureRead { source: self.source(pass.input, scope), sampling };
 
         let first = self.graph.samplers.len();
         for (index, sampler) in info.interface().samplers.iter().enumerate() {
             let read = match pass.textures.iter().find(|texture| *texture.name == *sampler.name) {
                 _ if !sampler.read => None,
-                Some(own) => Some(Read { origin: self.origin(own.input, scope), sampling: own.sampling }),
-                None => (self.list.uniforms().binding(pass.shader, info, index)).map(|binding| Read {
-                    origin: Origin::Sprite(binding.sprite),
-                    sampling: binding.sampling,
+                Some(own) => {
+                    Some(TextureRead { source: self.source(own.input, scope), sampling: own.sampling })
+                }
+                None => (self.values.uniforms().binding(pass.shader, info, index)).map(|binding| {
+                    TextureRead { source: ReadSource::Sprite(binding.sprite), sampling: binding.sampling }
                 }),
             };
             read.map(|read| self.note_read(read)).transpose().map_err(|_| info.freed_texture(sampler))?;
@@ -238,29 +262,18 @@ impl Builder<'_> {
         let offers_mipmaps =
             extras.iter().flatten().chain([&input]).any(|read| read.sampling.filter.uses_mipmaps());
 
-        let (node, input_size) = self.add_node(Work::Shader(pass.shader, place), input)?;
-        let size = pass.extent.of(full.size);
-        node.shape = Shape { size, format: pass.format.unwrap_or(full.format), ..full };
+        let (node, input_size) = self.add_node(NodeKind::Shader(pass.shader, id), input)?;
+        let size = pass.size.of(full.size);
+        node.spec = SurfaceSpec { size, format: pass.format.unwrap_or(full.format), ..full };
         (node.name, node.samplers, node.alpha) =
             (pass.name.clone(), samplers, shadertoy.then_some(pass.alpha));
         (node.needs_format, node.ignores_input) = (pass.format.is_some(), ignores_input);
         node.premultiplied = pass.premultiplied;
         node.picks_mipmaps = offers_mipmaps && info.program.chooses_mipmaps();
-        // (x + 1/2) * input / own is whole for some x exactly if the input's side has more factors of two.
+        // Pixel x reads texel (x + 1/2) * input side / own side. That is a whole number, and so an edge, for some
+        // x exactly if the input's side has more factors of two.
         let ties = |axis: usize| input_size[axis].trailing_zeros() > size[axis].trailing_zeros();
-        node.has_ties = sampling.filter == Filter::Nearest && (ties(0) || ties(1));
+        node.reads_texel_edges = sampling.filter == Filter::Nearest && (ties(0) || ties(1));
         Ok(())
-    }
-}
-
-/// The format of passes that ask for none: one that loses nothing that either of these can hold.
-pub(super) fn default_format(source: Format, target: Format) -> Format {
-    let either = |formats: [Format; 2]| formats.contains(&source) || formats.contains(&target);
-    if either([Format::Rgba32Float, Format::R32Float]) {
-        Format::Rgba32Float
-    } else if either([Format::Rgba16Float, Format::R16Float]) {
-        Format::Rgba16Float
-    } else {
-        Format::Rgba8
     }
 }

@@ -2,14 +2,14 @@
 
 use glam::Vec4;
 
-use super::Compute;
-use super::pool::{Lease, Shape};
-use super::report::{Hindrance, Verdict, require};
+use super::pool::{Lease, Pool, SurfaceSpec};
+use super::report::{Hindrance, Reports, Verdict, require};
+use super::{Compute, PostOptions};
 use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{PassOptions, ShadertoyAlpha, State};
+use crate::core::Core;
 use crate::list::Target;
-use crate::renderer::Renderer;
 use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
 use crate::types::{Blend, Contents, Filter, Inputs, Sampling};
@@ -19,7 +19,7 @@ const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;
 
 /// What a call does with its passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Job {
+pub(crate) enum Purpose {
     Draw,
     /// Only makes their pipelines.
     Prepare,
@@ -27,7 +27,7 @@ pub(super) enum Job {
 
 /// How a pass, or several that were merged, treats alpha.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Form {
+pub(super) struct AlphaForm {
     /// The first shader reads and writes premultiplied colour.
     pub premultiplied: bool,
     /// What merged shaders hand to each other.
@@ -36,7 +36,7 @@ pub(super) struct Form {
     pub result: Contents,
 }
 
-impl Form {
+impl AlphaForm {
     pub fn straight(result: Contents) -> Self {
         Self { premultiplied: false, between: None, result }
     }
@@ -52,7 +52,8 @@ pub(super) struct InputNeeds {
     pub encoded: bool,
 }
 
-pub(super) struct Cover<'a> {
+/// One shader over the whole of a surface, with blending off.
+pub(super) struct FullScreenPass<'a> {
     pub name: &'a str,
     /// With its values in place.
     pub shader: Shader,
@@ -60,7 +61,7 @@ pub(super) struct Cover<'a> {
     pub sampling: Sampling,
     pub target: Surface,
     pub alpha: ShadertoyAlpha,
-    pub form: Form,
+    pub form: AlphaForm,
     pub bottom_up: bool,
     /// What the pixels that the shader leaves out become. With `None` they stay.
     pub background: Option<Vec4>,
@@ -74,14 +75,24 @@ pub(super) fn writes_every_pixel(program: &Program) -> bool {
         && program.interface().outputs & 1 != 0
 }
 
-impl Renderer {
-    /// Says whether it ran as compute.
-    pub(super) fn run_cover(&mut self, cover: &Cover<'_>, job: Job) -> Result<Verdict> {
-        let verdict = self.can_dispatch(cover);
-        let (info, shader) = (self.assets.surface(cover.target)?.0, self.assets.shader(cover.shader)?);
-        let Form { premultiplied, between, result } = cover.form;
+/// What the passes of one call draw with.
+pub(super) struct PassContext<'a> {
+    pub core: &'a mut Core,
+    pub pool: &'a mut Pool,
+    pub reports: &'a mut Reports,
+    pub options: PostOptions,
+    pub purpose: Purpose,
+}
+
+impl PassContext<'_> {
+    /// Lists the pass, or only makes its pipeline if the call prepares. Says whether it runs as compute.
+    pub fn draw(&mut self, pass: &FullScreenPass<'_>) -> Result<Verdict> {
+        let verdict = self.compute_verdict(pass);
+        let (info, shader) =
+            (self.core.assets().surface(pass.target)?.0, self.core.assets().shader(pass.shader)?);
+        let AlphaForm { premultiplied, between, result } = pass.form;
         let mut result = if info.follows_draws() { result } else { info.contents };
-        // Interface 1 cannot convert a premultiplied result, so it is stored as it is.
+        // A shader of interface version 1 cannot convert a premultiplied result, so that is stored as it is.
         let old = shader.program.interface_version() == 1;
         let fits =
             between.is_none() && result.is_premultiplied() && !info.flags.contains(Flags::LINEAR_LIGHT);
@@ -92,39 +103,39 @@ impl Renderer {
         let blend = if result.is_premultiplied() && !as_written { Blend::REPLACE } else { Blend::OFF };
         let state = State {
             blend,
-            shader: Some(cover.shader),
+            shader: Some(pass.shader),
             premultiplied_reads: premultiplied,
             ..State::default()
         };
         let mut switches = Switches::empty();
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
-        if job == Job::Prepare {
+        if self.purpose == Purpose::Prepare {
             let setup = state.batch_state(shader.id, Target::of(info.texture), info.size);
-            self.gpu.resources.prepare_pass(&setup, switches, verdict.is_ok())?;
+            self.core.gpu_mut().resources.prepare_pass(&setup, switches, verdict.is_ok())?;
             return Ok(verdict);
         }
 
         let mut flags = Flags::PER_PIXEL;
-        flags.set(Flags::BOTTOM_UP, cover.bottom_up);
+        flags.set(Flags::BOTTOM_UP, pass.bottom_up);
         let options = PassOptions { flags, switches, compute: verdict.is_ok() };
-        let background = cover.background.filter(|_| !writes_every_pixel(&shader.program));
+        let background = pass.background.filter(|_| !writes_every_pixel(&shader.program));
         let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };
 
-        let mut canvas = self.canvas_on(cover.target);
+        let mut canvas = self.core.canvas_on(pass.target);
         canvas.set_blend(blend);
         canvas.set_premultiplied_reads(premultiplied);
-        canvas.set_shader(cover.shader);
-        canvas.set_inputs(cover.inputs);
-        canvas.set_sampling(cover.sampling);
-        canvas.set_shadertoy_alpha(cover.alpha);
-        canvas.timed(cover.name, |canvas| {
+        canvas.set_shader(pass.shader);
+        canvas.set_inputs(pass.inputs);
+        canvas.set_sampling(pass.sampling);
+        canvas.set_shadertoy_alpha(pass.alpha);
+        canvas.timed(pass.name, |canvas| {
             for face in 0..faces {
-                canvas.push_cube_face(cover.target, face);
+                canvas.push_cube_face(pass.target, face);
                 if let Some(colour) = background {
                     canvas.clear(colour);
                 }
-                canvas.cover_with(cover.source, options);
+                canvas.cover_with(pass.source, options);
                 canvas.pop_target();
             }
         });
@@ -133,80 +144,79 @@ impl Renderer {
     }
 
     /// Whether any pass is to run as compute.
-    pub(super) fn wants_compute(&self) -> Verdict {
-        match self.post.options.compute {
-            Compute::Measured => require(self.device().is_nvidia(), Hindrance::Device),
+    fn wants_compute(&self) -> Verdict {
+        match self.options.compute {
+            Compute::Measured => require(self.core.device().is_nvidia(), Hindrance::Device),
             Compute::Always => Ok(()),
             Compute::Never => Err(Hindrance::SwitchedOff),
         }
     }
 
-    fn can_dispatch(&self, cover: &Cover<'_>) -> Verdict {
+    fn compute_verdict(&self, pass: &FullScreenPass<'_>) -> Verdict {
         self.wants_compute()?;
-        cover.compute.clone()?;
+        pass.compute.clone()?;
         let (Ok(shader), Ok((target, _))) =
-            (self.assets.shader(cover.shader), self.assets.surface(cover.target))
+            (self.core.assets().shader(pass.shader), self.core.assets().surface(pass.target))
         else {
             return Err(Hindrance::Target);
         };
         shader.program.as_compute().map_err(Hindrance::Code)?;
-        let storage = self.gpu.resources.texture(target.texture).storage;
+        let storage = self.core.gpu().resources.texture(target.texture).storage;
         require(storage && target.kind == TextureKind::Flat, Hindrance::Target)?;
         let large = target.size.element_product() >= MIN_DISPATCHED_PIXELS;
-        require(large || self.post.options.compute == Compute::Always, Hindrance::Small)
+        require(large || self.options.compute == Compute::Always, Hindrance::Small)
+    }
+
+    /// A surface from the pool, with whatever pixels its last user left.
+    pub fn borrow_surface(&mut self, spec: SurfaceSpec, lease: Lease) -> Result<Surface> {
+        let storage = self.wants_compute().is_ok();
+        self.pool.lease(self.core, spec, storage, lease)
     }
 
     /// Stretches a picture that holds `from` over a surface, which then holds `result`.
-    pub(super) fn copy_over(
+    pub fn copy_over(
         &mut self,
         source: Sprite,
         target: Surface,
         filter: Filter,
         [from, result]: [Contents; 2],
-        job: Job,
     ) -> Result<()> {
-        let cover = Cover {
+        let pass = FullScreenPass {
             name: "copy",
-            shader: self.assets.built_in,
+            shader: self.core.assets().built_in,
             source,
             sampling: Sampling { filter, ..Sampling::NEAREST },
             target,
             alpha: ShadertoyAlpha::Written,
-            form: Form { premultiplied: from.is_premultiplied(), ..Form::straight(result) },
+            form: AlphaForm { premultiplied: from.is_premultiplied(), ..AlphaForm::straight(result) },
             bottom_up: false,
             background: None,
             compute: Err(Hindrance::Copy),
-            inputs: self.inputs(),
+            inputs: self.core.clock().read().0,
         };
-        self.run_cover(&cover, job).map(drop)
+        self.draw(&pass).map(drop)
     }
 
     /// Copies a surface's rows to another of its size, last row first.
-    pub(super) fn turn_over(&mut self, source: Surface, target: Surface, job: Job) -> Result<()> {
-        if job == Job::Prepare {
-            return self.prepare(target, &State { blend: Blend::OFF, ..State::default() });
+    pub fn copy_flipped(&mut self, source: Surface, target: Surface) -> Result<()> {
+        if self.purpose == Purpose::Prepare {
+            return self.core.prepare([(target, &State { blend: Blend::OFF, ..State::default() })], None);
         }
-        let mut canvas = self.canvas_on(target);
+        let mut canvas = self.core.canvas_on(target);
         canvas.set_blend(Blend::OFF);
         canvas.draw(source.at((0.0, canvas.size().y as f32)).mirrored(false, true));
         Ok(())
     }
 
     /// What a picture holds as far as its readers can tell.
-    pub(super) fn picture_contents(&self, sprite: Sprite) -> Result<Contents> {
-        let straightened = self.assets.sprite(sprite)?.flags.contains(Flags::STRAIGHT);
-        if straightened { Ok(Contents::Straight) } else { self.contents_of(sprite) }
+    pub fn picture_contents(&self, sprite: Sprite) -> Result<Contents> {
+        let straightened = self.core.assets().sprite(sprite)?.flags.contains(Flags::STRAIGHT);
+        if straightened { Ok(Contents::Straight) } else { self.core.contents_of(sprite) }
     }
 
     /// The sprite, or else a copy for the next pass that meets its needs, and has mipmaps if `sampling` wants them.
-    pub(super) fn readable(
-        &mut self,
-        sprite: Sprite,
-        sampling: Sampling,
-        needs: InputNeeds,
-        job: Job,
-    ) -> Result<Sprite> {
-        let (info, contents) = (self.assets.sprite(sprite)?, self.picture_contents(sprite)?);
+    pub fn readable(&mut self, sprite: Sprite, sampling: Sampling, needs: InputNeeds) -> Result<Sprite> {
+        let (info, contents) = (self.core.assets().sprite(sprite)?, self.picture_contents(sprite)?);
         let (mipmaps, straight) = (sampling.filter.uses_mipmaps(), contents == Contents::Straight);
         let falls_short = mipmaps && !info.mipmaps
             || needs.whole && !info.fills_page()
@@ -219,9 +229,15 @@ impl Renderer {
             info.flags.intersects(Flags::FRINGES | Flags::STRAIGHT) && sampling.filter != Filter::Nearest;
         let multiplies = straight && (needs.premultiplied || mipmaps || fringes);
         let copy =
-            self.borrow_surface(Shape { size: info.size, format: info.format, mipmaps }, Lease::Pass)?;
+            self.borrow_surface(SurfaceSpec { size: info.size, format: info.format, mipmaps }, Lease::Pass)?;
         let result = if multiplies { Contents::Premultiplied } else { contents };
-        self.copy_over(sprite, copy, Filter::Nearest, [contents, result], job)?;
+        self.copy_over(sprite, copy, Filter::Nearest, [contents, result])?;
         Ok(copy.sprite())
+    }
+
+    /// Whether sampling `sprite` rules out drawing on `surface`.
+    pub fn is_part_of(&self, sprite: Sprite, surface: Surface) -> bool {
+        let depth = self.core.assets().surface(surface).ok().and_then(|(_, details)| details.depth);
+        sprite == surface.sprite() || Some(sprite) == depth
     }
 }

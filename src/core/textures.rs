@@ -1,8 +1,8 @@
-//! Textures of raw data, in any format and of any kind.
+//! Textures of raw data, in any format and of any kind, and the uploads that sprites share with them.
 
 use glam::{UVec2, UVec3};
 
-use super::Renderer;
+use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
 use crate::error::ensure;
 use crate::gpu::{TextureDesc, Transfer, TransferOrder, vulkan_format};
@@ -24,15 +24,9 @@ pub struct TextureOptions {
     pub mipmaps: bool,
 }
 
-impl Renderer {
-    /// Makes a texture whose bytes pass untouched, on a page of its own. A volume has as many slices as `bytes` holds.
-    pub fn create_texture(
-        &mut self,
-        size: impl Into<UVec2>,
-        bytes: &[u8],
-        options: TextureOptions,
-    ) -> Result<Sprite> {
-        let (size, name) = (size.into(), options.name.as_deref().unwrap_or("texture"));
+impl Core {
+    pub fn create_texture(&mut self, size: UVec2, bytes: &[u8], options: TextureOptions) -> Result<Sprite> {
+        let name = options.name.as_deref().unwrap_or("texture");
         let TextureOptions { format, kind, mipmaps, .. } = options;
         Error::check_size(name, size, 1 << 16)?;
         ensure!(
@@ -45,7 +39,6 @@ impl Renderer {
             1
         };
         format.check_bytes(name, with_faces(size.extend(slices), kind), bytes)?;
-        self.submit_large_uploads()?;
 
         let desc = TextureDesc {
             kind,
@@ -59,10 +52,7 @@ impl Renderer {
         Ok(self.assets.sprites.insert(info))
     }
 
-    /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws. Those of a
-    /// sprite have straight alpha. It can be called every frame, as for video.
-    pub fn write_texture(&mut self, texture: impl Into<Sprite>, area: PixelRect, bytes: &[u8]) -> Result<()> {
-        let texture = texture.into();
+    pub fn write_texture(&mut self, texture: Sprite, area: PixelRect, bytes: &[u8]) -> Result<()> {
         let info = self.begin_write(texture, area)?;
         ensure!(
             !matches!(info.placement, Placement::Shared(_)),
@@ -91,9 +81,8 @@ impl Renderer {
 
     /// Checks that an area can be written, and forgets what was known about the sprite's pixels.
     pub(super) fn begin_write(&mut self, sprite: Sprite, area: PixelRect) -> Result<SpriteInfo> {
-        self.submit_large_uploads()?;
         let info = self.assets.sprite(sprite)?;
-        info.check_transferable(area)?;
+        check_transferable(info, area)?;
         let name = &info.name;
         ensure!(
             !matches!(info.placement, Placement::Renderer),
@@ -118,7 +107,7 @@ impl Renderer {
     }
 
     /// Queues the bytes that `fill` appends for an area of a sprite's page.
-    pub(crate) fn upload(
+    pub(super) fn upload(
         &mut self,
         info: &SpriteInfo,
         area: PixelRect,
@@ -159,25 +148,23 @@ fn with_faces(size: UVec3, kind: TextureKind) -> UVec3 {
     if kind == TextureKind::Cube { size.with_z(6) } else { size }
 }
 
-impl SpriteInfo {
-    pub(super) fn check_area(&self, area: PixelRect) -> Result<()> {
-        ensure!(self.kind == TextureKind::Flat, "`{}` is not a flat texture", self.name);
-        ensure!(
-            area.intersection(self.kept) == Some(area),
-            "{area} is empty or not within `{}`, which stores {}",
-            self.name,
-            self.kept
-        );
-        Ok(())
-    }
+pub(super) fn check_area(info: &SpriteInfo, area: PixelRect) -> Result<()> {
+    ensure!(info.kind == TextureKind::Flat, "`{}` is not a flat texture", info.name);
+    ensure!(
+        area.intersection(info.kept) == Some(area),
+        "{area} is empty or not within `{}`, which stores {}",
+        info.name,
+        info.kept
+    );
+    Ok(())
+}
 
-    /// Checks that an area can be copied to or from a buffer.
-    pub(super) fn check_transferable(&self, area: PixelRect) -> Result<()> {
-        ensure!(
-            !matches!(self.placement, Placement::Host | Placement::Depth(_)),
-            "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
-            self.name
-        );
-        self.check_area(area)
-    }
+/// Checks that an area can be copied to or from a buffer.
+pub(super) fn check_transferable(info: &SpriteInfo, area: PixelRect) -> Result<()> {
+    ensure!(
+        !matches!(info.placement, Placement::Host | Placement::Depth(_)),
+        "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
+        info.name
+    );
+    check_area(info, area)
 }

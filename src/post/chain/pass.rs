@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{ShadertoyAlpha, UniformValue};
-use crate::error::ensure;
-use crate::renderer::Renderer;
-use crate::shader::{TextureKind, UniformType};
+use crate::shader::UniformType;
 use crate::types::{Format, Sampling};
 
 /// What a pass reads. Passes are numbered within their chain, from 0.
@@ -40,12 +37,12 @@ impl From<Surface> for PassInput {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Extent {
+pub(super) enum PassSize {
     Scaled(f32),
     Fixed(UVec2),
 }
 
-impl Extent {
+impl PassSize {
     pub fn of(self, full: UVec2) -> UVec2 {
         match self {
             Self::Scaled(factor) => (full.as_vec2() * factor).ceil().as_uvec2().max(UVec2::ONE),
@@ -56,16 +53,15 @@ impl Extent {
 
 /// A pass's own value for a uniform. It goes by name, so that it outlives a reload.
 #[derive(Clone, Debug)]
-pub(super) struct Value {
+pub(super) struct OwnUniform {
     pub name: Box<str>,
     pub ty: UniformType,
     pub words: Vec<u32>,
-    /// The typed lookup, for its errors.
-    look_up: fn(&Renderer, Shader, &str) -> Result<()>,
+    pub array: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Texture {
+pub(super) struct OwnTexture {
     pub name: Box<str>,
     pub input: PassInput,
     pub sampling: Sampling,
@@ -74,20 +70,22 @@ pub(super) struct Texture {
 /// One shader drawn over a whole surface, with blending off. Its input is `gm_BaseTexture` or `iChannel0`.
 ///
 /// Uniforms and samplers that the pass does not set have their shader's current values. Names and types are
-/// checked by [`Renderer::create_chain`].
+/// checked by [`Renderer::create_chain`](crate::Renderer::create_chain).
 #[derive(Clone, Debug)]
-#[must_use = "pass it to `Renderer::create_chain`"]
+#[must_use = "pass it to `Renderer::create_chain` or `Steps::add_passes`"]
 pub struct Pass {
     pub(super) shader: Shader,
     pub(super) name: Option<Arc<str>>,
-    pub(super) extent: Extent,
+    pub(super) size: PassSize,
     pub(super) format: Option<Format>,
     pub(super) input: PassInput,
     pub(super) sampling: Option<Sampling>,
     pub(super) alpha: ShadertoyAlpha,
     pub(super) premultiplied: bool,
-    pub(super) values: Vec<Value>,
-    pub(super) textures: Vec<Texture>,
+    pub(super) values: Vec<OwnUniform>,
+    pub(super) textures: Vec<OwnTexture>,
+    /// It is a stock effect's, and its memory is used again by a later call.
+    pub(in crate::post) recycled: bool,
 }
 
 impl From<Shader> for Pass {
@@ -102,7 +100,7 @@ impl Pass {
         Self {
             shader,
             name: None,
-            extent: Extent::Scaled(1.0),
+            size: PassSize::Scaled(1.0),
             format: None,
             input: PassInput::Previous,
             sampling: None,
@@ -110,6 +108,7 @@ impl Pass {
             premultiplied: false,
             values: Vec::new(),
             textures: Vec::new(),
+            recycled: false,
         }
     }
 
@@ -125,12 +124,12 @@ impl Pass {
 
     /// At a multiple of the full size, rounded up.
     pub fn scaled(self, factor: f32) -> Self {
-        Self { extent: Extent::Scaled(factor), ..self }
+        Self { size: PassSize::Scaled(factor), ..self }
     }
 
     /// At a size in pixels.
     pub fn sized(self, size: impl Into<UVec2>) -> Self {
-        Self { extent: Extent::Fixed(size.into()), ..self }
+        Self { size: PassSize::Fixed(size.into()), ..self }
     }
 
     /// With its result in this format, rather than in `Rgba8` or, if the source or the target has
@@ -163,13 +162,13 @@ impl Pass {
 
     /// With a value of its own for a uniform.
     pub fn uniform<T: UniformValue>(mut self, name: &str, value: T) -> Self {
-        self.set_uniform(name, value);
+        self.set_uniform(name, &[value], false);
         self
     }
 
     /// With values of its own for the first elements of an array.
     pub fn uniform_array<T: UniformValue>(mut self, name: &str, values: &[T]) -> Self {
-        self.set_uniform_array(name, values);
+        self.set_uniform(name, values, true);
         self
     }
 
@@ -179,30 +178,13 @@ impl Pass {
         self
     }
 
-    pub(crate) fn set_uniform<T: UniformValue>(&mut self, name: &str, value: T) {
-        self.set_value(name, &[value], |renderer, shader, name| {
-            renderer.uniform::<T>(shader, name).map(drop)
-        });
-    }
-
-    pub(crate) fn set_uniform_array<T: UniformValue>(&mut self, name: &str, values: &[T]) {
-        self.set_value(name, values, |renderer, shader, name| {
-            renderer.uniform_array::<T>(shader, name).map(drop)
-        });
-    }
-
-    fn set_value<T: UniformValue>(
-        &mut self,
-        name: &str,
-        values: &[T],
-        look_up: fn(&Renderer, Shader, &str) -> Result<()>,
-    ) {
+    pub(crate) fn set_uniform<T: UniformValue>(&mut self, name: &str, values: &[T], array: bool) {
         let index = self.values.iter().position(|value| *value.name == *name).unwrap_or_else(|| {
-            self.values.push(Value { name: name.into(), ty: T::TYPE, words: Vec::new(), look_up });
+            self.values.push(OwnUniform { name: name.into(), ty: T::TYPE, words: Vec::new(), array });
             self.values.len() - 1
         });
         let place = &mut self.values[index];
-        (place.ty, place.look_up) = (T::TYPE, look_up);
+        (place.ty, place.array) = (T::TYPE, array);
         place.words.clear();
         values.iter().for_each(|value| place.words.extend_from_slice(value.words().as_ref()));
     }
@@ -210,83 +192,16 @@ impl Pass {
     pub(crate) fn set_texture(&mut self, name: &str, input: PassInput, sampling: Sampling) {
         match self.textures.iter_mut().find(|texture| *texture.name == *name) {
             Some(texture) => (texture.input, texture.sampling) = (input, sampling),
-            None => self.textures.push(Texture { name: name.into(), input, sampling }),
+            None => self.textures.push(OwnTexture { name: name.into(), input, sampling }),
         }
     }
 
-    pub(super) fn inputs(&self) -> impl Iterator<Item = PassInput> {
+    /// Back at its defaults, but for its uniforms and textures, which keep their memory.
+    pub(in crate::post) fn recycle(self) -> Self {
+        Self { values: self.values, textures: self.textures, recycled: true, ..Self::new(self.shader) }
+    }
+
+    pub(in crate::post) fn inputs(&self) -> impl Iterator<Item = PassInput> {
         self.textures.iter().map(|texture| texture.input).chain([self.input])
-    }
-}
-
-/// Where a pass is in its chain.
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub index: usize,
-    pub count: usize,
-}
-
-impl Renderer {
-    pub(super) fn check_pass(&self, pass: &Pass, position: Position) -> Result<()> {
-        self.assets.shader(pass.shader)?;
-        match pass.extent {
-            Extent::Scaled(factor) => {
-                ensure!(
-                    factor > 0.0 && factor.is_finite(),
-                    "pass {} is scaled by {factor}; give a finite factor above 0",
-                    position.index
-                );
-            }
-            Extent::Fixed(size) => crate::Error::check_size("a pass", size, self.device().max_target_side())?,
-        }
-        self.check_input(pass.input, TextureKind::Flat, position)?;
-        for Value { name, words, look_up, .. } in &pass.values {
-            look_up(self, pass.shader, name)?;
-            self.check_length(pass.shader, name, words.len())?;
-        }
-        (pass.textures.iter())
-            .try_for_each(|texture| self.check_texture(pass.shader, &texture.name, texture.input, position))
-    }
-
-    pub(super) fn check_length(&self, shader: Shader, name: &str, numbers: usize) -> Result<()> {
-        let info = self.assets.shader(shader)?;
-        let room = info.interface().uniform_index(name).map(|at| info.interface().uniforms[at].components());
-        match room.filter(|&room| room < numbers) {
-            Some(room) => Err(info.error(name, format!("it holds {room} numbers, but was given {numbers}"))),
-            None => Ok(()),
-        }
-    }
-
-    pub(super) fn check_texture(
-        &self,
-        shader: Shader,
-        name: &str,
-        input: PassInput,
-        position: Position,
-    ) -> Result<()> {
-        self.sampler(shader, name)?;
-        let interface = self.assets.shader(shader)?.interface();
-        let kind = interface.sampler_index(name).map(|index| interface.samplers[index].kind);
-        self.check_input(input, kind.unwrap_or_default(), position)
-    }
-
-    fn check_input(&self, input: PassInput, wanted: TextureKind, position: Position) -> Result<()> {
-        let Position { index, count } = position;
-        let mut kind = TextureKind::Flat;
-        match input {
-            PassInput::Previous | PassInput::ChainInput => {}
-            PassInput::Pass(other) => {
-                ensure!(
-                    other < index,
-                    "pass {index} reads pass {other}, which has not run by then; use `PassInput::LastFrame`"
-                );
-            }
-            PassInput::LastFrame(other) => {
-                ensure!(other < count, "pass {index} reads pass {other}, but the chain has {count} passes");
-            }
-            PassInput::Sprite(sprite) => kind = self.assets.sprite(sprite)?.kind,
-        }
-        ensure!(kind == wanted, "pass {index} is given a {kind:?} texture where it takes a {wanted:?} one");
-        Ok(())
     }
 }

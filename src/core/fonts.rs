@@ -1,0 +1,30 @@
+//! Adding fonts, and getting their glyphs to the GPU.
+
+use super::Core;
+use crate::assets::{Face, Font};
+use crate::gpu::{TextureDesc, Transfer, TransferOrder, vulkan_format};
+use crate::types::Format;
+
+impl Core {
+    pub fn add_font(&mut self, face: Face) -> Font {
+        self.assets.fonts.add(face)
+    }
+
+    /// Makes the pages and queues the pixels of the glyphs that canvases have added. The list must be finished.
+    pub(super) fn upload_glyphs(&mut self) {
+        let Self { assets, gpu, list, .. } = self;
+        let pages = assets.fonts.pages_mut();
+        pages.make_textures(|size| {
+            let desc = TextureDesc::flat("glyph page", size, vulkan_format(Format::Rgba8));
+            gpu.resources.create_texture(&desc, true).map_err(|error| list.fail(|| error)).ok()
+        });
+        let pending = &mut gpu.resources.pending;
+        pages.take_uploads(|texture, area, texels| {
+            let bytes = pending.stage(|staged| staged.extend_from_slice(texels));
+            pending.push(TransferOrder::First, Transfer::Upload { texture, area, bytes });
+        });
+        if let Some(white) = assets.sprites.get(assets.white) {
+            pages.complete(list, (white.texture, white.flags));
+        }
+    }
+}

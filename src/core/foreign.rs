@@ -1,0 +1,157 @@
+//! Images that cross to or from a host or a window: theirs as our sprites and surfaces, and ours for them to use.
+
+use ash::vk;
+use glam::UVec2;
+
+use super::Core;
+use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
+use crate::error::ensure;
+use crate::gpu::{OpenPass, Texture, holds_linear_light, nearest_format};
+use crate::list::Command;
+use crate::shader::abi::Flags;
+use crate::types::Contents;
+use crate::{Error, Result};
+
+/// What the values in a host's image mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    /// Linear light in sRGB and float formats, and gamma-encoded in all others. The picture and the GUI
+    /// look the same in each. Blending straight onto linear light would not, so it is an error.
+    #[default]
+    ByFormat,
+    /// Like `ByFormat`, but blending straight onto linear light is allowed. Opaque pixels look the
+    /// same, and translucent ones lighter.
+    BlendInLinearLight,
+    /// Shaders' values are written as they are, whatever the format.
+    Gamma,
+}
+
+impl Encoding {
+    fn is_linear_in(self, format: vk::Format) -> bool {
+        self != Self::Gamma && holds_linear_light(format)
+    }
+}
+
+/// An image that a host and ashfx both use. Between recordings it is in `SHADER_READ_ONLY_OPTIMAL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SharedImage {
+    /// The image.
+    pub image: vk::Image,
+    /// A view of it for sampling.
+    pub view: vk::ImageView,
+    /// The view's format.
+    pub format: vk::Format,
+    /// The size of its first level.
+    pub size: UVec2,
+    /// Whether its colours are multiplied by their alpha. For one of our surfaces, that is as of the draws so far.
+    pub premultiplied: bool,
+}
+
+/// How the next recording will use one image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImageAccess {
+    /// The image: the host's, or one that [`Renderer::shared_image`](crate::Renderer::shared_image) would give.
+    pub image: vk::Image,
+    /// It is sampled or copied from.
+    pub read: bool,
+    /// It is drawn on or uploaded to.
+    pub written: bool,
+}
+
+impl Core {
+    /// A sprite of a host's image, which is a surface too if `surface` says what kind.
+    pub fn import(
+        &mut self,
+        name: &str,
+        shared: SharedImage,
+        surface: Option<SurfaceInfo>,
+    ) -> Result<Sprite> {
+        Error::check_size(&format!("`{name}`"), shared.size, self.device().max_target_side())?;
+        let mut texture = Texture::foreign(self.device(), name, shared.format, shared.size);
+        texture.attach(shared.image, shared.view, None);
+        let contents = if shared.premultiplied { Contents::Lit } else { Contents::AsStored };
+        let info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size) };
+        let sprite = self.assets.sprites.insert(info);
+        self.set_encoding(sprite, Encoding::ByFormat).map(|()| sprite)
+    }
+
+    /// A surface that stands for whichever image a window or a host supplies when a frame is recorded.
+    pub fn add_stand_in(
+        &mut self,
+        format: vk::Format,
+        size: UVec2,
+        encoding: Encoding,
+        pass: Option<OpenPass>,
+    ) -> Surface {
+        let mut texture = Texture::foreign(self.device(), "output", format, size);
+        texture.linear = encoding.is_linear_in(format);
+        texture.refuses_blending = texture.linear && encoding != Encoding::BlendInLinearLight;
+        texture.open_pass = pass;
+        let surface =
+            Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples.as_raw()), ..SurfaceInfo::PLAIN });
+        let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size) };
+        Surface(self.assets.sprites.insert(info))
+    }
+
+    fn add_foreign(&mut self, name: &str, texture: Texture, size: UVec2) -> SpriteInfo {
+        let format = nearest_format(texture.format);
+        let (texture, flags) = self.gpu.resources.add_foreign(texture);
+        SpriteInfo { placement: Placement::Host, ..SpriteInfo::whole(name, texture, flags, size, format) }
+    }
+
+    pub fn set_encoding(&mut self, sprite: Sprite, encoding: Encoding) -> Result<()> {
+        let info = self.assets.sprite(sprite)?;
+        ensure!(matches!(info.placement, Placement::Host), "`{}` was not imported", info.name);
+        let texture = self.gpu.resources.texture_mut(info.texture);
+        texture.linear = encoding.is_linear_in(texture.format);
+        self.assets.sprites[sprite].flags.set(Flags::LINEAR_LIGHT, texture.linear);
+        self.list.forget_sprite(sprite);
+        Ok(())
+    }
+
+    pub fn shared_image(&self, sprite: Sprite) -> Result<SharedImage> {
+        let info = self.assets.sprite(sprite)?;
+        let Texture { image, view, format, .. } = *self.gpu.resources.texture(info.texture);
+        let contents = self.list.contents_of(sprite, info);
+        Ok(SharedImage {
+            image,
+            view,
+            format,
+            size: info.page_size,
+            // An opaque sprite may share its page with others that are not.
+            premultiplied: contents.is_premultiplied()
+                && (contents != Contents::Opaque || info.surface.is_some()),
+        })
+    }
+
+    /// The images that the next recording will use, and the `picture` that a frame is yet to draw on its output.
+    pub fn accesses(&mut self, picture: Option<Surface>) -> &[ImageAccess] {
+        self.finish_canvas();
+        let list = self.list.commands();
+        let drawn = list.commands.iter().flat_map(|command| match command {
+            Command::Draw(batch) => list.states[batch.state as usize].target.textures(),
+            Command::Clear(clear) => list.states[clear.state as usize].target.textures(),
+            Command::Mipmaps(texture) => std::slice::from_ref(texture),
+            Command::BeginTimer(_) | Command::EndTimer => &[],
+        });
+        let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
+        let sampled = list.sampled.iter().copied().chain(shown.map(|info| info.texture));
+        let resources = &self.gpu.resources;
+        let uses = (drawn.map(|&texture| (texture, true)))
+            .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
+            .chain(resources.pending.textures())
+            .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
+
+        self.accesses.clear();
+        self.accesses.extend(uses.filter(|access| access.image != vk::Image::null()));
+        self.accesses.sort_unstable_by_key(|access| access.image);
+        self.accesses.dedup_by(|next, first| {
+            let same = next.image == first.image;
+            first.read |= same && next.read;
+            first.written |= same && next.written;
+            same
+        });
+        &self.accesses
+    }
+}

@@ -1,0 +1,246 @@
+//! Making and editing what is frozen in device memory: meshes, layers and tilemaps.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use glam::UVec2;
+
+use super::{Core, Release};
+use crate::assets::{
+    AppearanceId, AppearanceTable, Assets, Layer, LayerInfo, LayerItem, Mesh, MeshInfo, Sprite, Tile,
+    TileLayout, Tilemap, TilemapInfo, Vertices, places,
+};
+use crate::error::ensure;
+use crate::gpu::{PendingWork, Transfer, TransferOrder};
+use crate::shader::abi::Instance;
+use crate::types::VertexSource;
+use crate::types::{BufferId, PixelRect};
+use crate::{Error, Result};
+
+/// The most sprites in a layer, and tiles in a tilemap.
+const MAX_PLACES: usize = 1 << 24;
+const MAX_TILE_SET: usize = 1 << 16;
+/// Up to here a float holds every half pixel, so tiles meet exactly.
+const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
+
+/// Stages instances, whose uses the appearance table then counts. After an error the appearance table is as it was.
+fn stage(
+    pending: &mut PendingWork,
+    appearances: &mut AppearanceTable,
+    mut next: impl FnMut(&mut AppearanceTable) -> Option<Result<Instance>>,
+) -> Result<Range<usize>> {
+    let mut result = Ok(());
+    let bytes = pending.stage(|staged| {
+        let start = staged.len();
+        while let Some(Ok(instance)) = next(appearances).map(|next| next.map_err(|error| result = Err(error)))
+        {
+            appearances.count_use(AppearanceId::at_slot(instance.shape), instance.scale.into());
+            staged.extend_from_slice(bytemuck::bytes_of(&instance));
+        }
+        if result.is_err() {
+            entries(&staged[start..]).for_each(|entry| appearances.release(entry));
+            appearances.trim();
+            staged.truncate(start);
+        }
+    });
+    result.map(|()| bytes)
+}
+
+fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceId> {
+    let instances =
+        instances.chunks_exact(size_of::<Instance>()).map(bytemuck::pod_read_unaligned::<Instance>);
+    instances.map(|instance| AppearanceId::at_slot(instance.shape))
+}
+
+/// Stages up to `room` items.
+fn stage_items(
+    pending: &mut PendingWork,
+    assets: &Assets,
+    appearances: &mut AppearanceTable,
+    items: impl IntoIterator<Item = impl Into<LayerItem>>,
+    room: usize,
+) -> Result<Range<usize>> {
+    let mut items = items.into_iter().enumerate();
+    let too_many =
+        || Error::Invalid(format!("the layer has room for {room} more sprites there, and was given more"));
+    if items.size_hint().0 > room {
+        return Err(too_many());
+    }
+    stage(pending, appearances, |appearances| {
+        let (index, item) = items.next()?;
+        Some(match item.into() {
+            _ if index == room => Err(too_many()),
+            LayerItem(None) => Ok(Instance::default()),
+            LayerItem(Some((instance, sprite, detail))) => appearances
+                .find(assets, sprite, detail)
+                .map(|entry| Instance { shape: entry.slot(), ..instance }),
+        })
+    })
+}
+
+/// Sends staged instances to the places from `first` on.
+fn write(
+    pending: &mut PendingWork,
+    layer: &mut LayerInfo,
+    first: usize,
+    bytes: Range<usize>,
+    order: TransferOrder,
+) {
+    layer.assign(first, entries(pending.staged(bytes.clone())));
+    pending
+        .push(order, Transfer::Write { buffer: layer.buffer, offset: first * size_of::<Instance>(), bytes });
+}
+
+impl Core {
+    pub fn create_mesh(&mut self, vertices: Vertices<'_>) -> Result<Mesh> {
+        let mut range = vertices.range(VertexSource::List(0))?;
+        let parts = [vertices.bytes, vertices.index_bytes()];
+        let resources = &mut self.gpu.resources;
+        let buffer = resources.create_buffer("mesh", parts[0].len() + parts[1].len())?;
+        let bytes =
+            resources.pending.stage(|staged| parts.iter().for_each(|part| staged.extend_from_slice(part)));
+        resources.pending.push(TransferOrder::First, Transfer::Write { buffer, offset: 0, bytes });
+        range.source = VertexSource::Frozen(buffer);
+        Ok(self.assets.meshes.insert(MeshInfo { format: vertices.format.clone(), range }))
+    }
+
+    pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
+        let mut appearances = AppearanceTable::default();
+        let bytes =
+            stage_items(&mut self.gpu.resources.pending, &self.assets, &mut appearances, items, MAX_PLACES)?;
+        let len = bytes.len() / size_of::<Instance>();
+        let mut layer = LayerInfo::new(self.create_instances("layer", len)?, appearances, len);
+        write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, TransferOrder::First);
+        Ok(self.assets.layers.insert(layer))
+    }
+
+    fn create_instances(&mut self, name: &str, count: usize) -> Result<BufferId> {
+        self.gpu.resources.create_buffer(name, count.max(1) * size_of::<Instance>())
+    }
+
+    pub fn update_layer(
+        &mut self,
+        layer: Layer,
+        first: usize,
+        items: impl IntoIterator<Item = impl Into<LayerItem>>,
+    ) -> Result<()> {
+        let room = places(first.., self.layer_len(layer)?)?.len();
+        let order = self.begin_edit()?;
+        let (assets, pending) = (&mut self.assets, &mut self.gpu.resources.pending);
+        let mut appearances = std::mem::take(&mut assets.layers[layer].appearances);
+        // The frozen instances index the appearance table, so it must come back even if the caller's iterator panics.
+        let bytes =
+            catch_unwind(AssertUnwindSafe(|| stage_items(pending, assets, &mut appearances, items, room)));
+        assets.layers[layer].appearances = appearances;
+        let bytes = bytes.unwrap_or_else(|panic| resume_unwind(panic));
+        write(pending, &mut assets.layers[layer], first, bytes?, order);
+        Ok(())
+    }
+
+    /// Gives the place in the list for an edit, which only later draws see.
+    fn begin_edit(&mut self) -> Result<TransferOrder> {
+        self.release(Release::LayerContents)?;
+        Ok(self.finish_canvas())
+    }
+
+    pub fn layer_len(&self, layer: Layer) -> Result<usize> {
+        Ok(self.assets.layers.get(layer).ok_or(Error::Stale("layer"))?.len())
+    }
+
+    pub fn create_tilemap(
+        &mut self,
+        tile_set: &[Sprite],
+        size: UVec2,
+        tile: impl FnMut(UVec2) -> Option<Tile>,
+    ) -> Result<Tilemap> {
+        let kinds = tile_set.len();
+        ensure!(
+            (1..=MAX_TILE_SET).contains(&kinds),
+            "a tile set has 1 to {MAX_TILE_SET} sprites, not {kinds}"
+        );
+        let layout = TileLayout { size, tile_size: self.assets.sprite(tile_set[0])?.size, kinds };
+        Error::check_size("a tilemap", size, MAX_TILEMAP_PIXELS / layout.tile_size.max_element())?;
+        let len = size.as_u64vec2().element_product();
+        ensure!(len <= MAX_PLACES as u64, "a tilemap has at most {MAX_PLACES} cells, not {len}; split it");
+        let mut appearances = AppearanceTable::default();
+        for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
+            appearances.set_tile(&self.assets, self.tile_entry(layout, index, sprite)?, sprite)?;
+        }
+
+        let layer =
+            LayerInfo::new(self.create_instances("tilemap", len as usize)?, appearances, len as usize);
+        let tilemap =
+            self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len as usize] });
+        if let Err(error) = self.set_tiles(tilemap, PixelRect::of_size(size), tile) {
+            return self.release(Release::Tilemap(tilemap)).and(Err(error));
+        }
+        Ok(tilemap)
+    }
+
+    /// The entry of a tile of the set, if the sprite can stand there.
+    fn tile_entry(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
+        let (size, wanted) = (self.assets.sprite(sprite)?.size, layout.tile_size);
+        ensure!(
+            size == wanted,
+            "tile {index} is {}x{}, but the first of its set is {}x{}",
+            size.x,
+            size.y,
+            wanted.x,
+            wanted.y
+        );
+        layout.entry(index)
+    }
+
+    pub fn tilemap(&self, tilemap: Tilemap) -> Result<&TilemapInfo> {
+        self.assets.tilemaps.get(tilemap).ok_or(Error::Stale("tilemap"))
+    }
+
+    pub fn set_tiles(
+        &mut self,
+        tilemap: Tilemap,
+        cells: PixelRect,
+        mut tile: impl FnMut(UVec2) -> Option<Tile>,
+    ) -> Result<()> {
+        let size = self.tilemap(tilemap)?.layout.size;
+        if cells.size.min_element() == 0 {
+            return Ok(());
+        }
+        let inside = cells.intersection(PixelRect::of_size(size)) == Some(cells);
+        ensure!(inside, "the cells {cells} are not all within a tilemap of {}x{}", size.x, size.y);
+        let order = self.begin_edit()?;
+        let TilemapInfo { layer, layout, tiles } = &mut self.assets.tilemaps[tilemap];
+        let (pending, min, max) =
+            (&mut self.gpu.resources.pending, cells.position.as_uvec2(), cells.end().as_uvec2());
+
+        let mut result = Ok(());
+        // Whole rows follow each other in the buffer, and so are one copy.
+        let rows_per_copy = if cells.size.x == size.x { cells.size.y } else { 1 };
+        for top in (min.y..max.y).step_by(rows_per_copy as usize) {
+            let mut cells =
+                (top..top + rows_per_copy).flat_map(|y| (min.x..max.x).map(move |x| UVec2::new(x, y)));
+            let bytes = stage(pending, &mut layer.appearances, |_| {
+                let cell = cells.next()?;
+                let place = &mut tiles[layout.index(cell)];
+                match tile(cell) {
+                    Some(tile) if let Err(error) = layout.entry(tile.index) => result = Err(error),
+                    tile => *place = tile,
+                }
+                Some(place.map_or(Ok(Instance::default()), |tile| layout.instance(cell, tile)))
+            })?;
+            write(pending, layer, layout.index(UVec2::new(min.x, top)), bytes, order);
+        }
+        result
+    }
+
+    pub fn set_tile_sprite(&mut self, tilemap: Tilemap, index: u16, sprite: Sprite) -> Result<()> {
+        let entry = self.tile_entry(self.tilemap(tilemap)?.layout, index, sprite)?;
+        let mut appearances = std::mem::take(&mut self.assets.tilemaps[tilemap].layer.appearances);
+        let page_changed = appearances.set_tile(&self.assets, entry, sprite);
+        let layer = &mut self.assets.tilemaps[tilemap].layer;
+        layer.appearances = appearances;
+        if page_changed? {
+            layer.find_page_turns(0..layer.len());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! [`Core`] keeps three things in step: the assets that handles name, the draws that wait for the GPU, and the
+//! GPU objects behind both. Only it can change an asset.
+//!
+//! There is a file for making and changing each kind of asset. Whatever is freed goes through `release.rs`.
+//! `submission.rs` ends one list of draws and starts the next, and undoes what counted on draws that were lost.
+//! A method that a public one of [`Renderer`](crate::Renderer) merely calls is documented there.
+
+#![forbid(unsafe_code)]
+
+mod fonts;
+mod foreign;
+mod layers;
+mod readback;
+mod release;
+mod shaders;
+mod sprites;
+mod submission;
+mod surfaces;
+mod textures;
+mod uniforms;
+
+use std::path::PathBuf;
+
+use crate::types::HandleMap;
+use glam::UVec2;
+
+pub use foreign::{Encoding, ImageAccess, SharedImage};
+pub use readback::Readback;
+pub(crate) use release::Release;
+pub use sprites::{Origin, SpriteOptions, SpriteUvs};
+pub use surfaces::SurfaceOptions;
+pub use textures::TextureOptions;
+
+use self::readback::ReadbackInfo;
+use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
+use crate::canvas::{Canvas, DrawList};
+use crate::error::ensure;
+use crate::gpu::{Device, Gpu, Pipelines, Queue};
+use crate::types::Clock;
+use crate::{Error, Result};
+
+/// How a [`Renderer`](crate::Renderer) works.
+#[derive(Clone, Debug)]
+pub struct RendererOptions {
+    /// How many submissions may be unfinished at once, from 1 to 8. A host decides this for itself.
+    pub frames_in_flight: u32,
+    /// The side of a shared texture page. Sprites up to half of it share pages.
+    pub page_size: u32,
+    /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
+    pub texture_table: u32,
+    /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
+    /// What it holds goes to the driver, so it must be as trusted as the program itself.
+    pub cache_dir: Option<PathBuf>,
+    /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
+    /// once. 0 is one a core. None outlives the call.
+    pub compile_threads: u32,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self {
+            frames_in_flight: 2,
+            page_size: 2048,
+            texture_table: 16_384,
+            cache_dir: None,
+            compile_threads: 0,
+        }
+    }
+}
+
+pub(crate) struct Core {
+    /// First, so that it waits for the GPU before anything else is dropped. `None` on a host's device.
+    queue: Option<Queue>,
+    gpu: Gpu,
+    assets: Assets,
+    list: DrawList,
+    /// Where copies between surfaces are drawn, on their way to the pending transfers.
+    copy_list: Option<Box<DrawList>>,
+    atlas: Atlas,
+    /// The room of freed sprites. Pending draws may still sample it, so it is reused only after those.
+    freed_regions: Vec<AtlasRegion>,
+    readbacks: HandleMap<Readback, ReadbackInfo>,
+    clock: Clock,
+    #[cfg(feature = "compiler")]
+    shader_cache: Option<crate::shader::Cache>,
+    /// The last answer of `accesses`, kept for its memory.
+    accesses: Vec<ImageAccess>,
+}
+
+impl Core {
+    pub fn new(device: &Device, options: RendererOptions) -> Result<Self> {
+        let RendererOptions { frames_in_flight, page_size, texture_table, cache_dir, compile_threads } =
+            options;
+        ensure!(
+            (1..=8).contains(&frames_in_flight),
+            "frames in flight must be 1 to 8, not {frames_in_flight}"
+        );
+        Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
+        let mut core = Self {
+            queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
+            gpu: Gpu::new(
+                device,
+                texture_table,
+                Pipelines::new(device, cache_dir.as_deref(), compile_threads)?,
+            )?,
+            #[cfg(feature = "compiler")]
+            shader_cache: cache_dir.map(crate::shader::Cache::new),
+            assets: Assets::default(),
+            list: DrawList::new(),
+            copy_list: None,
+            atlas: Atlas::new(page_size),
+            freed_regions: Vec::new(),
+            readbacks: HandleMap::default(),
+            accesses: Vec::new(),
+            clock: Clock::default(),
+        };
+        core.assets.fonts.pages_mut().limit_side(page_size);
+        core.assets.epoch = release::new_epoch();
+        core.add_built_in_textures()?;
+        core.add_stock_shaders()?;
+        Ok(core)
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.gpu.resources.device
+    }
+
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    pub fn list(&self) -> &DrawList {
+        &self.list
+    }
+
+    /// For uniform values and bindings, which the list keeps and the assets describe.
+    pub fn list_and_assets(&mut self) -> (&mut DrawList, &Assets) {
+        (&mut self.list, &self.assets)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// For a host's calls, which record the list themselves.
+    pub fn gpu_and_list(&mut self) -> (&mut Gpu, &mut DrawList) {
+        (&mut self.gpu, &mut self.list)
+    }
+
+    pub fn gpu_mut(&mut self) -> &mut Gpu {
+        &mut self.gpu
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn clock_mut(&mut self) -> &mut Clock {
+        &mut self.clock
+    }
+
+    pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {
+        self.finish_canvas();
+        Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.read())
+    }
+}

@@ -1,0 +1,158 @@
+//! Ending one list of draws and starting the next.
+//!
+//! A recording can be lost: a submission fails, or a host discards it. That must lose only its draws. So copies
+//! travel with the uploads, which stay pending until they are submitted, and state that counts on a draw, such
+//! as the frame number, is rolled back.
+
+use rustc_hash::FxHashMap;
+
+use super::{Core, Release};
+use crate::assets::Surface;
+use crate::canvas::Canvas;
+use crate::gpu::{Destination, Semaphores, Swapchain, TransferOrder};
+use crate::shader::TextureKind;
+use crate::shader::abi::Flags;
+use crate::{Error, Result};
+
+/// On its own device, a renderer submits uploads early rather than hold more than this.
+const UPLOAD_BYTES: usize = 64 << 20;
+
+fn host_never_waits() -> Error {
+    Error::Invalid("on a host's device ashfx never submits or waits; use `record`".into())
+}
+
+impl Core {
+    /// Whether the device is a host's, so that the host submits and waits.
+    pub fn is_guest(&self) -> bool {
+        self.queue.is_none()
+    }
+
+    pub fn check_own_device(&self) -> Result<()> {
+        if self.is_guest() { Err(host_never_waits()) } else { Ok(()) }
+    }
+
+    /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
+    pub fn finish_canvas(&mut self) -> TransferOrder {
+        if !self.list.finish() {
+            self.gpu.drop_draws();
+        }
+        self.upload_glyphs();
+        TransferOrder::After(self.list.commands().commands.len())
+    }
+
+    /// Notes a bad call, to be reported with the next submission unless an earlier one is.
+    pub fn note_draw_error(&mut self, error: Error) {
+        self.list.fail(|| error);
+    }
+
+    pub fn take_draw_error(&mut self) -> Result<()> {
+        self.list.take_error()
+    }
+
+    /// Like a canvas, but what `draw` lists is a transfer: if the recording is lost, it goes with the next.
+    pub(super) fn draw_as_transfer(
+        &mut self,
+        target: Surface,
+        draw: impl FnOnce(&mut Canvas<'_>),
+    ) -> Result<()> {
+        let (order, texture) = (self.finish_canvas(), self.assets.surface(target)?.0.texture);
+        let list = self.copy_list.get_or_insert_default();
+        list.reset_beside(&self.list);
+        draw(&mut Canvas::new(list, &self.assets, &mut [], target, self.clock.read()));
+        list.finish();
+        list.take_error()?;
+        self.gpu.resources.pending.push_draws(order, list.commands(), texture);
+        Ok(())
+    }
+
+    /// Whether there are any draws, transfers or released objects to submit.
+    pub fn has_pending_work(&mut self) -> bool {
+        self.finish_canvas() != TransferOrder::After(0) || !self.gpu.resources.pending.is_empty()
+    }
+
+    /// Whether so many bytes wait to be uploaded that they should be submitted before more are added.
+    pub fn has_large_uploads(&self) -> bool {
+        !self.is_guest() && self.gpu.resources.pending.staged_bytes() > UPLOAD_BYTES
+    }
+
+    pub fn wait_for_slot(&mut self) -> Result<()> {
+        self.queue.as_mut().map_or(Ok(()), |queue| queue.wait_for_slot(&mut self.gpu))
+    }
+
+    pub fn wait_for_all(&mut self) -> Result<()> {
+        self.queue.as_mut().ok_or_else(host_never_waits)?.wait_for_all(&mut self.gpu)?;
+        self.move_textures_into_table();
+        Ok(())
+    }
+
+    /// Submits the finished list, and says whether it drew on an image of `window`, for which the surface stands.
+    /// With `last`, that image is then ready to present. Whatever the result, [`Self::start_next_list`] follows.
+    pub fn submit(&mut self, window: Option<(&mut Swapchain, Surface)>, last: bool) -> Result<bool> {
+        let Self { queue, gpu, list, .. } = self;
+        let queue = queue.as_mut().ok_or_else(host_never_waits)?;
+        if let Some((swapchain, target)) = window {
+            let texture = self.assets.sprite(target.sprite())?.texture;
+            if let Some(semaphores) = swapchain.acquire(gpu, texture, last)? {
+                let result = queue.submit(gpu, list.commands_mut(), Destination::Image(texture), semaphores);
+                gpu.resources.texture_mut(texture).detach();
+                swapchain.submitted(result?);
+                return Ok(true);
+            }
+        }
+        queue.submit(gpu, list.commands_mut(), Destination::Nowhere, Semaphores::default()).map(|_| false)
+    }
+
+    /// Empties the list, whose draws have been recorded or else are lost.
+    pub fn start_next_list(&mut self, recorded: bool) {
+        if recorded {
+            self.list.recorded_as(self.gpu.next_recording() - 1);
+        } else {
+            self.gpu.drop_list(self.list.commands());
+        }
+        self.list.reset();
+        self.finish_canvas();
+        self.release_after_draws();
+        self.move_textures_into_table();
+    }
+
+    /// Ends the last canvas, and undoes what counted on draws that have been lost since the last call. Gives the
+    /// number of the first lost recording, only once, so that the caller can roll back its own state too.
+    #[must_use]
+    pub fn roll_back_lost(&mut self) -> Option<u64> {
+        self.finish_canvas();
+        let first_lost = self.gpu.first_lost.take();
+        if let Some(recording) = first_lost {
+            self.clock.rewind(recording);
+            self.list.rewind_contents(recording);
+        }
+        let recording = self.gpu.first_unsubmitted();
+        self.clock.confirm(recording);
+        self.list.confirm_contents(recording);
+        first_lost
+    }
+
+    /// A texture that was made while the texture table was full costs a draw call of its own. This moves such
+    /// textures in once there is room. That changes their ids, so it waits until nothing pending names them.
+    pub fn move_textures_into_table(&mut self) {
+        if !self.gpu.can_relist() {
+            return;
+        }
+        self.finish_canvas();
+        if !self.list.commands().commands.is_empty() || !self.gpu.can_relist() {
+            return;
+        }
+        self.list.reset();
+        self.release(Release::TextureIds).ok();
+        let resources = &mut self.gpu.resources;
+        // The sprites of one page share its texture.
+        let mut moves = FxHashMap::default();
+        let mut relist = |old| *moves.entry(old).or_insert_with(|| resources.relist(old));
+        for info in self.assets.sprites.values_mut().filter(|info| info.kind == TextureKind::Flat) {
+            if let Some(new) = relist(info.texture) {
+                (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
+            }
+        }
+        self.assets.fonts.pages_mut().relist(relist);
+        resources.table_overflowed = !resources.has_table_room();
+    }
+}

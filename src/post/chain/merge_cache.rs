@@ -1,0 +1,194 @@
+//! What is kept between calls about shaders that run in a row: whether they merge, and the merged shader.
+//!
+//! Every pass is drawn by a *runner*: a shader that only this cache knows of. It has uniform values of its own, so
+//! that a pass's values never disturb the user's shader. That of a lone shader shares its program and pipelines.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Node, NodeKind};
+use super::merge::{alpha_of, shaders_of};
+use crate::assets::{Assets, Shader};
+use crate::canvas::ShadertoyAlpha;
+use crate::core::{Core, Release};
+use crate::post::{Post, Purpose};
+use crate::shader::{InputReads, Obstacle, Program};
+use crate::{Error, Result};
+
+/// The most passes that are compiled into one shader. A driver needs memory and time by the square of this,
+/// while one more trip through memory for so many passes costs little.
+const MAX_MERGED: usize = 16;
+/// A merged shader and its pipelines are released after this many submissions without use.
+const MAX_IDLE: u64 = 600;
+/// A frame may be several submissions, so what any of the last few needed counts as in use.
+const RECENT: u64 = 16;
+/// Of the merged shaders that are not in use, only this many keep their pipelines.
+const SPARE_SHADERS: usize = 16;
+/// Of the runs that are not in use, only this many keep their compiled code, which spares compiling it again.
+const SPARE_RUNS: usize = 512;
+
+/// What is known about one or more shaders in a row.
+struct ShaderRun {
+    /// With the stamps that they had.
+    shaders: Box<[(Shader, u32)]>,
+    /// How the last reads the others.
+    input_reads: Result<InputReads, Arc<Obstacle>>,
+    /// The code of them all, once it has been asked for.
+    program: Option<Result<Program, Arc<Obstacle>>>,
+    runner: Option<Shader>,
+    /// Of the last shader.
+    name: Arc<str>,
+    /// The submission that last needed it.
+    last_use: u64,
+    /// The caller made it ahead of time to avoid a stall, so it stays however long it lies idle.
+    prepared: bool,
+}
+
+impl ShaderRun {
+    fn has_pipelines(&self) -> bool {
+        self.runner.is_some() && self.shaders.len() > 1
+    }
+
+    /// Whether none of its shaders has been freed or reloaded.
+    fn is_current(&self, assets: &Assets) -> bool {
+        (self.shaders.iter())
+            .all(|&(shader, stamp)| assets.shaders.get(shader).is_some_and(|info| info.stamp == stamp))
+    }
+}
+
+#[derive(Default)]
+pub(in crate::post) struct MergeCache {
+    /// By the stamps of their shaders, and then whether they keep written alpha.
+    known: FxHashMap<Box<[u32]>, ShaderRun>,
+    precompiled: Vec<Program>,
+    /// Counts submissions.
+    now: u64,
+    /// The asset epoch at which all were last known to be current.
+    checked_epoch: u64,
+    /// Room for a key, and for sorting by age.
+    key: Vec<u32>,
+    ages: Vec<u64>,
+}
+
+impl MergeCache {
+    /// The most passes that may merge.
+    pub(super) fn longest_run(&self) -> usize {
+        self.precompiled.iter().map(Program::pass_count).fold(MAX_MERGED, usize::max)
+    }
+
+    /// How the last shader of a run reads the result of the others, or why it cannot absorb them.
+    pub(super) fn input_reads(&mut self, assets: &Assets, run: &[Node]) -> Result<InputReads, Arc<Obstacle>> {
+        self.look_up(assets, run).input_reads.clone()
+    }
+
+    pub(super) fn name_of(&mut self, assets: &Assets, node: &Node) -> Arc<str> {
+        node.name.clone().unwrap_or_else(|| self.look_up(assets, std::slice::from_ref(node)).name.clone())
+    }
+
+    fn look_up(&mut self, assets: &Assets, run: &[Node]) -> &mut ShaderRun {
+        let key = &mut self.key;
+        key.clear();
+        key.extend(shaders_of(run).map(|shader| assets.shaders[shader].stamp));
+        key.push(u32::from(alpha_of(run) == Some(ShadertoyAlpha::Written)));
+        if !self.known.contains_key(&key[..]) {
+            let (key, programs) = (key[..].into(), programs(assets, run));
+            let (last, before) = programs.split_last().expect("a run has a shader");
+            let known = ShaderRun {
+                shaders: shaders_of(run).map(|shader| (shader, assets.shaders[shader].stamp)).collect(),
+                input_reads: last.can_absorb(before).map_err(Arc::new),
+                program: None,
+                runner: None,
+                name: last.name().into(),
+                last_use: 0,
+                prepared: false,
+            };
+            self.known.insert(key, known);
+        }
+        let known = self.known.get_mut(&self.key[..]).expect("it was just made");
+        known.last_use = self.now;
+        known
+    }
+
+    pub(super) fn runner(
+        &mut self,
+        core: &mut Core,
+        run: &[Node],
+        purpose: Purpose,
+    ) -> Result<Shader, Arc<Obstacle>> {
+        let known = self.look_up(core.assets(), run);
+        known.prepared |= purpose == Purpose::Prepare;
+        if let Some(runner) = known.runner {
+            return Ok(runner);
+        }
+        let runner = if let [Node { kind: NodeKind::Shader(only, _), .. }] = run {
+            core.add_twin(*only)
+        } else {
+            let program = known.program.take().unwrap_or_else(|| self.merge_run(core, run).map_err(Arc::new));
+            let refused = |error: Error| Arc::new(Obstacle::Refused(error.to_string()));
+            let runner = program.clone().and_then(|program| core.add_shader(program).map_err(refused));
+            self.look_up(core.assets(), run).program = Some(runner.clone().and(program));
+            runner?
+        };
+        Ok(*self.look_up(core.assets(), run).runner.insert(runner))
+    }
+
+    fn merge_run(&self, core: &Core, run: &[Node]) -> Result<Program, Obstacle> {
+        let programs = programs(core.assets(), run);
+        // `Program::merged` promises only opaque Shadertoy passes, and a stored one may have that built in.
+        let opaque = alpha_of(run) != Some(ShadertoyAlpha::Written);
+        match self.precompiled.iter().find(|merged| opaque && merged.is_merge_of(&programs)) {
+            Some(merged) => Ok(merged.clone()),
+            None if run.len() > MAX_MERGED => {
+                Err(Obstacle::Refused(format!("it has over {MAX_MERGED} passes")))
+            }
+            None => Ok(core.merge_programs(&programs)?.program),
+        }
+    }
+
+    /// The least idle time at which runs of one kind must go, so that at most `spare` idle ones stay.
+    fn age_limit(&mut self, spare: usize, of_kind: fn(&ShaderRun) -> bool) -> u64 {
+        let runs = self.known.values().filter(|known| !known.prepared && of_kind(known));
+        self.ages.clear();
+        self.ages.extend(runs.map(|known| self.now - known.last_use).filter(|&age| age >= RECENT));
+        if self.ages.len() > spare { *self.ages.select_nth_unstable(spare).1 } else { u64::MAX }
+    }
+
+    /// Counts a submission, and lets go of what is outdated, long idle, or one too many.
+    pub fn evict_idle(&mut self, core: &mut Core) {
+        let epoch = core.assets().epoch;
+        let shader_limit = self.age_limit(SPARE_SHADERS, ShaderRun::has_pipelines).min(MAX_IDLE);
+        let run_limit = self.age_limit(SPARE_RUNS, |_| true);
+        let anything_freed = std::mem::replace(&mut self.checked_epoch, epoch) != epoch;
+        self.known.retain(|_, known| {
+            let age = if known.prepared { 0 } else { self.now - known.last_use };
+            let stays = age < run_limit && (!anything_freed || known.is_current(core.assets()));
+            let has_pipelines = known.has_pipelines();
+            if let Some(runner) = known.runner.take_if(|_| !stays || has_pipelines && age >= shader_limit) {
+                core.release(Release::Runner { shader: runner, owns_program: has_pipelines }).ok();
+            }
+            stays
+        });
+        self.now += 1;
+    }
+}
+
+fn programs(assets: &Assets, run: &[Node]) -> Vec<Program> {
+    shaders_of(run).map(|shader| assets.shaders[shader].program.clone()).collect()
+}
+
+impl Post {
+    pub fn add_merged(&mut self, program: Program) {
+        self.merges.precompiled.push(program);
+        // It may be what a run that failed to merge was lacking.
+        for known in self.merges.known.values_mut() {
+            known.program.take_if(|program| program.is_err());
+        }
+    }
+
+    /// Refuses to let the caller free or replace a runner. Only another renderer's handle can name one.
+    pub fn check_not_runner(&self, shader: Shader) -> Result<()> {
+        let is_runner = self.merges.known.values().any(|known| known.runner == Some(shader));
+        if is_runner { Err(Error::Stale("shader")) } else { Ok(()) }
+    }
+}
