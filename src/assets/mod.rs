@@ -1,4 +1,10 @@
 //! What a renderer holds for canvases to draw: sprites, pages, shaders, layers and fonts.
+//!
+//! `registry` has [`Assets`], which owns all of it. `sprite`, `tiled`, `mesh`, `layer`, `tilemap` and `fonts` have the
+//! handles, and the plain values that describe a draw of each; the canvas does the drawing. `image_files`, `bitmap`,
+//! `sparse` and `atlas` take a picture from a file to its place on a page.
+
+#![forbid(unsafe_code)]
 
 mod appearances;
 mod atlas;
@@ -11,6 +17,7 @@ mod registry;
 mod sampled;
 mod sparse;
 mod sprite;
+mod tiled;
 mod tilemap;
 mod timed_animation;
 
@@ -31,6 +38,7 @@ pub use registry::{Mesh, Shader};
 pub(crate) use sampled::Sampled;
 pub(crate) use sparse::visible_cells;
 pub use sprite::{Animation, Detail, Draw, Sprite, Surface};
+pub use tiled::Tiled;
 pub use tilemap::{Tile, Tilemap, TilemapDraw};
 pub(crate) use tilemap::{TileLayout, TilemapInfo};
 pub use timed_animation::TimedAnimation;

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::SpriteInfo;
 use crate::shader::abi::Instance;
 use crate::types::{Colour, Rect, Tint, handles, tint_options};
 
@@ -99,6 +100,16 @@ pub struct Detail {
     pub(crate) grid: Option<[u16; 2]>,
     pub(crate) colours: Option<[Colour; 4]>,
     pub(crate) quad: Option<[Vec2; 4]>,
+}
+
+impl Detail {
+    /// The width and height that it gives a sprite, before any scale.
+    pub(crate) fn extent(&self, info: &SpriteInfo) -> Vec2 {
+        let of_quad = |[a, b, c, d]: [Vec2; 4]| {
+            Vec2::new(a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c)))
+        };
+        self.quad.map(of_quad).or(self.size).unwrap_or(self.part.unwrap_or(info.frame()).size()).abs()
+    }
 }
 
 impl From<()> for Detail {

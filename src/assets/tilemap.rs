@@ -4,14 +4,10 @@ use glam::{UVec2, Vec2};
 
 use super::appearances::AppearanceId;
 use super::layer::LayerInfo;
-use crate::canvas::{Canvas, Drawable};
+use crate::Result;
 use crate::error::ensure;
 use crate::shader::abi::Instance;
 use crate::types::handles;
-use crate::{Error, Result};
-
-/// Rows are drawn one by one where that leaves out more tiles of each than this.
-const TILES_PER_DRAW: u32 = 512;
 
 handles! {
     /// A grid of tiles in device memory. [`Renderer::create_tilemap`](crate::Renderer::create_tilemap) makes one.
@@ -29,8 +25,8 @@ impl Tilemap {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use = "pass it to `Canvas::draw`"]
 pub struct TilemapDraw {
-    tilemap: Tilemap,
-    position: Vec2,
+    pub(crate) tilemap: Tilemap,
+    pub(crate) position: Vec2,
 }
 
 /// What a cell of a [`Tilemap`] shows, unless it is empty.
@@ -103,49 +99,5 @@ impl TileLayout {
             shape: self.entry(tile.index)?.slot(),
             record: 0,
         })
-    }
-}
-
-impl Drawable for Tilemap {
-    fn draw_on(self, canvas: &mut Canvas<'_>) {
-        canvas.draw(self.at(Vec2::ZERO));
-    }
-}
-
-impl Drawable for TilemapDraw {
-    fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let found = canvas.assets.tilemaps.get(self.tilemap).ok_or(Error::Stale("tilemap"));
-        let Some(TilemapInfo { layer, layout, .. }) = canvas.check(found) else { return };
-        canvas.moved_by(self.position, |canvas| {
-            let (min, max) = canvas.visible_cells(*layout).unwrap_or((UVec2::ZERO, layout.size));
-            let at = |column, row| layout.index(UVec2::new(column, row));
-            if min.cmpge(max).any() {
-                // A stale sprite is an error wherever the camera is.
-                canvas.draw_frozen(layer, std::iter::empty());
-            } else if layout.size.x - (max.x - min.x) > TILES_PER_DRAW {
-                canvas.draw_frozen(layer, (min.y..max.y).map(|row| at(min.x, row)..at(max.x, row)));
-            } else {
-                canvas.draw_frozen(layer, std::iter::once(at(min.x, min.y)..at(max.x, max.y - 1)));
-            }
-        });
-    }
-}
-
-impl Canvas<'_> {
-    /// The first cell that can show, and the one past the last; `None` if any can.
-    fn visible_cells(&mut self, layout: TileLayout) -> Option<(UVec2, UVec2)> {
-        let (shader, shaping) = (self.list.state.shader, self.list.state.shaping.unwrap_or_default());
-        if shader
-            .and_then(|shader| self.assets.shaders.get(shader))
-            .is_some_and(|info| !info.program.is_rigid())
-        {
-            return None;
-        }
-        let tile_size = layout.tile_size.as_vec2();
-        // A rotated tile that is not square stretches its margin.
-        let margin = shaping.margin.max(0.0) * tile_size.max_element() / tile_size.min_element();
-        let visible = self.visible_rect()?.grown(margin);
-        let cell = |cells: Vec2| cells.as_uvec2().min(layout.size);
-        Some((cell(visible.min / tile_size), cell((visible.max / tile_size).ceil())))
     }
 }

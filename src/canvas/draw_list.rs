@@ -1,112 +1,28 @@
-//! The record of what was drawn, and the state that the next draw starts from.
+//! What a canvas writes to, and all that the layers above may ask of it.
 
-use glam::UVec2;
-use rustc_hash::{FxHashMap, FxHashSet};
-use slotmap::{DefaultKey, Key, SecondaryMap};
-
-use super::State;
+use super::drawables::SpriteCache;
+use super::recorder::{Recorder, TargetSurfaces};
 use super::shapes::ShapeCache;
-use super::surface_contents::SurfaceContents;
-use super::target::{Surfaces, View};
 use super::text::LabelCache;
-use super::values::{LiveRecord, Values};
-use crate::Error;
-use crate::assets::{Assets, GlyphUses, Sprite, SpriteInfo};
-use crate::list::{Batch, Command, CommandList, DepthSorter, Geometry, ONE_CELL, Regrouper, Target};
-use crate::shader::abi::Flags;
-use crate::types::{Contents, Handle};
-
-bitflags::bitflags! {
-    /// What must be brought up to date before the next draw.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Dirty: u32 {
-        const HEADER = 1 << 1;
-        const ENVIRONMENT = 1 << 2;
-        const LIGHTS = 1 << 3;
-        /// A sampler or a bulk array.
-        const BINDINGS = 1 << 4;
-        const BATCH_STATE = 1 << 5;
-        const SHADER = 1 << 6;
-        /// Nothing is outdated, but sprites must be given a margin or a grid. It stays set for as long.
-        const SHAPED = 1 << 7;
-    }
-}
-
-/// Where a sprite's plain shape is in the heap.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct KnownShape {
-    /// The bits of the sprite's handle, which are never 0.
-    sprite: u64,
-    pub slot: u32,
-    pub flags: Flags,
-}
-
-/// The batch that instances are being added to.
-#[derive(Clone, Copy)]
-pub(crate) struct OpenBatch {
-    pub setup: u32,
-    pub first: u32,
-    pub grid: u32,
-}
-
-#[expect(clippy::large_enum_variant, reason = "a box would allocate on every push")]
-pub(crate) enum Saved {
-    State(State),
-    Target(View),
-}
+use super::uniforms::Uniforms;
+use crate::assets::{GlyphUses, Sprite, SpriteInfo};
+use crate::list::CommandList;
+use crate::types::Contents;
+use crate::{Error, Result};
 
 /// Draws that wait to be replayed. The renderer has one of its own; make more to
 /// [fill on other threads](super::Canvas::fork), and keep them, since they reuse their memory.
 #[derive(Default)]
 pub struct DrawList {
-    pub(crate) recorded: CommandList,
-    pub(crate) state: State,
-    /// The renderer's time, of which the state has only an `f32`.
-    pub(crate) clock: f64,
-    pub(crate) stack: Vec<Saved>,
-    pub(crate) surfaces: Surfaces,
-    pub(crate) contents: SurfaceContents,
-    /// `None` while a target is stale.
-    pub(crate) target: Option<(Target, UVec2)>,
-    pub(crate) open_timers: u32,
-    pub(crate) sorter: DepthSorter,
-    pub(crate) regrouper: Regrouper,
-    /// The commands before this are in their final order, since transfers are placed among them.
-    settled: usize,
-    /// The asset epoch and target that this list was forked at.
-    pub(crate) fork: Option<(u64, Surfaces)>,
-
-    /// The uniforms of the shader in use; those of all others are in `stored`.
-    pub(crate) values: Values,
-    /// Takes the place of the record in `values`.
-    pub(crate) live: LiveRecord,
-    pub(crate) stored: SecondaryMap<DefaultKey, Values>,
-
-    pub(crate) dirty: Dirty,
-    /// An inline uniform has changed. Not in `dirty`, so that setting one is a plain store.
-    pub(crate) new_record: bool,
-    pub(crate) open: Option<OpenBatch>,
-    /// The grid that the next instance wants.
-    pub(crate) grid: u32,
-    pub(crate) seen: Flags,
-    /// What the current record adds to `seen`.
-    pub(crate) record_flags: Flags,
-    pub(crate) record: u32,
-    pub(crate) environment: u32,
-    /// What the current environment adds to a record's flags.
-    pub(crate) environment_flags: Flags,
-    pub(crate) lights: u32,
-    /// By the index in a sprite's handle.
-    pub(crate) known_shapes: Vec<KnownShape>,
-    remembered: Vec<usize>,
-    /// Where the shapes of a mostly transparent sprite's cells start.
-    pub(crate) known_cells: FxHashMap<Sprite, u32>,
-    pub(crate) glyphs: GlyphUses,
+    pub(super) recorder: Recorder,
+    pub(super) uniforms: Uniforms,
+    pub(super) sprites: SpriteCache,
+    pub(super) shapes: ShapeCache,
     /// Made by the first label.
-    pub(crate) labels: Option<Box<LabelCache>>,
-    pub(crate) shapes: ShapeCache,
-    /// Counts resets, so that what is cached about the heap can tell that it is outdated.
-    pub(crate) generation: u64,
+    pub(super) labels: Option<Box<LabelCache>>,
+    pub(super) glyphs: GlyphUses,
+    /// The epoch of the assets, and the targets, when this list was forked.
+    pub(super) forked_at: Option<(u64, TargetSurfaces)>,
 }
 
 impl DrawList {
@@ -115,156 +31,99 @@ impl DrawList {
         Self::default()
     }
 
+    /// What replay reads. It lacks the open batch until the list is [finished](Self::finish).
     pub(crate) fn commands(&self) -> &CommandList {
-        &self.recorded
+        self.recorder.list()
     }
 
+    #[inline(always)]
     pub(crate) fn commands_mut(&mut self) -> &mut CommandList {
-        &mut self.recorded
+        self.recorder.list_mut()
     }
 
-    pub(crate) fn uniforms(&mut self) -> &mut Self {
-        self
+    /// The values of every shader. A new canvas starts with everything outdated, and so sees any change.
+    pub(crate) fn uniforms(&mut self) -> &mut Uniforms {
+        &mut self.uniforms
     }
 
-    pub(crate) fn contents_of(&self, sprite: Sprite, info: &SpriteInfo) -> Contents {
-        self.contents.of(sprite, info)
+    /// Notes the first error.
+    #[cold]
+    pub(crate) fn fail(&mut self, error: impl FnOnce() -> Error) {
+        self.commands_mut().fail(error);
     }
 
-    pub(crate) fn set_contents(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
-        self.contents.set(sprite, info, contents);
-        self.forget_sprite(sprite);
-    }
-
-    pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
-        self.contents.forget(sprite);
-        self.forget_sprite(sprite);
-    }
-
-    pub(crate) fn recorded_as(&mut self, recording: u64) {
-        self.contents.recorded_as(recording);
-    }
-
-    pub(crate) fn confirm_contents(&mut self, first_unsubmitted: u64) {
-        self.contents.confirm(first_unsubmitted);
-    }
-
-    pub(crate) fn reset_beside(&mut self, other: &Self) {
-        self.reset();
-        self.contents.fork_from(&other.contents);
+    pub(crate) fn take_error(&mut self) -> Result<()> {
+        self.commands_mut().take_error()
     }
 
     /// Ends the canvas that was drawing, which has no destructor so that borrows end with their last use.
     /// False if the list had overflowed, and has lost its draws.
     pub(crate) fn finish(&mut self) -> bool {
-        self.leave_targets();
-        if !self.stack.is_empty() {
-            self.stack.clear();
-            self.fail(|| Error::Invalid("a `push` or `push_target` has no matching pop".into()));
+        let whole = self.recorder.finish();
+        if !whole {
+            self.forget_heap();
         }
-        // Only a panic that unwound through `timed` or `sort_by_depth` leaves these open.
-        self.sorter.abandon();
-        for _ in 0..std::mem::take(&mut self.open_timers) {
-            self.commands.push(Command::EndTimer);
-        }
-        // Short records are stored without this check.
-        self.reserve_slots(0);
-        let whole = !self.has_overflowed();
-        if whole {
-            self.regrouper.regroup(&mut self.recorded, self.settled);
-        } else {
-            let mipmapped: FxHashSet<_> = self.mipmapped().collect();
-            self.reset();
-            self.commands.extend(mipmapped.into_iter().map(Command::Mipmaps));
-        }
-        self.settled = self.commands.len();
         whole
     }
 
     /// Forgets what was drawn. Uniform values and any error stay.
     pub(crate) fn reset(&mut self) {
-        for index in self.remembered.drain(..) {
-            self.known_shapes[index] = KnownShape::default();
-        }
-        self.recorded.clear();
-        self.glyphs.reset();
-        self.contents.drop_listed();
-        self.known_cells.clear();
-        (self.open, self.settled) = (None, 0);
-        self.generation += 1;
-        self.start_afresh();
+        self.recorder.reset();
+        self.forget_heap();
     }
 
-    pub(crate) fn start_afresh(&mut self) {
-        self.grid = ONE_CELL;
-        self.dirty = Dirty::all();
+    /// Resets it for draws that will follow those of `other`, and so find surfaces as that leaves them.
+    pub(crate) fn reset_beside(&mut self, other: &Self) {
+        self.reset();
+        self.recorder.contents_mut().fork_from(other.recorder.contents());
+    }
+
+    /// Tells each part that remembers slots of the heap that this is now empty.
+    fn forget_heap(&mut self) {
+        self.uniforms.forget_heap();
+        self.sprites.clear();
+        self.shapes.clear();
+        self.labels.iter_mut().for_each(|labels| labels.end_frame());
+        self.glyphs.reset();
     }
 
     /// Makes the next draw of a sprite look it up again.
     pub(crate) fn forget_sprite(&mut self, sprite: Sprite) {
-        self.known_cells.remove(&sprite);
-        if let Some(known) = self.known_shapes.get_mut(index_of(sprite)) {
-            *known = KnownShape::default();
-        }
+        self.sprites.forget(sprite);
     }
 
-    #[inline(always)]
-    pub(crate) fn known_shape(&self, sprite: Sprite) -> Option<&KnownShape> {
-        self.known_shapes.get(index_of(sprite)).filter(|known| known.sprite == sprite.key().data().as_ffi())
+    /// Forgets all about a sprite or surface that is being freed.
+    pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
+        self.recorder.contents_mut().forget(sprite);
+        self.sprites.forget(sprite);
     }
 
-    pub(crate) fn remember_shape(&mut self, sprite: Sprite, slot: u32, flags: Flags, assets: &Assets) {
-        let index = index_of(sprite);
-        if index >= self.known_shapes.len() {
-            self.known_shapes.resize(assets.sprites.capacity().max(index) + 1, KnownShape::default());
-        }
-        self.remembered.push(index);
-        self.known_shapes[index] = KnownShape { sprite: sprite.key().data().as_ffi(), slot, flags };
-    }
-
-    /// Appends a command after the open batch.
-    pub(crate) fn push_command(&mut self, command: Command) {
-        self.close_batch();
-        self.push(command);
-    }
-
-    pub(crate) fn close_batch(&mut self) {
-        self.dirty |= Dirty::BATCH_STATE;
-        let Some(OpenBatch { setup, first, grid }) = self.open.take() else { return };
-        let (mapped, count) = self.recorded.end_sprites(first, self.seen, self.sorter.is_active());
-        // A batch that has filled the mapped buffer goes on in the list.
-        if !mapped.is_empty() {
-            let count = mapped.end - mapped.start;
-            self.append_batch(setup, Geometry::Sprites { first: mapped.start, count, grid, spilled: true });
-        }
-        if count > 0 {
-            self.append_batch(setup, Geometry::Sprites { first, count, grid, spilled: false });
-        }
-    }
-
+    /// What a sprite or surface holds after the draws so far.
     #[inline]
-    fn append_batch(&mut self, setup: u32, geometry: Geometry) {
-        let batch = Batch { state: setup, heap: 0, seen: self.seen, geometry };
-        self.note_batch(&batch);
-        self.push(Command::Draw(batch));
+    pub(crate) fn contents_of(&self, sprite: Sprite, info: &SpriteInfo) -> Contents {
+        self.recorder.contents().of(sprite, info)
     }
-}
 
-impl std::ops::Deref for DrawList {
-    type Target = CommandList;
-
-    fn deref(&self) -> &CommandList {
-        &self.recorded
+    /// Notes the effect of an upload or a copy, which is never lost. The last canvas must have been finished.
+    pub(crate) fn set_contents(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
+        self.recorder.contents_mut().set(sprite, info, contents);
+        self.sprites.forget(sprite);
     }
-}
 
-impl std::ops::DerefMut for DrawList {
-    fn deref_mut(&mut self) -> &mut CommandList {
-        &mut self.recorded
+    /// Notes that the draws have gone into the recording of this number, which may yet be lost.
+    pub(crate) fn recorded_as(&mut self, recording: u64) {
+        self.recorder.contents_mut().recorded_as(recording);
     }
-}
 
-#[inline(always)]
-fn index_of(sprite: Sprite) -> usize {
-    sprite.key().data().as_ffi() as u32 as usize
+    /// The recordings before this one are sure to run.
+    pub(crate) fn confirm_contents(&mut self, first_unsubmitted: u64) {
+        self.recorder.contents_mut().confirm(first_unsubmitted);
+    }
+
+    /// Takes surfaces to hold what they did before this recording, which is lost with all after it.
+    pub(crate) fn rewind_contents(&mut self, first_lost: u64) {
+        while let Some(surface) = self.recorder.contents_mut().undo_recorded(first_lost) {
+            self.sprites.forget(surface);
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! Filling draw lists on other threads.
 
-use super::draw_list::Dirty;
 use super::{Canvas, DrawList};
 
 impl<'a> Canvas<'a> {
@@ -13,13 +12,12 @@ impl<'a> Canvas<'a> {
         list.finish();
         list.reset();
         let _ = list.take_error();
-        list.state.clone_from(&self.list.state);
-        list.clock = self.list.clock;
-        list.copy_values(self.list);
-        list.contents.fork_from(&self.list.contents);
-        list.fork = Some((self.assets.epoch, self.list.surfaces));
+        list.recorder.begin_fork(&self.list.recorder);
+        list.uniforms.copy_from(&self.list.uniforms);
+        let surfaces = *self.list.recorder.surfaces();
+        list.forked_at = Some((self.assets.epoch, surfaces));
         let mut canvas = Canvas { list, assets: self.assets, mapped: &mut [] };
-        canvas.set_surfaces(self.list.surfaces);
+        canvas.set_surfaces(surfaces);
         canvas
     }
 
@@ -28,27 +26,19 @@ impl<'a> Canvas<'a> {
     pub fn append(&mut self, other: &mut DrawList) {
         other.finish();
         self.check(other.take_error());
-        match other.fork.take() {
+        match other.forked_at.take() {
             Some((epoch, _)) if epoch != self.assets.epoch => self.invalid(|| {
                 "this list was forked on another renderer, or before a resource was freed or changed; fork it again".into()
             }),
-            Some((_, surfaces)) if surfaces != self.list.surfaces => {
+            Some((_, surfaces)) if surfaces != *self.list.recorder.surfaces() => {
                 self.invalid(|| "a list must be appended on the target that it was forked on".into());
             }
-            _ => self.list.absorb(other),
+            _ => {
+let heap = self.list.recorder.append(&other.recorder);
+self.list.glyphs.absorb(&other.glyphs, heap);
+other.recorder.contents().changed().for_each(|surface| self.list.forget_sprite(surface));
+}
         }
         other.reset();
-    }
-}
-
-impl DrawList {
-    fn absorb(&mut self, other: &Self) {
-        self.close_batch();
-        self.sorter.move_to(&self.recorded, self.state.depth);
-        let heap = self.recorded.append(&other.recorded);
-        self.glyphs.absorb(&other.glyphs, heap);
-        self.contents.absorb(&other.contents);
-        other.contents.changed().for_each(|surface| self.forget_sprite(surface));
-        self.dirty |= Dirty::BINDINGS;
     }
 }

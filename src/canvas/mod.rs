@@ -1,29 +1,110 @@
 //! The [`Canvas`], which turns draws and settings into a command list.
+//!
+//! A canvas borrows a [`DrawList`], which owns everything that changes, and reads the renderer's assets.
+//!
+//! | Place | Job |
+//! |---|---|
+//! | `settings/`, `effect`, `fork` | What users call between draws |
+//! | `drawables/`, `shapes/`, `text/` | Each [`Drawable`], and the caches that make it cheap |
+//! | `emit` | The few calls that every drawable is made of |
+//! | `uniforms/` | The values of each shader's uniforms and samplers |
+//! | `recorder/` | The settings, the targets and the open batch, on their way into the command list |
 
-mod batch;
+#![forbid(unsafe_code)]
+
 mod draw_list;
+mod drawables;
 pub(crate) mod effect;
-mod effect_on_target;
+mod emit;
 mod fork;
-mod old_shaders;
+mod recorder;
 mod settings;
 pub mod shapes;
-mod shaping;
-mod sprite_shape;
-mod state;
-mod surface_contents;
-mod target;
 mod text;
-mod tiling;
-mod uniform;
-mod values;
+mod uniforms;
 
 pub use draw_list::DrawList;
-pub use settings::{Canvas, Drawable};
-pub use shaping::{Grid, Shaping};
-pub(crate) use sprite_shape::Shape;
-pub use state::{ShadertoyAlpha, State};
-pub(crate) use target::PassOptions;
-pub use tiling::{NineSlice, Panel, Tiled};
-pub use uniform::{Sampler, Uniform, UniformValue};
-pub(crate) use values::Binding;
+pub(crate) use drawables::PassOptions;
+pub use drawables::{NineSlice, Panel};
+pub use settings::{Grid, ShadertoyAlpha, Shaping, State};
+pub(crate) use uniforms::Binding;
+pub use uniforms::{Sampler, Uniform, UniformValue};
+
+use glam::UVec2;
+
+use crate::assets::{Assets, Sprite, Surface};
+use crate::shader::abi::Instance;
+use crate::types::Inputs;
+use crate::{Error, Result};
+
+/// Something that [`Canvas::draw`] takes.
+pub trait Drawable {
+    /// Draws it under the canvas's settings.
+    fn draw_on(self, canvas: &mut Canvas<'_>);
+}
+
+/// Records draws on a surface, in order. It starts with default settings, and a change to them affects
+/// only later draws.
+///
+/// Its methods return no errors: a bad draw is left out, and the first such error comes from the next
+/// `present`, `submit` or `record`, once all the rest has been drawn.
+pub struct Canvas<'a> {
+    list: &'a mut DrawList,
+    assets: &'a Assets,
+    /// Device memory that long batches are written straight to. It may be empty.
+    mapped: &'a mut [Instance],
+}
+
+impl<'a> Canvas<'a> {
+    /// The list's last canvas must have been finished. `time` is what the renderer's clock reads.
+    pub(crate) fn new(
+        list: &'a mut DrawList,
+        assets: &'a Assets,
+        mapped: &'a mut [Instance],
+        surface: Surface,
+        time: (Inputs, f64),
+    ) -> Self {
+        list.recorder.begin(time);
+        let mut canvas = Self { list, assets, mapped };
+        canvas.aim_at(&[surface], 0);
+        canvas
+    }
+
+    /// Draws a sprite, shape, label or mesh.
+    #[inline(always)]
+    pub fn draw(&mut self, drawable: impl Drawable) {
+        drawable.draw_on(self);
+    }
+
+    /// Draws many sprites or shapes, such as particles from a slice.
+    #[inline]
+    pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
+        draws.into_iter().for_each(|draw| draw.draw_on(self));
+    }
+
+    /// The size of the target, in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.list.recorder.target_size().unwrap_or_default()
+    }
+
+    /// A sprite's size in pixels, before any cropping.
+    pub fn size_of(&self, sprite: impl Into<Sprite>) -> Result<UVec2> {
+        Ok(self.assets.sprite(sprite.into())?.size)
+    }
+
+    #[inline]
+    pub(crate) fn assets(&self) -> &'a Assets {
+        self.assets
+    }
+
+    /// Notes a failure, to be reported with the frame.
+    #[inline]
+    pub(crate) fn check<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.list.fail(|| error)).ok()
+    }
+
+    #[cold]
+    pub(crate) fn invalid(&mut self, message: impl FnOnce() -> String) {
+        self.list.fail(|| Error::Invalid(message()));
+    }
+}

@@ -24,7 +24,7 @@ impl Core {
             pending.push(TransferOrder::First, Transfer::Upload { texture, area, bytes });
         });
         if let Some(white) = assets.sprites.get(assets.white) {
-            pages.complete(list, (white.texture, white.flags));
+            list.complete_glyphs(pages, (white.texture, white.flags));
         }
     }
 }

@@ -239,7 +239,7 @@ impl Core {
         let layer = &mut self.assets.tilemaps[tilemap].layer;
         layer.appearances = appearances;
         if page_changed? {
-            layer.find_page_turns(0..layer.len());
+            layer.find_page_changes(0..layer.len());
         }
         Ok(())
     }

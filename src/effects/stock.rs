@@ -103,7 +103,7 @@ struct OnCanvas<'c, 'a> {
 impl OnCanvas<'_, '_> {
     #[inline(always)]
     fn next_uniform<T: ?Sized>(&mut self, ty: UniformType, array: bool) -> Option<Uniform<T>> {
-        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
         self.canvas.check(Uniform::new(self.shader, info, index.copied(), ty, array))
     }
 }
@@ -123,7 +123,7 @@ impl ParameterSink for OnCanvas<'_, '_> {
     }
 
     fn texture(&mut self, _: &str, sprite: Sprite, sampling: Sampling) {
-        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
         self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
     }
 }
@@ -150,7 +150,7 @@ impl Canvas<'_> {
             return self.reset_shader();
         }
         let indices = S::names().indices();
-        let shader = self.assets.stock[indices.shader];
+        let shader = self.assets().stock[indices.shader];
         self.set_shader(shader);
         self.set_shaping(effect.shaping());
         effect.write(&mut OnCanvas { canvas: self, shader, indices: &indices.parameters });

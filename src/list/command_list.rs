@@ -1,5 +1,4 @@
 //! The list itself, and the limits on its size.
-#![allow(private_interfaces, missing_docs)]
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -24,7 +23,7 @@ const KEPT_NAMES: usize = 256;
 
 /// Commands, and the data that they index. Read the fields freely, but append through the methods, which keep the limits.
 #[derive(Default)]
-pub struct CommandList {
+pub(crate) struct CommandList {
     pub commands: Vec<Command>,
     pub states: Vec<BatchState>,
     pub instances: Vec<Instance>,

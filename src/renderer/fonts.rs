@@ -58,6 +58,6 @@ impl Renderer {
 
     /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
     pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
-        self.core.assets().fonts.measure(&label, self.core.list())
+        self.core.list().measure(&label, &self.core.assets().fonts)
     }
 }

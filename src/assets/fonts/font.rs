@@ -5,11 +5,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::collage::GlyphImages;
-use super::label::{Bits, Label};
+use super::label::{FloatBits, Label};
+use super::label_picture::GlyphImages;
 use super::layout::Typesetter;
 #[cfg(feature = "text")]
-use super::outline::{Outline, Rasteriser, Shaper};
+use super::outline::{OutlineFont, Rasteriser, Shaper};
 use super::pages::GlyphPages;
 use super::{Strip, built_in};
 use crate::error::ensure;
@@ -30,13 +30,13 @@ pub(crate) enum Face {
     BuiltIn,
     Strip(Box<Strip>),
     #[cfg(feature = "text")]
-    Outline(Box<Outline>),
+    Outline(Box<OutlineFont>),
 }
 
 /// A font at one size, in pixels.
 #[derive(Clone, Copy)]
 pub(crate) struct Metrics {
-    /// What the lengths of a [`Shaped`] are multiplied by.
+    /// What the lengths of a [`ShapedGlyph`] are multiplied by.
     pub scale: f32,
     pub baseline: f32,
     pub line_height: f32,
@@ -51,7 +51,7 @@ pub(crate) struct Metrics {
 
 /// A glyph of a run of text, in its font's units.
 #[derive(Clone, Copy)]
-pub(crate) struct Shaped {
+pub(crate) struct ShapedGlyph {
     /// The font that has it, which may be a fallback.
     pub source: Font,
     /// `None` if it only takes up room.
@@ -70,9 +70,9 @@ pub(crate) struct GlyphKey {
     pub font: Font,
     pub source: Font,
     pub id: u32,
-    pub scale: Bits,
+    pub scale: FloatBits,
     /// How far into a pixel it starts.
-    pub phase: Bits,
+    pub phase: FloatBits,
 }
 
 /// A glyph's pixels, with straight alpha.
@@ -172,7 +172,7 @@ impl Fonts {
         font: Font,
         run: &str,
         backwards: bool,
-        each: impl FnMut(Shaped),
+        each: impl FnMut(ShapedGlyph),
     ) -> Result<()> {
         match self.face(font)? {
             Face::BuiltIn => built_in::strip().shape(font, run).for_each(each),
@@ -195,7 +195,7 @@ impl Fonts {
     }
 
     #[cfg(feature = "text")]
-    pub(crate) fn outline(&self, font: Font) -> Result<&Outline> {
+    pub(crate) fn outline(&self, font: Font) -> Result<&OutlineFont> {
         match self.face(font)? {
             Face::Outline(outline) => Ok(outline),
             _ => Err(Error::Stale("font")),
@@ -204,7 +204,7 @@ impl Fonts {
 
     /// Those that came from font files.
     #[cfg(feature = "text")]
-    pub(crate) fn outlines(&self) -> impl Iterator<Item = (Font, &Outline)> {
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = (Font, &OutlineFont)> {
         self.faces.keys().filter_map(|font| Some((font, self.outline(font).ok()?)))
     }
 }

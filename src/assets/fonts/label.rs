@@ -31,9 +31,9 @@ pub enum VAlign {
 
 /// A float that can be part of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Bits(u32);
+pub(crate) struct FloatBits(u32);
 
-impl Bits {
+impl FloatBits {
     #[inline]
     pub fn of(value: f32) -> Self {
         Self(value.to_bits())
@@ -47,12 +47,12 @@ impl Bits {
 
 /// All that a layout depends on, besides the string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Style {
+pub(crate) struct TextStyle {
     pub font: Font,
-    pub size: Option<Bits>,
-    pub wrap: Bits,
-    pub line_height: Option<Bits>,
-    pub line_spacing: Bits,
+    pub size: Option<FloatBits>,
+    pub wrap: FloatBits,
+    pub line_height: Option<FloatBits>,
+    pub line_spacing: FloatBits,
     pub align: Align,
     pub valign: VAlign,
 }
@@ -64,7 +64,7 @@ pub(crate) struct Style {
 #[must_use = "pass it to `Canvas::draw`"]
 pub struct Label<'t> {
     pub(crate) text: &'t str,
-    pub(crate) style: Style,
+    pub(crate) style: TextStyle,
     pub(crate) position: Vec2,
     pub(crate) scale: Vec2,
     pub(crate) degrees: f32,
@@ -76,12 +76,12 @@ impl Font {
     /// A white label at the font's own size, with its top left corner at (0, 0). No character is markup.
     #[inline]
     pub fn text(self, text: &str) -> Label<'_> {
-        let style = Style {
+        let style = TextStyle {
             font: self,
             size: None,
-            wrap: Bits::of(f32::INFINITY),
+            wrap: FloatBits::of(f32::INFINITY),
             line_height: None,
-            line_spacing: Bits::of(1.0),
+            line_spacing: FloatBits::of(1.0),
             align: Align::Left,
             valign: VAlign::Top,
         };
@@ -114,14 +114,14 @@ impl Label<'_> {
     /// nearest whole multiple of their own size. To animate a size, use [`Label::scaled`], which makes no glyphs.
     #[inline]
     pub fn size(mut self, pixels: f32) -> Self {
-        self.style.size = Some(Bits::of(pixels));
+        self.style.size = Some(FloatBits::of(pixels));
         self
     }
 
     /// Broken into lines of at most this width before any scale: between words, or within one that is too long.
     #[inline]
     pub fn wrap(mut self, width: f32) -> Self {
-        self.style.wrap = Bits::of(width);
+        self.style.wrap = FloatBits::of(width);
         self
     }
 
@@ -148,14 +148,14 @@ impl Label<'_> {
     /// With lines this many pixels apart, in place of the font's own distance.
     #[inline]
     pub fn line_height(mut self, pixels: f32) -> Self {
-        self.style.line_height = Some(Bits::of(pixels));
+        self.style.line_height = Some(FloatBits::of(pixels));
         self
     }
 
     /// With the distance between lines multiplied by this.
     #[inline]
     pub fn line_spacing(mut self, factor: f32) -> Self {
-        self.style.line_spacing = Bits::of(factor);
+        self.style.line_spacing = FloatBits::of(factor);
         self
     }
 

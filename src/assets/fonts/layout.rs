@@ -4,8 +4,8 @@ use glam::Vec2;
 use unicode_linebreak::linebreaks;
 
 use super::Font;
-use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, Shaped, lock};
-use super::label::{Align, Bits, Label, Style, VAlign};
+use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, ShapedGlyph, lock};
+use super::label::{Align, FloatBits, Label, TextStyle, VAlign};
 use crate::Result;
 use crate::error::ensure;
 use crate::types::Rect;
@@ -13,7 +13,7 @@ use crate::types::Rect;
 /// How many spaces apart tab stops are.
 const TAB_SPACES: f32 = 4.0;
 /// Keeps rounding errors from wrapping a line at exactly its measured width, or adding a pixel to that.
-const SLACK: f32 = 1.0 / 64.0;
+const TOLERANCE: f32 = 1.0 / 64.0;
 /// Scratch memory for more glyphs than this is not kept.
 const KEPT_GLYPHS: usize = 1 << 14;
 /// How many glyphs after a hyphen are shaped anew. What lay before it cannot matter farther on.
@@ -21,7 +21,7 @@ const RESHAPED_GLYPHS: usize = 32;
 
 /// What a layout is, besides its glyphs.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Extent {
+pub(crate) struct LabelExtent {
     /// The box of its lines, relative to the label's position. Its edges are whole pixels.
     pub frame: Rect,
     pub line_height: f32,
@@ -29,14 +29,14 @@ pub(crate) struct Extent {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum CharacterKind {
     Letter,
     Space,
     Tab,
     Control,
 }
 
-impl Kind {
+impl CharacterKind {
     fn of(character: char) -> Self {
         match character {
             '\t' => Self::Tab,
@@ -53,8 +53,8 @@ impl Kind {
 /// A glyph of a paragraph, in pixels. Its `start` counts from the paragraph's.
 #[derive(Clone, Copy)]
 struct Item {
-    glyph: Shaped,
-    kind: Kind,
+    glyph: ShapedGlyph,
+    kind: CharacterKind,
     /// Its bidirectional level: odd runs right to left.
     level: u8,
     starts_word: bool,
@@ -83,21 +83,22 @@ impl Fonts {
     /// Gives each visible glyph, with its pen's whole-pixel offset from the label's position.
     pub(crate) fn lay_out(
         &self,
-        style: &Style,
+        style: &TextStyle,
         text: &str,
         mut each: impl FnMut(GlyphKey, Vec2),
-    ) -> Result<Extent> {
+    ) -> Result<LabelExtent> {
         let (length, limit) = (text.len(), Label::MAX_BYTES);
         ensure!(
             length <= limit,
             "a label holds at most {limit} bytes, not {length}; draw only what is in view"
         );
-        let Some(metrics) = self.metrics(style.font, style.size.map(Bits::get))? else {
-            return Ok(Extent::default());
+        let Some(metrics) = self.metrics(style.font, style.size.map(FloatBits::get))? else {
+            return Ok(LabelExtent::default());
         };
         let wrap = style.wrap.get();
-        let pitch =
-            (style.line_height.map_or(metrics.line_height, Bits::get) * style.line_spacing.get()).round();
+        let pitch = (style.line_height.map_or(metrics.line_height, FloatBits::get)
+            * style.line_spacing.get())
+        .round();
         ensure!(!wrap.is_nan(), "text cannot wrap at a width of NaN");
         ensure!(pitch.is_finite() && pitch >= 0.0, "lines of text cannot be {pitch} pixels apart");
 
@@ -138,11 +139,11 @@ impl Fonts {
             scratch.shrink_to(KEPT_GLYPHS);
         }
         let frame = Rect::new(style.align.start(widest), top, widest, height);
-        Ok(Extent { frame, line_height: metrics.line_height, snaps: metrics.snaps })
+        Ok(LabelExtent { frame, line_height: metrics.line_height, snaps: metrics.snaps })
     }
 
     #[cfg(feature = "text")]
-    fn levels(&self, style: &Style, text: &str) -> Vec<u8> {
+    fn levels(&self, style: &TextStyle, text: &str) -> Vec<u8> {
         if text.is_ascii() || !matches!(self.face(style.font), Ok(super::Face::Outline(_))) {
             return Vec::new();
         }
@@ -151,7 +152,7 @@ impl Fonts {
     }
 
     #[cfg(not(feature = "text"))]
-    fn levels(&self, _: &Style, _: &str) -> Vec<u8> {
+    fn levels(&self, _: &TextStyle, _: &str) -> Vec<u8> {
         Vec::new()
     }
 }
@@ -160,15 +161,16 @@ impl Paragraph<'_> {
     /// Shapes each run of one kind and direction, in reading order. The word stands at this byte of the paragraph.
     fn shape_word(&self, word: &str, offset: usize, items: &mut Vec<Item>) -> Result<()> {
         let Self { fonts, font, metrics, .. } = *self;
-        let class =
-            |at: usize, character| (Kind::of(character), self.levels.get(offset + at).copied().unwrap_or(0));
+        let class = |at: usize, character| {
+            (CharacterKind::of(character), self.levels.get(offset + at).copied().unwrap_or(0))
+        };
         let (mut start, mut starts_word) = (0, true);
         while let Some(first) = word[start..].chars().next() {
             let (kind, level) = class(start, first);
             let mut characters = word[start..].char_indices();
             let other = characters.find(|&(at, character)| class(start + at, character) != (kind, level));
             let run = &word[start..other.map_or(word.len(), |(at, _)| start + at)];
-            let mut push = |mut glyph: Shaped| {
+            let mut push = |mut glyph: ShapedGlyph| {
                 glyph.start += (offset + start) as u32;
                 glyph.advance *= metrics.scale;
                 glyph.offset *= metrics.scale;
@@ -178,9 +180,13 @@ impl Paragraph<'_> {
                 items.push(Item { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
             };
             match kind {
-                Kind::Letter | Kind::Space => fonts.shape(font, run, level % 2 == 1, push)?,
-                Kind::Tab => (0..run.len() as u32).for_each(|start| push(Shaped::blank(font, start))),
-                Kind::Control => {}
+                CharacterKind::Letter | CharacterKind::Space => {
+                    fonts.shape(font, run, level % 2 == 1, push)?
+                }
+                CharacterKind::Tab => {
+                    (0..run.len() as u32).for_each(|start| push(ShapedGlyph::blank(font, start)))
+                }
+                CharacterKind::Control => {}
             }
             start += run.len();
         }
@@ -194,7 +200,7 @@ impl Paragraph<'_> {
         first: &mut usize,
         wrap: f32,
         hyphenated: &'i mut Vec<Item>,
-    ) -> Result<(&'i mut [Item], f32)> {
+    ) -> Result<(&'i [Item], f32)> {
         let Break { shown, next, width, overflow } = break_line(&mut items[*first..], wrap, self.metrics);
         if let Some(overflow) = overflow
             && let Some((rest, width)) = self.hyphenate(&items[*first..], overflow, wrap, hyphenated)?
@@ -202,7 +208,7 @@ impl Paragraph<'_> {
             *first = self.resume_at(rest, items, *first + overflow)?;
             return Ok((hyphenated, width));
         }
-        let line = &mut items[*first..][..shown];
+        let line = &items[*first..][..shown];
         *first += next;
         Ok((line, width))
     }
@@ -257,7 +263,7 @@ fn next_cluster(items: &[Item], index: usize) -> usize {
     (index + 1..items.len()).find(|&next| items[next].glyph.starts_cluster).unwrap_or(items.len())
 }
 
-impl Shaped {
+impl ShapedGlyph {
     fn blank(source: Font, start: u32) -> Self {
         Self { source, id: None, advance: 0.0, offset: Vec2::ZERO, start, starts_cluster: true }
     }
@@ -302,7 +308,7 @@ struct Break {
 
 /// Takes as much as fits, and at least one cluster. Tabs get their width here.
 fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
-    let width_to = |pen: f32| (pen - metrics.separation - SLACK).ceil().max(0.0);
+    let width_to = |pen: f32| (pen - metrics.separation - TOLERANCE).ceil().max(0.0);
     let tab = (TAB_SPACES * metrics.space).round().max(1.0);
     let mut pen = 0.0f32;
     // The item after the last letter, and the pen there.
@@ -315,12 +321,12 @@ fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
         if index > 0 && item.glyph.starts_cluster {
             at_cluster = Some((ink, index));
         }
-        if item.kind == Kind::Tab {
+        if item.kind == CharacterKind::Tab {
             item.glyph.advance = tab - pen.rem_euclid(tab);
         }
         pen += item.glyph.advance;
-        if item.kind == Kind::Letter {
-            if pen - metrics.separation - SLACK > wrap.floor()
+        if item.kind == CharacterKind::Letter {
+            if pen - metrics.separation - TOLERANCE > wrap.floor()
                 && let Some(((shown, pen), next)) = at_word.or(at_cluster)
             {
                 return Break { shown, next, width: width_to(pen), overflow: Some(index) };
@@ -333,22 +339,30 @@ fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
     Break { shown, next: items.len(), width: if shown == 0 { 0.0 } else { width_to(pen) }, overflow: None }
 }
 
+/// The indices of a line's items from left to right; none if that is their reading order.
+#[cfg_attr(not(feature = "text"), expect(unused_variables, reason = "only font files have a direction"))]
+fn visual_order(line: &[Item]) -> Vec<usize> {
+    #[cfg(feature = "text")]
+    if line.iter().any(|item| item.level > 0) {
+        let levels: Vec<_> = line.iter().map(|item| item.level.into()).collect();
+        return unicode_bidi::BidiInfo::reorder_visual(&levels);
+    }
+    Vec::new()
+}
+
 fn place_line(
-    line: &mut [Item],
+    line: &[Item],
     mut pen: Vec2,
-    style: &Style,
+    style: &TextStyle,
     metrics: &Metrics,
     out: &mut Vec<(GlyphKey, Vec2)>,
 ) {
-    // Rule L2 of the bidirectional algorithm turns reading order into left to right.
-    for level in (1..=line.iter().map(|item| item.level).max().unwrap_or(0)).rev() {
-        line.split_mut(|item| item.level < level).for_each(<[Item]>::reverse);
-    }
-    let phases = f32::from(metrics.phases);
-    for Item { glyph, .. } in line {
+    let (order, phases) = (visual_order(line), f32::from(metrics.phases));
+    for index in 0..line.len() {
+        let glyph = &line[order.get(index).copied().unwrap_or(index)].glyph;
         if let Some(id) = glyph.id {
             let x = ((pen.x + glyph.offset.x) * phases + 0.5).floor() / phases;
-            let (scale, phase) = (Bits::of(metrics.scale), Bits::of(x - x.floor()));
+            let (scale, phase) = (FloatBits::of(metrics.scale), FloatBits::of(x - x.floor()));
             let key = GlyphKey { font: style.font, source: glyph.source, id, scale, phase };
             out.push((key, Vec2::new(x.floor(), pen.y + glyph.offset.y.round())));
         }

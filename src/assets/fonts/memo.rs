@@ -24,12 +24,12 @@ pub(crate) struct Memo<K, V, T> {
 
 struct Generation<K, V, T> {
     /// By hash. An entry whose hash another shares is replaced, which costs only time.
-    entries: FxHashMap<u64, Entry<K, V>>,
+    entries: FxHashMap<u64, Remembered<K, V>>,
     text: Vec<u8>,
     items: Vec<T>,
 }
 
-struct Entry<K, V> {
+struct Remembered<K, V> {
     key: K,
     value: V,
     text: Range<usize>,
@@ -82,7 +82,9 @@ impl<K: Copy + Eq + Hash, V: Copy, T: Copy> Memo<K, V, T> {
         };
         let (start, items) = (young.text.len(), first..young.items.len());
         young.text.extend_from_slice(text.as_bytes());
-        young.entries.insert(hash, Entry { key, value, text: start..young.text.len(), items: items.clone() });
+        young
+            .entries
+            .insert(hash, Remembered { key, value, text: start..young.text.len(), items: items.clone() });
         Ok((value, items))
     }
 

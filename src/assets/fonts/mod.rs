@@ -4,9 +4,9 @@
 //! cache in front of those, so an unchanged label takes a lock only for a glyph that is new to the frame.
 
 mod built_in;
-pub(crate) mod collage;
 pub(crate) mod font;
 pub(crate) mod label;
+pub(crate) mod label_picture;
 pub(crate) mod layout;
 pub(crate) mod memo;
 #[cfg(feature = "text")]

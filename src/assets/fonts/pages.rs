@@ -1,7 +1,7 @@
 //! The texture pages that glyphs live on.
 //!
-//! A canvas cannot make a texture, so it opens a page on paper and the renderer makes it before the draws
-//! are replayed. Pages are evicted whole, between submissions, so no texel is ever written twice.
+//! A canvas cannot make a texture, so a new page is at first only an allocator, and the renderer makes its texture
+//! before the draws are replayed. Pages are evicted whole, between submissions, so no texel is ever written twice.
 
 use std::sync::{Arc, OnceLock, PoisonError};
 
@@ -13,10 +13,8 @@ use slotmap::{SlotMap, new_key_type};
 use super::font::{Fonts, GlyphImage, GlyphKey};
 use crate::Result;
 use crate::assets::bleed;
-use crate::canvas::DrawList;
 use crate::error::ensure;
-use crate::list::{Command, Geometry};
-use crate::shader::abi::{Flags, RectShape, slots_of};
+use crate::shader::abi::{Flags, RectShape, Slot, slots_of};
 use crate::types::{Colour, PixelRect, Rect, TextureId};
 
 /// The side of a page, unless the renderer's pages are smaller or one glyph is larger.
@@ -38,9 +36,9 @@ new_key_type! {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PictureKey {
     Glyph(GlyphKey),
-    /// A [piece](super::collage::Piece) of a label, and the colour that its plain glyphs were pasted in.
+    /// A [piece](super::label_picture::Piece) of a label, and the colour that its plain glyphs were pasted in.
     Piece(u64, Colour),
-    /// A [`Picture`](super::Picture).
+    /// Any other picture that a canvas makes, such as a shape's mask, by the hash of what it shows.
     Other(blake3::Hash),
 }
 
@@ -111,20 +109,19 @@ impl Pinned {
         Rect::of_edges(self.shape.corners)
     }
 
-    /// The bits of the label's colour that it sets.
+    /// FloatBits to set in the label's packed colour: all of red, green and blue if the glyph has colours of its own.
     pub fn whiten(&self) -> u32 {
         if self.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 }
     }
 }
 
-/// What a draw list needs of the pages.
+/// The pages that a draw list keeps from being evicted, and its shapes that wait for their textures.
 #[derive(Default)]
 pub(crate) struct GlyphUses {
     pins: Vec<Pin>,
     /// The slots of the shapes whose page had no texture.
     unmade: Vec<(u32, PageId)>,
-    /// Changes when the shapes stored so far must not be used for further draws.
-    pub(crate) round: u64,
+    round: u64,
 }
 
 impl GlyphUses {
@@ -139,22 +136,24 @@ impl GlyphUses {
         self.pins.extend_from_slice(&other.pins);
         self.unmade.extend(other.unmade.iter().map(|&(slot, page)| (heap + slot, page)));
     }
-}
 
-impl DrawList {
-    /// The glyph pages that its draws sample, with repeats.
-    pub(crate) fn glyph_textures(&self) -> impl Iterator<Item = TextureId> {
-        self.glyphs.pins.iter().filter_map(|pin| Some(pin.get()?.0))
+    /// Changes when the shapes stored so far must not be used for further draws.
+    #[inline]
+    pub fn round(&self) -> u64 {
+        self.round
     }
 
-    /// Stores a shape that draws this glyph.
+    /// Those of the pages that it holds, with repeats.
+    pub fn textures(&self) -> impl Iterator<Item = TextureId> {
+        self.pins.iter().filter_map(|pin| Some(pin.get()?.0))
+    }
+
+    /// Notes that a shape at this slot draws a glyph, in case it has yet to be given its texture.
     #[inline(always)]
-    pub(crate) fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
-        let slot = self.store(shape);
+    pub fn note_shape(&mut self, glyph: &Pinned, slot: u32) {
         if let Some(page) = glyph.unmade {
-            self.glyphs.unmade.push((slot, page));
+            self.unmade.push((slot, page));
         }
-        slot
     }
 }
 
@@ -313,7 +312,7 @@ impl GlyphPages {
             page.texture().is_some() || make(page.size).is_some_and(|made| page.pin.set(made).is_ok())
         });
         if self.pages.len() < count {
-            self.forget_homeless();
+            self.forget_glyphs_of_lost_pages();
         }
     }
 
@@ -331,15 +330,13 @@ impl GlyphPages {
         self.staged_texels.shrink_to(KEPT_TEXELS);
     }
 
-    /// Gives textures to the shapes of a finished list that were stored before their pages were made.
-    /// Those of a page that failed become empty, on `stand_in`.
-    pub fn complete(&self, list: &mut DrawList, stand_in: (TextureId, Flags)) {
-        if list.glyphs.unmade.is_empty() {
-            return;
-        }
+    /// Gives textures to the shapes that were stored before their pages were made, and returns the union of the
+    /// textures' flags. The shapes of a page that failed become empty, on `stand_in`.
+    pub fn complete(&self, uses: &mut GlyphUses, heap: &mut [Slot], stand_in: (TextureId, Flags)) -> Flags {
+        uses.round += u64::from(!uses.unmade.is_empty());
         let mut seen = Flags::empty();
-        for (slot, page) in list.glyphs.unmade.drain(..) {
-            let slots = &mut list.recorded.heap[slot as usize..][..slots_of::<RectShape>() as usize];
+        for (slot, page) in uses.unmade.drain(..) {
+            let slots = &mut heap[slot as usize..][..slots_of::<RectShape>() as usize];
             let shape = &mut bytemuck::cast_slice_mut::<_, RectShape>(slots)[0];
             let texture = self.pages.get(page).and_then(Page::texture);
             let (TextureId(image), flags) = texture.unwrap_or_else(|| {
@@ -348,17 +345,9 @@ impl GlyphPages {
             });
             shape.texture.image = image;
             shape.texture.flags |= flags;
-            seen |= flags & Flags::OUTSIDE_TABLE;
+            seen |= flags;
         }
-        // Any batch can be drawn with bound textures, so there is no need to find out which have these glyphs.
-        for command in &mut list.commands {
-            if let Command::Draw(batch) = command
-                && matches!(batch.geometry, Geometry::Sprites { .. })
-            {
-                batch.seen |= seen;
-            }
-        }
-        list.glyphs.round += 1;
+        seen
     }
 
     /// Ends a submission. While there are too many pages, evicts the least recently used that no list
@@ -376,7 +365,7 @@ impl GlyphPages {
             }
         }
         if self.pages.len() < count {
-            self.forget_homeless();
+            self.forget_glyphs_of_lost_pages();
         }
     }
 
@@ -391,7 +380,7 @@ impl GlyphPages {
         }
     }
 
-    fn forget_homeless(&mut self) {
+    fn forget_glyphs_of_lost_pages(&mut self) {
         self.glyphs.retain(|_, glyph| glyph.is_some_and(|glyph| self.pages.contains_key(glyph.page)));
     }
 }
@@ -402,13 +391,13 @@ fn texels(size: UVec2) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::label::Bits;
+    use super::super::label::FloatBits;
     use super::*;
 
     /// The built-in font's capital letters, so large that each needs a page.
     fn letter(fonts: &Fonts, index: u32) -> GlyphKey {
         let (font, id) = (fonts.built_in, u32::from(b'A' - b' ') + index);
-        GlyphKey { font, source: font, id, scale: Bits::of(8.0), phase: Bits::of(0.0) }
+        GlyphKey { font, source: font, id, scale: FloatBits::of(8.0), phase: FloatBits::of(0.0) }
     }
 
     #[test]
@@ -426,17 +415,18 @@ mod tests {
 
     #[test]
     fn a_page_that_cannot_be_made_draws_nothing_and_is_tried_again() {
-        let (fonts, mut list, mut pages) = (Fonts::default(), DrawList::new(), GlyphPages::default());
+        let (fonts, mut uses, mut pages) = (Fonts::default(), GlyphUses::default(), GlyphPages::default());
         for (made, image, width, uploads) in [(None, 1, 0.0, 0), (Some(TextureId(7)), 7, 42.0, 1)] {
-            let glyph = pages.pin(letter(&fonts, 0), &fonts, &mut list.glyphs).unwrap().unwrap();
-            list.store_glyph(&glyph, &glyph.shape);
+            let glyph = pages.pin(letter(&fonts, 0), &fonts, &mut uses).unwrap().unwrap();
+            let mut heap = [glyph.shape];
+            uses.note_shape(&glyph, 0);
             pages.make_textures(|_| made.map(|texture| (texture, Flags::empty())));
             let mut uploaded = 0;
             pages.take_uploads(|_, _, _| uploaded += 1);
-            pages.complete(&mut list, (TextureId(1), Flags::empty()));
-            let RectShape { texture, corners, .. } = bytemuck::cast_slice(&list.heap)[0];
+            pages.complete(&mut uses, bytemuck::cast_slice_mut(&mut heap), (TextureId(1), Flags::empty()));
+            let RectShape { texture, corners, .. } = heap[0];
             assert_eq!((texture.image, corners[2] - corners[0], uploaded), (image, width, uploads));
-            list.reset();
+            uses.reset();
         }
     }
 }

@@ -5,7 +5,7 @@ use image::{GenericImageView, RgbaImage};
 use rustc_hash::FxHashMap;
 
 use super::Font;
-use super::font::{GlyphImage, GlyphKey, Metrics, SOFT_HYPHEN, Shaped, is_ignorable};
+use super::font::{GlyphImage, GlyphKey, Metrics, SOFT_HYPHEN, ShapedGlyph, is_ignorable};
 use crate::Result;
 use crate::assets::{cut_sheet, visible_bounds};
 use crate::error::ensure;
@@ -91,7 +91,7 @@ impl Strip {
         }
     }
 
-    pub(crate) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = Shaped> {
+    pub(crate) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = ShapedGlyph> {
         // A sheet of Latin-1 has a frame for the soft hyphen only because it comes next in the table.
         let shows = |&(_, character): &(usize, char)| {
             !is_ignorable(character) || character != SOFT_HYPHEN && self.ids.contains_key(&character)
@@ -100,7 +100,7 @@ impl Strip {
             let stand_in = if character.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
             let id = self.ids.get(&character).or_else(|| self.ids.get(&stand_in)).copied();
             let glyph = id.map(|id| &self.glyphs[id as usize]);
-            Shaped {
+            ShapedGlyph {
                 source,
                 id: glyph.and_then(|glyph| glyph.ink).and(id),
                 advance: glyph.map_or(self.space, |glyph| glyph.width) + self.separation,

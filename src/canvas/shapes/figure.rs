@@ -10,9 +10,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use rustc_hash::FxHasher;
 
-use super::quads::{Corner, Quad, Scratch, Span, clockwise, fan_quads};
+use super::quads::{Corner, PathScratch, Quad, WhiteFill, clockwise, fan_quads};
+use crate::canvas::Canvas;
 use crate::canvas::text::direction;
-use crate::canvas::{Canvas, DrawList};
+use crate::list::CommandList;
 use crate::shader::abi::{Instance, QuadShape, RectShape, TextureValue, slots_of};
 use crate::types::{Colour, Cull, Rect};
 
@@ -106,21 +107,28 @@ impl Figure {
 
 /// Where a figure's quads are in the heap.
 #[derive(Clone, Copy, Default)]
-struct Stored {
-    key: Key,
+struct StoredFigure {
+    key: FigureKey,
     first: u32,
     count: u32,
 }
 
-/// A figure, its steps and quarters, and the list's generation.
-type Key = [u64; 7];
+/// The bits of a figure, its steps and its quarters.
+type FigureKey = [u64; 6];
 
 /// Recent figures. One whose place is taken by another is simply stored again.
 #[derive(Default)]
 pub(super) struct Figures {
-    stored: Vec<Stored>,
-    /// The list generation, and the slot, of a square from -1 to 1.
-    square: Option<(u64, u32)>,
+    stored: Vec<StoredFigure>,
+    /// The slot of a square from -1 to 1.
+    square: Option<u32>,
+}
+
+impl Figures {
+    pub fn clear(&mut self) {
+        self.stored.clear();
+        self.square = None;
+    }
 }
 
 /// Where and in what colour a figure is drawn.
@@ -147,39 +155,29 @@ impl Pose {
 }
 
 impl Canvas<'_> {
-    #[inline]
-    fn shader_sees_size(&self) -> bool {
-        let shader = self.list.state.shader.and_then(|shader| self.assets.shaders.get(shader));
-        shader.is_some_and(|shader| shader.interface().reads_frame)
-    }
-
     /// Draws a filled rectangle as one quad.
     #[inline]
     pub(super) fn draw_box(&mut self, half: Vec2, colours: Option<[Colour; 4]>, pose: Pose) {
         if !(half.is_finite() && self.sync_shapes()) {
             return;
         }
-        let (sized, list) = (self.shader_sees_size(), &mut *self.list);
-        let white = list.shapes.white;
+        let (sized, list) = (self.shader_reads_frame(), self.list.recorder.list_mut());
+        let (white, figures) = (self.list.shapes.white, &mut self.list.shapes.figures);
         let square = |size: Vec2| RectShape {
             texture: TextureValue { size: size.into(), ..white },
             corners: [-1.0, -1.0, 1.0, 1.0],
             uvs: [0.0, 0.0, 1.0, 1.0],
         };
-        let (shape, scale) = match (colours, list.shapes.figures.square) {
+        let (shape, scale) = match (colours, figures.square) {
             (Some(colours), _) => {
                 let bounds = Rect { min: -half, max: half };
                 let quad =
                     std::array::from_fn(|at| Corner { position: bounds.corners()[at], colour: colours[at] });
-                (list.store(&Span::new(white, bounds).shape(quad)), Vec2::ONE)
+                (list.store(&WhiteFill::new(white, bounds).shape(quad)), Vec2::ONE)
             }
             _ if sized => (list.store(&square(half * 2.0)), half),
-            (_, Some((generation, slot))) if generation == list.generation => (slot, half),
-            _ => {
-                let slot = list.store(&square(Vec2::ONE));
-                list.shapes.figures.square = Some((list.generation, slot));
-                (slot, half)
-            }
+            (_, Some(slot)) => (slot, half),
+            _ => (*figures.square.insert(list.store(&square(Vec2::ONE))), half),
         };
         self.emit(pose.instance(scale, shape), white.flags);
     }
@@ -189,13 +187,13 @@ impl Canvas<'_> {
         if !(sound && figure.radii.cmpge(Vec2::ZERO).all() && self.sync_shapes()) {
             return;
         }
-        let (state, magnification) = (&self.list.state, self.list.shapes.lens.magnification(pose.centre));
+        let (state, magnification) = (self.state(), self.list.shapes.plane.magnification(pose.centre));
         figure.width = figure.width.max(magnification.recip());
         let radius = figure.radii.max_element();
         let steps = if radius > 0.0 { steps_for(radius * magnification) } else { 0 };
 
-        if let Some(margin) = self.shape_margin() {
-            return self.draw_figure_as_mask(&figure, steps, pose, margin);
+        if self.shaped_margin() > 0.0 {
+            return self.draw_figure_as_mask(&figure, steps, pose);
         }
 
         let symmetric = figure.corner_colours == [figure.corner_colours[0]; 4];
@@ -207,8 +205,8 @@ impl Canvas<'_> {
         }
         let (stored_quarters, instances) = if mirrored { (1, 4) } else { (4, 1) };
         let (mut first, count) = self.stored_figure(&figure, steps, stored_quarters);
-        if scale != Vec2::ONE && self.shader_sees_size() {
-            first = self.list.resized_quads(first, count, scale * 2.0);
+        if scale != Vec2::ONE && self.shader_reads_frame() {
+            first = resized_quads(self.list.commands_mut(), first, count, scale * 2.0);
         }
 
         let flags = self.list.shapes.white.flags;
@@ -221,14 +219,14 @@ impl Canvas<'_> {
     }
 
     #[inline(never)]
-    fn draw_figure_as_mask(&mut self, figure: &Figure, steps: u32, pose: Pose, margin: f32) {
-        self.with_scratch(|canvas, Scratch { rim, quads, .. }| {
+    fn draw_figure_as_mask(&mut self, figure: &Figure, steps: u32, pose: Pose) {
+        self.with_scratch(|canvas, PathScratch { rim, quads, .. }| {
             MIRRORS.iter().for_each(|&mirror| figure.quarter(steps, mirror, rim, quads));
             let turn = direction(pose.degrees);
             for corner in quads.as_flattened_mut() {
                 corner.position = pose.centre + turn.rotate(corner.position);
             }
-            canvas.draw_mask(quads, margin, pose.colour);
+            canvas.draw_mask(quads, pose.colour);
         });
     }
 
@@ -236,40 +234,38 @@ impl Canvas<'_> {
     #[inline]
     fn stored_figure(&mut self, figure: &Figure, steps: u32, quarters: usize) -> (u32, u32) {
         let [a, b, c, d, e]: [u64; 5] = bytemuck::cast(*figure);
-        let key = [a, b, c, d, e, u64::from(steps) << 32 | quarters as u64, self.list.generation];
+        let key = [a, b, c, d, e, u64::from(steps) << 32 | quarters as u64];
         let mut hasher = FxHasher::default();
-        key[..6].iter().for_each(|&word| hasher.write_u64(word));
+        key.iter().for_each(|&word| hasher.write_u64(word));
         let place = hasher.finish() as usize % REMEMBERED;
         if let Some(stored) = self.list.shapes.figures.stored.get(place).filter(|stored| stored.key == key) {
             return (stored.first, stored.count);
         }
-        let mut stored = Stored { key, first: 0, count: 0 };
-        self.with_scratch(|canvas, Scratch { rim, quads, .. }| {
+        let mut stored = StoredFigure { key, first: 0, count: 0 };
+        self.with_scratch(|canvas, PathScratch { rim, quads, .. }| {
             MIRRORS[..quarters].iter().for_each(|&mirror| figure.quarter(steps, mirror, rim, quads));
-            let list = &mut *canvas.list;
-            let span = Span::new(list.shapes.white, Rect { min: -figure.half, max: figure.half });
+            let list = canvas.list.recorder.list_mut();
+            let fill = WhiteFill::new(canvas.list.shapes.white, Rect { min: -figure.half, max: figure.half });
             stored.count = quads.len() as u32;
             stored.first = list.reserve_slots((stored.count * slots_of::<QuadShape>()) as usize);
-            quads.iter().for_each(|&quad| _ = list.store(&span.shape(clockwise(quad))));
+            quads.iter().for_each(|&quad| _ = list.store(&fill.shape(clockwise(quad))));
         });
-        self.list.shapes.figures.stored.resize(REMEMBERED, Stored::default());
+        self.list.shapes.figures.stored.resize(REMEMBERED, StoredFigure::default());
         self.list.shapes.figures.stored[place] = stored;
         (stored.first, stored.count)
     }
 }
 
-impl DrawList {
-    /// Stores copies of quads that tell a shader another size, and says where.
-    fn resized_quads(&mut self, first: u32, count: u32, size: Vec2) -> u32 {
-        let (first, slots) = (first as usize, (count * slots_of::<QuadShape>()) as usize);
-        let copy = self.reserve_slots(slots);
-        // An overflow has emptied the heap.
-        if !self.has_overflowed() {
-            self.heap.extend_from_within(first..first + slots);
-            for quad in bytemuck::cast_slice_mut::<_, QuadShape>(&mut self.heap[copy as usize..]) {
-                quad.texture.size = size.into();
-            }
+/// Stores copies of quads that tell a shader another size, and says where.
+fn resized_quads(list: &mut CommandList, first: u32, count: u32, size: Vec2) -> u32 {
+    let (first, slots) = (first as usize, (count * slots_of::<QuadShape>()) as usize);
+    let copy = list.reserve_slots(slots);
+    // An overflow has emptied the heap.
+    if !list.has_overflowed() {
+        list.heap.extend_from_within(first..first + slots);
+        for quad in bytemuck::cast_slice_mut::<_, QuadShape>(&mut list.heap[copy as usize..]) {
+            quad.texture.size = size.into();
         }
-        copy
     }
+    copy
 }

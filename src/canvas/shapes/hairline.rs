@@ -1,9 +1,10 @@
 //! Lines of exactly one pixel: from the pixel that one end lies in to that of the other, one for each
 //! step along the longer axis.
 
+use fixedbitset::FixedBitSet;
 use glam::{DVec2, UVec2, Vec2, Vec2Swizzles};
 
-use super::lens::Lens;
+use super::plane::PlaneProjection;
 use super::quads::{Corner, Quad, bounds_of};
 
 /// Rasterisers round corners to 1/256 of a pixel. Twice that survives the rounding errors of the camera.
@@ -27,8 +28,8 @@ fn floor(value: f64) -> f64 {
 
 /// The pixel that a point lies in, even if rounding left it just short.
 #[inline]
-fn pixel_at(lens: &Lens, point: Vec2) -> DVec2 {
-    (lens.pixel_of(point) + 1.0 / GRID).map(floor)
+fn pixel_at(plane: &PlaneProjection, point: Vec2) -> DVec2 {
+    (plane.pixel_of(point) + 1.0 / GRID).map(floor)
 }
 
 /// A line between two pixels, with its longer axis as x, and running towards greater x.
@@ -42,8 +43,8 @@ struct Walk {
 
 impl Walk {
     #[inline(always)]
-    fn new(lens: &Lens, mut ends: [Corner; 2]) -> Self {
-        let pixel = |end: Corner| pixel_at(lens, end.position);
+    fn new(plane: &PlaneProjection, mut ends: [Corner; 2]) -> Self {
+        let pixel = |end: Corner| pixel_at(plane, end.position);
         let (mut from, mut to) = (pixel(ends[0]), pixel(ends[1]));
         let steep = (to.y - from.y).abs() > (to.x - from.x).abs();
         if steep {
@@ -63,9 +64,9 @@ impl Walk {
 
     /// A parallelogram one pixel tall, from its two top corners.
     #[inline(always)]
-    fn band(&self, lens: &Lens, [left, right]: [DVec2; 2], ends: [Corner; 2]) -> Quad {
+    fn band(&self, plane: &PlaneProjection, [left, right]: [DVec2; 2], ends: [Corner; 2]) -> Quad {
         let corner = |top: DVec2, down: f64, end: Corner| Corner {
-            position: lens.point_at(self.on_screen(top.x, top.y + down)),
+            position: plane.point_at(self.on_screen(top.x, top.y + down)),
             ..end
         };
         let [start, end] = ends;
@@ -74,38 +75,36 @@ impl Walk {
 }
 
 #[inline(always)]
-pub(super) fn segment(lens: &Lens, ends: [Corner; 2]) -> Quad {
-    let walk = Walk::new(lens, ends);
+pub(super) fn segment(plane: &PlaneProjection, ends: [Corner; 2]) -> Quad {
+    let walk = Walk::new(plane, ends);
     // A line that passes midway between two pixels takes the later one.
     let [before, after] = [-0.5, 0.5].map(|way| (floor(way * walk.slope * GRID) + 1.0) / GRID);
-    walk.band(lens, [walk.from + DVec2::new(0.0, before), walk.to + DVec2::new(1.0, after)], walk.ends)
+    walk.band(plane, [walk.from + DVec2::new(0.0, before), walk.to + DVec2::new(1.0, after)], walk.ends)
 }
 
 /// Appends quads that cover each pixel of a path once, as far as it is in the viewport.
 pub(super) fn disjoint(
-    lens: &Lens,
+    plane: &PlaneProjection,
     viewport: UVec2,
     path: &[Corner],
-    painted: &mut Vec<u64>,
+    painted: &mut FixedBitSet,
     quads: &mut Vec<Quad>,
 ) {
-    let bounds = bounds_of(path.iter().map(|corner| pixel_at(lens, corner.position).as_vec2()));
+    let bounds = bounds_of(path.iter().map(|corner| pixel_at(plane, corner.position).as_vec2()));
     let (first, end) = (bounds.min.as_uvec2().min(viewport), (bounds.max + 1.0).as_uvec2().min(viewport));
     let size = end.saturating_sub(first).as_usizevec2();
-    painted.clear();
-    painted.resize(size.element_product().div_ceil(64), 0);
+    painted.grow(size.element_product());
+    painted.remove_range(..size.element_product());
     let mut claim = |pixel: DVec2| {
         let inside = pixel.cmpge(first.as_dvec2()).all() && pixel.cmplt(end.as_dvec2()).all();
         inside && {
             let offset = (pixel.as_uvec2() - first).as_usizevec2();
-            let index = offset.y * size.x + offset.x;
-            let (word, bit) = (&mut painted[index / 64], 1 << (index % 64));
-            std::mem::replace(word, *word | bit) & bit == 0
+            !painted.put(offset.y * size.x + offset.x)
         }
     };
 
     for &ends in path.array_windows() {
-        let walk = Walk::new(lens, ends);
+        let walk = Walk::new(plane, ends);
         let shaded = |x: f64| {
             let [start, end] = walk.ends;
             let along = (x - walk.from.x) / (walk.to.x + 1.0 - walk.from.x);
@@ -120,7 +119,7 @@ pub(super) fn disjoint(
             let y = floor(walk.from.y + (x - walk.from.x) * walk.slope + 0.5 + 1e-9);
             let free = step < stop && claim(walk.on_screen(x, y));
             if let Some(start) = run.take_if(|start| !free || start.y != y) {
-                quads.push(walk.band(lens, [start, start.with_x(x)], [shaded(start.x), shaded(x)]));
+                quads.push(walk.band(plane, [start, start.with_x(x)], [shaded(start.x), shaded(x)]));
             }
             if free {
                 run.get_or_insert(DVec2::new(x, y));

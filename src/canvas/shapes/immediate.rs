@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::quads::{Corner, Span, fan_quads};
+use super::quads::{Corner, WhiteFill, fan_quads};
 use crate::assets::Sprite;
-use crate::canvas::sprite_shape::quad_shape;
+use crate::canvas::drawables::quad_shape;
 use crate::canvas::{Canvas, Drawable};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
@@ -81,12 +81,12 @@ impl Drawable for Triangles<'_> {
                 let (uvs, colours) = (quad.map(|vertex| vertex.uv), quad.map(|vertex| vertex.colour));
                 canvas.emit_quad(&quad_shape(texture, quad.map(place), uvs, colours), self.tint.colour());
             });
-        } else if let Some(span) =
-            Span::around(canvas.list.shapes.white, self.vertices.iter().copied().map(place))
+        } else if let Some(fill) =
+            WhiteFill::around(canvas.list.shapes.white, self.vertices.iter().copied().map(place))
         {
             self.for_each_quad(|quad| {
                 let quad = quad.map(|vertex| Corner { position: place(vertex), colour: vertex.colour });
-                canvas.emit_quad(&span.shape(quad), self.tint.colour());
+                canvas.emit_quad(&fill.shape(quad), self.tint.colour());
             });
         }
     }

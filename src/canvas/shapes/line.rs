@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::hairline::{self, is_hairline};
 use super::polygon::is_convex;
-use super::quads::{Corner, Scratch, clockwise, spanning};
+use super::quads::{Corner, PathScratch, clockwise, spanning};
 use super::stroke::{Stroke, across, between};
 use crate::canvas::{Canvas, Drawable};
 use crate::types::{Colour, Tint, tint_options};
@@ -132,11 +132,11 @@ impl Drawable for Point {
         if !(position.is_finite() && size >= 0.0 && canvas.sync_shapes()) {
             return;
         }
-        let (lens, corner) = (&canvas.list.shapes.lens, Corner { position, colour: Colour::WHITE });
-        let quad = if is_hairline(size, lens.magnification(position)) {
-            hairline::segment(lens, [corner; 2])
+        let (plane, corner) = (&canvas.list.shapes.plane, Corner { position, colour: Colour::WHITE });
+        let quad = if is_hairline(size, plane.magnification(position)) {
+            hairline::segment(plane, [corner; 2])
         } else {
-            let [left, right] = across(corner.moved(lens.nudge(position)), Vec2::X * size / 2.0);
+            let [left, right] = across(corner.moved(plane.nudge(position)), Vec2::X * size / 2.0);
             between(across(left, Vec2::Y * size / 2.0), across(right, Vec2::Y * size / 2.0))
         };
         canvas.emit_quads(&[quad], tint.colour());
@@ -152,14 +152,14 @@ impl Drawable for Line {
         if !((to - from).is_finite() && pen.width >= 0.0 && canvas.sync_shapes()) {
             return;
         }
-        let lens = &canvas.list.shapes.lens;
+        let plane = &canvas.list.shapes.plane;
         let ends =
             [Corner { position: from, colour: colours[0] }, Corner { position: to, colour: colours[1] }];
-        let quad = if is_hairline(pen.width, lens.magnification(from).max(lens.magnification(to))) {
-            hairline::segment(lens, ends)
+        let quad = if is_hairline(pen.width, plane.magnification(from).max(plane.magnification(to))) {
+            hairline::segment(plane, ends)
         } else {
             let (nudge, normal) =
-                (lens.nudge(from), (to - from).normalize_or_zero().perp() * (pen.width / 2.0));
+                (plane.nudge(from), (to - from).normalize_or_zero().perp() * (pen.width / 2.0));
             between(across(ends[0].moved(nudge), normal), across(ends[1].moved(nudge), normal))
         };
         canvas.emit_quads(&[quad], tint.colour());
@@ -183,12 +183,12 @@ impl Drawable for Polyline<'_> {
 }
 
 impl Polyline<'_> {
-    fn stroke(&self, canvas: &mut Canvas<'_>, scratch: &mut Scratch) {
-        let Scratch { corners, rim, quads, painted, .. } = scratch;
-        let (lens, overlap_shows) =
-            (&canvas.list.shapes.lens, canvas.overlap_shows(self.tint.colour(), corners));
+    fn stroke(&self, canvas: &mut Canvas<'_>, scratch: &mut PathScratch) {
+        let PathScratch { corners, rim, quads, painted, .. } = scratch;
+        let (plane, overlap_shows) =
+            (&canvas.list.shapes.plane, canvas.overlap_shows(self.tint.colour(), corners));
         let magnification =
-            corners.iter().map(|corner| lens.magnification(corner.position)).fold(0.0, f32::max);
+            corners.iter().map(|corner| plane.magnification(corner.position)).fold(0.0, f32::max);
         let closed = self.closed && corners.len() > 2;
         let cannot_cross = if closed { is_convex(corners) } else { corners.len() <= 3 };
         if closed {
@@ -197,17 +197,17 @@ impl Polyline<'_> {
         if is_hairline(self.pen.width, magnification) {
             // The magnification is infinite if a point is behind the eye, and so in no pixel.
             if overlap_shows && corners.len() > 2 && magnification.is_finite() {
-                let viewport = canvas.list.state.viewport.size.min(glam::UVec2::splat(1 << 15));
-                hairline::disjoint(lens, viewport, corners, painted, quads);
+                let viewport = canvas.state().viewport.size.min(glam::UVec2::splat(1 << 15));
+                hairline::disjoint(plane, viewport, corners, painted, quads);
                 return quads.push(spanning(corners));
             }
             if corners.len() == 1 {
                 corners.push(corners[0]);
             }
-            return quads.extend(corners.array_windows().map(|&ends| hairline::segment(lens, ends)));
+            return quads.extend(corners.array_windows().map(|&ends| hairline::segment(plane, ends)));
         }
 
-        let nudge = lens.nudge(corners[0].position);
+        let nudge = plane.nudge(corners[0].position);
         corners.iter_mut().for_each(|corner| corner.position += nudge);
         let mut stroke =
             Stroke { half_width: self.pen.width / 2.0, round: self.pen.round, magnification, rim, quads };
@@ -228,7 +228,7 @@ impl Canvas<'_> {
         colours: Option<&[Colour]>,
         closed: bool,
         colour: Colour,
-        build: impl FnOnce(&mut Self, &mut Scratch),
+        build: impl FnOnce(&mut Self, &mut PathScratch),
     ) {
         let count = points.len();
         if count > MAX_POINTS {

@@ -16,24 +16,18 @@ use crate::types::{Colour, Rect};
 const MAX_SIDE: f32 = 4000.0;
 
 impl Canvas<'_> {
-    /// What the current shader needs around a shape, in the room's units.
-    #[inline(always)]
-    pub(super) fn shape_margin(&self) -> Option<f32> {
-        self.list.state.shaping.map(|shaping| shaping.margin).filter(|&margin| margin > 0.0)
-    }
-
     /// Draws quads as one picture. Call [`Canvas::sync_shapes`] first.
     #[inline(never)]
-    pub(super) fn draw_mask(&mut self, quads: &[Quad], margin: f32, colour: Colour) {
+    pub(super) fn draw_mask(&mut self, quads: &[Quad], colour: Colour) {
         let bounds = bounds_of(quads.as_flattened().iter().map(|corner| corner.position));
-        let (list, lens) = (&*self.list, self.list.shapes.lens);
-        let view = lens.visible(list.state.viewport.size).filter(|_| list.values.rigid);
+        let (list, plane, margin) = (&*self.list, self.list.shapes.plane, self.shaped_margin());
+        let view = plane.visible(self.state().viewport.size).filter(|_| list.uniforms.is_rigid());
         let Some(needed) = bounds.intersection(view.map_or(bounds, |view| view.grown(margin + 1.0))) else {
             return;
         };
         // Unless the camera is turned or tilted, this puts each texel on a pixel.
-        let density = lens.magnification(needed.centre()).min(MAX_SIDE / needed.size().max_element());
-        let on_a_pixel = lens.point_at(lens.pixel_of(needed.min).round());
+        let density = plane.magnification(needed.centre()).min(MAX_SIDE / needed.size().max_element());
+        let on_a_pixel = plane.point_at(plane.pixel_of(needed.min).round());
         let on_a_pixel = if on_a_pixel.is_finite() { on_a_pixel } else { needed.min };
         let origin = on_a_pixel + ((needed.min - on_a_pixel) * density).floor() / density;
         let in_texels =
@@ -47,7 +41,8 @@ impl Canvas<'_> {
         let corners: Vec<_> = triangles
             .map(|corner| Corner { position: (corner.position - origin) * density, ..corner })
             .collect();
-        let grid = SampleGrid { size: size.as_uvec2(), samples: list.surfaces.samples(self.assets) };
+        let grid =
+            SampleGrid { size: size.as_uvec2(), samples: list.recorder.surfaces().samples(self.assets) };
         // A shader works out the size of a texel from the frame's, in whole units.
         let frame = Rect::at(bounds.min, bounds.size().ceil());
         let picture = Picture {

@@ -17,9 +17,9 @@
 mod figure;
 mod hairline;
 mod immediate;
-mod lens;
 mod line;
 mod mask;
+mod plane;
 mod polygon;
 mod quads;
 mod rectangle;

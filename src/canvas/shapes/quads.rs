@@ -1,14 +1,15 @@
 //! From coloured quads to instances of the sprite batch.
 
+use fixedbitset::FixedBitSet;
 use glam::{Vec2, Vec4};
 
 use super::figure::Figures;
-use super::lens::Lens;
+use super::plane::PlaneProjection;
 use super::scan::{SampleGrid, Scanner};
 use super::tessellate::{FillRule, Tessellator};
 use crate::canvas::Canvas;
 use crate::shader::TextureKind;
-use crate::shader::abi::{Flags, Instance, QuadShape, TextureValue};
+use crate::shader::abi::{Flags, QuadShape, TextureValue};
 use crate::types::{Blend, Colour, Rect};
 
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +51,13 @@ pub(super) fn spanning(corners: &[Corner]) -> Quad {
 }
 
 /// The white texel, stretched over a shape's bounds.
-pub(super) struct Span {
+pub(super) struct WhiteFill {
     texture: TextureValue,
     min: Vec2,
     per_unit: Vec2,
 }
 
-impl Span {
+impl WhiteFill {
     #[inline]
     pub fn new(white: TextureValue, bounds: Rect) -> Self {
         let size = bounds.size();
@@ -94,22 +95,30 @@ pub(in crate::canvas) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
 
 /// What a draw list keeps from one shape to the next.
 #[derive(Default)]
-pub(crate) struct ShapeCache {
-    /// The list generation and the environment that the rest was made for.
-    made_for: Option<(u64, u32)>,
-    pub(in crate::canvas) lens: Lens,
+pub(in crate::canvas) struct ShapeCache {
+    /// The slot of the environment that `plane` was made for. `None` until the list's first shape.
+    environment: Option<u32>,
+    pub(super) plane: PlaneProjection,
     pub(super) white: TextureValue,
     pub(super) figures: Figures,
-    scratch: Option<Box<Scratch>>,
+    scratch: Option<Box<PathScratch>>,
+}
+
+impl ShapeCache {
+    /// Forgets what refers to the list's heap.
+    pub fn clear(&mut self) {
+        self.environment = None;
+        self.figures.clear();
+    }
 }
 
 /// Memory that paths reuse.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct PathScratch {
     pub corners: Vec<Corner>,
     pub rim: Vec<Corner>,
     pub quads: Vec<Quad>,
-    pub painted: Vec<u64>,
+    pub painted: FixedBitSet,
     pub tessellator: Tessellator,
     pub scanner: Scanner,
 }
@@ -117,53 +126,52 @@ pub(super) struct Scratch {
 impl Canvas<'_> {
     /// Like [`Canvas::sync`], and readies the list's [`ShapeCache`] too.
     #[inline(always)]
-    pub(in crate::canvas) fn sync_shapes(&mut self) -> bool {
+    pub(super) fn sync_shapes(&mut self) -> bool {
         self.sync() && {
             let list = &*self.list;
-            let current = list.shapes.made_for == Some((list.generation, list.environment));
-            current && list.shapes.lens.holds_at(list.state.depth) || self.refresh_shapes()
+            let current = list.shapes.environment == Some(list.recorder.environment());
+            current && list.shapes.plane.holds_at(self.state().depth) || self.refresh_shapes()
         }
     }
 
     #[inline(never)]
     fn refresh_shapes(&mut self) -> bool {
-        if self.list.shapes.made_for.is_none_or(|(generation, _)| generation != self.list.generation) {
+        if self.list.shapes.environment.is_none() {
             let Some(white) = self.sampled(self.assets.white, TextureKind::Flat) else { return false };
             self.list.shapes.white = white.value();
         }
-        let list = &mut *self.list;
-        list.shapes.lens = Lens::new(&list.state);
-        list.shapes.made_for = Some((list.generation, list.environment));
+        self.list.shapes.plane = PlaneProjection::new(self.state());
+        self.list.shapes.environment = Some(self.list.recorder.environment());
         true
+    }
+
+    /// The bounds of what the camera sees at the current depth, in the space that draws are placed in.
+    /// `None` if a perspective camera sees the horizon, or there is nothing to draw on.
+    pub fn visible_rect(&mut self) -> Option<Rect> {
+        self.sync_shapes().then(|| self.list.shapes.plane.visible(self.state().viewport.size))?
     }
 
     /// Draws quads as one shape.
     #[inline(always)]
     pub(super) fn emit_quads(&mut self, quads: &[Quad], colour: Colour) {
-        if let Some(margin) = self.shape_margin() {
-            return self.draw_mask(quads, margin, colour);
+        if self.shaped_margin() > 0.0 {
+            return self.draw_mask(quads, colour);
         }
         let points = quads.as_flattened().iter().map(|corner| corner.position);
-        let Some(span) = Span::around(self.list.shapes.white, points) else { return };
+        let Some(fill) = WhiteFill::around(self.list.shapes.white, points) else { return };
         for &quad in quads {
-            self.emit_quad(&span.shape(clockwise(quad)), colour);
+            self.emit_quad(&fill.shape(clockwise(quad)), colour);
         }
     }
 
     #[inline(always)]
     pub(super) fn emit_quad(&mut self, quad: &QuadShape, colour: Colour) {
-        let shape = self.list.store(quad);
+        let shape = self.store(quad);
         self.emit_in_place(shape, quad.texture.flags, colour);
     }
 
-    /// Adds an instance of a shape whose corners are already where they belong.
-    #[inline(always)]
-    pub(in crate::canvas) fn emit_in_place(&mut self, shape: u32, flags: Flags, colour: Colour) {
-        self.emit(Instance { scale: [1.0; 2], colour: colour.packed(), shape, ..Instance::default() }, flags);
-    }
-
     /// Lends `draw` the list's scratch memory, emptied.
-    pub(super) fn with_scratch(&mut self, draw: impl FnOnce(&mut Self, &mut Scratch)) {
+    pub(super) fn with_scratch(&mut self, draw: impl FnOnce(&mut Self, &mut PathScratch)) {
         let mut scratch = self.list.shapes.scratch.take().unwrap_or_default();
         scratch.corners.clear();
         scratch.rim.clear();
@@ -174,23 +182,25 @@ impl Canvas<'_> {
 
     /// Makes the scratch's quads cover, once, whatever its corners surround as closed contours of `length` each.
     /// Either there is one contour, or each is simple and clockwise.
-    pub(super) fn cover_once(&self, scratch: &mut Scratch, length: usize) {
-        let Scratch { corners, quads, tessellator, scanner, .. } = scratch;
+    pub(super) fn cover_once(&self, scratch: &mut PathScratch, length: usize) {
+        let PathScratch { corners, quads, tessellator, scanner, .. } = scratch;
         let list = &*self.list;
         let rule = if length == corners.len() { FillRule::EvenOdd } else { FillRule::NonZero };
         // Rows of pixels follow a vertex shader less well than triangles do, so those are worth more work then.
-        let max_work = if list.values.rigid { 1 << 20 } else { 1 << 24 };
+        let max_work = if list.uniforms.is_rigid() { 1 << 20 } else { 1 << 24 };
         if tessellator.fill(corners, length, rule, max_work, quads).is_err() {
-            let grid =
-                SampleGrid { size: list.state.viewport.size, samples: list.surfaces.samples(self.assets) };
-            scanner.fill(corners, length, &list.shapes.lens, grid, quads);
+            let grid = SampleGrid {
+                size: self.state().viewport.size,
+                samples: list.recorder.surfaces().samples(self.assets),
+            };
+            scanner.fill(corners, length, &list.shapes.plane, grid, quads);
             quads.push(spanning(corners));
         }
     }
 
     /// Whether covering a pixel twice with these colours could differ from covering it once.
     pub(super) fn overlap_shows(&self, colour: Colour, corners: &[Corner]) -> bool {
-        let state = &self.list.state;
+        let state = self.state();
         let opaque = colour.a & state.tint.a == 255 && corners.iter().all(|corner| corner.colour.a == 255);
         !(opaque && state.shader.is_none() && state.blend == Blend::NORMAL && state.stencil.is_none())
     }

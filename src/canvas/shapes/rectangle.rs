@@ -132,7 +132,7 @@ impl Drawable for Rectangle {
         let (half, pose) =
             (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour: tint.colour() });
         let grid = canvas.shaped_grid(rect.size());
-        let is_one_quad = radius == 0.0 && width == f32::INFINITY && canvas.shape_margin().is_none();
+        let is_one_quad = radius == 0.0 && width == f32::INFINITY && canvas.shaped_margin() == 0.0;
         match (is_one_quad, shading) {
             (true, Shading::Flat) => canvas.on_grid(grid, |canvas| canvas.draw_box(half, None, pose)),
             (true, Shading::Corners(colours)) => {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
-use super::lens::Lens;
+use super::plane::PlaneProjection;
 use super::quads::{Corner, Quad};
 use crate::types::Colour;
 
@@ -39,9 +39,9 @@ struct Crossing {
 
 /// Covered cells of one row: its left and right ends, in the colours of its first and last cells.
 #[derive(Clone, Copy)]
-pub(super) struct Run([Crossing; 2]);
+pub(super) struct CellRun([Crossing; 2]);
 
-impl Run {
+impl CellRun {
     /// The column and colour of each.
     pub fn cells(self) -> impl Iterator<Item = (u32, Colour)> {
         let Self([left, right]) = self;
@@ -79,18 +79,18 @@ impl Scanner {
         &mut self,
         corners: &[Corner],
         length: usize,
-        lens: &Lens,
+        plane: &PlaneProjection,
         grid: SampleGrid,
         quads: &mut Vec<Quad>,
     ) {
         self.scan(
             corners,
             length,
-            |point| lens.image_of(point),
+            |point| plane.image_of(point),
             grid,
-            |row, Run([left, right])| {
+            |row, CellRun([left, right])| {
                 let corner = |Crossing { x, colour }, y: u32| Corner {
-                    position: lens.point_at(DVec2::new(x, y.into()) / f64::from(grid.samples)),
+                    position: plane.point_at(DVec2::new(x, y.into()) / f64::from(grid.samples)),
                     colour,
                 };
                 quads.push([
@@ -112,7 +112,7 @@ impl Scanner {
         length: usize,
         image_of: impl Fn(Vec2) -> DVec3,
         grid: SampleGrid,
-        mut visit: impl FnMut(u32, Run),
+        mut visit: impl FnMut(u32, CellRun),
     ) {
         let cells = grid.size.min(UVec2::splat(MAX_SIDE)) * grid.samples;
         for (number, contour) in (0..).zip(corners.chunks(length)) {
@@ -123,7 +123,7 @@ impl Scanner {
         self.owners.resize(cells.x as usize, 0);
         for row in 0..cells.y {
             self.advance_to(row);
-            self.for_each_run(|ends| visit(row, Run(ends)));
+            self.for_each_run(|ends| visit(row, CellRun(ends)));
         }
         self.active.clear();
     }

@@ -19,7 +19,7 @@ pub(super) struct Stroke<'a> {
 }
 
 /// The left and right corners at one end of a segment.
-type Edge = [Corner; 2];
+type CrossSection = [Corner; 2];
 
 #[derive(Clone, Copy)]
 struct Heading {
@@ -35,12 +35,12 @@ impl Heading {
 }
 
 #[inline]
-pub(super) fn across(point: Corner, offset: Vec2) -> Edge {
+pub(super) fn across(point: Corner, offset: Vec2) -> CrossSection {
     [point.moved(-offset), point.moved(offset)]
 }
 
 #[inline]
-pub(super) fn between([a, b]: Edge, [d, c]: Edge) -> Quad {
+pub(super) fn between([a, b]: CrossSection, [d, c]: CrossSection) -> Quad {
     [a, d, c, b]
 }
 
@@ -79,7 +79,7 @@ impl Stroke<'_> {
         self.quads.push(between([left, right], end));
     }
 
-    fn cap(&mut self, point: Corner, outwards: Vec2) -> Edge {
+    fn cap(&mut self, point: Corner, outwards: Vec2) -> CrossSection {
         let edge = across(point, outwards.perp() * self.half_width);
         if self.round {
             self.arc(point, edge, PI);
@@ -88,7 +88,13 @@ impl Stroke<'_> {
     }
 
     /// The edges at which the segments before and after a point end.
-    fn join(&mut self, point: Corner, before: Heading, after: Heading, mitred: &mut bool) -> (Edge, Edge) {
+    fn join(
+        &mut self,
+        point: Corner,
+        before: Heading,
+        after: Heading,
+        mitred: &mut bool,
+    ) -> (CrossSection, CrossSection) {
         let normals = [before, after].map(|heading| heading.direction.perp() * self.half_width);
         let cosine = before.direction.dot(after.direction);
         let mitre = (normals[0] + normals[1]) / (1.0 + cosine);
@@ -115,7 +121,7 @@ impl Stroke<'_> {
     }
 
     /// Fills between a chord and its arc, which sweeps clockwise about `centre`.
-    fn arc(&mut self, centre: Corner, [from, to]: Edge, radians: f32) {
+    fn arc(&mut self, centre: Corner, [from, to]: CrossSection, radians: f32) {
         let per_quarter = steps_for(self.half_width * self.magnification) as f32;
         let steps = (radians.abs() / FRAC_PI_2 * per_quarter).ceil().max(1.0);
         let (mut spoke, turn) = (from.position - centre.position, Vec2::from_angle(radians / steps));

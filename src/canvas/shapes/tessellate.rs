@@ -20,18 +20,18 @@ pub(super) struct TooIntricate;
 #[derive(Default)]
 pub(super) struct Tessellator {
     lyon: FillTessellator,
-    input: Input,
+    input: LyonInput,
     vertices: Vec<Corner>,
 }
 
 #[derive(Default)]
-struct Input {
+struct LyonInput {
     points: Vec<Point>,
     /// Empty if all is white.
     colours: Vec<[f32; 4]>,
 }
 
-impl PositionStore for Input {
+impl PositionStore for LyonInput {
     fn get_endpoint(&self, id: EndpointId) -> Point {
         self.points[id.to_usize()]
     }
@@ -41,7 +41,7 @@ impl PositionStore for Input {
     }
 }
 
-impl AttributeStore for Input {
+impl AttributeStore for LyonInput {
     fn get(&self, id: EndpointId) -> &[f32] {
         self.colours.get(id.to_usize()).map_or(&[], |colour| colour)
     }
@@ -51,7 +51,7 @@ impl AttributeStore for Input {
     }
 }
 
-struct Output<'a> {
+struct LyonOutput<'a> {
     origin: Vec2,
     scale: f32,
     max_vertices: usize,
@@ -59,7 +59,7 @@ struct Output<'a> {
     quads: &'a mut Vec<Quad>,
 }
 
-impl GeometryBuilder for Output<'_> {
+impl GeometryBuilder for LyonOutput<'_> {
     fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
         self.quads.push([a, b, c, c].map(|id| self.vertices[id.to_usize()]));
     }
@@ -69,7 +69,7 @@ impl GeometryBuilder for Output<'_> {
     }
 }
 
-impl FillGeometryBuilder for Output<'_> {
+impl FillGeometryBuilder for LyonOutput<'_> {
     fn add_fill_vertex(&mut self, mut vertex: FillVertex<'_>) -> Result<VertexId, GeometryBuilderError> {
         if self.vertices.len() >= self.max_vertices {
             return Err(GeometryBuilderError::TooManyVertices);
@@ -137,7 +137,7 @@ impl Tessellator {
             }])
         });
         let options = FillOptions::tolerance(0.001).with_fill_rule(rule).with_sweep_orientation(sweep);
-        let mut output = Output { origin, scale, max_vertices, vertices, quads };
+        let mut output = LyonOutput { origin, scale, max_vertices, vertices, quads };
         lyon.tessellate_with_ids(events, input, Some(input), &options, &mut output).map_err(|_| TooIntricate)
     }
 }

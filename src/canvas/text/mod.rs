@@ -7,25 +7,26 @@ pub(super) use picture::Picture;
 use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::{Canvas, Drawable};
+use super::{Canvas, DrawList, Drawable};
 use crate::Result;
-use crate::assets::fonts::collage::{Piece, reach_of};
 use crate::assets::fonts::font::{GlyphKey, lock};
-use crate::assets::fonts::label::Style;
-use crate::assets::fonts::layout::Extent;
+use crate::assets::fonts::label::TextStyle;
+use crate::assets::fonts::label_picture::{Piece, reach_of};
+use crate::assets::fonts::layout::LabelExtent;
 use crate::assets::fonts::memo::Memo;
-use crate::assets::fonts::pages::{PictureKey, Pinned};
+use crate::assets::fonts::pages::{GlyphPages, PictureKey, Pinned};
 use crate::assets::{Fonts, Label};
 use crate::canvas::shapes::bounds_of;
-use crate::shader::abi::{Flags, Instance};
-use crate::types::{Colour, Rect};
+use crate::list::{Batch, Command, Geometry};
+use crate::shader::abi::{Flags, Instance, RectShape};
+use crate::types::{Colour, Rect, TextureId};
 
 /// A cache that knows more glyphs than this starts afresh with the next frame.
 const KEPT_GLYPHS: usize = 1 << 16;
 
 /// A glyph of a layout.
 #[derive(Clone, Copy)]
-struct Placed {
+struct PlacedGlyph {
     pen: Vec2,
     /// Its number in the [`GlyphTable`].
     glyph: u32,
@@ -33,13 +34,13 @@ struct Placed {
 
 /// All that drawing a glyph once more takes.
 #[derive(Clone, Copy, Default)]
-struct Stored {
-    /// The list's round in which the rest holds.
+struct StoredGlyph {
+    /// The [round](crate::assets::GlyphUses::round) in which the rest holds.
     round: u64,
     slot: u32,
-    /// Empty if there is nothing to draw.
+    visible: bool,
     flags: Flags,
-    /// The bits of the label's colour that it sets.
+    /// See [`Pinned::whiten`].
     whiten: u32,
 }
 
@@ -47,20 +48,20 @@ struct Stored {
 #[derive(Default)]
 struct GlyphTable {
     numbers: FxHashMap<GlyphKey, u32>,
-    stored: Vec<Stored>,
+    stored: Vec<StoredGlyph>,
     details: Vec<(GlyphKey, Option<Pinned>)>,
 }
 
 /// What a draw list remembers of its labels, from frame to frame.
 #[derive(Default)]
-pub(crate) struct LabelCache {
-    /// That of the fonts which it holds for.
+pub(super) struct LabelCache {
+    /// That of the set of fonts which it was filled from.
     stamp: u64,
-    /// The list's generation when it was last used.
-    generation: u64,
-    layouts: Memo<Style, Extent, Placed>,
+    /// The list has been reset since this was last used, so it is time to fit its memory to the demand.
+    frame_ended: bool,
+    layouts: Memo<TextStyle, LabelExtent, PlacedGlyph>,
     /// By style and reach. It is made for the first label that has a margin.
-    pieces: Option<Memo<(Style, u32), (), Piece>>,
+    pieces: Option<Memo<(TextStyle, u32), (), Piece>>,
     glyphs: GlyphTable,
 }
 
@@ -74,24 +75,27 @@ impl Drawable for Label<'_> {
 }
 
 impl LabelCache {
+    pub fn end_frame(&mut self) {
+        self.frame_ended = true;
+    }
+
     #[inline]
     fn draw(&mut self, label: &Label<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
         let assets = canvas.assets;
-        if (self.stamp, self.generation) != (assets.fonts.stamp, canvas.list.generation) {
-            self.refresh(assets.fonts.stamp, canvas.list.generation);
+        if self.stamp != assets.fonts.stamp || self.frame_ended {
+            self.refresh(assets.fonts.stamp);
         }
         let Self { layouts, pieces, glyphs, .. } = self;
         let (extent, layout) = layouts.get_or_make(label.style, label.text, |layout| {
-            let place = |key, pen| layout.push(Placed { pen, glyph: glyphs.number(key) });
+            let place = |key, pen| layout.push(PlacedGlyph { pen, glyph: glyphs.number(key) });
             assets.fonts.lay_out(&label.style, label.text, place)
         })?;
-        let shader = canvas.list.state.shader.and_then(|shader| assets.shaders.get(shader));
-        let frame = shader.is_some_and(|shader| shader.interface().reads_frame).then_some(extent.frame);
-        let shaping = canvas.list.state.shaping;
+        let frame = canvas.shader_reads_frame().then_some(extent.frame);
+        let shaping = canvas.state().shaping;
         let margin = shaping.map_or(label.margin, |shaping| shaping.margin.max(label.margin));
         if margin > 0.0 {
             let parts = layout.iter().map(|placed| (glyphs.details[placed.glyph as usize].0, placed.pen));
-            let pasted = Pasted { label, placement: label.placement(&extent), frame, margin };
+            let pasted = LabelPicture { label, placement: placement(label, &extent), frame, margin };
             pasted.emit(parts, pieces.get_or_insert_default(), canvas)?;
         } else if frame.is_none() && shaping.is_none() {
             glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
@@ -102,7 +106,7 @@ impl LabelCache {
     }
 
     #[cold]
-    fn refresh(&mut self, stamp: u64, generation: u64) {
+    fn refresh(&mut self, stamp: u64) {
         if self.stamp != stamp || self.glyphs.stored.len() > KEPT_GLYPHS {
             self.layouts.clear();
             self.pieces = None;
@@ -110,14 +114,14 @@ impl LabelCache {
         }
         self.layouts.adapt();
         self.pieces.iter_mut().for_each(Memo::adapt);
-        (self.stamp, self.generation) = (stamp, generation);
+        (self.stamp, self.frame_ended) = (stamp, false);
     }
 }
 
 impl GlyphTable {
     fn number(&mut self, key: GlyphKey) -> u32 {
         *self.numbers.entry(key).or_insert_with(|| {
-            self.stored.push(Stored { round: u64::MAX, ..Stored::default() });
+            self.stored.push(StoredGlyph { round: u64::MAX, ..StoredGlyph::default() });
             self.details.push((key, None));
             self.stored.len() as u32 - 1
         })
@@ -128,22 +132,22 @@ impl GlyphTable {
     fn emit(
         &mut self,
         label: &Label<'_>,
-        extent: &Extent,
-        layout: &[Placed],
+        extent: &LabelExtent,
+        layout: &[PlacedGlyph],
         canvas: &mut Canvas<'_>,
-        shape: impl Fn(&Self, Placed, Stored, &mut Canvas<'_>) -> (u32, Flags),
+        shape: impl Fn(&Self, PlacedGlyph, StoredGlyph, &mut Canvas<'_>) -> (u32, Flags),
     ) {
         if !canvas.sync() {
             return;
         }
-        let (Label { scale, degrees, tint, .. }, placement) = (*label, label.placement(extent));
-        let (round, scale) = (canvas.list.glyphs.round, scale.into());
-        for &placed @ Placed { pen, glyph } in layout {
+        let (Label { scale, degrees, tint, .. }, placement) = (*label, placement(label, extent));
+        let (round, scale) = (canvas.list.glyphs.round(), scale.into());
+        for &placed @ PlacedGlyph { pen, glyph } in layout {
             if self.stored[glyph as usize].round != round {
                 self.store(glyph, canvas);
             }
             let stored = self.stored[glyph as usize];
-            if !stored.flags.is_empty() {
+            if stored.visible {
                 let (shape, flags) = shape(self, placed, stored, canvas);
                 let position = placement.transform_point2(pen).into();
                 let colour = tint.packed() | stored.whiten;
@@ -157,14 +161,14 @@ impl GlyphTable {
     fn emit_for_shader(
         &mut self,
         label: &Label<'_>,
-        extent: &Extent,
-        layout: &[Placed],
+        extent: &LabelExtent,
+        layout: &[PlacedGlyph],
         frame: Option<Rect>,
         canvas: &mut Canvas<'_>,
     ) {
         // Every glyph is treated as a square as high as a line, so that all get one grid and batch.
         canvas.on_grid(canvas.shaped_grid(extent.line_height * label.scale), |canvas| {
-            self.emit(label, extent, layout, canvas, |table, Placed { pen, glyph }, _, canvas| {
+            self.emit(label, extent, layout, canvas, |table, PlacedGlyph { pen, glyph }, _, canvas| {
                 let Some(pinned) = &table.details[glyph as usize].1 else {
                     unreachable!("only blank glyphs are not pinned")
                 };
@@ -180,31 +184,31 @@ impl GlyphTable {
     fn store(&mut self, glyph: u32, canvas: &mut Canvas<'_>) {
         let (fonts, list) = (&canvas.assets.fonts, &mut *canvas.list);
         let (stored, (key, pinned)) = (&mut self.stored[glyph as usize], &mut self.details[glyph as usize]);
-        *stored = Stored { round: list.glyphs.round, ..Stored::default() };
+        *stored = StoredGlyph { round: list.glyphs.round(), ..StoredGlyph::default() };
         let found = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs);
         *pinned = found.map_err(|error| list.fail(|| error)).ok().flatten();
         if let Some(pinned) = pinned {
             stored.slot = list.store_glyph(pinned, &pinned.shape);
-            stored.flags = pinned.shape.texture.flags;
+            (stored.visible, stored.flags) = (true, pinned.shape.texture.flags);
             stored.whiten = pinned.whiten();
         }
     }
 }
 
 /// A label that is drawn as one picture, since it has a margin.
-struct Pasted<'l> {
+struct LabelPicture<'l> {
     label: &'l Label<'l>,
     placement: Affine2,
     frame: Option<Rect>,
     margin: f32,
 }
 
-impl Pasted<'_> {
+impl LabelPicture<'_> {
     #[inline(never)]
     fn emit(
         &self,
         glyphs: impl Iterator<Item = (GlyphKey, Vec2)> + Clone,
-        memo: &mut Memo<(Style, u32), (), Piece>,
+        memo: &mut Memo<(TextStyle, u32), (), Piece>,
         canvas: &mut Canvas<'_>,
     ) -> Result<()> {
         let Self { label, placement, frame, margin } = *self;
@@ -212,7 +216,7 @@ impl Pasted<'_> {
         let cut = |pieces: &mut _| fonts.cut_into_pieces(glyphs.clone(), reach, pieces);
         let ((), pieces) = memo.get_or_make((label.style, reach), label.text, cut)?;
         // Pieces take room on pages, so those out of view are left out, unless a shader might move them into it.
-        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.values.rigid;
+        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.uniforms.is_rigid();
         let view = may_skip.then(|| canvas.visible_rect()).flatten();
         for piece in pieces {
             // The pixel of padding around a picture is drawn too.
@@ -249,18 +253,16 @@ impl Pasted<'_> {
     }
 }
 
-impl Label<'_> {
-    /// From its own pixels to the room.
-    #[inline(always)]
-    fn placement(&self, extent: &Extent) -> Affine2 {
-        let Self { mut position, scale, degrees, .. } = *self;
-        // Scaled down, the label's units may be far larger than a pixel.
-        if extent.snaps && scale.abs().min_element() >= 1.0 {
-            position = (position + 0.5).floor();
-        }
-        let along = direction(degrees);
-        Affine2::from_cols(along * scale.x, along.perp() * scale.y, position)
+/// From a label's own pixels to the room.
+#[inline(always)]
+fn placement(label: &Label<'_>, extent: &LabelExtent) -> Affine2 {
+    let Label { mut position, scale, degrees, .. } = *label;
+    // Scaled down, the label's units may be far larger than a pixel.
+    if extent.snaps && scale.abs().min_element() >= 1.0 {
+        position = (position + 0.5).floor();
     }
+    let along = direction(degrees);
+    Affine2::from_cols(along * scale.x, along.perp() * scale.y, position)
 }
 
 /// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
@@ -274,13 +276,40 @@ pub(in crate::canvas) fn direction(degrees: f32) -> Vec2 {
     axis.rotate(Vec2::from_angle((90.0 * quarters - degrees).to_radians()))
 }
 
-impl Fonts {
-    /// Uses what `list` knows, if it has drawn the label.
-    pub fn measure(&self, label: &Label<'_>, list: &crate::DrawList) -> Result<Vec2> {
-        let cache = list.labels.as_ref().filter(|cache| cache.stamp == self.stamp);
+impl DrawList {
+    /// The glyph pages that its draws sample, with repeats.
+    pub(crate) fn glyph_textures(&self) -> impl Iterator<Item = TextureId> {
+        self.glyphs.textures()
+    }
+
+    /// Gives textures to the glyphs that were drawn before their pages had any. The list must be finished.
+    pub(crate) fn complete_glyphs(&mut self, pages: &GlyphPages, stand_in: (TextureId, Flags)) {
+        let list = self.recorder.list_mut();
+        if !pages.complete(&mut self.glyphs, &mut list.heap, stand_in).contains(Flags::OUTSIDE_TABLE) {
+            return;
+        }
+        // Any batch can be drawn with bound textures, so there is no need to find out which have these glyphs.
+        for command in &mut list.commands {
+            if let Command::Draw(Batch { seen, geometry: Geometry::Sprites { .. }, .. }) = command {
+                *seen |= Flags::OUTSIDE_TABLE;
+            }
+        }
+    }
+
+    /// Stores a shape that draws this glyph.
+    #[inline(always)]
+    fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
+        let slot = self.commands_mut().store(shape);
+        self.glyphs.note_shape(glyph, slot);
+        slot
+    }
+
+    /// The size of a label. If this list has drawn it, it is not laid out again.
+    pub(crate) fn measure(&self, label: &Label<'_>, fonts: &Fonts) -> Result<Vec2> {
+        let cache = self.labels.as_ref().filter(|cache| cache.stamp == fonts.stamp);
         let extent = match cache.and_then(|cache| cache.layouts.get(label.style, label.text)) {
             Some(extent) => extent,
-            None => self.lay_out(&label.style, label.text, |_, _| ())?,
+            None => fonts.lay_out(&label.style, label.text, |_, _| ())?,
         };
         Ok(extent.frame.size() * label.scale.abs())
     }
@@ -294,6 +323,6 @@ impl Canvas<'_> {
 
     /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
     pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
-        self.assets.fonts.measure(&label, self.list)
+        self.list.measure(&label, &self.assets.fonts)
     }
 }

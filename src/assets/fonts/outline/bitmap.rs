@@ -9,9 +9,9 @@ use skrifa::bitmap::{BitmapData, BitmapGlyph, Origin};
 use skrifa::instance::Size;
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-use super::Outline;
+use super::OutlineFont;
 use super::paint::straighten;
-use super::path::Area;
+use super::path::GlyphArea;
 use crate::Result;
 use crate::assets::fonts::font::{GlyphImage, MAX_GLYPH_SIDE};
 use crate::types::{Colour, Rect};
@@ -22,11 +22,11 @@ pub(crate) fn find<'a>(tables: &FontRef<'a>, id: GlyphId, size: f32) -> Option<B
     (!matches!(glyph.data, BitmapData::Mask(_)) || tables.outline_glyphs().get(id).is_none()).then_some(glyph)
 }
 
-pub(crate) fn resample(source: &Outline, glyph: &BitmapGlyph<'_>, size: f32) -> Result<GlyphImage> {
+pub(crate) fn resample(source: &OutlineFont, glyph: &BitmapGlyph<'_>, size: f32) -> Result<GlyphImage> {
     let (stored, scale) = (Vec2::new(glyph.width as f32, glyph.height as f32), size / glyph.ppem_y);
     let drop = if glyph.placement_origin == Origin::TopLeft { stored.y } else { 0.0 };
     let corner = Vec2::new(glyph.inner_bearing_x, glyph.inner_bearing_y - drop);
-    let area = Area::around(Rect::at((corner * scale).round(), (stored * scale).round()))?;
+    let area = GlyphArea::around(Rect::at((corner * scale).round(), (stored * scale).round()))?;
     if area.size.min_element() == 0 {
         return Ok(GlyphImage::default());
     }

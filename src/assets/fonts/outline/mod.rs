@@ -52,7 +52,7 @@ impl FontOptions {
 }
 
 /// Its lengths are in ems.
-pub(crate) struct Outline {
+pub(crate) struct OutlineFont {
     name: String,
     bytes: Arc<Vec<u8>>,
     index: u32,
@@ -88,12 +88,12 @@ impl super::Face {
             FileRef::Collection(fonts) => fonts.len(),
         };
         ensure!(index < count, "{name} has no font {index}: it holds {count}, numbered from 0");
-        let outline = Outline::new(name, Arc::new(bytes), index, size, crisp).ok_or_else(unreadable)?;
+        let outline = OutlineFont::new(name, Arc::new(bytes), index, size, crisp).ok_or_else(unreadable)?;
         Ok(Self::Outline(Box::new(outline)))
     }
 }
 
-impl Outline {
+impl OutlineFont {
     fn new(name: &str, bytes: Arc<Vec<u8>>, index: u32, size: f32, crisp: bool) -> Option<Self> {
         let font = FontRef::from_index(&bytes, index).ok()?;
         let metrics = font.metrics(Size::unscaled(), LocationRef::default());

@@ -7,18 +7,18 @@ use skrifa::outline::OutlinePen;
 use skrifa::raw::types::{BoundingBox, Point};
 use skrifa::{GlyphId, MetadataProvider, OutlineGlyphCollection};
 
-use super::Outline;
-use super::path::{Area, NOWHERE, Path};
+use super::OutlineFont;
+use super::path::{GlyphArea, GlyphPath, NOWHERE};
 use crate::Result;
 use crate::assets::fonts::font::GlyphImage;
 use crate::types::{Colour, Rect};
 
 /// `transform` is from the font's units to pixels.
-pub(crate) fn paint(source: &Outline, glyph: &ColorGlyph<'_>, transform: Affine2) -> Result<GlyphImage> {
+pub(crate) fn paint(source: &OutlineFont, glyph: &ColorGlyph<'_>, transform: Affine2) -> Result<GlyphImage> {
     let tables = source.tables()?;
     let palettes = tables.color_palettes();
     let palette = palettes.get(0);
-    let paint_on = |area: Area| {
+    let paint_on = |area: GlyphArea| {
         let mut painter = Painter {
             outlines: tables.outline_glyphs(),
             palette: palette.as_ref().map_or(&[], |palette| palette.colors()),
@@ -34,7 +34,7 @@ pub(crate) fn paint(source: &Outline, glyph: &ColorGlyph<'_>, transform: Affine2
         Result::<_>::Ok(painter)
     };
     // Painting on no pixels finds out which are needed.
-    let area = Area::around(paint_on(Area::default())?.painted)?;
+    let area = GlyphArea::around(paint_on(GlyphArea::default())?.painted)?;
     Ok(area.image(paint_on(area)?.layer.into_iter().map(straighten).collect(), true))
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn straighten(colour: Vec4) -> [u8; 4] {
 struct Painter<'a> {
     outlines: OutlineGlyphCollection<'a>,
     palette: &'a [Color],
-    area: Area,
+    area: GlyphArea,
     /// The bounds of all fills so far.
     painted: Rect,
     transform: Affine2,
@@ -59,7 +59,7 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    fn push_clip(&mut self, path: &Path) {
+    fn push_clip(&mut self, path: &GlyphPath) {
         let (mut bounds, mut coverage) = (path.bounds, path.coverage(self.area));
         if let Some((outer_bounds, outer)) = self.clips.last() {
             bounds = bounds.intersection(*outer_bounds).unwrap_or(NOWHERE);
@@ -82,14 +82,14 @@ impl ColorPainter for Painter<'_> {
     }
 
     fn push_clip_glyph(&mut self, id: GlyphId) {
-        let mut path = Path::new(self.transform);
+        let mut path = GlyphPath::new(self.transform);
         let drawn =
             self.outlines.get(id).is_some_and(|glyph| glyph.draw(Size::unscaled(), &mut path).is_ok());
-        self.push_clip(&if drawn { path } else { Path::new(self.transform) });
+        self.push_clip(&if drawn { path } else { GlyphPath::new(self.transform) });
     }
 
     fn push_clip_box(&mut self, BoundingBox { x_min, y_min, x_max, y_max }: BoundingBox<f32>) {
-        let mut path = Path::new(self.transform);
+        let mut path = GlyphPath::new(self.transform);
         path.move_to(x_min, y_min);
         [(x_max, y_min), (x_max, y_max), (x_min, y_max)].into_iter().for_each(|(x, y)| path.line_to(x, y));
         path.close();

@@ -14,14 +14,14 @@ const MAX_DISTANCE: f32 = 16_384.0;
 pub(crate) const NOWHERE: Rect = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
 
 /// A pen that transforms what it is given into pixels.
-pub(crate) struct Path {
+pub(crate) struct GlyphPath {
     transform: Affine2,
     commands: Vec<Command>,
     pub bounds: Rect,
     is_near: bool,
 }
 
-impl Path {
+impl GlyphPath {
     pub fn new(transform: Affine2) -> Self {
         Self { transform, commands: Vec::new(), bounds: NOWHERE, is_near: true }
     }
@@ -34,7 +34,7 @@ impl Path {
     }
 
     /// A byte for each pixel of the area, top row first.
-    pub fn coverage(&self, area: Area) -> Vec<u8> {
+    pub fn coverage(&self, area: GlyphArea) -> Vec<u8> {
         let mut coverage = vec![0; area.size.element_product() as usize];
         if self.is_near && !coverage.is_empty() {
             Mask::new(&self.commands[..])
@@ -47,7 +47,7 @@ impl Path {
     }
 }
 
-impl OutlinePen for Path {
+impl OutlinePen for GlyphPath {
     fn move_to(&mut self, x: f32, y: f32) {
         let command = Command::MoveTo(self.point(x, y));
         self.commands.push(command);
@@ -75,13 +75,13 @@ impl OutlinePen for Path {
 
 /// The whole pixels of a glyph's picture.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Area {
+pub(crate) struct GlyphArea {
     /// The bottom left one, from the pen.
     corner: Vec2,
     pub size: UVec2,
 }
 
-impl Area {
+impl GlyphArea {
     pub fn around(bounds: Rect) -> Result<Self> {
         if !bounds.min.cmplt(bounds.max).all() {
             return Ok(Self::default());

@@ -6,11 +6,11 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::{DrawSettings, Engine, HintingInstance, HintingOptions, SmoothMode, Target};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-use super::path::{Area, Path};
-use super::{Outline, bitmap, paint};
+use super::path::{GlyphArea, GlyphPath};
+use super::{OutlineFont, bitmap, paint};
 use crate::Result;
 use crate::assets::fonts::font::{GlyphImage, GlyphKey};
-use crate::assets::fonts::label::Bits;
+use crate::assets::fonts::label::FloatBits;
 use crate::assets::{Font, Fonts};
 
 /// When hints for this many fonts and sizes are kept, all are forgotten.
@@ -28,7 +28,7 @@ const HINTING: HintingOptions = HintingOptions {
 #[derive(Default)]
 pub(crate) struct Rasteriser {
     /// `None` if the font's hints fail, so that it goes without.
-    hinters: FxHashMap<(Font, Bits), Option<HintingInstance>>,
+    hinters: FxHashMap<(Font, FloatBits), Option<HintingInstance>>,
 }
 
 impl Rasteriser {
@@ -46,7 +46,7 @@ impl Rasteriser {
             bitmap::resample(source, &glyph, size)?
         } else {
             // Hinting would move the edges of a pixel font, which are on the grid already.
-            self.fill(source, &tables, key, !crisp, Path::new(shift))?
+            self.fill(source, &tables, key, !crisp, GlyphPath::new(shift))?
         };
         if crisp {
             image.texels.iter_mut().for_each(|texel| texel[3] = if texel[3] < 128 { 0 } else { 255 });
@@ -56,11 +56,11 @@ impl Rasteriser {
 
     fn fill(
         &mut self,
-        source: &Outline,
+        source: &OutlineFont,
         tables: &FontRef<'_>,
         key: GlyphKey,
         hinted: bool,
-        mut path: Path,
+        mut path: GlyphPath,
     ) -> Result<GlyphImage> {
         let (outlines, size) = (tables.outline_glyphs(), Size::new(key.scale.get()));
         let Some(glyph) = outlines.get(GlyphId::new(key.id)) else {
@@ -78,7 +78,7 @@ impl Rasteriser {
             hinted.then(|| self.hinters.entry((key.source, key.scale)).or_insert_with(make).as_ref());
         let settings = hinter.flatten().map_or(size.into(), DrawSettings::from);
         glyph.draw(settings, &mut path).map_err(|cause| source.damaged(cause))?;
-        let area = Area::around(path.bounds)?;
+        let area = GlyphArea::around(path.bounds)?;
         Ok(area.image(path.coverage(area).into_iter().map(|alpha| [255, 255, 255, alpha]).collect(), false))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::Result;
-use crate::assets::fonts::font::{Shaped, is_ignorable};
+use crate::assets::fonts::font::{ShapedGlyph, is_ignorable};
 use crate::assets::fonts::memo::Memo;
 use crate::assets::{Font, Fonts};
 
@@ -20,7 +20,7 @@ const MISSING: Option<u32> = Some(0);
 #[derive(Default)]
 pub(crate) struct Shaper {
     /// In ems, so that all sizes share them.
-    runs: Memo<(Font, bool), (), Shaped>,
+    runs: Memo<(Font, bool), (), ShapedGlyph>,
     engine: Engine,
 }
 
@@ -32,7 +32,7 @@ struct Engine {
 
 /// Text of one direction.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct TextRun<'a> {
     fonts: &'a Fonts,
     text: &'a str,
     backwards: bool,
@@ -45,18 +45,22 @@ impl Shaper {
         font: Font,
         run: &str,
         backwards: bool,
-        mut each: impl FnMut(Shaped),
+        mut each: impl FnMut(ShapedGlyph),
     ) -> Result<()> {
         let mut done = 0;
         while done < run.len() {
             let text = &run[done..][..piece_length(&run[done..])];
             let ((), glyphs) = self.runs.get_or_make((font, backwards), text, |glyphs| {
-                self.engine.shape_with_fallback(Run { fonts, text, backwards }, font, glyphs)
+                self.engine.shape_with_fallback(TextRun { fonts, text, backwards }, font, glyphs)
             })?;
             // A space that no font has takes up room, but is no box.
             let shows = !text.trim().is_empty();
             for &glyph in glyphs {
-                each(Shaped { id: glyph.id.filter(|_| shows), start: glyph.start + done as u32, ..glyph });
+                each(ShapedGlyph {
+                    id: glyph.id.filter(|_| shows),
+                    start: glyph.start + done as u32,
+                    ..glyph
+                });
             }
             done += text.len();
         }
@@ -65,7 +69,12 @@ impl Shaper {
 }
 
 impl Engine {
-    fn shape_with_fallback(&mut self, run: Run<'_>, font: Font, glyphs: &mut Vec<Shaped>) -> Result<()> {
+    fn shape_with_fallback(
+        &mut self,
+        run: TextRun<'_>,
+        font: Font,
+        glyphs: &mut Vec<ShapedGlyph>,
+    ) -> Result<()> {
         let first = glyphs.len();
         self.shape(run, font, 0..run.text.len(), glyphs)?;
         if glyphs[first..].iter().all(|glyph| glyph.id != MISSING) {
@@ -83,7 +92,12 @@ impl Engine {
     }
 
     /// The glyphs, with each cluster that has a missing one replaced by that of `font`, if that is whole.
-    fn fill_gaps(&mut self, run: Run<'_>, glyphs: &[Shaped], font: Font) -> Result<Vec<Shaped>> {
+    fn fill_gaps(
+        &mut self,
+        run: TextRun<'_>,
+        glyphs: &[ShapedGlyph],
+        font: Font,
+    ) -> Result<Vec<ShapedGlyph>> {
         let (mut filled, mut offered) = (Vec::new(), Vec::new());
         let all: Vec<_> = clusters(glyphs, run.text.len()).collect();
         // Neighbouring gaps are shaped together, so that their letters join.
@@ -112,10 +126,10 @@ impl Engine {
     /// Appends the glyphs that one font has for these bytes of a run, in reading order.
     fn shape(
         &mut self,
-        run: Run<'_>,
+        run: TextRun<'_>,
         font: Font,
         bytes: Range<usize>,
-        glyphs: &mut Vec<Shaped>,
+        glyphs: &mut Vec<ShapedGlyph>,
     ) -> Result<()> {
         let (outline, Self { buffer, plans }) = (run.fonts.outline(font)?, self);
         let text = run.text.get(bytes.clone()).unwrap_or("");
@@ -141,7 +155,7 @@ impl Engine {
             if Some(glyph.glyph_id) == MISSING && is_ignored {
                 continue;
             }
-            glyphs.push(Shaped {
+            glyphs.push(ShapedGlyph {
                 source: font,
                 id: Some(glyph.glyph_id),
                 advance: place.x_advance as f32 / outline.units_per_em,
@@ -155,13 +169,13 @@ impl Engine {
 }
 
 /// The bytes and the glyphs of each cluster, of text that ends at byte `end`.
-fn clusters(glyphs: &[Shaped], end: usize) -> impl Iterator<Item = (Range<usize>, &[Shaped])> {
+fn clusters(glyphs: &[ShapedGlyph], end: usize) -> impl Iterator<Item = (Range<usize>, &[ShapedGlyph])> {
     let each = || glyphs.chunk_by(|_, next| !next.starts_cluster);
     let ends = each().skip(1).map(|next| next[0].start as usize).chain([end]);
     each().zip(ends).map(|(cluster, end)| (cluster[0].start as usize..end, cluster))
 }
 
-fn is_whole(cluster: &[Shaped]) -> bool {
+fn is_whole(cluster: &[ShapedGlyph]) -> bool {
     cluster.iter().all(|glyph| glyph.id != MISSING)
 }
 

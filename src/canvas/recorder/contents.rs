@@ -7,7 +7,7 @@ use crate::types::{Contents, TextureId};
 
 /// A surface that is being drawn on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TargetSurface {
+pub(super) struct TrackedTarget {
     sprite: Sprite,
     pub contents: Contents,
     /// What it held when it became the target.
@@ -20,7 +20,7 @@ pub(super) struct TargetSurface {
     changed: bool,
 }
 
-impl TargetSurface {
+impl TrackedTarget {
     pub fn outdated_mipmaps(&self) -> Option<TextureId> {
         self.mipmaps.filter(|_| self.changed)
     }
@@ -28,13 +28,13 @@ impl TargetSurface {
 
 /// What some draws did to a surface.
 #[derive(Clone, Copy, Debug)]
-struct Change {
+struct ContentsChange {
     sprite: Sprite,
     from: Contents,
     to: Contents,
 }
 
-impl Change {
+impl ContentsChange {
     fn reversed(self) -> Self {
         Self { from: self.to, to: self.from, ..self }
     }
@@ -46,14 +46,14 @@ impl Change {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct SurfaceContents {
-    /// Of each surface that has changed since it was made, but for what the current targets say.
+pub(in crate::canvas) struct SurfaceContents {
+    /// What each surface holds, if it has changed since it was made. For the current targets, `targets` is newer.
     known: FxHashMap<Sprite, Contents>,
-    targets: Vec<TargetSurface>,
-    /// By the draws that are still in the list, oldest first.
-    listed: Vec<Change>,
-    /// By recordings that have not been submitted, with their numbers.
-    recorded: Vec<(u64, Change)>,
+    targets: Vec<TrackedTarget>,
+    /// The changes by the draws that are still in the list, oldest first.
+    listed: Vec<ContentsChange>,
+    /// The changes by recordings that have not been submitted, with their numbers.
+    recorded: Vec<(u64, ContentsChange)>,
 }
 
 impl SurfaceContents {
@@ -66,7 +66,6 @@ impl SurfaceContents {
         target.map(|target| target.contents).or(self.known.get(&sprite).copied()).unwrap_or(info.contents)
     }
 
-    /// Notes the effect of an upload or a copy, which is never lost. The last canvas must have been finished.
     pub fn set(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
         if info.follows_draws() {
             self.known.insert(sprite, contents);
@@ -81,7 +80,7 @@ impl SurfaceContents {
     pub(super) fn add_target(&mut self, sprite: Sprite, info: &SpriteInfo) {
         let (contents, mipmaps) = (self.of(sprite, info), info.mipmaps.then_some(info.texture));
         let (fixed, float) = (!info.follows_draws(), info.format.is_float());
-        self.targets.push(TargetSurface {
+        self.targets.push(TrackedTarget {
             sprite,
             contents,
             before: contents,
@@ -92,7 +91,7 @@ impl SurfaceContents {
         });
     }
 
-    pub(super) fn targets(&self) -> &[TargetSurface] {
+    pub(super) fn targets(&self) -> &[TrackedTarget] {
         &self.targets
     }
 
@@ -114,10 +113,10 @@ impl SurfaceContents {
     }
 
     /// Lets go of one of the targets.
-    pub(super) fn pop_target(&mut self) -> Option<TargetSurface> {
-        let target @ TargetSurface { sprite, before, contents, .. } = self.targets.pop()?;
+    pub(super) fn pop_target(&mut self) -> Option<TrackedTarget> {
+        let target @ TrackedTarget { sprite, before, contents, .. } = self.targets.pop()?;
         if before != contents {
-            self.listed.push(Change { sprite, from: before, to: contents });
+            self.listed.push(ContentsChange { sprite, from: before, to: contents });
             self.known.insert(sprite, contents);
         }
         Some(target)
@@ -139,17 +138,16 @@ impl SurfaceContents {
                 let contents = self.known.entry(change.sprite).or_insert(Contents::Blank);
                 let from = *contents;
                 change.apply(contents);
-                self.listed.push(Change { from, to: *contents, ..change });
+                self.listed.push(ContentsChange { from, to: *contents, ..change });
             }
         }
     }
 
     /// The surfaces that the list's draws have changed, with repeats.
-    pub(super) fn changed(&self) -> impl Iterator<Item = Sprite> {
+    pub fn changed(&self) -> impl Iterator<Item = Sprite> {
         self.listed.iter().map(|change| change.sprite)
     }
 
-    /// Notes that the list's draws have gone into the recording of this number.
     pub fn recorded_as(&mut self, recording: u64) {
         self.recorded.extend(self.listed.drain(..).map(|change| (recording, change)));
     }
@@ -162,18 +160,17 @@ impl SurfaceContents {
     }
 
     /// Undoes one more change by this recording or a later one, which are lost, and says to which surface.
-    pub(super) fn undo_recorded(&mut self, first_lost: u64) -> Option<Sprite> {
+    pub fn undo_recorded(&mut self, first_lost: u64) -> Option<Sprite> {
         let (_, change) = self.recorded.pop_if(|(recording, _)| *recording >= first_lost)?;
         self.undo(change);
         Some(change.sprite)
     }
 
-    /// The recordings before this one are sure to run.
     pub fn confirm(&mut self, first_unsubmitted: u64) {
         self.recorded.retain(|&(recording, _)| recording >= first_unsubmitted);
     }
 
-    fn undo(&mut self, change: Change) {
+    fn undo(&mut self, change: ContentsChange) {
         self.known.get_mut(&change.sprite).into_iter().for_each(|contents| change.reversed().apply(contents));
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::{Canvas, Drawable};
-use crate::assets::{Sprite, SpriteInfo};
+use crate::assets::{Sprite, SpriteInfo, Tiled};
+use crate::canvas::{Canvas, Drawable};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape, TextureValue};
 use crate::types::{Colour, Filter, Rect, Sampling, Tint, Wrap, tint_options};
@@ -12,48 +12,6 @@ use crate::types::{Colour, Filter, Rect, Sampling, Tint, Wrap, tint_options};
 const MAX_PIECES: u64 = 1 << 20;
 /// Up to this many tiles are cheaper as quads than as a batch whose reads may wrap.
 const FEW_TILES: u64 = 256;
-
-impl Sprite {
-    /// A draw that repeats the sprite over a rectangle, starting at its top left corner.
-    pub fn tiled(self, over: Rect) -> Tiled {
-        Tiled { over: Some(over), ..self.tiled_over_view() }
-    }
-
-    /// A draw that repeats the sprite over all that the camera sees, starting at (0, 0) in the room.
-    pub fn tiled_over_view(self) -> Tiled {
-        Tiled { sprite: self, over: None, offset: Vec2::ZERO, scale: Vec2::ONE, tint: Tint::WHITE }
-    }
-}
-
-/// What [`Sprite::tiled`] and [`Sprite::tiled_over_view`] make. A shader sees each tile as the sprite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use = "pass it to `Canvas::draw`"]
-pub struct Tiled {
-    sprite: Sprite,
-    over: Option<Rect>,
-    offset: Vec2,
-    scale: Vec2,
-    tint: Tint,
-}
-
-impl Tiled {
-    tint_options!();
-
-    /// With the pattern moved by this much in the room, as for scrolling.
-    pub fn offset(self, offset: impl Into<Vec2>) -> Self {
-        Self { offset: offset.into(), ..self }
-    }
-
-    /// With each tile scaled by one factor.
-    pub fn scaled(self, factor: f32) -> Self {
-        self.scaled_by(Vec2::splat(factor))
-    }
-
-    /// With each tile scaled along each axis. A negative factor mirrors.
-    pub fn scaled_by(self, factors: impl Into<Vec2>) -> Self {
-        Self { scale: self.scale * factors.into(), ..self }
-    }
-}
 
 /// A sprite whose corners keep their size while its edges and middle fill a rectangle.
 /// A shader sees the whole sprite as the frame, as if it were not cut.
@@ -118,7 +76,7 @@ impl Panel {
 
 /// Along one axis: a span of the sprite's pixels that repeats over a span of the room.
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct AxisTiling {
     source: [f64; 2],
     target: [f64; 2],
     /// Where in the room a repeat begins: at the start of `target`, or less than a period before it.
@@ -126,7 +84,7 @@ struct Run {
     period: f64,
 }
 
-impl Run {
+impl AxisTiling {
     fn repeated(source: [f32; 2], target: [f32; 2], anchor: f64, period: f32) -> Self {
         let (target, period) = (target.map(f64::from), f64::from(period));
         let anchor = target[0] - (target[0] - anchor).rem_euclid(period);
@@ -156,15 +114,15 @@ impl Run {
 }
 
 impl Canvas<'_> {
-    fn emit_runs(
+    fn emit_tiles(
         &mut self,
         info: &SpriteInfo,
         texture: TextureValue,
-        [x, y]: [Run; 2],
+        [x, y]: [AxisTiling; 2],
         as_one: bool,
         colour: Colour,
     ) {
-        let [columns, rows] = [x, y].map(|run| run.count().min(if as_one { 1 } else { u64::MAX }));
+        let [columns, rows] = [x, y].map(|axis| axis.count().min(if as_one { 1 } else { u64::MAX }));
         if columns.saturating_mul(rows) > MAX_PIECES {
             return self.invalid(|| {
                 format!(
@@ -181,16 +139,10 @@ impl Canvas<'_> {
             for [source_x, target_x] in (0..columns).map(|column| x.piece(column, as_one)) {
                 let (corners, uvs) =
                     (rect(target_x, target_y).edges(), info.uvs(rect(source_x, source_y)).edges());
-                let shape = self.list.store(&RectShape { texture, corners, uvs });
+                let shape = self.store(&RectShape { texture, corners, uvs });
                 self.emit_in_place(shape, texture.flags, colour);
             }
         }
-    }
-
-    /// The bounds of what the camera sees at the current depth, in the space that draws are placed in.
-    /// `None` if a perspective camera sees the horizon, or there is nothing to draw on.
-    pub fn visible_rect(&mut self) -> Option<Rect> {
-        self.sync_shapes().then(|| self.list.shapes.lens.visible(self.list.state.viewport.size))?
     }
 }
 
@@ -205,20 +157,20 @@ impl Drawable for Tiled {
         if !((over.size() + self.offset + period).is_finite() && period.min_element() > 0.0) {
             return;
         }
-        let runs = [0, 1].map(|axis| {
+        let axes = [0, 1].map(|axis| {
             let source = if self.scale[axis] < 0.0 { [size[axis], 0.0] } else { [0.0, size[axis]] };
             let anchor = f64::from(start[axis]) + f64::from(self.offset[axis]);
-            Run::repeated(source, [over.min[axis], over.max[axis]], anchor, period[axis])
+            AxisTiling::repeated(source, [over.min[axis], over.max[axis]], anchor, period[axis])
         });
 
-        let (sampling, built_in) = (canvas.list.state.sampling, canvas.list.state.shader.is_none());
-        let as_one = built_in && runs[0].count().saturating_mul(runs[1].count()) > FEW_TILES;
+        let (sampling, built_in) = (canvas.state().sampling, canvas.state().shader.is_none());
+        let as_one = built_in && axes[0].count().saturating_mul(axes[1].count()) > FEW_TILES;
         // Filters and shaders that read past a tile's edge should find the next tile.
         if as_one || !built_in || sampling.filter != Filter::Nearest {
             canvas.set_sampling(sampling.repeating());
         }
         canvas.on_grid(canvas.shaped_grid(period), |canvas| {
-            canvas.emit_runs(&info, info.value(), runs, as_one, self.tint.colour())
+            canvas.emit_tiles(&info, info.value(), axes, as_one, self.tint.colour())
         });
         canvas.set_sampling(sampling);
     }
@@ -239,13 +191,13 @@ impl Drawable for Panel {
         if !(rect.size().is_finite() && rect.size().min_element() > 0.0 && scale.is_finite() && scale > 0.0) {
             return;
         }
-        let margin = canvas.list.state.shaping.unwrap_or_default().margin.max(0.0);
+        let margin = canvas.shaped_margin();
         let mut texture = info.value();
         texture.flags |= Flags::PART;
         if margin > 0.0 {
             texture.flags |= Flags::CLIP;
         }
-        let run = |axis: usize, slice: usize, repeat: bool| {
+        let cut = |axis: usize, slice: usize, repeat: bool| {
             let (near, far, size, min, max) =
                 (near[axis], far[axis], size[axis], rect.min[axis], rect.max[axis]);
             let fit = scale.min((max - min) / (near + far));
@@ -254,22 +206,22 @@ impl Drawable for Panel {
             let target = [min - margin * fit, inner, (max - far * fit).max(inner), max + margin * fit];
             let [source, target] = [source, target].map(|cuts| [cuts[slice], cuts[slice + 1]]);
             if slice == 1 && source[0] >= source[1] {
-                Run::stretched([(near - 0.5).max(0.0), (near + 0.5).min(size)], target)
+                AxisTiling::stretched([(near - 0.5).max(0.0), (near + 0.5).min(size)], target)
             } else if repeat && slice == 1 {
-                Run::repeated(source, target, target[0].into(), (source[1] - source[0]) * scale)
+                AxisTiling::repeated(source, target, target[0].into(), (source[1] - source[0]) * scale)
             } else {
-                Run::stretched(source, target)
+                AxisTiling::stretched(source, target)
             }
         };
-        let (grid, sampling) = (canvas.shaped_grid(rect.size()), canvas.list.state.sampling);
+        let (grid, sampling) = (canvas.shaped_grid(rect.size()), canvas.state().sampling);
         // A slice's edge is its own, and does not lead round to the far side of the sprite.
         canvas.set_sampling(Sampling { wrap: Wrap::Clamp, ..sampling });
         for (row, column) in (0..9).map(|slice| (slice / 3, slice % 3)) {
             let middle = (row, column) == (1, 1);
             let repeat = if middle { slices.repeat_middle } else { slices.repeat_edges };
             if !(middle && slices.hollow) {
-                let runs = [run(0, column, repeat), run(1, row, repeat)];
-                canvas.on_grid(grid, |canvas| canvas.emit_runs(&info, texture, runs, false, tint.colour()));
+                let axes = [cut(0, column, repeat), cut(1, row, repeat)];
+                canvas.on_grid(grid, |canvas| canvas.emit_tiles(&info, texture, axes, false, tint.colour()));
             }
         }
         canvas.set_sampling(sampling);

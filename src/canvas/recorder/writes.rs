@@ -2,17 +2,17 @@
 
 use glam::Vec4;
 
-use super::DrawList;
-use crate::list::{Batch, BatchState, Command, Geometry, read_slots};
+use super::Recorder;
+use crate::list::{Batch, BatchState, Geometry, read_slots};
 use crate::shader::abi::{Flags, Header, Instance};
 use crate::types::{Blend, ColourMask, Contents, PixelRect};
 
-impl DrawList {
+impl Recorder {
     #[inline]
     pub(super) fn note_batch(&mut self, batch: &Batch) {
-        let setup = &self.states[batch.state as usize];
-        let (blend, mask) = (setup.blend, setup.raster.colour_mask);
-        if setup.verbatim && blend == Blend::OFF && mask == ColourMask::RGBA {
+        let state = &self.list.states[batch.state as usize];
+        let (blend, mask) = (state.blend, state.raster.colour_mask);
+        if state.verbatim && blend == Blend::OFF && mask == ColourMask::RGBA {
             return self.note_copy(batch);
         }
         let lit = batch.seen.contains(Flags::ADDED_LIGHT);
@@ -24,7 +24,7 @@ impl DrawList {
     fn note_copy(&mut self, batch: &Batch) {
         let whole = matches!(batch.geometry, Geometry::Pass { .. })
             && !batch.seen.contains(Flags::ALPHA_TEST)
-            && self.writes_all(&self.states[batch.state as usize]);
+            && self.writes_all(&self.list.states[batch.state as usize]);
         let copied = self.copied_contents(batch).unwrap_or(Contents::AsStored);
         self.contents.change(|contents, _| if whole { copied } else { contents.patched_with(copied) });
     }
@@ -34,7 +34,7 @@ impl DrawList {
         if batch.seen.contains(Flags::MIXED) {
             return Some(Contents::Mixed);
         }
-        if batch.seen.contains(Flags::STRAIGHT) || self.has_overflowed() {
+        if batch.seen.contains(Flags::STRAIGHT) || self.list.has_overflowed() {
             return None;
         }
         let mut copied = match batch.seen {
@@ -46,12 +46,12 @@ impl DrawList {
         };
         let mut geometry = batch.geometry;
         let (&mut first, count) = geometry.instances()?;
-        let instances = &self.instances[first as usize..][..count as usize];
+        let instances = &self.list.instances[first as usize..][..count as usize];
         if instances.iter().all(|instance| instance.colour == 0) {
             return Some(Contents::Blank);
         }
         for &Instance { colour, record, .. } in instances {
-            let tint = read_slots::<Header>(&self.heap, record).tint;
+            let tint = read_slots::<Header>(&self.list.heap, record).tint;
             match (colour, colour & tint) {
                 (0, _) => copied = copied.max(Contents::Premultiplied),
                 (_, 0xFF00_0000..) => {}
@@ -62,41 +62,24 @@ impl DrawList {
     }
 
     /// Notes a clear, and says in bit `n` whether its colour must be premultiplied for target `n`.
-    pub(super) fn note_clear(&mut self, setup: &BatchState, colour: Vec4) -> u8 {
-        let filled = Contents::of_clear(colour, setup.blend);
-        let whole = self.writes_all(&BatchState { raster: Default::default(), ..*setup });
+    pub(super) fn note_clear(&mut self, state: &BatchState, colour: Vec4) -> u8 {
+        let filled = Contents::of_clear(colour, state.blend);
+        let whole = self.writes_all(&BatchState { raster: Default::default(), ..*state });
         self.contents.change(|contents, _| if whole { filled } else { contents.patched_with(filled) });
         (self.contents.targets().iter().enumerate())
             .filter(|(_, target)| {
-                setup.blend.manages_alpha()
+                state.blend.manages_alpha()
                     && !matches!(target.contents, Contents::Straight | Contents::AsStored)
             })
             .fold(0, |bits, (index, _)| bits | 1 << index)
     }
 
-    /// Whether filling the viewport under this setup leaves nothing of what the targets held.
-    fn writes_all(&self, setup: &BatchState) -> bool {
-        self.target.is_some_and(|(_, size)| setup.clip == PixelRect::of_size(size))
-            && setup.raster == Default::default()
-            && !self.surfaces.is_cube()
+    /// Whether filling the viewport under this state leaves nothing of what the targets held.
+    fn writes_all(&self, state: &BatchState) -> bool {
+        self.target.is_some_and(|(_, size)| state.clip == PixelRect::of_size(size))
+            && state.raster == Default::default()
+            && !self.surfaces.cube
             // In a sort, earlier draws may yet come after it.
             && !self.sorter.follows_depth()
-    }
-
-    /// Ends the drawing on the current targets, and brings their mipmaps up to date.
-    pub(super) fn leave_targets(&mut self) {
-        self.close_batch();
-        while let Some(target) = self.contents.pop_target() {
-            if let Some(texture) = target.outdated_mipmaps() {
-                self.push_command(Command::Mipmaps(texture));
-            }
-        }
-    }
-
-    /// Takes surfaces to hold what they did before this recording, which is lost with all after it.
-    pub(crate) fn rewind_contents(&mut self, first_lost: u64) {
-        while let Some(surface) = self.contents.undo_recorded(first_lost) {
-            self.forget_sprite(surface);
-        }
     }
 }

@@ -4,8 +4,10 @@ use glam::{Mat4, UVec2};
 
 use super::Shaping;
 use crate::assets::Shader;
+use crate::list::{BatchState, Raster, Target};
 use crate::types::{
-    Blend, Camera, Colour, ColourMask, Cull, DepthTest, Fog, Inputs, Lighting, PixelRect, Sampling, Stencil,
+    Blend, Camera, Colour, ColourMask, Cull, DepthTest, Fog, Inputs, Lighting, PixelRect, ProgramId,
+    Sampling, Stencil,
 };
 
 /// Where a Shadertoy shader's alpha comes from.
@@ -20,7 +22,7 @@ pub enum ShadertoyAlpha {
     Written,
 }
 
-/// All of a [`Canvas`](super::Canvas)'s settings. Each field has a setter there that explains it.
+/// All of a [`Canvas`](crate::Canvas)'s settings. Each field has a setter there that explains it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the setters are documented")]
@@ -73,6 +75,27 @@ impl Default for State {
             shadertoy_alpha: ShadertoyAlpha::Masked,
             inputs: Inputs::default(),
             premultiplied_reads: false,
+        }
+    }
+}
+
+impl State {
+    /// The part of these settings that ends a batch, on a target of this size.
+    #[inline]
+    pub(crate) fn batch_state(&self, program: ProgramId, target: Target, size: UVec2) -> BatchState {
+        let Self { blend, colour_mask, cull, depth_test, stencil, viewport, scissor, .. } = *self;
+        let clip = PixelRect::of_size(size).intersection(viewport);
+        let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
+        BatchState {
+            program,
+            rigid: false,
+            blend,
+            verbatim: self.premultiplied_reads
+                || self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha(),
+            raster: Raster { colour_mask, cull, depth_test, stencil },
+            target,
+            viewport,
+            clip,
         }
     }
 }

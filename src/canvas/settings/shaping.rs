@@ -2,9 +2,8 @@
 
 use glam::Vec2;
 
-use super::Canvas;
-use super::draw_list::Dirty;
-use crate::assets::{Detail, Draw, SpriteInfo};
+use crate::assets::{Detail, Draw};
+use crate::canvas::Canvas;
 
 /// The most cells along a side that [`Grid::Pixels`] gives.
 const MAX_CELLS: u16 = 256;
@@ -45,24 +44,29 @@ impl Canvas<'_> {
     /// Gives later sprites a margin or a grid. It belongs to the current shader, and ends with it.
     #[inline]
     pub fn set_shaping(&mut self, shaping: impl Into<Option<Shaping>>) {
-        self.list.state.shaping = shaping.into();
-        self.list.dirty.set(Dirty::SHAPED, self.list.state.shaping.is_some());
+        self.list.recorder.set_shaping(shaping.into());
     }
 
     /// Gives a draw what the current shader needs of it.
     #[inline]
-    pub(crate) fn shape(&self, draw: &mut Draw<Detail>) {
-        let Some(Shaping { margin, grid }) = self.list.state.shaping else { return };
+    pub(in crate::canvas) fn apply_shaping(&self, draw: &mut Draw<Detail>) {
+        let Some(Shaping { margin, grid }) = self.state().shaping else { return };
         draw.detail.margin = draw.detail.margin.max(margin);
         draw.detail.grid = draw.detail.grid.or_else(|| {
             Some(grid?.cells(draw.detail.extent(self.assets.sprites.get(draw.sprite)?) * draw.scale))
         });
     }
 
+    /// The margin that the current shader needs around what is drawn; 0 if none.
+    #[inline(always)]
+    pub(in crate::canvas) fn shaped_margin(&self) -> f32 {
+        self.state().shaping.map_or(0.0, |shaping| shaping.margin.max(0.0))
+    }
+
     /// The grid that the current shader needs of something this large in the room.
     #[inline]
-    pub(crate) fn shaped_grid(&self, extent: Vec2) -> Option<[u16; 2]> {
-        Some(self.list.state.shaping?.grid?.cells(extent))
+    pub(in crate::canvas) fn shaped_grid(&self, extent: Vec2) -> Option<[u16; 2]> {
+        Some(self.state().shaping?.grid?.cells(extent))
     }
 }
 
@@ -75,15 +79,5 @@ impl Grid {
                 cells.map(|cells| (cells as u16).min(MAX_CELLS).next_power_of_two())
             }
         }
-    }
-}
-
-impl Detail {
-    /// The width and height that it gives a sprite, before any scale.
-    pub(crate) fn extent(&self, info: &SpriteInfo) -> Vec2 {
-        let of_quad = |[a, b, c, d]: [Vec2; 4]| {
-            Vec2::new(a.distance(b).max(d.distance(c)), a.distance(d).max(b.distance(c)))
-        };
-        self.quad.map(of_quad).or(self.size).unwrap_or(self.part.unwrap_or(info.frame()).size()).abs()
     }
 }

@@ -11,18 +11,18 @@ const NUDGE: DVec2 = DVec2::splat(1.0 / 64.0);
 
 /// The map between the plane at the canvas's depth and the pixels of its viewport.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::canvas) struct Lens {
+pub(super) struct PlaneProjection {
     to_pixels: DMat3,
     to_plane: DMat3,
     /// Pixels to a unit, unless perspective makes that vary.
     magnification: Option<f32>,
-    /// The [nudge](Lens::nudge), likewise.
+    /// The [nudge](PlaneProjection::nudge), likewise.
     nudge: Option<Vec2>,
     /// The depth that it holds for, unless it holds for all.
     depth: Option<f32>,
 }
 
-impl Lens {
+impl PlaneProjection {
     pub fn new(state: &State) -> Self {
         let to_clip =
             state.camera.projection.as_dmat4() * state.camera.view.as_dmat4() * state.world.as_dmat4();
@@ -30,7 +30,7 @@ impl Lens {
         let origin = to_clip.w_axis.xyw() + per_depth * f64::from(state.depth);
         let to_pixels = DMat3::from_scale_angle_translation(half, 0.0, half)
             * DMat3::from_cols(to_clip.x_axis.xyw(), to_clip.y_axis.xyw(), origin);
-        let mut lens = Self {
+        let mut plane = Self {
             to_pixels,
             to_plane: to_pixels.inverse_or_zero(),
             magnification: None,
@@ -39,12 +39,12 @@ impl Lens {
         };
         if (to_pixels.x_axis.z, to_pixels.y_axis.z) == (0.0, 0.0) {
             // Inverting can leave this a rounding error away from 1.
-            lens.to_plane.z_axis.z = to_pixels.z_axis.z.recip();
-            lens.magnification = Some(lens.magnification_at(Vec2::ZERO));
-            lens.nudge =
-                Some(((lens.to_plane * NUDGE.extend(0.0)).truncate() * to_pixels.z_axis.z).as_vec2());
+            plane.to_plane.z_axis.z = to_pixels.z_axis.z.recip();
+            plane.magnification = Some(plane.magnification_at(Vec2::ZERO));
+            plane.nudge =
+                Some(((plane.to_plane * NUDGE.extend(0.0)).truncate() * to_pixels.z_axis.z).as_vec2());
         }
-        lens
+        plane
     }
 
     #[inline]

@@ -2,26 +2,22 @@
 
 use glam::Vec2;
 
-use super::draw_list::{Dirty, KnownShape};
-use super::old_shaders::premultiplied;
-use super::{Canvas, DrawList, Drawable};
+use super::interface_v1::premultiplied;
 use crate::assets::{Detail, Draw, Placement, Sampled, Sprite};
-use crate::list::ONE_CELL;
+use crate::canvas::{Canvas, Drawable};
+use crate::list::CommandList;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
 use crate::types::{Colour, Filter, Rect, Tint, Wrap};
-
-/// The most cells along a side of a grid.
-const MAX_GRID: u16 = 1024;
 
 impl Drawable for Draw {
     #[inline(always)]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let list = &mut *canvas.list;
-        match list.known_shape(self.sprite) {
-            Some(&KnownShape { slot, flags, .. }) if list.dirty.is_empty() && list.seen.contains(flags) => {
-                list.sync_record();
-                list.add_instance(canvas.mapped, self.instance(slot));
+        match list.sprites.get(self.sprite) {
+            Some((slot, flags)) if list.recorder.is_ready_for(flags) => {
+                list.recorder.sync_record(&mut list.uniforms);
+                list.recorder.add_instance(canvas.mapped, self.instance(slot));
             }
             _ => {
                 std::hint::cold_path();
@@ -34,23 +30,17 @@ impl Drawable for Draw {
 impl Drawable for Draw<Detail> {
     #[inline]
     fn draw_on(mut self, canvas: &mut Canvas<'_>) {
-        canvas.shape(&mut self);
+        canvas.apply_shaping(&mut self);
         canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
     }
 }
 
 impl Canvas<'_> {
-    /// Draws many sprites or shapes, such as particles from a slice.
-    #[inline]
-    pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
-        draws.into_iter().for_each(|draw| draw.draw_on(self));
-    }
-
-    /// Takes the draw apart, so that the caller can keep it in registers.
+    /// The slow path of a plain draw. It takes the fields one by one, so that the caller can keep them in registers.
     #[inline(never)]
     fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, tint: Tint) {
         let draw = Draw { sprite, position, scale, degrees, tint, detail: () };
-        if self.list.state.shaping.is_some() {
+        if self.state().shaping.is_some() {
             return draw.detailed(|_| ()).draw_on(self);
         }
         if self.would_lose_light(sprite) {
@@ -59,26 +49,26 @@ impl Canvas<'_> {
         if !self.sync() {
             return;
         }
-        if let Some(&known) = self.list.known_shape(sprite) {
-            return self.emit(draw.instance(known.slot), known.flags);
+        if let Some((slot, flags)) = self.list.sprites.get(sprite) {
+            return self.emit(draw.instance(slot), flags);
         }
         let Some(info) = self.sampled(sprite, TextureKind::Flat) else { return };
-        let Some(Shape::Rect(shape)) = Shape::of(info, &Detail::default()) else { return };
+        let Some(SpriteShape::Rect(shape)) = SpriteShape::of(info, &Detail::default()) else { return };
         if !info.cells.is_empty() && self.may_skip_transparent(scale) {
             return self.draw_cells(sprite, info, shape.texture, draw.instance(0));
         }
-        let (slot, flags) = (self.list.store(&shape), shape.texture.flags);
-        // What the others draw depends on the canvas's state, so they come here every time.
+        let (slot, flags) = (self.store(&shape), shape.texture.flags);
+        // How sparse sprites, depth buffers and added light are drawn depends on the settings, so they are never cached.
         let is_depth = matches!(info.placement, Placement::Depth(_));
         if info.cells.is_empty() && !is_depth && !flags.contains(Flags::ADDED_LIGHT) {
-            self.list.remember_shape(sprite, slot, flags, self.assets);
+            self.list.sprites.insert(sprite, slot, flags, self.assets.sprites.capacity());
         }
         self.emit(draw.instance(slot), flags);
     }
 
     /// Whether leaving out transparent texels is sure to change no pixel.
     fn may_skip_transparent(&self, scale: Vec2) -> bool {
-        let state = &self.list.state;
+        let state = self.state();
         let unfiltered = matches!(state.sampling.filter, Filter::Nearest | Filter::Linear);
         state.shader.is_none()
             && state.blend.ignores_transparent()
@@ -88,15 +78,15 @@ impl Canvas<'_> {
             && state.stencil.is_none()
             && !state.corner_ids
             // Cells that share a pixel would each be shaded at its centre, which may lie in a third.
-            && !self.list.surfaces.is_multisampled()
+            && !self.list.recorder.surfaces().is_multisampled()
             // Far smaller than that, the extra vertices cost more than the pixels save.
             && scale.abs().min_element() >= 0.25
     }
 
     fn draw_cells(&mut self, sprite: Sprite, info: Sampled<'_>, texture: TextureValue, instance: Instance) {
         const SLOTS: u32 = slots_of::<RectShape>();
-        let list = &mut *self.list;
-        let first = list.known_cells.get(&sprite).copied().unwrap_or_else(|| {
+        let list = self.list.recorder.list_mut();
+        let first = self.list.sprites.cells(sprite, || {
             let first = list.reserve_slots(info.cells.len() * SLOTS as usize);
             for &cell in &info.cells {
                 list.store(&RectShape {
@@ -105,7 +95,6 @@ impl Canvas<'_> {
                     uvs: info.uvs(cell).edges(),
                 });
             }
-            list.known_cells.insert(sprite, first);
             first
         });
         for cell in 0..info.cells.len() as u32 {
@@ -123,39 +112,22 @@ impl Canvas<'_> {
             return;
         }
         let Some(info) = self.sampled(draw.sprite, TextureKind::Flat) else { return };
-        let Some(shape) = Shape::of(info, &draw.detail) else { return };
-        let (slot, flags) = shape.store(self.list);
+        let Some(shape) = SpriteShape::of(info, &draw.detail) else { return };
+        let (slot, flags) = shape.store(self.list.commands_mut());
         self.emit(draw.instance(slot), flags);
-    }
-
-    /// Runs `draw` with its instances cut into these columns and rows.
-    #[inline]
-    pub(crate) fn on_grid(&mut self, grid: Option<[u16; 2]>, draw: impl FnOnce(&mut Self)) {
-        let Some([columns, rows]) = grid else { return draw(self) };
-        if columns.min(rows) == 0 || columns.max(rows) > MAX_GRID {
-            return self
-                .invalid(|| format!("a grid cannot be {columns}x{rows}: each side must be 1 to {MAX_GRID}"));
-        }
-        self.set_grid(u32::from(columns) | u32::from(rows) << 16);
-        draw(self);
-        self.set_grid(ONE_CELL);
-    }
-
-    pub(crate) fn set_grid(&mut self, grid: u32) {
-        self.list.grid = grid;
-        self.list.dirty |= Dirty::BATCH_STATE;
     }
 }
 
-pub(crate) enum Shape {
+/// A sprite's rectangle or four corners, as the heap holds them.
+pub(super) enum SpriteShape {
     Rect(RectShape),
     Quad(QuadShape),
 }
 
-impl Shape {
+impl SpriteShape {
     /// Appends it to the heap, and gives its slot and flags.
     #[inline(always)]
-    pub fn store(&self, list: &mut DrawList) -> (u32, Flags) {
+    pub fn store(&self, list: &mut CommandList) -> (u32, Flags) {
         match self {
             Self::Rect(shape) => (list.store(shape), shape.texture.flags),
             Self::Quad(shape) => (list.store(shape), shape.texture.flags),
@@ -203,7 +175,7 @@ impl Shape {
 }
 
 #[inline]
-pub(crate) fn quad_shape(
+pub(in crate::canvas) fn quad_shape(
     texture: TextureValue,
     corners: [Vec2; 4],
     uvs: [Vec2; 4],

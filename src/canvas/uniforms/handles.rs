@@ -7,8 +7,10 @@ use glam::{
     BVec2, BVec3, BVec4, IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4,
 };
 
-use super::{Binding, Canvas};
+use super::Binding;
 use crate::assets::{Shader, ShaderInfo, Sprite};
+use crate::canvas::Canvas;
+use crate::canvas::recorder::Dirty;
 use crate::shader::{Interface, Scalar, Storage, UniformInfo, UniformType};
 use crate::types::{Colour, Sampling};
 use crate::{Error, Result};
@@ -60,18 +62,18 @@ uniform_values! {
     BVec4: Bool 1 x 4, |value| UVec4::from(value).into();
 }
 
-/// An entry of a shader's interface, as it was when it was looked up.
+/// A uniform's or sampler's place in a shader's interface, as it was when it was looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub shader: Shader,
-    pub stamp: u32,
+struct Location {
+    shader: Shader,
+    stamp: u32,
     /// `None` after a lenient lookup of a name that the shader lacks.
-    pub index: Option<u32>,
+    index: Option<u32>,
 }
 
-impl Entry {
+impl Location {
     /// Its index now. After a reload, `again` finds its successor from the old interface and index.
-    pub(super) fn current(
+    fn current(
         self,
         info: &ShaderInfo,
         again: impl FnOnce(&Interface, usize) -> Option<usize>,
@@ -85,8 +87,8 @@ impl Entry {
 ///
 /// It outlives a reload, and then means the uniform of the same name and type, if there is one.
 pub struct Uniform<T: ?Sized> {
-    entry: Entry,
-    /// The stamp of the shader in whose record it starts at `word`; no shader's if it is not in a record.
+    location: Location,
+    /// The stamp of the shader in whose record it starts at `word`. If it is not in a record, no shader has this stamp.
     inline_in: u32,
     word: u32,
     value: PhantomData<fn(&T)>,
@@ -102,7 +104,7 @@ impl<T: ?Sized> Copy for Uniform<T> {}
 
 impl<T: ?Sized> fmt::Debug for Uniform<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Uniform").field(&self.entry).finish()
+        f.debug_tuple("Uniform").field(&self.location).finish()
     }
 }
 
@@ -126,8 +128,8 @@ impl<T: ?Sized> Uniform<T> {
             Some(UniformInfo { storage: Storage::Inline { word }, .. }) => (info.stamp, *word),
             _ => (u32::MAX, 0),
         };
-        let entry = Entry { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
-        Ok(Self { entry, inline_in, word, value: PhantomData })
+        let location = Location { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
+        Ok(Self { location, inline_in, word, value: PhantomData })
     }
 }
 
@@ -145,11 +147,11 @@ fn mismatch(info: &ShaderInfo, uniform: &UniformInfo, ty: UniformType, array: bo
 
 /// A sampler of one shader. Like a [`Uniform`], it outlives a reload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sampler(Entry);
+pub struct Sampler(Location);
 
 impl Sampler {
     pub(crate) fn new(shader: Shader, info: &ShaderInfo, index: Option<usize>) -> Self {
-        Self(Entry { shader, stamp: info.stamp, index: index.map(|index| index as u32) })
+        Self(Location { shader, stamp: info.stamp, index: index.map(|index| index as u32) })
     }
 }
 
@@ -161,49 +163,44 @@ impl Canvas<'_> {
     pub fn set<T: UniformValue>(&mut self, uniform: Uniform<T>, value: T) {
         let words = value.words();
         // Cut to the type's size, or a wrong `UniformValue` could overwrite a texture's index beside it.
-        let (words, list) = (&words.as_ref()[..T::TYPE.components()], &mut *self.list);
-        if list.values.stamp == uniform.inline_in {
-            let place = list.live.words(uniform.word, words.len());
-            if !place.iter().eq(words) {
-                place.copy_from_slice(words);
-                list.new_record = true;
-            }
-        } else {
-            self.set_elsewhere(uniform.entry, value);
+        let words = &words.as_ref()[..T::TYPE.components()];
+        if !self.list.uniforms.set_live(uniform.inline_in, uniform.word, words) {
+            self.set_elsewhere(uniform.location, value);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn set_elsewhere<T: UniformValue>(&mut self, entry: Entry, value: T) {
+    fn set_elsewhere<T: UniformValue>(&mut self, location: Location, value: T) {
         // A shader's values become the current ones lazily; doing it now puts further calls on the fast path.
-        if self.list.state.shader == Some(entry.shader) {
-            let selected = self.list.select_values(entry.shader, self.assets);
-            self.check(selected);
+        if self.state().shader == Some(location.shader) {
+            self.select_uniforms(location.shader);
         }
-        self.set_elements(entry, &[value]);
+        self.set_elements(location, &[value]);
     }
 
     /// Sets the first elements of an array, and leaves the rest.
     pub fn set_array<T: UniformValue>(&mut self, uniform: Uniform<[T]>, values: &[T]) {
-        self.set_elements(uniform.entry, values);
+        self.set_elements(uniform.location, values);
     }
 
-    fn set_elements<T: UniformValue>(&mut self, entry: Entry, values: &[T]) {
-        let Some(info) = self.check(self.assets.shader(entry.shader)) else { return };
-        let index = entry.current(info, |old, index| info.interface().successor_of(&old.uniforms[index]));
+    fn set_elements<T: UniformValue>(&mut self, location: Location, values: &[T]) {
+        let Some(info) = self.check(self.assets.shader(location.shader)) else { return };
+        let index = location.current(info, |old, index| info.interface().successor_of(&old.uniforms[index]));
         let Some(index) = index else { return };
-        let written =
-            self.list.write(entry.shader, info, index, values.len() * T::TYPE.components(), |words| {
-                let mut changed = false;
-                for (place, value) in words.chunks_exact_mut(T::TYPE.components()).zip(values) {
-                    let words = value.words();
-                    changed |= place != words.as_ref();
-                    place.copy_from_slice(words.as_ref());
-                }
-                changed
-            });
+        let write = |words: &mut [u32]| {
+            let mut changed = false;
+            for (place, value) in words.chunks_exact_mut(T::TYPE.components()).zip(values) {
+                let words = value.words();
+                changed |= place != words.as_ref();
+                place.copy_from_slice(words.as_ref());
+            }
+            changed
+        };
+        let count = values.len() * T::TYPE.components();
+        let written = self.list.uniforms.write(location.shader, info, index, count, write);
         self.check(written);
+        self.note_bindings();
     }
 
     /// Gives a sampler its texture for later draws. This ends no batch.
@@ -219,12 +216,25 @@ impl Canvas<'_> {
         self.bind(sampler, None);
     }
 
-    pub(crate) fn bind(&mut self, Sampler(entry): Sampler, binding: Option<Binding>) {
-        let Some(info) = self.check(self.assets.shader(entry.shader)) else { return };
+    fn bind(&mut self, Sampler(location): Sampler, binding: Option<Binding>) {
+        let Some(info) = self.check(self.assets.shader(location.shader)) else { return };
         let index =
-            entry.current(info, |old, index| info.interface().sampler_index(&old.samplers[index].name));
+            location.current(info, |old, index| info.interface().sampler_index(&old.samplers[index].name));
         if let Some(index) = index {
-            self.list.bind(entry.shader, info, index, binding);
+            self.list.uniforms.bind(location.shader, info, index, binding);
+            self.note_bindings();
         }
+    }
+
+    fn note_bindings(&mut self) {
+        if self.list.uniforms.bindings_changed() {
+            self.list.recorder.change(Dirty::BINDINGS);
+        }
+    }
+
+    /// Makes a shader's values the current ones. False if it is stale, which has been noted as an error.
+    #[inline]
+    pub(in crate::canvas) fn select_uniforms(&mut self, shader: Shader) -> bool {
+        self.check(self.assets.shader(shader)).map(|info| self.list.uniforms.select(shader, info)).is_some()
     }
 }

@@ -5,28 +5,27 @@
 
 use glam::Vec4;
 
-use super::Canvas;
 use crate::assets::Sprite;
+use crate::canvas::Canvas;
 use crate::types::{Colour, Contents};
 
 impl Canvas<'_> {
     #[inline]
     pub(super) fn would_lose_light(&self, sprite: Sprite) -> bool {
-        let (state, assets) = (&self.list.state, self.assets);
-        let shader = state.shader.and_then(|shader| assets.shaders.get(shader));
-        shader.is_some_and(|shader| shader.program.interface_version() == 1)
+        let (state, assets) = (self.state(), self.assets);
+        self.shader_info().is_some_and(|shader| shader.program.interface_version() == 1)
             && state.blend != state.blend.for_premultiplied()
             && assets
                 .sprites
                 .get(sprite)
-                .is_some_and(|info| self.list.contents.of(sprite, info) == Contents::Lit)
+                .is_some_and(|info| self.list.contents_of(sprite, info) == Contents::Lit)
     }
 
     #[cold]
     pub(super) fn keeping_light(&mut self, draw: impl FnOnce(&mut Self)) {
         self.scoped(|canvas| {
-            canvas.set_blend(canvas.list.state.blend.for_premultiplied());
-            canvas.set_tint(premultiplied(canvas.list.state.tint));
+            canvas.set_blend(canvas.state().blend.for_premultiplied());
+            canvas.set_tint(premultiplied(canvas.state().tint));
             draw(canvas);
         });
     }

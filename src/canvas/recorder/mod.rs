@@ -1,0 +1,197 @@
+//! The [`Recorder`], which holds a canvas's settings and writes its command list.
+//!
+//! A setter only marks what it outdates. Just before the next draw, `record` stores the settings that are data in the
+//! heap, and `batch` ends the open batch if one of the others has changed. `targets` follows which surfaces are drawn
+//! on, `writes` works out what each batch does to them, and `contents` remembers the result.
+
+mod batch;
+mod contents;
+mod record;
+mod targets;
+mod writes;
+
+use glam::UVec2;
+use rustc_hash::FxHashSet;
+
+use self::batch::OpenBatch;
+use self::contents::SurfaceContents;
+use self::record::CurrentRecord;
+pub(super) use self::targets::TargetSurfaces;
+use super::{Shaping, State};
+use crate::Error;
+use crate::list::{Command, CommandList, DepthSorter, ONE_CELL, Regrouper, Target};
+use crate::shader::abi::Flags;
+use crate::types::{Camera, Inputs, PixelRect};
+
+bitflags::bitflags! {
+    /// What must be brought up to date before the next draw.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Dirty: u32 {
+        const HEADER = 1 << 1;
+        const ENVIRONMENT = 1 << 2;
+        const LIGHTS = 1 << 3;
+        /// A sampler or a bulk array.
+        const BINDINGS = 1 << 4;
+        const BATCH_STATE = 1 << 5;
+        const SHADER = 1 << 6;
+        /// Set for as long as there is a [`Shaping`], so that the one test for a clean state also turns such sprites away
+        /// from the fast path.
+        const SHAPED = 1 << 7;
+    }
+}
+
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on every push")]
+enum Saved {
+    State(State),
+    Target { surfaces: TargetSurfaces, camera: Camera, viewport: PixelRect, scissor: Option<PixelRect> },
+}
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    list: CommandList,
+    /// The commands before this are in their final order, since transfers are placed among them.
+    settled: usize,
+
+    state: State,
+    /// The renderer's time, of which the state has only an `f32`.
+    clock: f64,
+    stack: Vec<Saved>,
+    dirty: Dirty,
+    record: CurrentRecord,
+
+    surfaces: TargetSurfaces,
+    /// Their textures and size.
+    target: Option<(Target, UVec2)>,
+    contents: SurfaceContents,
+
+    open: Option<OpenBatch>,
+    /// The union of the flags of the open batch's shapes and records.
+    seen: Flags,
+    /// The grid that the next instance wants.
+    grid: u32,
+    open_timers: u32,
+    sorter: DepthSorter,
+    regrouper: Regrouper,
+}
+
+impl Recorder {
+    /// Starts a canvas, with default settings.
+    pub fn begin(&mut self, (inputs, clock): (Inputs, f64)) {
+        (self.state, self.clock) = (State { inputs, ..State::default() }, clock);
+        (self.grid, self.dirty) = (ONE_CELL, Dirty::all());
+    }
+
+    /// Starts a canvas on an empty list, from another's settings and what it knows of surfaces.
+    pub fn begin_fork(&mut self, parent: &Self) {
+        self.state.clone_from(&parent.state);
+        self.clock = parent.clock;
+        self.contents.fork_from(&parent.contents);
+    }
+
+    /// Appends the finished list of a fork at the current depth, and says where its heap now starts.
+    pub fn append(&mut self, fork: &Self) -> u32 {
+        self.close_batch();
+        self.sorter.move_to(&self.list, self.state.depth);
+        self.contents.absorb(&fork.contents);
+        self.dirty |= Dirty::BINDINGS;
+        self.list.append(&fork.list)
+    }
+
+    /// Closes whatever the canvas left open, and regroups its draws. False if the list had overflowed, and was reset.
+    pub fn finish(&mut self) -> bool {
+        self.leave_targets();
+        if !self.stack.is_empty() {
+            self.stack.clear();
+            self.list.fail(|| Error::Invalid("a `push` or `push_target` has no matching pop".into()));
+        }
+        // Only a panic that unwound through `timed` or `sort_by_depth` leaves these open.
+        self.sorter.abandon();
+        for _ in 0..std::mem::take(&mut self.open_timers) {
+            self.list.commands.push(Command::EndTimer);
+        }
+        // Short records are stored without a check against the heap's limit, so it is made here.
+        self.list.reserve_slots(0);
+        let whole = !self.list.has_overflowed();
+        if whole {
+            self.regrouper.regroup(&mut self.list, self.settled);
+        } else {
+            let mipmapped: FxHashSet<_> = self.list.mipmapped().collect();
+            self.reset();
+            self.list.commands.extend(mipmapped.into_iter().map(Command::Mipmaps));
+        }
+        self.settled = self.list.commands.len();
+        whole
+    }
+
+    /// Forgets what was drawn.
+    pub fn reset(&mut self) {
+        self.list.clear();
+        self.contents.drop_listed();
+        (self.open, self.settled, self.grid, self.dirty) = (None, 0, ONE_CELL, Dirty::all());
+    }
+
+    pub fn list(&self) -> &CommandList {
+        &self.list
+    }
+
+    #[inline(always)]
+    pub fn list_mut(&mut self) -> &mut CommandList {
+        &mut self.list
+    }
+
+    #[inline]
+    pub fn contents(&self) -> &SurfaceContents {
+        &self.contents
+    }
+
+    pub fn contents_mut(&mut self) -> &mut SurfaceContents {
+        &mut self.contents
+    }
+
+    #[inline(always)]
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    #[inline(always)]
+    pub fn dirty(&self) -> Dirty {
+        self.dirty
+    }
+
+    /// Marks something as outdated, and lends the settings for the change that outdates it.
+    #[inline(always)]
+    pub fn change(&mut self, outdated: Dirty) -> &mut State {
+        self.dirty |= outdated;
+        &mut self.state
+    }
+
+    #[inline]
+    pub fn set_shaping(&mut self, shaping: Option<Shaping>) {
+        self.state.shaping = shaping;
+        self.dirty.set(Dirty::SHAPED, shaping.is_some());
+    }
+
+    pub fn set_state(&mut self, state: &State) {
+        let current = &self.state;
+        let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
+        dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
+        dirty.set(
+            Dirty::ENVIRONMENT,
+            (current.world, current.camera, current.fog, current.alpha_test, current.inputs)
+                != (state.world, state.camera, state.fog, state.alpha_test, state.inputs),
+        );
+        self.change(dirty).clone_from(state);
+    }
+
+    pub fn push_state(&mut self) {
+        self.stack.push(Saved::State(self.state.clone()));
+    }
+
+    /// False if there is no matching push.
+    pub fn pop_state(&mut self) -> bool {
+        let saved = self.stack.pop_if(|saved| matches!(saved, Saved::State(_)));
+        let Some(Saved::State(state)) = saved else { return false };
+        self.set_state(&state);
+        true
+    }
+}

@@ -1,0 +1,358 @@
+//! The current values of each shader's uniforms and samplers, laid out as the GPU reads them.
+
+use std::mem;
+
+use glam::Mat4;
+use slotmap::{DefaultKey, SecondaryMap};
+
+use super::Binding;
+use crate::Result;
+use crate::assets::{Shader, ShaderInfo};
+use crate::list::CommandList;
+use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
+use crate::shader::{Interface, Storage};
+use crate::types::{Handle, ProgramId};
+
+/// Records up to this many slots are copied as if they had that many, which is much faster than a call.
+const SHORT_RECORD: usize = 4;
+
+/// The values of every shader. One shader's are *current*, and its record is the *live* one.
+#[derive(Default)]
+pub(crate) struct Uniforms {
+    current: ShaderValues,
+    /// Takes the place of the record in `current`.
+    live: LiveRecord,
+    /// Those of all other shaders, by the key of their handle.
+    parked: SecondaryMap<DefaultKey, ShaderValues>,
+    /// The live record has changed since it was stored. Not one of the recorder's dirty bits, so that setting a
+    /// uniform is a plain store.
+    record_changed: bool,
+    /// A current sampler or bulk array has changed since the live record was filled in.
+    bindings_changed: bool,
+    /// What the current samplers add to a batch's flags.
+    binding_flags: Flags,
+    /// How many times the heap has been emptied.
+    generation: u64,
+}
+
+/// A large array, which goes to the heap once per change rather than once per record.
+#[derive(Clone, Debug, Default)]
+struct BulkArray {
+    pointer_word: u32,
+    slots: Vec<Slot>,
+    /// The generation whose heap holds these values.
+    stored_in: Option<u64>,
+}
+
+/// The current shader's record. It is held inline, and is as long as any record can be, so that setting
+/// a uniform needs neither a pointer nor a bounds check.
+struct LiveRecord {
+    slots: [Slot; Self::WORDS / 4 + slots_of::<Mat4>() as usize],
+}
+
+impl LiveRecord {
+    const WORDS: usize = 4 * STEADY_SLOTS as usize;
+
+    /// Every uniform starts below `WORDS`, so the remainder changes nothing. With the spare slots at the end, it lets
+    /// the compiler drop the bounds check.
+    #[inline(always)]
+    fn words(&mut self, first: u32, count: usize) -> &mut [u32] {
+        &mut self.slots.as_flattened_mut()[first as usize % Self::WORDS..][..count]
+    }
+}
+
+impl Default for LiveRecord {
+    fn default() -> Self {
+        Self { slots: [[0; 4]; _] }
+    }
+}
+
+#[derive(Debug, Default)]
+struct ShaderValues {
+    shader: Shader,
+    /// The shader's stamp; 0 if there is none.
+    stamp: u32,
+    program: ProgramId,
+    rigid: bool,
+    /// Outdated while these are the current values: see [`LiveRecord`].
+    record: Vec<Slot>,
+    bulk: Vec<BulkArray>,
+    bindings: Vec<Option<Binding>>,
+}
+
+impl ShaderValues {
+    fn new(shader: Shader, info: &ShaderInfo) -> Self {
+        let interface = info.interface();
+        let bulk = interface.uniforms_and_tables().filter_map(|uniform| match uniform.storage {
+            Storage::Bulk { pointer_word, .. } => {
+                Some(BulkArray { pointer_word, slots: uniform.initial_slots(), stored_in: None })
+            }
+            Storage::Inline { .. } => None,
+        });
+        let mut values = Self {
+            shader,
+            stamp: info.stamp,
+            program: info.id,
+            rigid: info.program.is_rigid(),
+            record: vec![[0; 4]; interface.record_slots as usize],
+            bulk: bulk.collect(),
+            bindings: vec![None; interface.samplers.len()],
+        };
+        for (index, uniform) in interface.uniforms.iter().enumerate() {
+            values.words(interface, index).0[..uniform.initial.len()].copy_from_slice(&uniform.initial);
+        }
+        values
+    }
+
+    /// A uniform's words, and for a bulk array the note of where it is stored.
+    fn words(&mut self, interface: &Interface, index: usize) -> (&mut [u32], Option<&mut Option<u64>>) {
+        let uniform = &interface.uniforms[index];
+        match uniform.storage {
+            Storage::Inline { word } => {
+                (&mut self.record.as_flattened_mut()[word as usize..][..uniform.components()], None)
+            }
+            Storage::Bulk { pointer_word, .. } => {
+                let bulk = self.bulk.iter_mut().find(|bulk| bulk.pointer_word == pointer_word);
+                let bulk = bulk.expect("values are made from the interface");
+                (&mut bulk.slots.as_flattened_mut()[..uniform.components()], Some(&mut bulk.stored_in))
+            }
+        }
+    }
+
+    fn take_record(&mut self, live: &LiveRecord) {
+        let slots = self.record.len();
+        self.record.copy_from_slice(&live.slots[..slots]);
+    }
+
+    /// Copies another list's values, reusing this one's memory.
+    fn copy_from(&mut self, other: &Self) {
+        (self.shader, self.stamp, self.program, self.rigid) =
+            (other.shader, other.stamp, other.program, other.rigid);
+        self.record.clone_from(&other.record);
+        self.bindings.clone_from(&other.bindings);
+        self.bulk.resize(other.bulk.len(), BulkArray::default());
+        for (bulk, other) in self.bulk.iter_mut().zip(&other.bulk) {
+            (bulk.pointer_word, bulk.stored_in) = (other.pointer_word, None);
+            bulk.slots.clone_from(&other.slots);
+        }
+    }
+}
+
+/// For the canvas, about the current shader.
+impl Uniforms {
+    /// Makes a shader's values the current ones.
+    pub(in crate::canvas) fn select(&mut self, shader: Shader, info: &ShaderInfo) {
+        if self.current.stamp != info.stamp {
+            self.park();
+            self.current = mem::take(self.values_of(shader, info));
+            self.live.slots[..self.current.record.len()].copy_from_slice(&self.current.record);
+        }
+    }
+
+    pub(in crate::canvas) fn shader(&self) -> Shader {
+        self.current.shader
+    }
+
+    pub(in crate::canvas) fn program(&self) -> ProgramId {
+        self.current.program
+    }
+
+    /// Whether the vertex stage puts a sprite's corners where the matrices say.
+    pub(in crate::canvas) fn is_rigid(&self) -> bool {
+        self.current.rigid
+    }
+
+    /// Sets words of the live record. False, with nothing done, unless the current shader has this stamp.
+    #[inline(always)]
+    pub(super) fn set_live(&mut self, stamp: u32, first: u32, words: &[u32]) -> bool {
+        if self.current.stamp != stamp {
+            return false;
+        }
+        let place = self.live.words(first, words.len());
+        if !place.iter().eq(words) {
+            place.copy_from_slice(words);
+            self.record_changed = true;
+        }
+        true
+    }
+
+    pub(in crate::canvas) fn header(&mut self) -> &mut Header {
+        bytemuck::cast_mut(&mut self.live.slots[0])
+    }
+
+    #[inline(always)]
+    pub(in crate::canvas) fn record_changed(&self) -> bool {
+        self.record_changed
+    }
+
+    /// Appends the live record to the heap, and says where.
+    #[inline(always)]
+    pub(in crate::canvas) fn store_record(&mut self, list: &mut CommandList) -> u32 {
+        self.record_changed = false;
+        let (first, slots) = (list.heap.len(), self.current.record.len());
+        if slots <= SHORT_RECORD && list.heap.capacity() - first >= SHORT_RECORD {
+            list.heap.extend_from_slice(&self.live.slots[..SHORT_RECORD]);
+            list.heap.truncate(first + slots);
+            first as u32
+        } else {
+            std::hint::cold_path();
+            self.store_any_record(list)
+        }
+    }
+
+    #[inline(never)]
+    fn store_any_record(&self, list: &mut CommandList) -> u32 {
+        list.store_slots(&self.live.slots[..self.current.record.len()])
+    }
+
+    pub(super) fn bindings(&self) -> &[Option<Binding>] {
+        &self.current.bindings
+    }
+
+    pub(super) fn bindings_changed(&self) -> bool {
+        self.bindings_changed
+    }
+
+    /// Stores the bulk arrays that the heap lacks. The caller then [resolves](Self::resolve) each sampler.
+    pub(super) fn begin_resolving(&mut self, list: &mut CommandList) {
+        (self.bindings_changed, self.binding_flags) = (false, Flags::empty());
+        for bulk in &mut self.current.bulk {
+            if bulk.stored_in.replace(self.generation) != Some(self.generation) {
+                self.live.words(bulk.pointer_word, 1)[0] = list.store_slots(&bulk.slots);
+            }
+        }
+    }
+
+    /// Puts a sampler's value at this slot of the live record.
+    pub(super) fn resolve(&mut self, slot: u32, value: TextureValue, batch_flags: Flags) {
+        let place = &mut self.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
+        place.copy_from_slice(bytemuck::cast_slice(&[value]));
+        self.binding_flags |= batch_flags;
+    }
+
+    pub(in crate::canvas) fn binding_flags(&self) -> Flags {
+        self.binding_flags
+    }
+
+    pub(in crate::canvas) fn forget_heap(&mut self) {
+        self.generation += 1;
+    }
+}
+
+/// About any shader. An `index` is into its interface's uniforms or samplers.
+impl Uniforms {
+    fn park(&mut self) {
+        let mut values = mem::take(&mut self.current);
+        values.take_record(&self.live);
+        if let Some(place) = self.parked.get_mut(values.shader.key()) {
+            *place = values;
+        }
+    }
+
+    fn values_of(&mut self, shader: Shader, info: &ShaderInfo) -> &mut ShaderValues {
+        if self.current.stamp == info.stamp {
+            return &mut self.current;
+        }
+        if self.parked.get(shader.key()).is_none_or(|values| values.stamp != info.stamp) {
+            self.parked.insert(shader.key(), ShaderValues::new(shader, info));
+        }
+        &mut self.parked[shader.key()]
+    }
+
+    /// Like [`ShaderValues::words`], wherever the shader's record now is.
+    fn words_of(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+    ) -> (&mut [u32], Option<&mut Option<u64>>) {
+        let uniform = &info.interface().uniforms[index];
+        match uniform.storage {
+            Storage::Inline { word } if self.current.stamp == info.stamp => {
+                (self.live.words(word, uniform.components()), None)
+            }
+            _ => self.values_of(shader, info).words(info.interface(), index),
+        }
+    }
+
+    /// Lets `write` change the first `count` words of a uniform; it says whether it did.
+    pub fn write(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+        count: usize,
+        write: impl FnOnce(&mut [u32]) -> bool,
+    ) -> Result<()> {
+        let (words, stored_in) = self.words_of(shader, info, index);
+        if count > words.len() {
+            let problem = format!("it holds {} numbers, but was given {count}", words.len());
+            return Err(info.error(&info.interface().uniforms[index].name, problem));
+        }
+        if write(&mut words[..count]) {
+            let is_bulk = stored_in.map(Option::take).is_some();
+            let changed = if is_bulk { &mut self.bindings_changed } else { &mut self.record_changed };
+            *changed |= self.current.stamp == info.stamp;
+        }
+        Ok(())
+    }
+
+    pub fn read(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> &[u32] {
+        self.words_of(shader, info, index).0
+    }
+
+    pub fn bind(&mut self, shader: Shader, info: &ShaderInfo, index: usize, binding: Option<Binding>) {
+        if mem::replace(&mut self.values_of(shader, info).bindings[index], binding) != binding {
+            self.bindings_changed |= self.current.stamp == info.stamp;
+        }
+    }
+
+    pub fn binding(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> Option<Binding> {
+        self.values_of(shader, info).bindings[index]
+    }
+
+    /// Moves a shader's values to its next revision, by name.
+    pub fn carry_over(&mut self, shader: Shader, old: &ShaderInfo, new: &ShaderInfo) {
+        self.park();
+        let mut before = mem::take(self.values_of(shader, old));
+        let after = self.values_of(shader, new);
+        for (old_index, uniform) in old.interface().uniforms.iter().enumerate() {
+            let Some(index) = new.interface().successor_of(uniform) else { continue };
+            let words = before.words(old.interface(), old_index).0;
+            // A value that still is its initialiser follows an edit of the initialiser.
+            if *words != *uniform.initial {
+                after
+                    .words(new.interface(), index)
+                    .0
+                    .iter_mut()
+                    .zip(words)
+                    .for_each(|(to, from)| *to = *from);
+            }
+        }
+        for (sampler, binding) in old.interface().samplers.iter().zip(before.bindings) {
+            if let Some(index) = new.interface().sampler_index(&sampler.name) {
+                after.bindings[index] = binding;
+            }
+        }
+    }
+
+    pub fn remove(&mut self, shader: Shader) {
+        self.park();
+        self.parked.remove(shader.key());
+    }
+
+    /// Takes the values of every shader from another list.
+    pub(in crate::canvas) fn copy_from(&mut self, other: &Self) {
+        self.park();
+        self.parked.retain(|shader, _| other.parked.contains_key(shader));
+        for (shader, values) in &other.parked {
+            let Some(copy) = self.parked.entry(shader).map(|entry| entry.or_default()) else { continue };
+            if shader == other.current.shader.key() {
+                copy.copy_from(&other.current);
+                copy.take_record(&other.live);
+            } else {
+                copy.copy_from(values);
+            }
+        }
+    }
+}
