@@ -21,7 +21,6 @@ mod uniforms;
 
 use std::path::PathBuf;
 
-use crate::types::HandleMap;
 use glam::UVec2;
 
 pub use foreign::{Encoding, ImageAccess, SharedImage};
@@ -36,7 +35,7 @@ use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
 use crate::gpu::{Device, Gpu, Pipelines, Queue};
-use crate::types::Clock;
+use crate::types::{Clock, HandleMap};
 use crate::{Error, Result};
 
 /// How a [`Renderer`](crate::Renderer) works.

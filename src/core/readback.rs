@@ -1,12 +1,10 @@
 //! Reading pixels back from the GPU.
 
-use crate::types::handles;
-
 use super::Core;
 use super::textures::check_transferable;
 use crate::assets::Sprite;
 use crate::gpu::Transfer;
-use crate::types::{BufferId, PixelRect, Pixels};
+use crate::types::{BufferId, PixelRect, Pixels, handles};
 use crate::{Error, Result};
 
 handles! {

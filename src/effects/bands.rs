@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 use crate::types::Colour;
 
 /// Moving hues: `hue = section * (time * speed + position)`, where position runs 0 to 1 across the picture.
@@ -28,7 +28,6 @@ impl Default for Rainbow {
     }
 }
 
-impl Needs for Rainbow {}
 effect!(Rainbow => "rainbow", |rainbow| {
     u_section: rainbow.section,
     u_speed: rainbow.speed,
@@ -57,7 +56,6 @@ impl Default for Gradient {
     }
 }
 
-impl Needs for Gradient {}
 effect!(Gradient => "gradient", |gradient| {
     u_from: gradient.from,
     u_to: gradient.to,
@@ -87,7 +85,6 @@ impl Default for LightSweep {
     }
 }
 
-impl Needs for LightSweep {}
 effect!(LightSweep => "light_sweep", |sweep| {
     u_colour: sweep.colour,
     u_width: sweep.width,

@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
-use super::stock::{add_pass, stock};
+use super::stock::add_pass;
 use crate::Result;
 use crate::error::ensure;
 use crate::post::{Pass, PassInput, Step, Steps};
@@ -46,7 +46,9 @@ impl Step for Blur {
         let blurred = add_blur(steps, self.radius, None)?;
         if blurred.factor > 1 {
             let mapping = Level::full(steps.size()).mapping_to(blurred);
-            add_pass(steps, &Enlarge { mapping }, |pass| pass.premultiplied().sampling(Sampling::LINEAR));
+            add_pass(steps, "blur_enlarge", |pass| {
+                pass.premultiplied().sampling(Sampling::LINEAR).uniform("u_mapping", mapping)
+            });
         }
         Ok(())
     }
@@ -55,10 +57,13 @@ impl Step for Blur {
 impl Step for Bloom {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
         let blurred = add_blur(steps, self.radius, Some(self.threshold))?;
-        let combine = Combine { mapping: Level::full(steps.size()).mapping_to(blurred), bloom: *self };
-        add_pass(steps, &combine, |pass| {
+        let mapping = Level::full(steps.size()).mapping_to(blurred);
+        add_pass(steps, "bloom", |pass| {
             let pass = pass.premultiplied().reading(PassInput::ChainInput);
-            pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR)
+            let pass = pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR);
+            pass.uniform("u_mapping", mapping)
+                .uniform("u_colour", self.colour)
+                .uniform("u_intensity", self.intensity)
         });
         Ok(())
     }
@@ -94,7 +99,9 @@ impl Level {
 
     /// Makes a pass draw this level. Reduced ones are floats, since rounding would add up over the passes.
     fn target(self, pass: Pass) -> Pass {
-        let pass = pass.premultiplied();
+        // Bloom's extraction needs no filter, as it reads texels at their centres. But without one, the chain would
+        // take it to read on texels' edges, and would neither merge nor dispatch it.
+        let pass = pass.premultiplied().sampling(Sampling::LINEAR);
         if self.factor > 1 { pass.sized(self.size()).format(Format::Rgba16Float) } else { pass }
     }
 }
@@ -110,12 +117,14 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
     while level.factor < goal || threshold.is_some() {
         let by = (goal / level.factor).min(MAX_FACTOR);
         let next = Level { factor: level.factor * by, ..level };
-        let reduce = Reduce { mapping: next.mapping_to(level), factor: by as f32 };
-        // The extraction reads texels at their centres, so its filter only tells the chain that no read is a tie.
-        let target = |pass| next.target(pass).sampling(Sampling::LINEAR);
+        let reduce = |pass| {
+            next.target(pass).uniform("u_mapping", next.mapping_to(level)).uniform("u_factor", by as f32)
+        };
         match threshold.take() {
-            Some(threshold) => add_pass(steps, &Extract { reduce, threshold }, target),
-            None => add_pass(steps, &reduce, target),
+            Some(threshold) => {
+                add_pass(steps, "bloom_extract", |pass| reduce(pass).uniform("u_threshold", threshold))
+            }
+            None => add_pass(steps, "blur_reduce", reduce),
         }
         if by > 1 {
             variance -= (2 * next.factor.pow(2) + level.factor.pow(2)) as f32 / 12.0;
@@ -125,46 +134,11 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
     if goal > 1 {
         variance -= goal.pow(2) as f32 / 6.0;
     }
+    let sigma = variance.sqrt() / goal as f32;
     for axis in Vec2::AXES {
-        let line = Line { axis, sigma: variance.sqrt() / goal as f32 };
-        add_pass(steps, &line, |pass| level.target(pass).sampling(Sampling::LINEAR));
+        add_pass(steps, "blur_line", |pass| {
+            level.target(pass).uniform("u_axis", axis).uniform("u_sigma", sigma)
+        });
     }
     Ok(level)
 }
-
-struct Reduce {
-    mapping: Vec4,
-    factor: f32,
-}
-stock!(Reduce => "blur_reduce", |reduce| { u_mapping: reduce.mapping, u_factor: reduce.factor });
-
-struct Extract {
-    reduce: Reduce,
-    threshold: f32,
-}
-stock!(Extract => "bloom_extract", |Extract { reduce, threshold }| {
-    u_mapping: reduce.mapping,
-    u_factor: reduce.factor,
-    u_threshold: *threshold,
-});
-
-struct Line {
-    axis: Vec2,
-    sigma: f32,
-}
-stock!(Line => "blur_line", |line| { u_axis: line.axis, u_sigma: line.sigma });
-
-struct Enlarge {
-    mapping: Vec4,
-}
-stock!(Enlarge => "blur_enlarge", |enlarge| { u_mapping: enlarge.mapping });
-
-struct Combine {
-    mapping: Vec4,
-    bloom: Bloom,
-}
-stock!(Combine => "bloom", |Combine { mapping, bloom }| {
-    u_mapping: *mapping,
-    u_colour: bloom.colour,
-    u_intensity: bloom.intensity,
-});

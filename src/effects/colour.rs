@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 use crate::Result;
 use crate::error::ensure;
 use crate::types::Colour;
@@ -11,7 +11,6 @@ use crate::types::Colour;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PassThrough;
 
-impl Needs for PassThrough {}
 effect!(PassThrough => "pass_through", |_| {});
 
 /// One colour in the shape of the picture: a hit flash, a silhouette or a shadow.
@@ -29,7 +28,6 @@ impl Default for ColourOverlay {
     }
 }
 
-impl Needs for ColourOverlay {}
 effect!(ColourOverlay => "colour_overlay", |overlay| { u_colour: overlay.colour, u_amount: overlay.amount });
 
 /// How a colour becomes a grey.
@@ -59,7 +57,6 @@ impl Default for Greyscale {
     }
 }
 
-impl Needs for Greyscale {}
 effect!(Greyscale => "greyscale", |grey| {
     u_weights: match grey.luma {
         Luma::Mean => Vec3::splat(1.0 / 3.0),
@@ -85,7 +82,6 @@ impl Default for Handheld {
     }
 }
 
-impl Needs for Handheld {}
 effect!(Handheld => "handheld", |handheld| {
     u_darkest: handheld.shades[0],
     u_dark: handheld.shades[1],
@@ -113,10 +109,8 @@ impl<'a> PaletteSwap<'a> {
     pub const fn new(from: &'a [Colour], to: &'a [Colour]) -> Self {
         Self { from, to, tolerance: 0 }
     }
-}
 
-impl Needs for PaletteSwap<'_> {
-    fn check(&self) -> Result<()> {
+    fn check_lengths(&self) -> Result<()> {
         let (from, to, most) = (self.from.len(), self.to.len(), Self::MAX_COLOURS);
         ensure!(
             from == to && from <= most,
@@ -131,7 +125,7 @@ effect!(PaletteSwap<'_> => "palette_swap", |swap| {
     u_to: swap.to,
     u_count: swap.from.len() as i32,
     u_tolerance: (f32::from(swap.tolerance) + 0.5) / 255.0,
-});
+}, check: swap.check_lengths());
 
 /// Adjusts the look of a picture, in the order of the fields. The defaults change nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -157,7 +151,6 @@ impl Default for ColourGrade {
     }
 }
 
-impl Needs for ColourGrade {}
 effect!(ColourGrade => "colour_grade", |grade| {
     u_brightness: grade.brightness,
     u_contrast: grade.contrast,

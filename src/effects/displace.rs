@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::stock::{Names, Needs, ParameterSink, Stock, add_pass, effect};
+use super::stock::{add_step, effect};
 use crate::Result;
 use crate::canvas::{Grid, Shaping};
 use crate::post::{Step, Steps};
@@ -115,34 +115,23 @@ impl Default for Water {
     }
 }
 
-macro_rules! on_their_grids {
-    ($($type:ty),*) => {$(
-        impl Needs for $type {
-            fn shaping(&self) -> Option<Shaping> {
-                Some(Shaping::grid(self.grid))
-            }
-        }
-    )*};
-}
-on_their_grids!(Wave, Wind, Shockwave, Water);
-
 effect!(Wave => "wave", |wave| {
     u_amplitude: wave.amplitude,
     u_wavelength: wave.wavelength,
     u_speed: wave.speed,
-});
+}, shaping: Shaping::grid(wave.grid));
 effect!(Wind => "wind", |wind| {
     u_lean: wind.lean,
     u_sway: wind.sway,
     u_wavelength: wind.wavelength,
     u_speed: wind.speed,
-});
+}, shaping: Shaping::grid(wind.grid));
 effect!(Shockwave => "shockwave", |ring| {
     u_centre: ring.centre,
     u_radius: ring.radius,
     u_width: ring.width,
     u_strength: ring.strength,
-});
+}, shaping: Shaping::grid(ring.grid));
 effect!(Water => "water", |water| {
     u_amplitude: water.amplitude,
     u_wavelength: water.wavelength,
@@ -150,31 +139,17 @@ effect!(Water => "water", |water| {
     u_steepness: water.steepness,
     u_light: water.light,
     u_glint: water.glint,
-});
+}, shaping: Shaping::grid(water.grid));
 
-/// A post pass has no vertices to move, so another shader with the same uniforms moves its reads instead.
-struct InPass<'a, E>(&'a E);
-
-macro_rules! post_steps_by {
-    ($($type:ty => $shader:literal),*) => {$(
-        impl Stock for InPass<'_, $type> {
-            fn names() -> &'static Names {
-                static NAMES: Names = Names::new($shader, &[]);
-                &NAMES
-            }
-
-            fn write(&self, to: &mut impl ParameterSink) {
-                self.0.write(to);
-            }
-        }
-
-        impl Step for $type {
-            fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
-                steps.begin_chain();
-                add_pass(steps, &InPass(self), |pass| pass.sampling(Sampling::LINEAR));
-                Ok(())
-            }
-        }
-    )*};
+// A post pass has no vertices to move, so another shader with the same uniforms moves its reads instead.
+impl Step for Wave {
+    fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+        add_step(steps, self, "wave_pass", Sampling::LINEAR)
+    }
 }
-post_steps_by!(Wave => "wave_pass", Shockwave => "shockwave_pass");
+
+impl Step for Shockwave {
+    fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+        add_step(steps, self, "shockwave_pass", Sampling::LINEAR)
+    }
+}

@@ -1,6 +1,6 @@
 //! Effects that reach past a sprite's edge. They bring their own margin.
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 use crate::Result;
 use crate::canvas::Shaping;
 use crate::error::ensure;
@@ -9,9 +9,15 @@ use crate::types::Colour;
 /// How far the shaders' loops go, in texels.
 const MAX_REACH: f32 = 16.0;
 
+/// `what` and `cure` are the start and the end of the message.
+fn check_reach(what: &str, reach: f32, cure: &str) -> Result<()> {
+    ensure!((0.0..=MAX_REACH).contains(&reach), "{what} must be 0 to {MAX_REACH}, not {reach}{cure}");
+    Ok(())
+}
+
 /// Linear filtering shows half a texel more than an effect reaches.
-fn margin_for(reach: f32) -> Option<Shaping> {
-    Some(Shaping::margin(reach.ceil() + 1.0))
+fn margin_for(reach: f32) -> Shaping {
+    Shaping::margin(reach.ceil() + 1.0)
 }
 
 /// Which pixels touch one another.
@@ -41,26 +47,11 @@ impl Default for Outline {
     }
 }
 
-impl Needs for Outline {
-    fn check(&self) -> Result<()> {
-        let thickness = self.thickness;
-        ensure!(
-            (0.0..=MAX_REACH).contains(&thickness),
-            "an outline's thickness must be 0 to {MAX_REACH}, not {thickness}"
-        );
-        Ok(())
-    }
-
-    fn shaping(&self) -> Option<Shaping> {
-        margin_for(self.thickness)
-    }
-}
-
 effect!(Outline => "outline", |outline| {
     u_colour: outline.colour,
     u_thickness: outline.thickness,
     u_diagonals: outline.neighbours == Neighbours::Eight,
-});
+}, check: check_reach("an outline's thickness", outline.thickness, ""), shaping: margin_for(outline.thickness));
 
 /// A Gaussian blur.
 ///
@@ -79,20 +70,6 @@ impl Default for Blur {
     }
 }
 
-impl Needs for Blur {
-    fn check(&self) -> Result<()> {
-        let radius = self.radius;
-        ensure!(
-            (0.0..=MAX_REACH).contains(&radius),
-            "a blur's radius on a sprite must be 0 to {MAX_REACH}, not {radius}; for more, blur a surface \
-             as a post step"
-        );
-        Ok(())
-    }
-
-    fn shaping(&self) -> Option<Shaping> {
-        margin_for(self.radius)
-    }
-}
-
-effect!(Blur => "blur", |blur| { u_radius: blur.radius });
+effect!(Blur => "blur", |blur| { u_radius: blur.radius },
+    check: check_reach("a blur's radius on a sprite", blur.radius, "; for more, blur a surface as a post step"),
+    shaping: margin_for(blur.radius));

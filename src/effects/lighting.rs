@@ -5,7 +5,7 @@
 
 use glam::Vec4;
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 use crate::assets::Sprite;
 use crate::canvas::{Grid, Shaping};
 use crate::types::{Colour, Light, Lighting, Sampling};
@@ -81,13 +81,13 @@ impl NormalMapped {
 }
 
 /// The lights that shine, first in the arrays so that the shader's loop ends early.
-struct Packed {
+struct PackedLights {
     places: [Vec4; 8],
     colours: [Colour; 8],
     count: usize,
 }
 
-impl Packed {
+impl PackedLights {
     fn of(lighting: &Lighting) -> Self {
         let mut packed = Self { places: [Vec4::ZERO; 8], colours: [Colour::BLACK; 8], count: 0 };
         for light in lighting.lights.iter().flatten() {
@@ -103,28 +103,19 @@ impl Packed {
 }
 
 macro_rules! lit {
-    ($type:ty => $shader:literal, |$this:ident| { $($more:tt)* }) => {
-        effect!($type => $shader, |$this| let packed = Packed::of(&$this.lighting); {
+    ($type:ty => $shader:literal, |$this:ident| { $($more:tt)* } $($options:tt)*) => {
+        effect!($type => $shader, |$this| let packed = PackedLights::of(&$this.lighting); {
             u_lights: &packed.places[..packed.count],
             u_colours: &packed.colours[..packed.count],
             u_count: packed.count as i32,
             u_ambient: $this.lighting.ambient,
             u_intensity: $this.intensity,
             $($more)*
-        });
+        } $($options)*);
     };
 }
 
-impl Needs for VertexLighting {
-    fn shaping(&self) -> Option<Shaping> {
-        Some(Shaping::grid(self.grid))
-    }
-}
-impl Needs for MeshLighting {}
-impl Needs for FlatLighting {}
-impl Needs for NormalMapped {}
-
-lit!(VertexLighting => "vertex_lighting", |lit| {});
+lit!(VertexLighting => "vertex_lighting", |lit| {}, shaping: Shaping::grid(lit.grid));
 lit!(MeshLighting => "mesh_lighting", |lit| {});
 lit!(FlatLighting => "flat_lighting", |lit| {});
 lit!(NormalMapped => "normal_mapped", |lit| { u_normals: (lit.normals, lit.sampling) });

@@ -14,6 +14,8 @@
 //!
 //! Those that move with time follow [`Inputs::time`](crate::Inputs::time).
 
+#![forbid(unsafe_code)]
+
 mod bands;
 mod blur;
 mod colour;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 use crate::types::Colour;
 
 /// Fades the picture to a colour towards its corners.
@@ -24,7 +24,6 @@ impl Default for Vignette {
     }
 }
 
-impl Needs for Vignette {}
 effect!(Vignette => "vignette", |vignette| {
     u_colour: vignette.colour,
     u_strength: vignette.strength,
@@ -49,7 +48,6 @@ impl Default for Scanlines {
     }
 }
 
-impl Needs for Scanlines {}
 effect!(Scanlines => "scanlines", |lines| {
     u_spacing: lines.spacing,
     u_strength: lines.strength,
@@ -78,7 +76,6 @@ impl Magnifier {
     }
 }
 
-impl Needs for Magnifier {}
 effect!(Magnifier => "magnifier", |lens| {
     u_centre: lens.centre,
     u_radius: lens.radius,

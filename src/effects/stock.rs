@@ -9,20 +9,18 @@ use crate::post::{Pass, Steps};
 use crate::shader::{Program, STOCK_NAMES, UniformType};
 use crate::types::Sampling;
 
-/// A stock shader's parameters. [`stock!`] implements it.
+/// A stock shader's parameters. [`effect!`] implements it.
 pub(super) trait Stock {
     fn names() -> &'static Names;
 
     fn write(&self, to: &mut impl ParameterSink);
-}
 
-/// What an effect asks besides its uniforms.
-pub(super) trait Needs {
     /// Refuses parameters that are past the shader's limits.
     fn check(&self) -> Result<()> {
         Ok(())
     }
 
+    /// The margin or grid that its sprites need.
     fn shaping(&self) -> Option<Shaping> {
         None
     }
@@ -30,7 +28,7 @@ pub(super) trait Needs {
 
 /// A stock shader, and the uniforms and samplers that an effect sets, in its order.
 pub(super) struct Names {
-    shader: &'static str,
+    pub shader: &'static str,
     parameters: &'static [&'static str],
     indices: OnceLock<Indices>,
 }
@@ -56,10 +54,14 @@ impl Names {
         let interface = program.interface();
         let index = |name: &&str| interface.uniform_index(name).or_else(|| interface.sampler_index(name));
         Some(Indices {
-            shader: STOCK_NAMES.iter().position(|name| *name == self.shader)?,
+            shader: stock_index(self.shader),
             parameters: self.parameters.iter().map(index).collect::<Option<_>>()?,
         })
     }
+}
+
+fn stock_index(shader: &str) -> usize {
+    STOCK_NAMES.iter().position(|name| *name == shader).expect("an effect names a stock shader")
 }
 
 /// Takes an effect's parameters, in the order of its [`Names`].
@@ -103,7 +105,7 @@ struct OnCanvas<'c, 'a> {
 impl OnCanvas<'_, '_> {
     #[inline(always)]
     fn next_uniform<T: ?Sized>(&mut self, ty: UniformType, array: bool) -> Option<Uniform<T>> {
-        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
         self.canvas.check(Uniform::new(self.shader, info, index.copied(), ty, array))
     }
 }
@@ -123,7 +125,7 @@ impl ParameterSink for OnCanvas<'_, '_> {
     }
 
     fn texture(&mut self, _: &str, sprite: Sprite, sampling: Sampling) {
-        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
         self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
     }
 }
@@ -142,35 +144,47 @@ impl ParameterSink for Pass {
     }
 }
 
-impl Canvas<'_> {
-    /// Bad parameters are noted, and leave the built-in shader.
-    #[inline]
-    pub(super) fn set_stock<S: Stock + Needs>(&mut self, effect: &S) {
-        if self.check(effect.check()).is_none() {
-            return self.reset_shader();
-        }
-        let indices = S::names().indices();
-        let shader = self.assets().stock[indices.shader];
-        self.set_shader(shader);
-        self.set_shaping(effect.shaping());
-        effect.write(&mut OnCanvas { canvas: self, shader, indices: &indices.parameters });
+/// Bad parameters are noted, and leave the built-in shader.
+#[inline]
+pub(super) fn set_on_canvas<S: Stock>(canvas: &mut Canvas<'_>, effect: &S) {
+    if canvas.check(effect.check()).is_none() {
+        return canvas.reset_shader();
     }
+    let indices = S::names().indices();
+    let shader = canvas.assets.stock[indices.shader];
+    canvas.set_shader(shader);
+    canvas.set_shaping(effect.shaping());
+    effect.write(&mut OnCanvas { canvas, shader, indices: &indices.parameters });
 }
 
-/// Appends a pass to the chain that was begun last. `route` says what it reads and writes.
-pub(super) fn add_pass<S: Stock>(steps: &mut Steps<'_>, parameters: &S, route: impl FnOnce(Pass) -> Pass) {
-    steps.add_recycled_pass(steps.assets().stock[S::names().indices().shader], |pass| {
-        let mut pass = route(pass);
-        parameters.write(&mut pass);
-        pass
+/// Appends a pass of a stock shader to the chain that was begun last. `fill` must set all its uniforms.
+pub(super) fn add_pass(steps: &mut Steps<'_>, shader: &str, fill: impl FnOnce(Pass) -> Pass) {
+    steps.add_recycled_pass(steps.assets().stock[stock_index(shader)], fill);
+}
+
+/// Adds an effect as one pass over its input, drawn by this stock shader.
+pub(super) fn add_step(
+    steps: &mut Steps<'_>,
+    effect: &impl Stock,
+    shader: &str,
+    sampling: Sampling,
+) -> Result<()> {
+    effect.check()?;
+    steps.begin_chain();
+    add_pass(steps, shader, |mut pass| {
+        effect.write(&mut pass);
+        pass.sampling(sampling)
     });
+    Ok(())
 }
 
-/// Says which stock shader a type draws with, and what each uniform and sampler gets from it.
-macro_rules! stock {
+/// Makes a type an [`Effect`](super::Effect): says which stock shader it draws with, what each uniform and
+/// sampler gets from it, and optionally its [`Stock::check`] and [`Stock::shaping`].
+macro_rules! effect {
     (
         $type:ty => $shader:literal,
         |$this:pat_param| $(let $local:ident = $worked_out:expr;)? { $($name:ident: $value:expr),* $(,)? }
+        $(, check: $check:expr)? $(, shaping: $shaping:expr)?
     ) => {
         impl $crate::effects::stock::Stock for $type {
             #[inline]
@@ -186,19 +200,22 @@ macro_rules! stock {
                 $(let $local = $worked_out;)?
                 $($crate::effects::stock::Parameter::write($value, stringify!($name), _to);)*
             }
-        }
-    };
-}
 
-/// Like [`stock!`], for a type that is an [`Effect`](super::Effect).
-macro_rules! effect {
-    ($type:ty => $($rest:tt)*) => {
-        $crate::effects::stock::stock!($type => $($rest)*);
+            $(fn check(&self) -> $crate::Result<()> {
+                let $this = self;
+                $check
+            })?
+
+            $(fn shaping(&self) -> Option<$crate::canvas::Shaping> {
+                let $this = self;
+                Some($shaping)
+            })?
+        }
 
         impl $crate::effects::Effect for $type {
             #[inline]
-            fn set_on(&self, canvas: &mut $crate::Canvas<'_>) {
-                canvas.set_stock(self);
+            fn set_on(&self, canvas: &mut $crate::canvas::Canvas<'_>) {
+                $crate::effects::stock::set_on_canvas(canvas, self);
             }
         }
     };
@@ -207,14 +224,12 @@ macro_rules! effect {
 /// Makes effects that are one pass over their input into post [steps](crate::Step).
 macro_rules! post_steps {
     ($($type:ty),* $(,)?) => {$(
-        impl $crate::Step for $type {
-            fn add_to(&self, steps: &mut $crate::Steps<'_>) -> $crate::Result<()> {
-                $crate::effects::stock::Needs::check(self)?;
-                steps.begin_chain();
-                $crate::effects::stock::add_pass(steps, self, |pass| pass);
-                Ok(())
+        impl $crate::post::Step for $type {
+            fn add_to(&self, steps: &mut $crate::post::Steps<'_>) -> $crate::Result<()> {
+                use $crate::effects::stock::{Stock, add_step};
+                add_step(steps, self, Self::names().shader, $crate::types::Sampling::NEAREST)
             }
         }
     )*};
 }
-pub(super) use {effect, post_steps, stock};
+pub(super) use {effect, post_steps};

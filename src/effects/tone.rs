@@ -1,6 +1,6 @@
 //! Bringing light above white into the range that a display shows.
 
-use super::stock::{Needs, effect};
+use super::stock::effect;
 
 /// How [`ToneMap`] squeezes light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,5 +29,4 @@ impl Default for ToneMap {
     }
 }
 
-impl Needs for ToneMap {}
 effect!(ToneMap => "tone_map", |map| { u_exposure: map.exposure, u_curve: map.curve as i32 });

@@ -14,7 +14,7 @@ use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
 use crate::types::{Blend, Contents, Filter, Inputs, Sampling};
 
-/// Below this many pixels, a pass costs too little for its way to matter.
+/// Below this many pixels, a pass costs too little for it to matter whether it is drawn or dispatched.
 const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;
 
 /// What a call does with its passes.
@@ -45,7 +45,7 @@ impl AlphaForm {
 /// What a pass needs of a texture, and gets by a copy if need be.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputNeeds {
-    /// It is a texture to itself.
+    /// It has a texture to itself, so that coordinates run 0 to 1 across it.
     pub whole: bool,
     pub premultiplied: bool,
     /// It does not hold linear light.
@@ -55,13 +55,14 @@ pub(super) struct InputNeeds {
 /// One shader over the whole of a surface, with blending off.
 pub(super) struct FullScreenPass<'a> {
     pub name: &'a str,
-    /// With its values in place.
+    /// Its uniforms and samplers have been set.
     pub shader: Shader,
     pub source: Sprite,
     pub sampling: Sampling,
     pub target: Surface,
     pub alpha: ShadertoyAlpha,
     pub form: AlphaForm,
+    /// The target's first row is the picture's bottom, as in a Shadertoy buffer.
     pub bottom_up: bool,
     /// What the pixels that the shader leaves out become. With `None` they stay.
     pub background: Option<Vec4>,
@@ -94,6 +95,7 @@ impl PassContext<'_> {
         let mut result = if info.follows_draws() { result } else { info.contents };
         // A shader of interface version 1 cannot convert a premultiplied result, so that is stored as it is.
         let old = shader.program.interface_version() == 1;
+        // Premultiplied colour can go straight to a target that holds such, with no conversion in the shader.
         let fits =
             between.is_none() && result.is_premultiplied() && !info.flags.contains(Flags::LINEAR_LIGHT);
         let as_written = premultiplied && (fits || old);
@@ -111,8 +113,8 @@ impl PassContext<'_> {
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
         if self.purpose == Purpose::Prepare {
-            let setup = state.batch_state(shader.id, Target::of(info.texture), info.size);
-            self.core.gpu_mut().resources.prepare_pass(&setup, switches, verdict.is_ok())?;
+            let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
+            self.core.gpu_mut().resources.prepare_pass(&state, switches, verdict.is_ok())?;
             return Ok(verdict);
         }
 
@@ -192,7 +194,7 @@ impl PassContext<'_> {
             bottom_up: false,
             background: None,
             compute: Err(Hindrance::Copy),
-            inputs: self.core.clock().read().0,
+            inputs: self.core.clock().inputs(),
         };
         self.draw(&pass).map(drop)
     }

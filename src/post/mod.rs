@@ -15,8 +15,6 @@ mod pool;
 mod report;
 mod step;
 
-use crate::types::HandleMap;
-
 pub use chain::{Chain, Pass, PassInput};
 pub(crate) use full_screen::Purpose;
 pub use player::{Media, Playback, Player};
@@ -29,12 +27,13 @@ use self::pool::{Lease, Pool};
 use self::report::Reports;
 use self::step::StepList;
 use crate::core::Core;
+use crate::types::HandleMap;
 
 /// When a pass that could run as a compute dispatch does so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compute {
     /// On the GPUs of a maker where that was measured to be faster, which is NVIDIA, and from 16,384 pixels
-    /// on. Nothing is timed while a program runs, so a pass never changes its way.
+    /// on. Nothing is timed while a program runs, so a pass is run the same way in every frame.
     #[default]
     Measured,
     /// Wherever it gives the same picture.

@@ -39,7 +39,7 @@ pub(super) enum Hindrance {
     #[error("a texture is read with mipmaps")]
     Mipmaps,
     #[error("a larger input is read unfiltered on the edges of its texels, where rounding picks the side")]
-    Ties,
+    TexelEdges,
     #[error("its target is not a storage image")]
     Target,
     #[error("it is too small to gain")]

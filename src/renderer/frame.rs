@@ -37,6 +37,7 @@ pub struct Frame<'r> {
     composed: bool,
     /// Whether the output has its background yet.
     started: bool,
+    /// Whether the GUI is drawn on the output's intermediate surface, which must then be copied to it.
     gui_on_intermediate: bool,
 }
 
@@ -121,12 +122,12 @@ impl<'r> Frame<'r> {
     /// The application surface shows even in a frame that leaves it alone, unless the output is drawn on
     /// directly or holds a host's picture.
     fn default_to_application_surface(&mut self) {
-        if !self.started && !self.is_hosts() {
+        if !self.started && !self.is_on_host() {
             self.picture = Some(self.picture());
         }
     }
 
-    fn is_hosts(&self) -> bool {
+    fn is_on_host(&self) -> bool {
         self.info().is_some_and(|info| matches!(info.kind, OutputKind::Host(_)))
     }
 
@@ -164,7 +165,7 @@ impl<'r> Frame<'r> {
     /// A canvas straight on the output, under the picture if there is one. A window starts black,
     /// and a host's image as the host left it.
     pub fn output_canvas(&mut self) -> Canvas<'_> {
-        let target = self.start_output(!self.is_hosts());
+        let target = self.start_output(!self.is_on_host());
         self.canvas_on(target)
     }
 
@@ -224,14 +225,14 @@ impl<'r> Frame<'r> {
             self.compose();
         }
         // Even with nothing left to draw, a window's image must be made ready to present.
-        self.renderer.outputs.note_draws();
+        self.outputs.note_draws();
         Ok(())
     }
 
     fn start_output(&mut self, clear: bool) -> Surface {
         // A removed output gives a stale surface, which the canvas reports.
         let target = self.info().map_or(self.application, |info| info.target);
-        self.renderer.outputs.note_draws();
+        self.outputs.note_draws();
         if !std::mem::replace(&mut self.started, true) && clear {
             self.canvas_on(target).clear(Colour::BLACK);
         }

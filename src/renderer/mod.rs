@@ -130,7 +130,7 @@ impl Renderer {
 
     /// The clock and mouse that new canvases start with.
     pub fn inputs(&self) -> Inputs {
-        self.core.clock().read().0
+        self.core.clock().inputs()
     }
 
     /// Sets the clock and mouse. Until this is called, each frame begins at the real time since the first.

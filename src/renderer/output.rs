@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::types::handles;
 use ash::vk;
 use glam::{UVec2, Vec2};
 
@@ -13,7 +12,7 @@ use crate::assets::Surface;
 use crate::core::SurfaceOptions;
 use crate::error::ensure;
 use crate::gpu::{PresentMode, Swapchain, Window};
-use crate::types::{Filter, PixelRect, Pixels, Scaling};
+use crate::types::{Filter, PixelRect, Pixels, Scaling, handles};
 use crate::{Error, Result};
 
 handles! {

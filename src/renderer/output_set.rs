@@ -1,6 +1,5 @@
 //! A renderer's outputs, their surfaces, and which of them has a frame open.
 
-use crate::types::HandleMap;
 use glam::UVec2;
 
 use super::{HostOutput, Output, OutputOptions};
@@ -8,7 +7,7 @@ use crate::assets::{SpriteInfo, Surface};
 use crate::core::{Core, SurfaceOptions};
 use crate::error::ensure;
 use crate::gpu::Swapchain;
-use crate::types::ColourMask;
+use crate::types::{ColourMask, HandleMap};
 use crate::{Error, Result};
 
 pub(super) enum OutputKind {

@@ -37,6 +37,10 @@ impl Clock {
         self.inputs.mouse = mouse;
     }
 
+    pub fn inputs(&self) -> Inputs {
+        self.inputs
+    }
+
     /// The inputs, and their time before rounding.
     pub fn read(&self) -> (Inputs, f64) {
         (self.inputs, self.seconds)

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::types::HandleMap;
 use glam::UVec2;
 
 use super::{Chain, ChainInfo, Pass, PassInput};
@@ -14,7 +13,7 @@ use crate::post::Player;
 use crate::post::pool::SurfaceSpec;
 use crate::post::step::{ListedStep, StepList};
 use crate::shader::Dialect;
-use crate::types::{Contents, Filter, Sampling};
+use crate::types::{Contents, Filter, HandleMap, Sampling};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -58,7 +58,7 @@ pub(super) fn merge_from(
 }
 
 /// Whether the last of `run` can absorb the rest, which end with node `previous`. `displaced` says
-/// whether any of them is run away from the pixel being drawn.
+/// whether any of them would have to be evaluated at another point than the pixel being drawn.
 fn can_absorb(
     cx: &PassContext<'_>,
     cache: &mut MergeCache,
@@ -78,7 +78,7 @@ fn can_absorb(
         || shaders_of(&run[run.len() - 1..]).any(|shader| reads_samplers(cx.core.assets(), shader));
     require(!(node.premultiplied || run[0].premultiplied && reads_more()), Hindrance::Premultiplied)?;
     require(!before.spec.mipmaps, Hindrance::Mipmaps)?;
-    require(!before.reads_texel_edges, Hindrance::Ties)?;
+    require(!before.reads_texel_edges, Hindrance::TexelEdges)?;
     let reads = cache.input_reads(cx.core.assets(), run).map_err(Hindrance::Link)?;
     require(reads != InputReads::OneSample || node.input.sampling == Sampling::NEAREST, Hindrance::Filter)?;
     *displaced |= reads != InputReads::OwnPixel;

@@ -30,7 +30,7 @@ const SPARE_RUNS: usize = 512;
 
 /// What is known about one or more shaders in a row.
 struct ShaderRun {
-    /// With the stamps that they had.
+    /// Each with its stamp, which changes when it is reloaded.
     shaders: Box<[(Shader, u32)]>,
     /// How the last reads the others.
     input_reads: Result<InputReads, Arc<Obstacle>>,

@@ -11,8 +11,6 @@ mod merge_cache;
 mod pass;
 mod run;
 
-use crate::types::handles;
-
 pub(super) use check::check_passes;
 pub(super) use graph::PassGraph;
 pub(super) use merge_cache::MergeCache;
@@ -24,7 +22,7 @@ use super::pool::{Lease, Pool};
 use crate::assets::Surface;
 use crate::core::Core;
 use crate::error::ensure;
-use crate::types::Checkpoints;
+use crate::types::{Checkpoints, handles};
 use crate::{Error, Result};
 
 handles! {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::types::HandleMap;
 use glam::Vec4;
 
 use super::graph::{Node, NodeKind, PassId, ReadSource, TextureRead};
@@ -19,7 +18,7 @@ use crate::post::report::{Hindrance, PassReport, require};
 use crate::post::step::{ListedStep, StepList};
 use crate::post::{AnyStep, Player, Post, Purpose, Step};
 use crate::shader::TextureKind;
-use crate::types::{Contents, Filter, Format};
+use crate::types::{Contents, Filter, Format, HandleMap};
 use crate::{Error, Result};
 
 impl Post {
@@ -190,8 +189,8 @@ impl Call<'_> {
             bottom_up: false,
             background: Some(Vec4::ZERO),
             compute: require(!nodes.iter().any(|node| node.picks_mipmaps), Hindrance::Mipmaps)
-                .and(require(!nodes[0].reads_texel_edges, Hindrance::Ties)),
-            inputs: self.cx.core.clock().read().0,
+                .and(require(!nodes[0].reads_texel_edges, Hindrance::TexelEdges)),
+            inputs: self.cx.core.clock().inputs(),
         };
         let compute = self.cx.draw(&pass)?;
         let mut apart = Some(apart);

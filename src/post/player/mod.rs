@@ -10,8 +10,6 @@ mod playback;
 mod run;
 mod tab;
 
-use crate::types::handles;
-
 pub use media::Media;
 pub use playback::Playback;
 
@@ -21,6 +19,7 @@ use super::Post;
 use crate::assets::{Shader, Surface};
 use crate::core::Core;
 use crate::shader::{PassKind, Project};
+use crate::types::handles;
 use crate::{Error, Result};
 
 handles! {

@@ -58,7 +58,7 @@ impl PlayerInfo {
         }
         self.update_keyboard(cx.core)?;
 
-        let (outer, recording) = (cx.core.clock().read().0, cx.core.gpu().next_recording());
+        let (outer, recording) = (cx.core.clock().inputs(), cx.core.gpu().next_recording());
         let playback = &mut self.playback;
         let restarted = playback.progress.frame.is_none();
         let runs_buffers =
