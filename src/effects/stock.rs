@@ -105,7 +105,7 @@ struct OnCanvas<'c, 'a> {
 impl OnCanvas<'_, '_> {
     #[inline(always)]
     fn next_uniform<T: ?Sized>(&mut self, ty: UniformType, array: bool) -> Option<Uniform<T>> {
-        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
         self.canvas.check(Uniform::new(self.shader, info, index.copied(), ty, array))
     }
 }
@@ -125,7 +125,7 @@ impl ParameterSink for OnCanvas<'_, '_> {
     }
 
     fn texture(&mut self, _: &str, sprite: Sprite, sampling: Sampling) {
-        let (info, index) = (&self.canvas.assets.shaders[self.shader], self.indices.split_off_first());
+        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
         self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
     }
 }
@@ -151,7 +151,7 @@ pub(super) fn set_on_canvas<S: Stock>(canvas: &mut Canvas<'_>, effect: &S) {
         return canvas.reset_shader();
     }
     let indices = S::names().indices();
-    let shader = canvas.assets.stock[indices.shader];
+    let shader = canvas.assets().stock[indices.shader];
     canvas.set_shader(shader);
     canvas.set_shaping(effect.shaping());
     effect.write(&mut OnCanvas { canvas, shader, indices: &indices.parameters });
