@@ -13,8 +13,7 @@ use crate::assets::{
 use crate::error::ensure;
 use crate::gpu::{PendingWork, Transfer, TransferOrder};
 use crate::shader::abi::Instance;
-use crate::types::VertexSource;
-use crate::types::{BufferId, PixelRect};
+use crate::types::{BufferId, PixelRect, VertexSource};
 use crate::{Error, Result};
 
 /// The most sprites in a layer, and tiles in a tilemap.
@@ -23,7 +22,7 @@ const MAX_TILE_SET: usize = 1 << 16;
 /// Up to here a float holds every half pixel, so tiles meet exactly.
 const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
 
-/// Stages instances, whose uses the appearance table then counts. After an error the appearance table is as it was.
+/// Stages instances, whose uses the appearance table then counts. After an error it is as it was.
 fn stage(
     pending: &mut PendingWork,
     appearances: &mut AppearanceTable,
@@ -38,7 +37,7 @@ fn stage(
             staged.extend_from_slice(bytemuck::bytes_of(&instance));
         }
         if result.is_err() {
-            entries(&staged[start..]).for_each(|entry| appearances.release(entry));
+            appearances_of(&staged[start..]).for_each(|id| appearances.release(id));
             appearances.trim();
             staged.truncate(start);
         }
@@ -46,7 +45,7 @@ fn stage(
     result.map(|()| bytes)
 }
 
-fn entries(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceId> {
+fn appearances_of(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceId> {
     let instances =
         instances.chunks_exact(size_of::<Instance>()).map(bytemuck::pod_read_unaligned::<Instance>);
     instances.map(|instance| AppearanceId::at_slot(instance.shape))
@@ -71,9 +70,9 @@ fn stage_items(
         Some(match item.into() {
             _ if index == room => Err(too_many()),
             LayerItem(None) => Ok(Instance::default()),
-            LayerItem(Some((instance, sprite, detail))) => appearances
-                .find(assets, sprite, detail)
-                .map(|entry| Instance { shape: entry.slot(), ..instance }),
+            LayerItem(Some((instance, sprite, detail))) => {
+                appearances.find(assets, sprite, detail).map(|id| Instance { shape: id.slot(), ..instance })
+            }
         })
     })
 }
@@ -86,7 +85,7 @@ fn write(
     bytes: Range<usize>,
     order: TransferOrder,
 ) {
-    layer.assign(first, entries(pending.staged(bytes.clone())));
+    layer.assign(first, appearances_of(pending.staged(bytes.clone())));
     pending
         .push(order, Transfer::Write { buffer: layer.buffer, offset: first * size_of::<Instance>(), bytes });
 }
@@ -164,7 +163,7 @@ impl Core {
         ensure!(len <= MAX_PLACES as u64, "a tilemap has at most {MAX_PLACES} cells, not {len}; split it");
         let mut appearances = AppearanceTable::default();
         for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
-            appearances.set_tile(&self.assets, self.tile_entry(layout, index, sprite)?, sprite)?;
+            appearances.set_tile(&self.assets, self.tile_appearance(layout, index, sprite)?, sprite)?;
         }
 
         let layer =
@@ -177,8 +176,8 @@ impl Core {
         Ok(tilemap)
     }
 
-    /// The entry of a tile of the set, if the sprite can stand there.
-    fn tile_entry(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
+    /// The appearance of a tile of the set, if the sprite can stand there.
+    fn tile_appearance(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
         let (size, wanted) = (self.assets.sprite(sprite)?.size, layout.tile_size);
         ensure!(
             size == wanted,
@@ -233,7 +232,7 @@ impl Core {
     }
 
     pub fn set_tile_sprite(&mut self, tilemap: Tilemap, index: u16, sprite: Sprite) -> Result<()> {
-        let entry = self.tile_entry(self.tilemap(tilemap)?.layout, index, sprite)?;
+        let entry = self.tile_appearance(self.tilemap(tilemap)?.layout, index, sprite)?;
         let mut appearances = std::mem::take(&mut self.assets.tilemaps[tilemap].layer.appearances);
         let page_changed = appearances.set_tile(&self.assets, entry, sprite);
         let layer = &mut self.assets.tilemaps[tilemap].layer;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::stock::effect;
+use super::parameters::effect;
 use crate::types::Colour;
 
 /// Moving hues: `hue = section * (time * speed + position)`, where position runs 0 to 1 across the picture.

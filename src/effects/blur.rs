@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
-use super::stock::add_pass;
+use super::parameters::add_pass;
 use crate::Result;
 use crate::error::ensure;
 use crate::post::{Pass, PassInput, Step, Steps};
@@ -45,7 +45,7 @@ impl Step for Blur {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
         let blurred = add_blur(steps, self.radius, None)?;
         if blurred.factor > 1 {
-            let mapping = Level::full(steps.size()).mapping_to(blurred);
+            let mapping = Reduction::full(steps.size()).mapping_to(blurred);
             add_pass(steps, "blur_enlarge", |pass| {
                 pass.premultiplied().sampling(Sampling::LINEAR).uniform("u_mapping", mapping)
             });
@@ -57,7 +57,7 @@ impl Step for Blur {
 impl Step for Bloom {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
         let blurred = add_blur(steps, self.radius, Some(self.threshold))?;
-        let mapping = Level::full(steps.size()).mapping_to(blurred);
+        let mapping = Reduction::full(steps.size()).mapping_to(blurred);
         add_pass(steps, "bloom", |pass| {
             let pass = pass.premultiplied().reading(PassInput::ChainInput);
             let pass = pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR);
@@ -71,12 +71,12 @@ impl Step for Bloom {
 
 /// The picture at a fraction of its full size.
 #[derive(Clone, Copy)]
-struct Level {
+struct Reduction {
     full: UVec2,
     factor: u32,
 }
 
-impl Level {
+impl Reduction {
     fn full(full: UVec2) -> Self {
         Self { full, factor: 1 }
     }
@@ -97,7 +97,7 @@ impl Level {
         Vec4::new(scale.x, scale.y, offset.x, offset.y)
     }
 
-    /// Makes a pass draw this level. Reduced ones are floats, since rounding would add up over the passes.
+    /// Makes a pass draw at this size. Reduced pictures are floats, since rounding would add up over the passes.
     fn target(self, pass: Pass) -> Pass {
         // Bloom's extraction needs no filter, as it reads texels at their centres. But without one, the chain would
         // take it to read on texels' edges, and would neither merge nor dispatch it.
@@ -106,17 +106,17 @@ impl Level {
     }
 }
 
-/// Begins a chain that ends with the blurred picture, or its blurred highlights, at the level returned.
-fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> Result<Level> {
+/// Begins a chain that ends with the blurred picture, or its blurred highlights, at the reduction returned.
+fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> Result<Reduction> {
     ensure!((0.0..=MAX_RADIUS).contains(&radius), "a blur's radius must be 0 to {MAX_RADIUS}, not {radius}");
     steps.begin_chain();
     let sigma = radius / 3.0;
     // A power of two, so that a radius that changes every frame needs few sizes of surface.
     let goal = 1 << ((sigma / MIN_SIGMA) as u32).max(1).ilog2();
-    let (mut level, mut variance) = (Level::full(steps.size()), sigma * sigma);
+    let (mut level, mut variance) = (Reduction::full(steps.size()), sigma * sigma);
     while level.factor < goal || threshold.is_some() {
         let by = (goal / level.factor).min(MAX_FACTOR);
-        let next = Level { factor: level.factor * by, ..level };
+        let next = Reduction { factor: level.factor * by, ..level };
         let reduce = |pass| {
             next.target(pass).uniform("u_mapping", next.mapping_to(level)).uniform("u_factor", by as f32)
         };

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::stock::effect;
+use super::parameters::effect;
 use crate::Result;
 use crate::error::ensure;
 use crate::types::Colour;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::stock::{add_step, effect};
+use super::parameters::{add_step, effect};
 use crate::Result;
 use crate::canvas::{Grid, Shaping};
 use crate::post::{Step, Steps};

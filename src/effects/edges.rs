@@ -1,6 +1,6 @@
 //! Effects that reach past a sprite's edge. They bring their own margin.
 
-use super::stock::effect;
+use super::parameters::effect;
 use crate::Result;
 use crate::canvas::Shaping;
 use crate::error::ensure;

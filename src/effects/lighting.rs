@@ -5,7 +5,7 @@
 
 use glam::Vec4;
 
-use super::stock::effect;
+use super::parameters::effect;
 use crate::assets::Sprite;
 use crate::canvas::{Grid, Shaping};
 use crate::types::{Colour, Light, Lighting, Sampling};

@@ -22,8 +22,8 @@ mod colour;
 mod displace;
 mod edges;
 mod lighting;
+mod parameters;
 mod screen;
-mod stock;
 mod tone;
 
 pub use bands::{Gradient, LightSweep, Rainbow};
@@ -37,5 +37,13 @@ pub use tone::{ToneCurve, ToneMap};
 
 pub use crate::canvas::effect::Effect;
 
-stock::post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade, ToneMap);
-stock::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);
+parameters::post_steps!(
+    PassThrough,
+    ColourOverlay,
+    Greyscale,
+    Handheld,
+    PaletteSwap<'_>,
+    ColourGrade,
+    ToneMap
+);
+parameters::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);

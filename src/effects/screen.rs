@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::stock::effect;
+use super::parameters::effect;
 use crate::types::Colour;
 
 /// Fades the picture to a colour towards its corners.

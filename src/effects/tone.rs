@@ -1,6 +1,6 @@
 //! Bringing light above white into the range that a display shows.
 
-use super::stock::effect;
+use super::parameters::effect;
 
 /// How [`ToneMap`] squeezes light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use crate::Result;
-use crate::assets::Surface;
+use crate::assets::{SpriteInfo, Surface};
 use crate::core::{Core, SurfaceOptions};
 use crate::types::Format;
 
@@ -19,15 +19,19 @@ pub(super) struct SurfaceSpec {
     pub mipmaps: bool,
 }
 
-/// The format of passes that ask for none: one that loses nothing that either of these can hold.
-pub(super) fn default_format(source: Format, target: Format) -> Format {
-    let either = |formats: [Format; 2]| formats.contains(&source) || formats.contains(&target);
-    if either([Format::Rgba32Float, Format::R32Float]) {
-        Format::Rgba32Float
-    } else if either([Format::Rgba16Float, Format::R16Float]) {
-        Format::Rgba16Float
-    } else {
-        Format::Rgba8
+impl SurfaceSpec {
+    /// For a pass that asks for nothing: the target's size, and a format that loses nothing that either can hold.
+    pub fn between(source: &SpriteInfo, target: &SpriteInfo) -> Self {
+        let either =
+            |formats: [Format; 2]| formats.contains(&source.format) || formats.contains(&target.format);
+        let format = if either([Format::Rgba32Float, Format::R32Float]) {
+            Format::Rgba32Float
+        } else if either([Format::Rgba16Float, Format::R16Float]) {
+            Format::Rgba16Float
+        } else {
+            Format::Rgba8
+        };
+        Self { size: target.size, format, mipmaps: false }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::core::Core;
 use crate::error::ensure;
 use crate::post::full_screen::{AlphaForm, FullScreenPass, InputNeeds, PassContext};
 use crate::post::player::PlayerInfo;
-use crate::post::pool::{Lease, SurfaceSpec, default_format};
+use crate::post::pool::{Lease, SurfaceSpec};
 use crate::post::report::{Hindrance, PassReport, require};
 use crate::post::step::{ListedStep, StepList};
 use crate::post::{AnyStep, Player, Post, Purpose, Step};
@@ -62,8 +62,7 @@ impl Post {
         for info in [from, to] {
             ensure!(info.kind == TextureKind::Flat, "`{}` is not flat, so no pass can run on it", info.name);
         }
-        let full =
-            SurfaceSpec { size: to.size, format: default_format(from.format, to.format), mipmaps: false };
+        let full = SurfaceSpec::between(from, to);
         let fixed_contents = (target.is_some() && !to.follows_draws()).then_some(to.contents);
         let source_may_change = from.follows_draws();
 
@@ -75,7 +74,7 @@ impl Post {
             return Err(Error::Stale("player"));
         }
         let cx = PassContext { core, pool, reports, options: *options, purpose };
-        let mut call = Call {
+        let mut call = PostCall {
             cx,
             chains,
             players,
@@ -98,7 +97,7 @@ impl Post {
 }
 
 /// One call of [`Post::process`].
-struct Call<'a> {
+struct PostCall<'a> {
     cx: PassContext<'a>,
     chains: &'a mut HandleMap<Chain, ChainInfo>,
     players: &'a mut HandleMap<Player, PlayerInfo>,
@@ -113,7 +112,7 @@ struct Call<'a> {
     delivered: Contents,
 }
 
-impl Call<'_> {
+impl PostCall<'_> {
     /// `contents` is what the source holds, and `fixed` what the target does if draws cannot change that.
     fn run(&mut self, contents: Contents, fixed: Option<Contents>) -> Result<Surface> {
         self.graph.build(self.cx.core, self.steps, self.chains, self.source, self.full)?;
@@ -333,11 +332,8 @@ impl Call<'_> {
         let recording = self.cx.core.gpu().next_recording();
         for node in &self.graph.nodes {
             if let NodeKind::Shader(_, PassId::InChain(chain, index)) = node.kind {
-                self.chains[chain].history[index].advance(
-                    node.result.filter(|_| node.kept),
-                    recording,
-                    self.cx.pool,
-                );
+                let history = &mut self.chains[chain].history[index];
+                history.advance(node.result.filter(|_| node.kept), recording, self.cx.pool);
             }
         }
     }

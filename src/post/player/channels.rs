@@ -13,6 +13,7 @@ use crate::post::full_screen::{InputNeeds, PassContext};
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind};
 use crate::types::{Filter, Format, PixelRect, Sampling, Wrap};
 use crate::{Error, Result};
+
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 const KEYBOARD_SIZE: UVec2 = UVec2::new(KEYS as u32, 3);
 
@@ -24,9 +25,9 @@ pub(super) struct Keyboard {
 impl PlayerInfo {
     pub(super) fn check_media(&self, assets: &Assets, input: Option<Sprite>) -> Result<()> {
         let playback = &self.playback;
-        for media in &playback.media {
+        for media in playback.media() {
             let Media { name, kind, pass, channel, .. } = media;
-            let place = || format!("iChannel{channel} of {pass} in {}", playback.project.name());
+            let place = || format!("iChannel{channel} of {pass} in {}", playback.project().name());
             let Some(texture) = texture_of(media, input) else {
                 return Err(Error::Invalid(format!(
                     "{} reads the {kind:?} `{name}`, which was not supplied; give it with `Playback::set_media`",
@@ -41,8 +42,8 @@ impl PlayerInfo {
 
     pub(super) fn update_keyboard(&mut self, core: &mut Core) -> Result<()> {
         let Self { playback, keyboard, .. } = self;
-        let mut inputs = playback.project.passes().iter().flat_map(|pass| &pass.inputs);
-        let (keys, wanted) = (playback.keys, inputs.any(|input| input.source == ChannelSource::Keyboard));
+        let mut inputs = playback.project().passes().iter().flat_map(|pass| &pass.inputs);
+        let (keys, wanted) = (playback.keys(), inputs.any(|input| input.source == ChannelSource::Keyboard));
         let texture = match keyboard {
             Some(Keyboard { texture, uploaded }) if wanted && *uploaded != keys => {
                 core.write_texture(*texture, PixelRect::of_size(KEYBOARD_SIZE), keys.as_flattened())?;
@@ -106,7 +107,7 @@ impl PlayerInfo {
 
     /// What a channel of a pass reads now, and its time.
     fn channel(&self, index: usize, channel: u8, input: Option<Sprite>) -> Option<(Binding, f32)> {
-        let pass = &self.playback.project.passes()[index];
+        let pass = &self.playback.project().passes()[index];
         let wiring =
             pass.inputs.iter().find(|input| input.channel == channel && reads_channel(pass, channel))?;
         let (sprite, time) = match wiring.source {
@@ -114,7 +115,7 @@ impl PlayerInfo {
             ChannelSource::Keyboard => (self.keyboard.as_ref()?.texture, 0.0),
             ChannelSource::Media { .. } => {
                 let here = |media: &&Media| (media.pass, media.channel) == (pass.kind, channel);
-                let media = self.playback.media.iter().find(here)?;
+                let media = self.playback.media().iter().find(here)?;
                 (texture_of(media, input)?, media.time)
             }
         };

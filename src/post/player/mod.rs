@@ -1,6 +1,6 @@
 //! Playing a Shadertoy project: its buffers, its cube map and its image.
 //!
-//! A player is a [`Playback`], which is the controls that the caller sees, and a [`Tab`] for each pass of the
+//! A player is a [`Playback`], which is the controls that the caller sees, and a [`PlayerTab`] for each pass of the
 //! project, which has the pass's shader and surfaces. `run.rs` draws a frame, with the channels that
 //! `channels.rs` binds. This file makes, replaces and frees players, and rolls them back after a lost frame.
 
@@ -14,7 +14,7 @@ pub use media::Media;
 pub use playback::Playback;
 
 use self::channels::Keyboard;
-use self::tab::{BufferNeeds, Tab, holder_of};
+use self::tab::{BufferNeeds, PlayerTab, holder_of};
 use super::Post;
 use crate::assets::{Shader, Surface};
 use crate::core::Core;
@@ -30,13 +30,13 @@ handles! {
 pub(crate) struct PlayerInfo {
     pub playback: Playback,
     /// For each pass of the project.
-    tabs: Vec<Tab>,
+    tabs: Vec<PlayerTab>,
     keyboard: Option<Keyboard>,
 }
 
 impl Post {
     pub fn create_player(&mut self, core: &mut Core, project: Project) -> Result<Player> {
-        let tabs = Tab::for_each_pass(core, &project)?;
+        let tabs = PlayerTab::for_each_pass(core, &project)?;
         Ok(self.players.insert(PlayerInfo { playback: Playback::new(project), tabs, keyboard: None }))
     }
 
@@ -65,7 +65,7 @@ impl Post {
 
 impl PlayerInfo {
     pub fn replace_project(&mut self, core: &mut Core, project: Project) -> Result<()> {
-        let mut old = std::mem::replace(&mut self.tabs, Tab::for_each_pass(core, &project)?);
+        let mut old = std::mem::replace(&mut self.tabs, PlayerTab::for_each_pass(core, &project)?);
         let before = self.playback.replace_project(project.clone());
         for (index, (tab, pass)) in self.tabs.iter_mut().zip(project.passes()).enumerate() {
             let at = before.passes().iter().position(|old| old.kind == pass.kind);
@@ -88,7 +88,7 @@ impl PlayerInfo {
 
     /// The latest result of a buffer or of the cube map, once that has run.
     pub fn latest(&self, kind: PassKind) -> Option<Surface> {
-        let index = self.playback.project.passes().iter().position(|pass| pass.kind == kind)?;
+        let index = self.playback.project().passes().iter().position(|pass| pass.kind == kind)?;
         self.tabs[index].buffer.latest()
     }
 
@@ -97,7 +97,7 @@ impl PlayerInfo {
     }
 
     pub(super) fn confirm(&mut self, recording: u64) {
-        self.playback.earlier.confirm(recording).for_each(drop);
+        self.playback.confirm(recording);
         self.tabs.iter_mut().for_each(|tab| tab.buffer.confirm(recording));
     }
 

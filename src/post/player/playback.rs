@@ -20,28 +20,28 @@ const TOGGLED: usize = 2;
 /// The controls of a [`Player`](super::Player), from [`Renderer::playback`](crate::Renderer::playback).
 #[derive(Debug)]
 pub struct Playback {
-    pub(super) project: Project,
-    pub(super) media: Vec<Media>,
-    pub(super) keys: [[u8; KEYS]; 3],
+    project: Project,
+    media: Vec<Media>,
+    keys: [[u8; KEYS]; 3],
     /// The position and the button, once the caller has given them.
     pointer: Option<(Vec2, bool)>,
     paused: bool,
-    pub(super) progress: Progress,
+    progress: Progress,
     /// What that was before the frames that may yet be lost.
-    pub(super) earlier: Checkpoints<Progress>,
+    earlier: Checkpoints<Progress>,
 }
 
 /// What running a frame changes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Progress {
+struct Progress {
     mouse: Mouse,
     time: f64,
     /// Whether `time` is already that of the next frame.
-    sought: bool,
+    time_is_set: bool,
     /// `None` before the first.
-    pub frame: Option<i32>,
+    frame: Option<i32>,
     /// A buffer is new or resized, so the buffers must run even in a pause.
-    pub renewed: bool,
+    renewed: bool,
     /// The key presses that frames have used up since this was a checkpoint.
     presses: [bool; KEYS],
 }
@@ -57,7 +57,7 @@ impl Playback {
             progress: Progress {
                 mouse: Mouse::default(),
                 time: 0.0,
-                sought: true,
+                time_is_set: true,
                 frame: None,
                 renewed: false,
                 presses: [false; KEYS],
@@ -153,11 +153,11 @@ impl Playback {
 
     /// Sets the next frame's `iTime`.
     pub fn seek(&mut self, seconds: f64) {
-        self.change_progress(|progress| (progress.time, progress.sought) = (seconds, true));
+        self.change_progress(|progress| (progress.time, progress.time_is_set) = (seconds, true));
     }
 
     /// Makes a change that holds even if the frames before it are lost.
-    pub(super) fn change_progress(&mut self, change: impl FnMut(&mut Progress)) {
+    fn change_progress(&mut self, change: impl FnMut(&mut Progress)) {
         self.earlier.iter_mut().chain([&mut self.progress]).for_each(change);
     }
 
@@ -171,12 +171,30 @@ impl Playback {
         self.progress.frame.unwrap_or(0)
     }
 
+    pub(super) fn keys(&self) -> [[u8; KEYS]; 3] {
+        self.keys
+    }
+
+    /// Whether the next frame is frame 0, which starts with empty buffers.
+    pub(super) fn is_at_start(&self) -> bool {
+        self.progress.frame.is_none()
+    }
+
+    /// Whether the next frame runs the buffers, and not only the image.
+    pub(super) fn runs_buffers(&self) -> bool {
+        !self.paused || self.is_at_start() || self.progress.renewed
+    }
+
+    pub(super) fn note_new_buffer(&mut self) {
+        self.change_progress(|progress| progress.renewed = true);
+    }
+
     /// Moves on by one of the renderer's frames, unless it is paused. The frame goes with this recording.
     pub(super) fn advance(&mut self, outer: Inputs, recording: u64) -> Inputs {
         self.earlier.save(recording, self.progress);
-        let Progress { mouse, time, sought, frame, renewed, .. } = &mut self.progress;
+        let Progress { mouse, time, time_is_set, frame, renewed, .. } = &mut self.progress;
         let running = !self.paused && frame.is_some();
-        if !std::mem::take(sought) && running {
+        if !std::mem::take(time_is_set) && running {
             *time += f64::from(outer.time_delta);
         }
         *renewed = false;
@@ -189,11 +207,16 @@ impl Playback {
         }
     }
 
+    /// A key counts as pressed for one frame. If that frame is lost, the next must see the press.
     pub(super) fn end_frame(&mut self) {
         let pressed = std::mem::replace(&mut self.keys[PRESSED], [0; KEYS]);
         if let Some(checkpoint) = self.earlier.iter_mut().next_back() {
             checkpoint.presses.iter_mut().zip(pressed).for_each(|(used, level)| *used |= level > 0);
         }
+    }
+
+    pub(super) fn confirm(&mut self, recording: u64) {
+        self.earlier.confirm(recording).for_each(drop);
     }
 
     /// Undoes the frames of this recording and the later ones, and says whether there were any.

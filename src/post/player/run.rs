@@ -9,7 +9,7 @@ use crate::canvas::ShadertoyAlpha;
 use crate::core::Core;
 use crate::error::ensure;
 use crate::post::full_screen::{AlphaForm, FullScreenPass, PassContext};
-use crate::post::pool::{Lease, SurfaceSpec, default_format};
+use crate::post::pool::{Lease, SurfaceSpec};
 use crate::post::report::{Hindrance, PassReport, require};
 use crate::post::{Post, Purpose};
 use crate::shader::TextureKind;
@@ -33,11 +33,8 @@ impl Post {
 impl PlayerInfo {
     /// Whether its media rule out drawing on this surface.
     pub(in crate::post) fn reads(&self, cx: &PassContext<'_>, surface: Surface) -> bool {
-        self.playback
-            .media
-            .iter()
-            .filter_map(|media| media.texture)
-            .any(|texture| cx.is_part_of(texture, surface))
+        let mut textures = self.playback.media().iter().filter_map(|media| media.texture);
+        textures.any(|texture| cx.is_part_of(texture, surface))
     }
 
     /// `input` stands in for each picture and video that was not supplied.
@@ -51,29 +48,25 @@ impl PlayerInfo {
         self.tabs.iter().try_for_each(|tab| cx.core.assets().shader(tab.shader).map(drop))?;
         let size = cx.core.assets().sprite(target.sprite())?.size;
         for (index, tab) in self.tabs.iter_mut().enumerate() {
-            let needs = BufferNeeds::of(&self.playback.project, index);
-            tab.fit(cx.core, needs, size, || {
-                self.playback.change_progress(|progress| progress.renewed = true)
-            })?;
+            let needs = BufferNeeds::of(self.playback.project(), index);
+            tab.fit(cx.core, needs, size, || self.playback.note_new_buffer())?;
         }
         self.update_keyboard(cx.core)?;
 
         let (outer, recording) = (cx.core.clock().inputs(), cx.core.gpu().next_recording());
-        let playback = &mut self.playback;
-        let restarted = playback.progress.frame.is_none();
-        let runs_buffers =
-            cx.purpose == Purpose::Prepare || restarted || playback.progress.renewed || !playback.is_paused();
-        let inputs = if cx.purpose == Purpose::Draw { playback.advance(outer, recording) } else { outer };
-        if restarted && cx.purpose == Purpose::Draw {
+        let draws = cx.purpose == Purpose::Draw;
+        let runs_buffers = !draws || self.playback.runs_buffers();
+        if draws && self.playback.is_at_start() {
             self.tabs.iter().for_each(|tab| tab.buffer.clear(cx.core));
         }
+        let inputs = if draws { self.playback.advance(outer, recording) } else { outer };
         // The image is the last pass.
         let count = self.tabs.len();
         for index in if runs_buffers { 0 } else { count - 1 }..count {
             self.run_tab(cx, index, input, target, inputs)?;
             cx.pool.end_leases(Lease::Pass);
         }
-        if cx.purpose == Purpose::Draw {
+        if draws {
             self.playback.end_frame();
         }
         Ok(())
@@ -89,7 +82,7 @@ impl PlayerInfo {
     ) -> Result<()> {
         let offers_mipmaps = self.bind_channels(cx, index, input)?;
         let Self { tabs, playback, .. } = self;
-        let (tab, holder) = (&tabs[index], holder_of(&playback.project, index));
+        let (tab, holder) = (&tabs[index], holder_of(playback.project(), index));
         let (name, buffer) = (tab.name.clone(), tabs[holder].buffer.back());
         let (shader, program) = (tab.shader, &cx.core.assets().shader(tab.shader)?.program);
         let picks_mipmaps = offers_mipmaps && program.chooses_mipmaps();
@@ -97,11 +90,7 @@ impl PlayerInfo {
         // So an image that may use them is drawn upside down, and then copied.
         let inverted = if buffer.is_none() && (picks_mipmaps || program.as_compute().is_err()) {
             let info = cx.core.assets().sprite(image.sprite())?;
-            let spec = SurfaceSpec {
-                size: info.size,
-                format: default_format(info.format, info.format),
-                mipmaps: false,
-            };
+            let spec = SurfaceSpec::between(info, info);
             Some(cx.borrow_surface(spec, Lease::Pass)?)
         } else {
             None

@@ -13,13 +13,13 @@ use crate::types::{Checkpoints, Format};
 
 const CUBE_SIDE: u32 = 1024;
 
-pub(super) struct Tab {
+pub(super) struct PlayerTab {
     pub name: Arc<str>,
     pub shader: Shader,
     pub buffer: DoubleBuffer,
 }
 
-impl Tab {
+impl PlayerTab {
     pub fn for_each_pass(core: &mut Core, project: &Project) -> Result<Vec<Self>> {
         let mut tabs: Vec<Self> = Vec::new();
         for pass in project.passes() {

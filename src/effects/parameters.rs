@@ -11,7 +11,7 @@ use crate::types::Sampling;
 
 /// A stock shader's parameters. [`effect!`] implements it.
 pub(super) trait Stock {
-    fn names() -> &'static Names;
+    fn names() -> &'static ShaderNames;
 
     fn write(&self, to: &mut impl ParameterSink);
 
@@ -27,7 +27,7 @@ pub(super) trait Stock {
 }
 
 /// A stock shader, and the uniforms and samplers that an effect sets, in its order.
-pub(super) struct Names {
+pub(super) struct ShaderNames {
     pub shader: &'static str,
     parameters: &'static [&'static str],
     indices: OnceLock<Indices>,
@@ -39,7 +39,7 @@ struct Indices {
     parameters: Box<[usize]>,
 }
 
-impl Names {
+impl ShaderNames {
     pub const fn new(shader: &'static str, parameters: &'static [&'static str]) -> Self {
         Self { shader, parameters, indices: OnceLock::new() }
     }
@@ -64,7 +64,7 @@ fn stock_index(shader: &str) -> usize {
     STOCK_NAMES.iter().position(|name| *name == shader).expect("an effect names a stock shader")
 }
 
-/// Takes an effect's parameters, in the order of its [`Names`].
+/// Takes an effect's parameters, in the order of its [`ShaderNames`].
 pub(super) trait ParameterSink {
     fn value<T: UniformValue>(&mut self, name: &str, value: T);
     fn array<T: UniformValue>(&mut self, name: &str, values: &[T]);
@@ -186,19 +186,19 @@ macro_rules! effect {
         |$this:pat_param| $(let $local:ident = $worked_out:expr;)? { $($name:ident: $value:expr),* $(,)? }
         $(, check: $check:expr)? $(, shaping: $shaping:expr)?
     ) => {
-        impl $crate::effects::stock::Stock for $type {
+        impl $crate::effects::parameters::Stock for $type {
             #[inline]
-            fn names() -> &'static $crate::effects::stock::Names {
-                use $crate::effects::stock::Names;
-                static NAMES: Names = Names::new($shader, &[$(stringify!($name)),*]);
+            fn names() -> &'static $crate::effects::parameters::ShaderNames {
+                use $crate::effects::parameters::ShaderNames;
+                static NAMES: ShaderNames = ShaderNames::new($shader, &[$(stringify!($name)),*]);
                 &NAMES
             }
 
             #[inline]
-            fn write(&self, _to: &mut impl $crate::effects::stock::ParameterSink) {
+            fn write(&self, _to: &mut impl $crate::effects::parameters::ParameterSink) {
                 let $this = self;
                 $(let $local = $worked_out;)?
-                $($crate::effects::stock::Parameter::write($value, stringify!($name), _to);)*
+                $($crate::effects::parameters::Parameter::write($value, stringify!($name), _to);)*
             }
 
             $(fn check(&self) -> $crate::Result<()> {
@@ -215,7 +215,7 @@ macro_rules! effect {
         impl $crate::effects::Effect for $type {
             #[inline]
             fn set_on(&self, canvas: &mut $crate::canvas::Canvas<'_>) {
-                $crate::effects::stock::set_on_canvas(canvas, self);
+                $crate::effects::parameters::set_on_canvas(canvas, self);
             }
         }
     };
@@ -226,7 +226,7 @@ macro_rules! post_steps {
     ($($type:ty),* $(,)?) => {$(
         impl $crate::post::Step for $type {
             fn add_to(&self, steps: &mut $crate::post::Steps<'_>) -> $crate::Result<()> {
-                use $crate::effects::stock::{Stock, add_step};
+                use $crate::effects::parameters::{Stock, add_step};
                 add_step(steps, self, Self::names().shader, $crate::types::Sampling::NEAREST)
             }
         }
