@@ -75,7 +75,7 @@ impl<D: Into<Detail>> From<Option<Draw<D>>> for LayerItem {
 pub(crate) struct LayerInfo {
     pub buffer: BufferId,
     pub appearances: AppearanceTable,
-    /// Of each instance.
+    /// Each instance's appearance.
     ids: Vec<AppearanceId>,
     /// Bit `n` is set if instance `n` is on another page than the one before it.
     page_changes: FixedBitSet,

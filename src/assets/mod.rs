@@ -27,8 +27,7 @@ pub(crate) use bitmap::{bleed, cut_sheet, extrude, fringes, is_opaque, premultip
 #[cfg(feature = "text")]
 pub use fonts::FontOptions;
 pub use fonts::{Align, Font, Label, SpriteFontOptions, VAlign};
-pub(crate) use fonts::{Face, Strip};
-pub(crate) use fonts::{Fonts, GlyphUses};
+pub(crate) use fonts::{Face, Fonts, GlyphUses, Strip};
 pub use image_files::{decode_frames, decode_image, load_frames, load_image};
 pub use layer::{Layer, LayerDraw, LayerItem};
 pub(crate) use layer::{LayerInfo, places};

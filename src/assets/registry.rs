@@ -35,7 +35,7 @@ pub(crate) struct Assets {
     pub white: Sprite,
     /// What an unset sampler reads, for each [`TextureKind`]: opaque black.
     pub unset: [Sprite; 3],
-    /// Is new after each change that would leave a forked list naming something that is gone.
+    /// Changes whenever something is freed or replaced, so that a list which was forked before that can be refused.
     pub epoch: u64,
 }
 
@@ -197,7 +197,7 @@ impl ShaderInfo {
             .map(|(interface, _)| interface)
     }
 
-    /// Takes over the handles of the revision before.
+    /// Remembers the interfaces of the revisions before, so that their uniform handles keep working.
     pub fn succeed(&mut self, old: Self) {
         self.earlier = old.earlier;
         match self.earlier.iter_mut().find(|(interface, _)| interface == old.program.interface()) {

@@ -9,7 +9,7 @@ use crate::types::{
 /// How many surfaces one draw can write.
 pub(crate) const MAX_TARGETS: usize = 4;
 
-/// The grid of an ordinary sprite.
+/// The grid of an ordinary sprite: one column in the low half, and one row in the high half.
 pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
 
 /// The images that a command writes.
@@ -17,7 +17,7 @@ pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
 pub(crate) struct Target {
     pub textures: [TextureId; MAX_TARGETS],
     pub count: u8,
-    /// Of a cube map.
+    /// Which face, if it is a cube map.
     pub face: u8,
 }
 
@@ -59,8 +59,8 @@ pub(crate) struct BatchState {
     /// The program's vertex stage puts a sprite's corners where the matrices say.
     pub rigid: bool,
     pub blend: Blend,
-    /// Premultiplied texels are read as they are: a pass has asked for that, or the built-in shader would divide
-    /// them by their alpha only to multiply them again.
+    /// Premultiplied texels are read without being divided by their alpha. Either a post pass has asked for that, or
+    /// this is the built-in shader, which would only multiply them again.
     pub verbatim: bool,
     pub raster: Raster,
     pub target: Target,
@@ -74,7 +74,8 @@ impl BatchState {
     pub fn conversions(&self, interface_version: u32) -> (Switches, Blend) {
         let (blend, mut switches) = (self.blend, Switches::empty());
         let wants_premultiplied = !(blend.manages_alpha() || blend.multiplies_by_alpha() || blend.replaces());
-        // Version 1 cannot give a colour back its form, nor clamp it before multiplying as the hardware does.
+        // Shaders of version 1 lack `OUTPUT_LIKE_TEXTURE`, so they must read premultiplied texels if the blend wants those.
+        // Nor do they clamp before multiplying by alpha, so the blend does that multiplication where it can.
         let current = interface_version > 1;
         let premultiplies = blend.manages_alpha() && (current || !blend.multiplies_by_alpha());
         switches.set(Switches::STRAIGHT_READS, !self.verbatim && (current || !wants_premultiplied));
@@ -126,7 +127,7 @@ impl Batch {
     /// Whether every texture read can be a bare instruction.
     pub fn is_plain(&self, state: &BatchState) -> bool {
         let has = |flags| self.seen.intersects(flags);
-        // The first samplers are those of the nearest filter, one for each wrap mode.
+        // The nearest filter has the lowest sampler numbers, so a union below them means that nothing else is used.
         let filters = self.seen.bits() & SAMPLER_BITS >= Sampling::WRAPS;
         !(has(Flags::NEVER_PLAIN)
             || has(Flags::REGION) && has(Flags::LOCAL | Flags::REPEAT | Flags::MIRROR | Flags::WIDE_READS)
@@ -135,7 +136,7 @@ impl Batch {
     }
 }
 
-/// Fills the `clip` of a state.
+/// Fills the `clip` rectangle of the list's state at index `state`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Clear {
     pub state: u32,

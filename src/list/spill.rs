@@ -24,7 +24,8 @@ pub(super) struct Spill {
     used: usize,
     /// How many instances of this list's long batches could have gone there.
     wanted: usize,
-    /// Binding textures means reading instances back, which is very slow from mapped memory.
+    /// A long batch has a texture outside the table. Replay must then read its instances to bind their textures,
+    /// which is very slow from mapped memory.
     needs_binding: bool,
 }
 

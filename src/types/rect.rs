@@ -14,6 +14,9 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// The bounds of no points, from which any union starts.
+    pub(crate) const NOWHERE: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+
     /// From its top left corner and size.
     #[inline]
     pub const fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
@@ -31,6 +34,23 @@ impl Rect {
     #[inline]
     pub(crate) const fn of_edges([left, top, right, bottom]: [f32; 4]) -> Self {
         Self { min: Vec2::new(left, top), max: Vec2::new(right, bottom) }
+    }
+
+    /// The bounds of some points.
+    #[inline]
+    pub(crate) fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
+        points.into_iter().fold(Self::NOWHERE, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    #[inline]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// With `change` applied to its top left and bottom right corners.
+    #[inline(always)]
+    pub(crate) fn map(self, change: impl Fn(Vec2) -> Vec2) -> Self {
+        Self { min: change(self.min), max: change(self.max) }
     }
 
     /// Its width and height.

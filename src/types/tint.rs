@@ -41,7 +41,7 @@ macro_rules! tint_options {
         /// Multiplied by this colour, in place of any earlier tint. Its alpha is the opacity, unless
         /// [`alpha`](Self::alpha) gives one.
         #[inline(always)]
-        pub fn tinted(mut self, colour: $crate::Colour) -> Self {
+        pub fn tinted(mut self, colour: $crate::types::Colour) -> Self {
             self.tint = self.tint.tinted(colour);
             self
         }

@@ -84,7 +84,7 @@ pub(crate) struct Element {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-struct Layout {
+struct VertexLayout {
     hash: u64,
     stride: u32,
     elements: Vec<Element>,
@@ -94,7 +94,7 @@ struct Layout {
 ///
 /// A shader's attribute takes the element of its name, or else the one that its [`Usage`] selects.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct VertexFormat(Arc<Layout>);
+pub struct VertexFormat(Arc<VertexLayout>);
 
 impl Hash for VertexFormat {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -199,7 +199,7 @@ impl VertexFormatBuilder {
 
     fn finish(self) -> VertexFormat {
         let Self { elements, stride } = self;
-        VertexFormat(Arc::new(Layout { hash: FxBuildHasher.hash_one(&elements), stride, elements }))
+        VertexFormat(Arc::new(VertexLayout { hash: FxBuildHasher.hash_one(&elements), stride, elements }))
     }
 }
 

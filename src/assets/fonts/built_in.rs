@@ -39,7 +39,7 @@ const GLYPHS: [u128; 96] = [
     0x101010101010101000, 0x180808040808180000, 0x000008150200000000, 0x1f11111111111f0000, // | } ~ missing
 ];
 
-pub(crate) fn strip() -> &'static Strip {
+pub(super) fn strip() -> &'static Strip {
     static STRIP: LazyLock<Strip> = LazyLock::new(|| {
         let sheet = RgbaImage::from_fn(WIDTH * GLYPHS.len() as u32, HEIGHT, |x, y| {
             let row = GLYPHS[(x / WIDTH) as usize] >> (8 * (HEIGHT - 1 - y));

@@ -7,25 +7,26 @@ use glam::{IVec2, UVec2, Vec2};
 
 use super::label::{FloatBits, Label};
 use super::label_picture::GlyphImages;
-use super::layout::Typesetter;
 #[cfg(feature = "text")]
 use super::outline::{OutlineFont, Rasteriser, Shaper};
 use super::pages::GlyphPages;
+use super::typesetter::Typesetter;
 use super::{Strip, built_in};
 use crate::error::ensure;
 use crate::types::{HandleMap, handles};
 use crate::{Error, Result};
 
 /// The longest side of one glyph, in pixels.
-pub(crate) const MAX_GLYPH_SIDE: u32 = 4000;
+pub(super) const MAX_GLYPH_SIDE: u32 = 4000;
 /// Where a word may be broken, with a hyphen that shows only then.
-pub(crate) const SOFT_HYPHEN: char = '\u{AD}';
+pub(super) const SOFT_HYPHEN: char = '\u{AD}';
 
 handles! {
     /// A font that a renderer has loaded. [`Font::text`] makes a label in it.
     pub struct Font;
 }
 
+/// Where a font's glyphs come from.
 pub(crate) enum Face {
     BuiltIn,
     Strip(Box<Strip>),
@@ -35,7 +36,7 @@ pub(crate) enum Face {
 
 /// A font at one size, in pixels.
 #[derive(Clone, Copy)]
-pub(crate) struct Metrics {
+pub(super) struct Metrics {
     /// What the lengths of a [`ShapedGlyph`] are multiplied by.
     pub scale: f32,
     pub baseline: f32,
@@ -51,7 +52,7 @@ pub(crate) struct Metrics {
 
 /// A glyph of a run of text, in its font's units.
 #[derive(Clone, Copy)]
-pub(crate) struct ShapedGlyph {
+pub(super) struct ShapedGlyph {
     /// The font that has it, which may be a fallback.
     pub source: Font,
     /// `None` if it only takes up room.
@@ -102,10 +103,10 @@ pub(crate) struct Fonts {
     faces: HandleMap<Font, Face>,
     pub built_in: Font,
     /// Names this set of fonts among those of all renderers. Layouts depend on the whole set, through fallback.
-    pub(crate) stamp: u64,
-    pub(crate) pages: Mutex<GlyphPages>,
-    pub(crate) typesetter: Mutex<Typesetter>,
-    pub(crate) images: Mutex<GlyphImages>,
+    stamp: u64,
+    pages: Mutex<GlyphPages>,
+    pub(super) typesetter: Mutex<Typesetter>,
+    pub(super) images: Mutex<GlyphImages>,
     /// Made when a font file is first used. It is locked after any of the others.
     #[cfg(feature = "text")]
     tools: Mutex<Option<Box<(Shaper, Rasteriser)>>>,
@@ -141,6 +142,19 @@ impl Fonts {
         Ok(())
     }
 
+    #[inline]
+    pub fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
+    pub fn pages(&self) -> MutexGuard<'_, GlyphPages> {
+        lock(&self.pages)
+    }
+
+    pub fn pages_mut(&mut self) -> &mut GlyphPages {
+        self.pages.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn note_change(&mut self) {
         self.stamp = new_stamp();
         #[cfg(feature = "text")]
@@ -149,12 +163,12 @@ impl Fonts {
         }
     }
 
-    pub(crate) fn face(&self, font: Font) -> Result<&Face> {
+    pub(super) fn face(&self, font: Font) -> Result<&Face> {
         self.faces.get(font).ok_or(Error::Stale("font"))
     }
 
     /// `None` for a size of zero.
-    pub(crate) fn metrics(&self, font: Font, size: Option<f32>) -> Result<Option<Metrics>> {
+    pub(super) fn metrics(&self, font: Font, size: Option<f32>) -> Result<Option<Metrics>> {
         let face = self.face(font)?;
         size.map(check_size).transpose()?;
         Ok((size != Some(0.0)).then(|| match face {
@@ -167,7 +181,7 @@ impl Fonts {
 
     /// Gives the glyphs of a run that has one direction, in reading order.
     #[cfg_attr(not(feature = "text"), expect(unused_variables, reason = "only font files have a direction"))]
-    pub(crate) fn shape(
+    pub(super) fn shape(
         &self,
         font: Font,
         run: &str,
@@ -185,7 +199,7 @@ impl Fonts {
         Ok(())
     }
 
-    pub(crate) fn rasterise(&self, key: GlyphKey) -> Result<GlyphImage> {
+    pub(super) fn rasterise(&self, key: GlyphKey) -> Result<GlyphImage> {
         match self.face(key.font)? {
             Face::BuiltIn => built_in::strip().rasterise(key),
             Face::Strip(strip) => strip.rasterise(key),
@@ -195,7 +209,7 @@ impl Fonts {
     }
 
     #[cfg(feature = "text")]
-    pub(crate) fn outline(&self, font: Font) -> Result<&OutlineFont> {
+    pub(super) fn outline(&self, font: Font) -> Result<&OutlineFont> {
         match self.face(font)? {
             Face::Outline(outline) => Ok(outline),
             _ => Err(Error::Stale("font")),
@@ -204,13 +218,13 @@ impl Fonts {
 
     /// Those that came from font files.
     #[cfg(feature = "text")]
-    pub(crate) fn outlines(&self) -> impl Iterator<Item = (Font, &OutlineFont)> {
+    pub(super) fn outlines(&self) -> impl Iterator<Item = (Font, &OutlineFont)> {
         self.faces.keys().filter_map(|font| Some((font, self.outline(font).ok()?)))
     }
 }
 
 /// Unicode's default-ignorable characters, such as joiners and direction marks, which only guide a shaper.
-pub(crate) fn is_ignorable(character: char) -> bool {
+pub(super) fn is_ignorable(character: char) -> bool {
     matches!(
         u32::from(character),
         0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F | 0x200B..=0x200F
@@ -219,18 +233,18 @@ pub(crate) fn is_ignorable(character: char) -> bool {
     )
 }
 
-pub(crate) fn check_size(size: f32) -> Result<()> {
+pub(super) fn check_size(size: f32) -> Result<()> {
     let limit = Label::MAX_SIZE;
     ensure!((0.0..=limit).contains(&size), "a text size must be 0 to {limit} pixels, not {size}");
     Ok(())
 }
 
 /// What these locks guard is only caches, which a panic on another thread leaves usable.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn new_stamp() -> u64 {
+pub(super) fn new_stamp() -> u64 {
     static STAMPS: AtomicU64 = AtomicU64::new(1);
     STAMPS.fetch_add(1, Ordering::Relaxed)
 }

@@ -29,7 +29,7 @@ pub enum VAlign {
     Bottom,
 }
 
-/// A float that can be part of a key.
+/// A float that can be part of a key. `OrderedFloat` takes longer to hash, and each label that is drawn hashes several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FloatBits(u32);
 

@@ -23,12 +23,12 @@ const KEPT_TEXELS: usize = 1 << 22;
 /// What keeping a glyph costs besides its texels, in texels.
 const ENTRY_TEXELS: usize = 32;
 
-/// Its rectangles are relative to the label's position.
+/// A part of a label that is one picture. Its rectangles are relative to the label's position.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece {
     /// Names its picture among all pieces.
     pub id: u64,
-    /// What it may draw on. Towards the outside of the label, that has no end.
+    /// The area that it alone draws. The tiles at the edges of the label reach outwards without end.
     pub tile: Rect,
     /// What its picture holds.
     pub area: PixelRect,
@@ -38,7 +38,7 @@ pub(crate) struct Piece {
 
 /// The pixels of glyphs that were lately pasted, so that a label which changes need not make them again.
 #[derive(Default)]
-pub(crate) struct GlyphImages {
+pub(super) struct GlyphImages {
     images: FxHashMap<GlyphKey, GlyphImage>,
     texels: usize,
 }

@@ -12,7 +12,8 @@ const LEAST_BUDGET: usize = 1 << 15;
 /// Maps a key and a string to a value and some items.
 ///
 /// Entries go into the young of two generations. When that is full the old one is dropped and they swap,
-/// so whatever is asked for once a generation survives.
+/// so whatever is asked for once a generation survives. Unlike an LRU cache, it allocates nothing for an entry, which
+/// matters for labels that change every frame.
 pub(crate) struct Memo<K, V, T> {
     young: Generation<K, V, T>,
     old: Generation<K, V, T>,

@@ -3,7 +3,7 @@
 //! A canvas cannot make a texture, so a new page is at first only an allocator, and the renderer makes its texture
 //! before the draws are replayed. Pages are evicted whole, between submissions, so no texel is ever written twice.
 
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use etagere::{BucketedAtlasAllocator, size2};
 use glam::{IVec2, UVec2, Vec2};
@@ -65,7 +65,7 @@ impl Page {
 }
 
 #[derive(Clone, Copy)]
-struct Resident {
+struct ResidentPicture {
     page: PageId,
     area: PixelRect,
     offset: IVec2,
@@ -73,7 +73,7 @@ struct Resident {
     last_used: u64,
 }
 
-/// A glyph that a list may draw until it is reset.
+/// A glyph or picture that is kept on its page until the list that draws it is reset.
 #[derive(Clone, Copy)]
 pub(crate) struct Pinned {
     /// Its corners are relative to the pen.
@@ -163,7 +163,7 @@ pub(crate) struct GlyphPages {
     limit: u64,
     pages: SlotMap<PageId, Page>,
     /// `None` for a glyph without pixels.
-    glyphs: FxHashMap<PictureKey, Option<Resident>>,
+    glyphs: FxHashMap<PictureKey, Option<ResidentPicture>>,
     /// What waits to be uploaded. The texels follow each other in `staged_texels`.
     staged: Vec<(PageId, PixelRect)>,
     staged_texels: Vec<[u8; 4]>,
@@ -191,12 +191,6 @@ impl Default for GlyphPages {
             peak: 0,
             full: false,
         }
-    }
-}
-
-impl Fonts {
-    pub fn pages_mut(&mut self) -> &mut GlyphPages {
-        self.pages.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -237,7 +231,7 @@ impl GlyphPages {
         }
 
         let (area, (TextureId(image), flags)) = (Rect::from(glyph.area), page.texture().unwrap_or_default());
-        let uvs = Rect { min: area.min / page.size.as_vec2(), max: area.max / page.size.as_vec2() }.edges();
+        let uvs = area.map(|corner| corner / page.size.as_vec2()).edges();
         let mut shape = RectShape {
             corners: Rect::at(glyph.offset.as_vec2(), area.size()).edges(),
             uvs,
@@ -251,7 +245,7 @@ impl GlyphPages {
         Ok(Some(Pinned { shape, keeps_colour: glyph.keeps_colour, unmade }))
     }
 
-    fn add(&mut self, image: &GlyphImage) -> Result<Option<Resident>> {
+    fn add(&mut self, image: &GlyphImage) -> Result<Option<ResidentPicture>> {
         if image.texels.is_empty() || image.texels.len() as u64 != texels(image.size) {
             return Ok(None);
         }
@@ -271,7 +265,7 @@ impl GlyphPages {
             bleed(padded, size);
         }
         let offset = image.offset - PADDING as i32;
-        Ok(Some(Resident { page, area, offset, keeps_colour: image.keeps_colour, last_used: 0 }))
+        Ok(Some(ResidentPicture { page, area, offset, keeps_colour: image.keeps_colour, last_used: 0 }))
     }
 
     fn allocate(&mut self, size: UVec2) -> Result<(PageId, IVec2)> {

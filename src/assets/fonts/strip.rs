@@ -47,9 +47,9 @@ pub(crate) struct Strip {
     separation: f32,
     space: f32,
     /// The size at which one texel is one pixel.
-    pub(crate) size: f32,
-    pub(crate) baseline: f32,
-    pub(crate) snaps: bool,
+    pub(super) size: f32,
+    pub(super) baseline: f32,
+    pub(super) snaps: bool,
 }
 
 impl Strip {
@@ -78,7 +78,7 @@ impl Strip {
         Ok(Self { glyphs, ids, height, separation, space, size: height, baseline: height, snaps: false })
     }
 
-    pub(crate) fn metrics(&self, size: Option<f32>) -> Metrics {
+    pub(super) fn metrics(&self, size: Option<f32>) -> Metrics {
         let scale = size.map_or(1.0, |size| (size / self.size).round().max(1.0));
         Metrics {
             scale,
@@ -91,7 +91,7 @@ impl Strip {
         }
     }
 
-    pub(crate) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = ShapedGlyph> {
+    pub(super) fn shape(&self, source: Font, run: &str) -> impl Iterator<Item = ShapedGlyph> {
         // A sheet of Latin-1 has a frame for the soft hyphen only because it comes next in the table.
         let shows = |&(_, character): &(usize, char)| {
             !is_ignorable(character) || character != SOFT_HYPHEN && self.ids.contains_key(&character)
@@ -112,7 +112,7 @@ impl Strip {
     }
 
     /// Enlarges by repeating texels, so that a larger size is crisp under any filter.
-    pub(crate) fn rasterise(&self, key: GlyphKey) -> Result<GlyphImage> {
+    pub(super) fn rasterise(&self, key: GlyphKey) -> Result<GlyphImage> {
         let Glyph { ink, texels, .. } = &self.glyphs[key.id as usize];
         let (ink, scale) = (ink.unwrap_or_default(), key.scale.get() as u32);
         let size = ink.size * scale;

@@ -8,7 +8,7 @@ use crate::canvas::{Canvas, Drawable};
 use crate::list::CommandList;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
-use crate::types::{Colour, Filter, Rect, Tint, Wrap};
+use crate::types::{Colour, Filter, Tint, Wrap};
 
 impl Drawable for Draw {
     #[inline(always)]
@@ -149,8 +149,7 @@ impl SpriteShape {
         texture.flags.set(Flags::PART, frame != info.frame());
         let origin = detail.origin.unwrap_or(if detail.part.is_some() { Vec2::ZERO } else { info.origin });
         let stretch = detail.size.map_or(Vec2::ONE, |size| size / frame.size());
-        let local = drawn.moved(-frame.min - origin);
-        let local = Rect { min: local.min * stretch, max: local.max * stretch };
+        let local = drawn.moved(-frame.min - origin).map(|corner| corner * stretch);
         let uvs = info.uvs(drawn);
         if !free_corners {
             return Some(Self::Rect(RectShape { texture, corners: local.edges(), uvs: uvs.edges() }));

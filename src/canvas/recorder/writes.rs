@@ -19,7 +19,8 @@ impl Recorder {
         self.contents.change(|contents, float| contents.blended(blend, mask, lit, float));
     }
 
-    /// A copy brings the contents of its source, so cutting a hole or pasting a picture spoils nothing around it.
+    /// An unblended draw copies bytes, so the target takes on the contents of the source. Treating it like any other
+    /// exact blend would make the rest of a premultiplied surface read as plain numbers.
     #[inline(never)]
     fn note_copy(&mut self, batch: &Batch) {
         let whole = matches!(batch.geometry, Geometry::Pass { .. })
@@ -29,7 +30,7 @@ impl Recorder {
         self.contents.change(|contents, _| if whole { copied } else { contents.patched_with(copied) });
     }
 
-    /// `None` if the bytes that a batch copies may not be premultiplied colour.
+    /// What the bytes that a batch copies are; `None` if they may not be premultiplied colour.
     fn copied_contents(&self, batch: &Batch) -> Option<Contents> {
         if batch.seen.contains(Flags::MIXED) {
             return Some(Contents::Mixed);
@@ -53,6 +54,7 @@ impl Recorder {
         for &Instance { colour, record, .. } in instances {
             let tint = read_slots::<Header>(&self.list.heap, record).tint;
             match (colour, colour & tint) {
+                // Transparent black is premultiplied, and an opaque tint keeps it so. Any other alpha breaks that.
                 (0, _) => copied = copied.max(Contents::Premultiplied),
                 (_, 0xFF00_0000..) => {}
                 _ => return None,

@@ -47,7 +47,7 @@ pub struct State {
     pub corner_ids: bool,
     pub shadertoy_alpha: ShadertoyAlpha,
     pub inputs: Inputs,
-    /// For a post pass that works on premultiplied colour.
+    /// Premultiplied texels are read as they are, for a post pass that works on such colour.
     pub(crate) premultiplied_reads: bool,
 }
 

@@ -5,7 +5,8 @@ use fixedbitset::FixedBitSet;
 use glam::{DVec2, UVec2, Vec2, Vec2Swizzles};
 
 use super::plane::PlaneProjection;
-use super::quads::{Corner, Quad, bounds_of};
+use super::quads::{Corner, Quad};
+use crate::types::Rect;
 
 /// Rasterisers round corners to 1/256 of a pixel. Twice that survives the rounding errors of the camera.
 const GRID: f64 = 128.0;
@@ -90,7 +91,7 @@ pub(super) fn disjoint(
     painted: &mut FixedBitSet,
     quads: &mut Vec<Quad>,
 ) {
-    let bounds = bounds_of(path.iter().map(|corner| pixel_at(plane, corner.position).as_vec2()));
+    let bounds = Rect::around(path.iter().map(|corner| pixel_at(plane, corner.position).as_vec2()));
     let (first, end) = (bounds.min.as_uvec2().min(viewport), (bounds.max + 1.0).as_uvec2().min(viewport));
     let size = end.saturating_sub(first).as_usizevec2();
     painted.grow(size.element_product());

@@ -5,7 +5,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::quads::{Corner, Quad, bounds_of};
+use super::quads::{Corner, Quad};
 use super::scan::{SampleGrid, Scanner};
 use crate::canvas::Canvas;
 use crate::canvas::text::Picture;
@@ -19,7 +19,7 @@ impl Canvas<'_> {
     /// Draws quads as one picture. Call [`Canvas::sync_shapes`] first.
     #[inline(never)]
     pub(super) fn draw_mask(&mut self, quads: &[Quad], colour: Colour) {
-        let bounds = bounds_of(quads.as_flattened().iter().map(|corner| corner.position));
+        let bounds = Rect::around(quads.as_flattened().iter().map(|corner| corner.position));
         let (list, plane, margin) = (&*self.list, self.list.shapes.plane, self.shaped_margin());
         let view = plane.visible(self.state().viewport.size).filter(|_| list.uniforms.is_rigid());
         let Some(needed) = bounds.intersection(view.map_or(bounds, |view| view.grown(margin + 1.0))) else {
@@ -30,8 +30,7 @@ impl Canvas<'_> {
         let on_a_pixel = plane.point_at(plane.pixel_of(needed.min).round());
         let on_a_pixel = if on_a_pixel.is_finite() { on_a_pixel } else { needed.min };
         let origin = on_a_pixel + ((needed.min - on_a_pixel) * density).floor() / density;
-        let in_texels =
-            |Rect { min, max }| Rect { min: (min - origin) * density, max: (max - origin) * density };
+        let in_texels = |rect: Rect| rect.map(|corner| (corner - origin) * density);
         let size = in_texels(needed).max.ceil();
         if !(size.cmpge(Vec2::ONE).all() && size.cmple(Vec2::splat(2.0 * MAX_SIDE)).all()) {
             return;

@@ -14,6 +14,8 @@
 //! # }
 //! ```
 
+// `rectangle`, `line`, `polygon` and `immediate` are the public shapes. `figure`, `stroke` and `hairline` turn them into
+// quads, which `tessellate` or `scan` keeps from overlapping, and which `quads` or `mask` draws. `plane` maps them to pixels.
 mod figure;
 mod hairline;
 mod immediate;
@@ -30,5 +32,5 @@ mod tessellate;
 pub use immediate::{Triangles, fan, strip, triangles};
 pub use line::{Line, Point, Polyline, line, point, polyline};
 pub use polygon::{Polygon, Triangle, polygon, triangle};
-pub(super) use quads::{ShapeCache, bounds_of};
+pub(super) use quads::ShapeCache;
 pub use rectangle::{Ellipse, Rectangle, circle, ellipse, rectangle};

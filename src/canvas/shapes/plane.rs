@@ -2,11 +2,10 @@
 
 use glam::{DMat3, DVec2, DVec3, UVec2, Vec2, Vec4Swizzles};
 
-use super::quads::bounds_of;
 use crate::canvas::State;
 use crate::types::Rect;
 
-/// In pixels.
+/// See [`PlaneProjection::nudge`]. In pixels.
 const NUDGE: DVec2 = DVec2::splat(1.0 / 64.0);
 
 /// The map between the plane at the canvas's depth and the pixels of its viewport.
@@ -71,7 +70,7 @@ impl PlaneProjection {
     pub fn visible(&self, viewport: UVec2) -> Option<Rect> {
         let corners = Rect::at(Vec2::ZERO, viewport.as_vec2()).corners().map(|corner| corner.as_dvec2());
         let sees_plane = corners.iter().all(|corner| (self.to_plane * corner.extend(1.0)).z > 0.0);
-        sees_plane.then(|| bounds_of(corners.into_iter().map(|corner| self.point_at(corner))))
+        sees_plane.then(|| Rect::around(corners.into_iter().map(|corner| self.point_at(corner))))
     }
 
     /// Pixels to a unit near a point, along the axis that is magnified more. Infinite behind the eye.

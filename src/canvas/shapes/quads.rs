@@ -46,7 +46,7 @@ pub(super) fn fan_quads<C: Copy>(hub: C, rim: &[C]) -> impl Iterator<Item = [C; 
 
 /// A quad that covers nothing. It gives a shape these points' bounds, however little of it is in view.
 pub(super) fn spanning(corners: &[Corner]) -> Quad {
-    let Rect { min, max } = bounds_of(corners.iter().map(|corner| corner.position));
+    let Rect { min, max } = Rect::around(corners.iter().map(|corner| corner.position));
     [min, max, max, min].map(|position| Corner { position, colour: Colour::WHITE })
 }
 
@@ -67,7 +67,7 @@ impl WhiteFill {
     /// `None` if the points span no area, or one without end.
     #[inline]
     pub fn around(white: TextureValue, points: impl Iterator<Item = Vec2>) -> Option<Self> {
-        let bounds = bounds_of(points);
+        let bounds = Rect::around(points);
         let size = bounds.size();
         (size.is_finite() && size.min_element() > 0.0).then(|| Self::new(white, bounds))
     }
@@ -85,12 +85,6 @@ impl WhiteFill {
             colours: [a.colour.packed(), b.colour.packed(), c.colour.packed(), d.colour.packed()],
         }
     }
-}
-
-#[inline]
-pub(in crate::canvas) fn bounds_of(points: impl Iterator<Item = Vec2>) -> Rect {
-    let empty = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
-    points.fold(empty, |bounds, point| Rect { min: bounds.min.min(point), max: bounds.max.max(point) })
 }
 
 /// What a draw list keeps from one shape to the next.

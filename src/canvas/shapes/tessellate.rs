@@ -9,8 +9,8 @@ use lyon_tessellation::{
     Orientation, VertexId,
 };
 
-use super::quads::{Corner, Quad, bounds_of};
-use crate::types::Colour;
+use super::quads::{Corner, Quad};
+use crate::types::{Colour, Rect};
 
 /// Lyon's thresholds are absolute, so contours are scaled to about this size.
 const WORKING_SIZE: f32 = 1024.0;
@@ -94,7 +94,7 @@ impl Tessellator {
         max_work: u32,
         quads: &mut Vec<Quad>,
     ) -> Result<(), TooIntricate> {
-        let bounds = bounds_of(corners.iter().map(|corner| corner.position));
+        let bounds = Rect::around(corners.iter().map(|corner| corner.position));
         // A power of two, and a whole origin, leave ordinary coordinates exact.
         let scale = (WORKING_SIZE / bounds.size().max_element()).log2().floor().exp2();
         let origin = (bounds.min * scale).floor() / scale;

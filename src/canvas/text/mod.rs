@@ -1,25 +1,20 @@
 //! From a label to instances, through the draw list's cache of layouts and glyph shapes.
 
-mod picture;
+mod pictures;
 
-pub(super) use picture::Picture;
+pub(super) use pictures::Picture;
 
 use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
+use self::pictures::LabelPicture;
 use super::{Canvas, DrawList, Drawable};
 use crate::Result;
-use crate::assets::fonts::font::{GlyphKey, lock};
-use crate::assets::fonts::label::TextStyle;
-use crate::assets::fonts::label_picture::{Piece, reach_of};
-use crate::assets::fonts::layout::LabelExtent;
-use crate::assets::fonts::memo::Memo;
-use crate::assets::fonts::pages::{GlyphPages, PictureKey, Pinned};
+use crate::assets::fonts::{GlyphKey, GlyphPages, LabelExtent, Memo, Piece, Pinned, TextStyle};
 use crate::assets::{Fonts, Label};
-use crate::canvas::shapes::bounds_of;
 use crate::list::{Batch, Command, Geometry};
 use crate::shader::abi::{Flags, Instance, RectShape};
-use crate::types::{Colour, Rect, TextureId};
+use crate::types::{Rect, TextureId};
 
 /// A cache that knows more glyphs than this starts afresh with the next frame.
 const KEPT_GLYPHS: usize = 1 << 16;
@@ -82,8 +77,8 @@ impl LabelCache {
     #[inline]
     fn draw(&mut self, label: &Label<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
         let assets = canvas.assets;
-        if self.stamp != assets.fonts.stamp || self.frame_ended {
-            self.refresh(assets.fonts.stamp);
+        if self.stamp != assets.fonts.stamp() || self.frame_ended {
+            self.refresh(assets.fonts.stamp());
         }
         let Self { layouts, pieces, glyphs, .. } = self;
         let (extent, layout) = layouts.get_or_make(label.style, label.text, |layout| {
@@ -95,8 +90,8 @@ impl LabelCache {
         let margin = shaping.map_or(label.margin, |shaping| shaping.margin.max(label.margin));
         if margin > 0.0 {
             let parts = layout.iter().map(|placed| (glyphs.details[placed.glyph as usize].0, placed.pen));
-            let pasted = LabelPicture { label, placement: placement(label, &extent), frame, margin };
-            pasted.emit(parts, pieces.get_or_insert_default(), canvas)?;
+            let picture = LabelPicture { label, placement: placement(label, &extent), frame, margin };
+            picture.emit(parts, pieces.get_or_insert_default(), canvas)?;
         } else if frame.is_none() && shaping.is_none() {
             glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
         } else {
@@ -185,71 +180,13 @@ impl GlyphTable {
         let (fonts, list) = (&canvas.assets.fonts, &mut *canvas.list);
         let (stored, (key, pinned)) = (&mut self.stored[glyph as usize], &mut self.details[glyph as usize]);
         *stored = StoredGlyph { round: list.glyphs.round(), ..StoredGlyph::default() };
-        let found = lock(&fonts.pages).pin(*key, fonts, &mut list.glyphs);
+        let found = fonts.pages().pin(*key, fonts, &mut list.glyphs);
         *pinned = found.map_err(|error| list.fail(|| error)).ok().flatten();
         if let Some(pinned) = pinned {
             stored.slot = list.store_glyph(pinned, &pinned.shape);
             (stored.visible, stored.flags) = (true, pinned.shape.texture.flags);
             stored.whiten = pinned.whiten();
         }
-    }
-}
-
-/// A label that is drawn as one picture, since it has a margin.
-struct LabelPicture<'l> {
-    label: &'l Label<'l>,
-    placement: Affine2,
-    frame: Option<Rect>,
-    margin: f32,
-}
-
-impl LabelPicture<'_> {
-    #[inline(never)]
-    fn emit(
-        &self,
-        glyphs: impl Iterator<Item = (GlyphKey, Vec2)> + Clone,
-        memo: &mut Memo<(TextStyle, u32), (), Piece>,
-        canvas: &mut Canvas<'_>,
-    ) -> Result<()> {
-        let Self { label, placement, frame, margin } = *self;
-        let (fonts, reach) = (&canvas.assets.fonts, reach_of(margin));
-        let cut = |pieces: &mut _| fonts.cut_into_pieces(glyphs.clone(), reach, pieces);
-        let ((), pieces) = memo.get_or_make((label.style, reach), label.text, cut)?;
-        // Pieces take room on pages, so those out of view are left out, unless a shader might move them into it.
-        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.uniforms.is_rigid();
-        let view = may_skip.then(|| canvas.visible_rect()).flatten();
-        for piece in pieces {
-            // The pixel of padding around a picture is drawn too.
-            let Some(drawn) = Rect::from(piece.area).grown(margin + 1.0).intersection(piece.tile) else {
-                continue;
-            };
-            let corners = drawn.corners().map(|corner| placement.transform_point2(corner));
-            if view.is_some_and(|view| view.intersection(bounds_of(corners.into_iter())).is_none()) {
-                continue;
-            }
-            // A tint would reach colour glyphs too, so beside those the others get theirs as they are pasted.
-            let ink = if piece.has_own_colours { label.tint.colour().with_alpha(1.0) } else { Colour::WHITE };
-            let paste = || fonts.paste(glyphs.clone(), piece, ink);
-            let key = PictureKey::Piece(piece.id, ink);
-            let Some(pinned) = lock(&fonts.pages).pin_picture(key, &mut canvas.list.glyphs, paste)? else {
-                continue;
-            };
-            let shape = pinned.shape_over(drawn, frame);
-            canvas.on_grid(canvas.shaped_grid(drawn.size() * label.scale), |canvas| {
-                if canvas.sync() {
-                    let instance = Instance {
-                        position: placement.translation.into(),
-                        scale: label.scale.into(),
-                        degrees: label.degrees,
-                        colour: label.tint.packed() | pinned.whiten(),
-                        shape: canvas.list.store_glyph(&pinned, &shape),
-                        record: 0,
-                    };
-                    canvas.emit(instance, shape.texture.flags);
-                }
-            });
-        }
-        Ok(())
     }
 }
 
@@ -306,7 +243,7 @@ impl DrawList {
 
     /// The size of a label. If this list has drawn it, it is not laid out again.
     pub(crate) fn measure(&self, label: &Label<'_>, fonts: &Fonts) -> Result<Vec2> {
-        let cache = self.labels.as_ref().filter(|cache| cache.stamp == fonts.stamp);
+        let cache = self.labels.as_ref().filter(|cache| cache.stamp == fonts.stamp());
         let extent = match cache.and_then(|cache| cache.layouts.get(label.style, label.text)) {
             Some(extent) => extent,
             None => fonts.lay_out(&label.style, label.text, |_, _| ())?,

@@ -2,10 +2,10 @@
 //!
 //! The first two check each read of a file, so a damaged one gives errors or odd glyphs, and no panic.
 
-mod bitmap;
+mod embedded_bitmap;
 mod paint;
 mod path;
-mod raster;
+mod rasteriser;
 mod shaper;
 
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::raw::{FileRef, TableProvider};
 use skrifa::{FontRef, MetadataProvider};
 
-pub(crate) use self::raster::Rasteriser;
-pub(crate) use self::shaper::Shaper;
+pub(super) use self::rasteriser::Rasteriser;
+pub(super) use self::shaper::Shaper;
 use super::font::{Metrics, check_size};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -51,7 +51,7 @@ impl FontOptions {
     }
 }
 
-/// Its lengths are in ems.
+/// A parsed font file. Its lengths are in ems.
 pub(crate) struct OutlineFont {
     name: String,
     bytes: Arc<Vec<u8>>,
@@ -145,7 +145,7 @@ impl OutlineFont {
         )
     }
 
-    pub(crate) fn metrics(&self, size: Option<f32>) -> Metrics {
+    pub(super) fn metrics(&self, size: Option<f32>) -> Metrics {
         // Quarter pixels look alike, and keep a size that drifts from making glyphs without end.
         let scale = ((size.unwrap_or(self.size) * 4.0).round() / 4.0).max(0.25);
         let baseline = ((self.ascent + self.line_gap / 2.0) * scale).round();

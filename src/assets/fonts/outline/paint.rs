@@ -8,13 +8,13 @@ use skrifa::raw::types::{BoundingBox, Point};
 use skrifa::{GlyphId, MetadataProvider, OutlineGlyphCollection};
 
 use super::OutlineFont;
-use super::path::{GlyphArea, GlyphPath, NOWHERE};
+use super::path::{GlyphArea, GlyphPath};
 use crate::Result;
 use crate::assets::fonts::font::GlyphImage;
 use crate::types::{Colour, Rect};
 
 /// `transform` is from the font's units to pixels.
-pub(crate) fn paint(source: &OutlineFont, glyph: &ColorGlyph<'_>, transform: Affine2) -> Result<GlyphImage> {
+pub(super) fn paint(source: &OutlineFont, glyph: &ColorGlyph<'_>, transform: Affine2) -> Result<GlyphImage> {
     let tables = source.tables()?;
     let palettes = tables.color_palettes();
     let palette = palettes.get(0);
@@ -23,7 +23,7 @@ pub(crate) fn paint(source: &OutlineFont, glyph: &ColorGlyph<'_>, transform: Aff
             outlines: tables.outline_glyphs(),
             palette: palette.as_ref().map_or(&[], |palette| palette.colors()),
             area,
-            painted: NOWHERE,
+            painted: Rect::NOWHERE,
             transform,
             outer_transforms: Vec::new(),
             clips: Vec::new(),
@@ -39,11 +39,11 @@ pub(crate) fn paint(source: &OutlineFont, glyph: &ColorGlyph<'_>, transform: Aff
 }
 
 /// Undoes the multiplication by alpha that colours are mixed with.
-pub(crate) fn straighten(colour: Vec4) -> [u8; 4] {
+pub(super) fn straighten(colour: Vec4) -> [u8; 4] {
     Colour::from((colour / colour.w.max(1e-6)).with_w(colour.w)).into()
 }
 
-/// Its colours are multiplied by alpha.
+/// Carries out a colour glyph's painting commands. Its colours are multiplied by alpha.
 struct Painter<'a> {
     outlines: OutlineGlyphCollection<'a>,
     palette: &'a [Color],
@@ -62,7 +62,7 @@ impl Painter<'_> {
     fn push_clip(&mut self, path: &GlyphPath) {
         let (mut bounds, mut coverage) = (path.bounds, path.coverage(self.area));
         if let Some((outer_bounds, outer)) = self.clips.last() {
-            bounds = bounds.intersection(*outer_bounds).unwrap_or(NOWHERE);
+            bounds = bounds.intersection(*outer_bounds).unwrap_or(Rect::NOWHERE);
             for (own, &outer) in coverage.iter_mut().zip(outer) {
                 *own = (u16::from(*own) * u16::from(outer)).div_ceil(255) as u8;
             }
@@ -102,8 +102,7 @@ impl ColorPainter for Painter<'_> {
 
     fn fill(&mut self, brush: Brush<'_>) {
         if let Some((bounds, _)) = self.clips.last() {
-            self.painted =
-                Rect { min: self.painted.min.min(bounds.min), max: self.painted.max.max(bounds.max) };
+            self.painted = self.painted.union(*bounds);
         }
         let to_brush = self.transform.inverse();
         for (index, below) in self.layer.iter_mut().enumerate() {

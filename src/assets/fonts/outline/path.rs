@@ -11,10 +11,9 @@ use crate::types::Rect;
 
 /// How far from its pen any point of a glyph may lie, in pixels. Zeno's fixed-point numbers go little farther.
 const MAX_DISTANCE: f32 = 16_384.0;
-pub(crate) const NOWHERE: Rect = Rect { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
 
 /// A pen that transforms what it is given into pixels.
-pub(crate) struct GlyphPath {
+pub(super) struct GlyphPath {
     transform: Affine2,
     commands: Vec<Command>,
     pub bounds: Rect,
@@ -23,13 +22,13 @@ pub(crate) struct GlyphPath {
 
 impl GlyphPath {
     pub fn new(transform: Affine2) -> Self {
-        Self { transform, commands: Vec::new(), bounds: NOWHERE, is_near: true }
+        Self { transform, commands: Vec::new(), bounds: Rect::NOWHERE, is_near: true }
     }
 
     fn point(&mut self, x: f32, y: f32) -> Point {
         let point = self.transform.transform_point2(Vec2::new(x, y));
         self.is_near &= point.abs().cmple(Vec2::splat(MAX_DISTANCE)).all();
-        self.bounds = Rect { min: self.bounds.min.min(point), max: self.bounds.max.max(point) };
+        self.bounds = self.bounds.union(Rect { min: point, max: point });
         Point::new(point.x, point.y)
     }
 
@@ -75,7 +74,7 @@ impl OutlinePen for GlyphPath {
 
 /// The whole pixels of a glyph's picture.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct GlyphArea {
+pub(super) struct GlyphArea {
     /// The bottom left one, from the pen.
     corner: Vec2,
     pub size: UVec2,

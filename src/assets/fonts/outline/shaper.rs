@@ -18,8 +18,8 @@ const MAX_RUN_BYTES: usize = 256;
 const MISSING: Option<u32> = Some(0);
 
 #[derive(Default)]
-pub(crate) struct Shaper {
-    /// In ems, so that all sizes share them.
+pub(in crate::assets::fonts) struct Shaper {
+    /// The glyphs of recent runs. They are in ems, so that all sizes share them.
     runs: Memo<(Font, bool), (), ShapedGlyph>,
     engine: Engine,
 }

@@ -52,7 +52,7 @@ impl CharacterKind {
 
 /// A glyph of a paragraph, in pixels. Its `start` counts from the paragraph's.
 #[derive(Clone, Copy)]
-struct Item {
+struct GlyphItem {
     glyph: ShapedGlyph,
     kind: CharacterKind,
     /// Its bidirectional level: odd runs right to left.
@@ -62,10 +62,10 @@ struct Item {
 
 /// Scratch memory for layouts.
 #[derive(Default)]
-pub(crate) struct Typesetter {
-    items: Vec<Item>,
+pub(super) struct Typesetter {
+    items: Vec<GlyphItem>,
     /// A line that ends in a hyphen.
-    hyphenated: Vec<Item>,
+    hyphenated: Vec<GlyphItem>,
     placed: Vec<(GlyphKey, Vec2)>,
 }
 
@@ -159,7 +159,7 @@ impl Fonts {
 
 impl Paragraph<'_> {
     /// Shapes each run of one kind and direction, in reading order. The word stands at this byte of the paragraph.
-    fn shape_word(&self, word: &str, offset: usize, items: &mut Vec<Item>) -> Result<()> {
+    fn shape_word(&self, word: &str, offset: usize, items: &mut Vec<GlyphItem>) -> Result<()> {
         let Self { fonts, font, metrics, .. } = *self;
         let class = |at: usize, character| {
             (CharacterKind::of(character), self.levels.get(offset + at).copied().unwrap_or(0))
@@ -177,7 +177,7 @@ impl Paragraph<'_> {
                 if metrics.snaps {
                     glyph.advance = glyph.advance.round();
                 }
-                items.push(Item { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
+                items.push(GlyphItem { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
             };
             match kind {
                 CharacterKind::Letter | CharacterKind::Space => {
@@ -196,11 +196,11 @@ impl Paragraph<'_> {
     /// The line that starts at item `first`, and its width. `first` moves on to the next line.
     fn take_line<'i>(
         &self,
-        items: &'i mut Vec<Item>,
+        items: &'i mut Vec<GlyphItem>,
         first: &mut usize,
         wrap: f32,
-        hyphenated: &'i mut Vec<Item>,
-    ) -> Result<(&'i [Item], f32)> {
+        hyphenated: &'i mut Vec<GlyphItem>,
+    ) -> Result<(&'i [GlyphItem], f32)> {
         let Break { shown, next, width, overflow } = break_line(&mut items[*first..], wrap, self.metrics);
         if let Some(overflow) = overflow
             && let Some((rest, width)) = self.hyphenate(&items[*first..], overflow, wrap, hyphenated)?
@@ -217,10 +217,10 @@ impl Paragraph<'_> {
     /// since kerning and ligatures reach across a soft hyphen. Gives the byte after that, and the line's width.
     fn hyphenate(
         &self,
-        items: &[Item],
+        items: &[GlyphItem],
         overflow: usize,
         wrap: f32,
-        line: &mut Vec<Item>,
+        line: &mut Vec<GlyphItem>,
     ) -> Result<Option<(usize, f32)>> {
         let word = items[..=overflow].iter().rposition(|item| item.starts_word).unwrap_or(0);
         let (start, end) = (self.start_of(items, word), self.start_of(items, next_cluster(items, overflow)));
@@ -241,7 +241,7 @@ impl Paragraph<'_> {
     }
 
     /// Shapes a broken word anew from byte `rest` to some way past item `overflow`, and says where its items begin.
-    fn resume_at(&self, rest: usize, items: &mut Vec<Item>, overflow: usize) -> Result<usize> {
+    fn resume_at(&self, rest: usize, items: &mut Vec<GlyphItem>, overflow: usize) -> Result<usize> {
         let in_word = items[overflow + 1..].iter().take(RESHAPED_GLYPHS).take_while(|item| !item.starts_word);
         let end = next_cluster(items, overflow + in_word.count());
         let mut reshaped = Vec::new();
@@ -253,13 +253,13 @@ impl Paragraph<'_> {
     }
 
     /// The first byte of an item, or the end of the text.
-    fn start_of(&self, items: &[Item], index: usize) -> usize {
+    fn start_of(&self, items: &[GlyphItem], index: usize) -> usize {
         items.get(index).map_or(self.text.len(), |item| item.glyph.start as usize)
     }
 }
 
 /// The index of the first item after this one that starts a cluster, or the number of items.
-fn next_cluster(items: &[Item], index: usize) -> usize {
+fn next_cluster(items: &[GlyphItem], index: usize) -> usize {
     (index + 1..items.len()).find(|&next| items[next].glyph.starts_cluster).unwrap_or(items.len())
 }
 
@@ -307,7 +307,7 @@ struct Break {
 }
 
 /// Takes as much as fits, and at least one cluster. Tabs get their width here.
-fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
+fn break_line(items: &mut [GlyphItem], wrap: f32, metrics: &Metrics) -> Break {
     let width_to = |pen: f32| (pen - metrics.separation - TOLERANCE).ceil().max(0.0);
     let tab = (TAB_SPACES * metrics.space).round().max(1.0);
     let mut pen = 0.0f32;
@@ -341,7 +341,7 @@ fn break_line(items: &mut [Item], wrap: f32, metrics: &Metrics) -> Break {
 
 /// The indices of a line's items from left to right; none if that is their reading order.
 #[cfg_attr(not(feature = "text"), expect(unused_variables, reason = "only font files have a direction"))]
-fn visual_order(line: &[Item]) -> Vec<usize> {
+fn visual_order(line: &[GlyphItem]) -> Vec<usize> {
     #[cfg(feature = "text")]
     if line.iter().any(|item| item.level > 0) {
         let levels: Vec<_> = line.iter().map(|item| item.level.into()).collect();
@@ -351,7 +351,7 @@ fn visual_order(line: &[Item]) -> Vec<usize> {
 }
 
 fn place_line(
-    line: &[Item],
+    line: &[GlyphItem],
     mut pen: Vec2,
     style: &TextStyle,
     metrics: &Metrics,

@@ -7,7 +7,7 @@ use skrifa::outline::{DrawSettings, Engine, HintingInstance, HintingOptions, Smo
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
 use super::path::{GlyphArea, GlyphPath};
-use super::{OutlineFont, bitmap, paint};
+use super::{OutlineFont, embedded_bitmap, paint};
 use crate::Result;
 use crate::assets::fonts::font::{GlyphImage, GlyphKey};
 use crate::assets::fonts::label::FloatBits;
@@ -26,7 +26,7 @@ const HINTING: HintingOptions = HintingOptions {
 };
 
 #[derive(Default)]
-pub(crate) struct Rasteriser {
+pub(in crate::assets::fonts) struct Rasteriser {
     /// `None` if the font's hints fail, so that it goes without.
     hinters: FxHashMap<(Font, FloatBits), Option<HintingInstance>>,
 }
@@ -42,8 +42,8 @@ impl Rasteriser {
                 &glyph,
                 shift * Affine2::from_scale(Vec2::splat(size / source.units_per_em)),
             )?
-        } else if let Some(glyph) = bitmap::find(&tables, id, size) {
-            bitmap::resample(source, &glyph, size)?
+        } else if let Some(glyph) = embedded_bitmap::find(&tables, id, size) {
+            embedded_bitmap::resample(source, &glyph, size)?
         } else {
             // Hinting would move the edges of a pixel font, which are on the grid already.
             self.fill(source, &tables, key, !crisp, GlyphPath::new(shift))?

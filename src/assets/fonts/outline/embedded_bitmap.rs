@@ -17,12 +17,12 @@ use crate::assets::fonts::font::{GlyphImage, MAX_GLYPH_SIDE};
 use crate::types::{Colour, Rect};
 
 /// The bitmap that suits this size best. An outline is better than one without colour.
-pub(crate) fn find<'a>(tables: &FontRef<'a>, id: GlyphId, size: f32) -> Option<BitmapGlyph<'a>> {
+pub(super) fn find<'a>(tables: &FontRef<'a>, id: GlyphId, size: f32) -> Option<BitmapGlyph<'a>> {
     let glyph = tables.bitmap_strikes().glyph_for_size(Size::new(size), id)?;
     (!matches!(glyph.data, BitmapData::Mask(_)) || tables.outline_glyphs().get(id).is_none()).then_some(glyph)
 }
 
-pub(crate) fn resample(source: &OutlineFont, glyph: &BitmapGlyph<'_>, size: f32) -> Result<GlyphImage> {
+pub(super) fn resample(source: &OutlineFont, glyph: &BitmapGlyph<'_>, size: f32) -> Result<GlyphImage> {
     let (stored, scale) = (Vec2::new(glyph.width as f32, glyph.height as f32), size / glyph.ppem_y);
     let drop = if glyph.placement_origin == Origin::TopLeft { stored.y } else { 0.0 };
     let corner = Vec2::new(glyph.inner_bearing_x, glyph.inner_bearing_y - drop);
