@@ -8,6 +8,7 @@ mod expression;
 mod graphics;
 mod maths;
 mod pixel;
+mod prune;
 mod runtime;
 mod texture;
 mod uniform;
@@ -31,7 +32,8 @@ struct Text {
 
 impl Text {
     fn finish(self) -> String {
-        [self.runtime, self.structs, self.helpers, self.code].concat()
+        let runtime = prune::reachable(&self.runtime, &[&self.structs, &self.helpers, &self.code]);
+        [runtime, self.structs, self.helpers, self.code].concat()
     }
 }
 
