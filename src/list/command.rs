@@ -74,7 +74,7 @@ impl BatchState {
     pub fn conversions(&self, interface_version: u32) -> (Switches, Blend) {
         let (blend, mut switches) = (self.blend, Switches::empty());
         let wants_premultiplied = !(blend.manages_alpha() || blend.multiplies_by_alpha() || blend.replaces());
-        // Shaders of version 1 lack `OUTPUT_LIKE_TEXTURE`, so they must read premultiplied texels if the blend wants those.
+        // Shaders of version 1 lack `OUTPUT_LIKE_TEXTURE`, so they read premultiplied texels if the blend wants those.
         // Nor do they clamp before multiplying by alpha, so the blend does that multiplication where it can.
         let current = interface_version > 1;
         let premultiplies = blend.manages_alpha() && (current || !blend.multiplies_by_alpha());

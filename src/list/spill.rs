@@ -70,7 +70,7 @@ impl CommandList {
         }
     }
 
-    /// Ends the batch that starts at `first`. Gives its instances in the mapped buffer, and how many more are in the list.
+    /// Ends the batch that starts at `first`. Gives its part of the mapped buffer, and how much of it is in the list.
     #[inline]
     pub fn end_sprites(&mut self, first: u32, seen: Flags, in_sort: bool) -> (Range<u32>, u32) {
         let (start, end) = (self.spill.used, self.spilled());

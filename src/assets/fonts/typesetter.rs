@@ -56,6 +56,7 @@ struct GlyphItem {
     glyph: ShapedGlyph,
     kind: CharacterKind,
     /// Its bidirectional level: odd runs right to left.
+    #[cfg_attr(not(feature = "text"), expect(dead_code, reason = "only font files have a direction"))]
     level: u8,
     starts_word: bool,
 }

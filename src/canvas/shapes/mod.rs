@@ -14,8 +14,9 @@
 //! # }
 //! ```
 
-// `rectangle`, `line`, `polygon` and `immediate` are the public shapes. `figure`, `stroke` and `hairline` turn them into
-// quads, which `tessellate` or `scan` keeps from overlapping, and which `quads` or `mask` draws. `plane` maps them to pixels.
+// `rectangle`, `line`, `polygon` and `immediate` have the public shapes. `figure`, `stroke` and `hairline` turn
+// them into quads, which `tessellate` or `scan` keeps from overlapping, and which `quads` or `mask` draws.
+// `plane` says where in the viewport a point is.
 mod figure;
 mod hairline;
 mod immediate;
