@@ -2,7 +2,7 @@
 
 use super::Core;
 use crate::assets::{Face, Font};
-use crate::gpu::{TextureDesc, Transfer, TransferOrder, vulkan_format};
+use crate::gpu::{TextureDesc, TransferOrder};
 use crate::types::Format;
 
 impl Core {
@@ -15,13 +15,13 @@ impl Core {
         let Self { assets, gpu, list, .. } = self;
         let pages = assets.fonts.pages_mut();
         pages.make_textures(|size| {
-            let desc = TextureDesc::flat("glyph page", size, vulkan_format(Format::Rgba8));
-            gpu.resources.create_texture(&desc, true).map_err(|error| list.fail(|| error)).ok()
+            let desc = TextureDesc::flat("glyph page", size, Format::Rgba8);
+            gpu.create_texture(&desc, true).map_err(|error| list.fail(|| error)).ok()
         });
-        let pending = &mut gpu.resources.pending;
         pages.take_uploads(|texture, area, texels| {
-            let bytes = pending.stage(|staged| staged.extend_from_slice(texels));
-            pending.push(TransferOrder::First, Transfer::Upload { texture, area, bytes });
+            let uploaded =
+                gpu.upload(TransferOrder::First, texture, area, |staged| staged.extend_from_slice(texels));
+            uploaded.unwrap_or_else(|error| list.fail(|| error));
         });
         if let Some(white) = assets.sprites.get(assets.white) {
             list.complete_glyphs(pages, (white.texture, white.flags));

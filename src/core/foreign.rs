@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{OpenPass, Texture, holds_linear_light, nearest_format};
+use crate::gpu::{HostPass, Texture, holds_linear_light, nearest_format};
 use crate::list::Command;
 use crate::shader::abi::Flags;
 use crate::types::Contents;
@@ -64,12 +64,11 @@ impl Core {
     pub fn import(
         &mut self,
         name: &str,
+        texture: Texture,
         shared: SharedImage,
         surface: Option<SurfaceInfo>,
     ) -> Result<Sprite> {
         Error::check_size(&format!("`{name}`"), shared.size, self.device().max_target_side())?;
-        let mut texture = Texture::foreign(self.device(), name, shared.format, shared.size);
-        texture.attach(shared.image, shared.view, None);
         let contents = if shared.premultiplied { Contents::Lit } else { Contents::AsStored };
         let info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size) };
         let sprite = self.assets.sprites.insert(info);
@@ -82,12 +81,11 @@ impl Core {
         format: vk::Format,
         size: UVec2,
         encoding: Encoding,
-        pass: Option<OpenPass>,
+        pass: Option<HostPass>,
     ) -> Surface {
-        let mut texture = Texture::foreign(self.device(), "output", format, size);
-        texture.linear = encoding.is_linear_in(format);
-        texture.refuses_blending = texture.linear && encoding != Encoding::BlendInLinearLight;
-        texture.open_pass = pass;
+        let linear = encoding.is_linear_in(format);
+        let refuses_blending = linear && encoding != Encoding::BlendInLinearLight;
+        let texture = Texture::for_output(self.device(), format, size, linear, refuses_blending, pass);
         let surface =
             Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples.as_raw()), ..SurfaceInfo::PLAIN });
         let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size) };
@@ -95,29 +93,29 @@ impl Core {
     }
 
     fn add_foreign(&mut self, name: &str, texture: Texture, size: UVec2) -> SpriteInfo {
-        let format = nearest_format(texture.format);
-        let (texture, flags) = self.gpu.resources.add_foreign(texture);
+        let format = nearest_format(texture.format());
+        let (texture, flags) = self.gpu.add_texture(texture);
         SpriteInfo { placement: Placement::Host, ..SpriteInfo::whole(name, texture, flags, size, format) }
     }
 
     pub fn set_encoding(&mut self, sprite: Sprite, encoding: Encoding) -> Result<()> {
         let info = self.assets.sprite(sprite)?;
         ensure!(matches!(info.placement, Placement::Host), "`{}` was not imported", info.name);
-        let texture = self.gpu.resources.texture_mut(info.texture);
-        texture.linear = encoding.is_linear_in(texture.format);
-        self.assets.sprites[sprite].flags.set(Flags::LINEAR_LIGHT, texture.linear);
+        let linear = encoding.is_linear_in(self.gpu.texture(info.texture).format());
+        self.gpu.set_linear(info.texture, linear);
+        self.assets.sprites[sprite].flags.set(Flags::LINEAR_LIGHT, linear);
         self.list.forget_sprite(sprite);
         Ok(())
     }
 
     pub fn shared_image(&self, sprite: Sprite) -> Result<SharedImage> {
         let info = self.assets.sprite(sprite)?;
-        let Texture { image, view, format, .. } = *self.gpu.resources.texture(info.texture);
+        let texture = self.gpu.texture(info.texture);
         let contents = self.list.contents_of(sprite, info);
         Ok(SharedImage {
-            image,
-            view,
-            format,
+            image: texture.image(),
+            view: texture.view(),
+            format: texture.format(),
             size: info.page_size,
             // An opaque sprite may share its page with others that are not.
             premultiplied: contents.is_premultiplied()
@@ -137,11 +135,11 @@ impl Core {
         });
         let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
         let sampled = list.sampled.iter().copied().chain(shown.map(|info| info.texture));
-        let resources = &self.gpu.resources;
+        let gpu = &self.gpu;
         let uses = (drawn.map(|&texture| (texture, true)))
             .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
-            .chain(resources.pending.textures())
-            .map(|(id, written)| ImageAccess { image: resources.texture(id).image, read: !written, written });
+            .chain(gpu.pending().textures())
+            .map(|(id, written)| ImageAccess { image: gpu.texture(id).image(), read: !written, written });
 
         self.accesses.clear();
         self.accesses.extend(uses.filter(|access| access.image != vk::Image::null()));

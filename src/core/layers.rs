@@ -1,6 +1,5 @@
 //! Making and editing what is frozen in device memory: meshes, layers and tilemaps.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glam::UVec2;
@@ -11,9 +10,9 @@ use crate::assets::{
     TileLayout, Tilemap, TilemapInfo, Vertices, places,
 };
 use crate::error::ensure;
-use crate::gpu::{PendingWork, Transfer, TransferOrder};
+use crate::gpu::TransferOrder;
 use crate::shader::abi::Instance;
-use crate::types::{BufferId, PixelRect, VertexSource};
+use crate::types::{PixelRect, VertexSource};
 use crate::{Error, Result};
 
 /// The most sprites in a layer, and tiles in a tilemap.
@@ -24,25 +23,20 @@ const MAX_TILEMAP_PIXELS: u32 = 1 << 23;
 
 /// Stages instances, whose uses the appearance table then counts. After an error it is as it was.
 fn stage(
-    pending: &mut PendingWork,
+    staged: &mut Vec<u8>,
     appearances: &mut AppearanceTable,
     mut next: impl FnMut(&mut AppearanceTable) -> Option<Result<Instance>>,
-) -> Result<Range<usize>> {
-    let mut result = Ok(());
-    let bytes = pending.stage(|staged| {
-        let start = staged.len();
-        while let Some(Ok(instance)) = next(appearances).map(|next| next.map_err(|error| result = Err(error)))
-        {
-            appearances.count_use(AppearanceId::at_slot(instance.shape), instance.scale.into());
-            staged.extend_from_slice(bytemuck::bytes_of(&instance));
-        }
-        if result.is_err() {
-            appearances_of(&staged[start..]).for_each(|id| appearances.release(id));
-            appearances.trim();
-            staged.truncate(start);
-        }
-    });
-    result.map(|()| bytes)
+) -> Result<()> {
+    let (start, mut result) = (staged.len(), Ok(()));
+    while let Some(Ok(instance)) = next(appearances).map(|next| next.map_err(|error| result = Err(error))) {
+        appearances.count_use(AppearanceId::at_slot(instance.shape), instance.scale.into());
+        staged.extend_from_slice(bytemuck::bytes_of(&instance));
+    }
+    if result.is_err() {
+        appearances_of(&staged[start..]).for_each(|id| appearances.release(id));
+        appearances.trim();
+    }
+    result
 }
 
 fn appearances_of(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceId> {
@@ -53,19 +47,19 @@ fn appearances_of(instances: &[u8]) -> impl ExactSizeIterator<Item = AppearanceI
 
 /// Stages up to `room` items.
 fn stage_items(
-    pending: &mut PendingWork,
+    staged: &mut Vec<u8>,
     assets: &Assets,
     appearances: &mut AppearanceTable,
     items: impl IntoIterator<Item = impl Into<LayerItem>>,
     room: usize,
-) -> Result<Range<usize>> {
+) -> Result<()> {
     let mut items = items.into_iter().enumerate();
     let too_many =
         || Error::Invalid(format!("the layer has room for {room} more sprites there, and was given more"));
     if items.size_hint().0 > room {
         return Err(too_many());
     }
-    stage(pending, appearances, |appearances| {
+    stage(staged, appearances, |appearances| {
         let (index, item) = items.next()?;
         Some(match item.into() {
             _ if index == room => Err(too_many()),
@@ -77,44 +71,26 @@ fn stage_items(
     })
 }
 
-/// Sends staged instances to the places from `first` on.
-fn write(
-    pending: &mut PendingWork,
-    layer: &mut LayerInfo,
-    first: usize,
-    bytes: Range<usize>,
-    order: TransferOrder,
-) {
-    layer.assign(first, appearances_of(pending.staged(bytes.clone())));
-    pending
-        .push(order, Transfer::Write { buffer: layer.buffer, offset: first * size_of::<Instance>(), bytes });
-}
-
 impl Core {
     pub fn create_mesh(&mut self, vertices: Vertices<'_>) -> Result<Mesh> {
         let mut range = vertices.range(VertexSource::List(0))?;
         let parts = [vertices.bytes, vertices.index_bytes()];
-        let resources = &mut self.gpu.resources;
-        let buffer = resources.create_buffer("mesh", parts[0].len() + parts[1].len())?;
-        let bytes =
-            resources.pending.stage(|staged| parts.iter().for_each(|part| staged.extend_from_slice(part)));
-        resources.pending.push(TransferOrder::First, Transfer::Write { buffer, offset: 0, bytes });
+        let (buffer, _) = self.gpu.create_buffer_from("mesh", |staged| {
+            parts.iter().for_each(|part| staged.extend_from_slice(part));
+            Ok(())
+        })?;
         range.source = VertexSource::Frozen(buffer);
         Ok(self.assets.meshes.insert(MeshInfo { format: vertices.format.clone(), range }))
     }
 
     pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
         let mut appearances = AppearanceTable::default();
-        let bytes =
-            stage_items(&mut self.gpu.resources.pending, &self.assets, &mut appearances, items, MAX_PLACES)?;
-        let len = bytes.len() / size_of::<Instance>();
-        let mut layer = LayerInfo::new(self.create_instances("layer", len)?, appearances, len);
-        write(&mut self.gpu.resources.pending, &mut layer, 0, bytes, TransferOrder::First);
+        let (buffer, bytes) = self.gpu.create_buffer_from("layer", |staged| {
+            stage_items(staged, &self.assets, &mut appearances, items, MAX_PLACES)
+        })?;
+        let mut layer = LayerInfo::new(buffer, appearances, bytes.len() / size_of::<Instance>());
+        layer.assign(0, appearances_of(bytes));
         Ok(self.assets.layers.insert(layer))
-    }
-
-    fn create_instances(&mut self, name: &str, count: usize) -> Result<BufferId> {
-        self.gpu.resources.create_buffer(name, count.max(1) * size_of::<Instance>())
     }
 
     pub fn update_layer(
@@ -125,14 +101,16 @@ impl Core {
     ) -> Result<()> {
         let room = places(first.., self.layer_len(layer)?)?.len();
         let order = self.begin_edit()?;
-        let (assets, pending) = (&mut self.assets, &mut self.gpu.resources.pending);
-        let mut appearances = std::mem::take(&mut assets.layers[layer].appearances);
-        // The frozen instances index the appearance table, so it must come back even if the caller's iterator panics.
-        let bytes =
-            catch_unwind(AssertUnwindSafe(|| stage_items(pending, assets, &mut appearances, items, room)));
-        assets.layers[layer].appearances = appearances;
-        let bytes = bytes.unwrap_or_else(|panic| resume_unwind(panic));
-        write(pending, &mut assets.layers[layer], first, bytes?, order);
+        let (assets, offset) = (&mut self.assets, first * size_of::<Instance>());
+        let bytes = self.gpu.write_buffer(order, assets.layers[layer].buffer, offset, |staged| {
+            let mut appearances = std::mem::take(&mut assets.layers[layer].appearances);
+            // The frozen instances index the appearance table, so it must come back even if the caller's iterator panics.
+            let result =
+                catch_unwind(AssertUnwindSafe(|| stage_items(staged, assets, &mut appearances, items, room)));
+            assets.layers[layer].appearances = appearances;
+            result.unwrap_or_else(|panic| resume_unwind(panic))
+        })?;
+        assets.layers[layer].assign(first, appearances_of(bytes));
         Ok(())
     }
 
@@ -166,8 +144,11 @@ impl Core {
             appearances.set_tile(&self.assets, self.tile_appearance(layout, index, sprite)?, sprite)?;
         }
 
-        let layer =
-            LayerInfo::new(self.create_instances("tilemap", len as usize)?, appearances, len as usize);
+        let layer = LayerInfo::new(
+            self.gpu.create_buffer("tilemap", len as usize * size_of::<Instance>())?,
+            appearances,
+            len as usize,
+        );
         let tilemap =
             self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len as usize] });
         if let Err(error) = self.set_tiles(tilemap, PixelRect::of_size(size), tile) {
@@ -208,8 +189,7 @@ impl Core {
         ensure!(inside, "the cells {cells} are not all within a tilemap of {}x{}", size.x, size.y);
         let order = self.begin_edit()?;
         let TilemapInfo { layer, layout, tiles } = &mut self.assets.tilemaps[tilemap];
-        let (pending, min, max) =
-            (&mut self.gpu.resources.pending, cells.position.as_uvec2(), cells.end().as_uvec2());
+        let (min, max) = (cells.position.as_uvec2(), cells.end().as_uvec2());
 
         let mut result = Ok(());
         // Whole rows follow each other in the buffer, and so are one copy.
@@ -217,7 +197,7 @@ impl Core {
         for top in (min.y..max.y).step_by(rows_per_copy as usize) {
             let mut cells =
                 (top..top + rows_per_copy).flat_map(|y| (min.x..max.x).map(move |x| UVec2::new(x, y)));
-            let bytes = stage(pending, &mut layer.appearances, |_| {
+            let next = |_: &mut _| {
                 let cell = cells.next()?;
                 let place = &mut tiles[layout.index(cell)];
                 match tile(cell) {
@@ -225,8 +205,11 @@ impl Core {
                     tile => *place = tile,
                 }
                 Some(place.map_or(Ok(Instance::default()), |tile| layout.instance(cell, tile)))
-            })?;
-            write(pending, layer, layout.index(UVec2::new(min.x, top)), bytes, order);
+            };
+            let first = layout.index(UVec2::new(min.x, top));
+            let fill = |staged: &mut _| stage(staged, &mut layer.appearances, next);
+            let bytes = self.gpu.write_buffer(order, layer.buffer, first * size_of::<Instance>(), fill)?;
+            layer.assign(first, appearances_of(bytes));
         }
         result
     }

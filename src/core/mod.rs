@@ -34,7 +34,7 @@ use self::readback::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::error::ensure;
-use crate::gpu::{Device, Gpu, Pipelines, Queue};
+use crate::gpu::{Device, Gpu};
 use crate::types::{Clock, HandleMap};
 use crate::{Error, Result};
 
@@ -68,8 +68,6 @@ impl Default for RendererOptions {
 }
 
 pub(crate) struct Core {
-    /// First, so that it waits for the GPU before anything else is dropped. `None` on a host's device.
-    queue: Option<Queue>,
     gpu: Gpu,
     assets: Assets,
     list: DrawList,
@@ -96,12 +94,7 @@ impl Core {
         );
         Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
         let mut core = Self {
-            queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
-            gpu: Gpu::new(
-                device,
-                texture_table,
-                Pipelines::new(device, cache_dir.as_deref(), compile_threads)?,
-            )?,
+            gpu: Gpu::new(device, frames_in_flight, texture_table, cache_dir.as_deref(), compile_threads)?,
             #[cfg(feature = "compiler")]
             shader_cache: cache_dir.map(crate::shader::Cache::new),
             assets: Assets::default(),
@@ -121,7 +114,7 @@ impl Core {
     }
 
     pub fn device(&self) -> &Device {
-        &self.gpu.resources.device
+        self.gpu.device()
     }
 
     pub fn assets(&self) -> &Assets {

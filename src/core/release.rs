@@ -54,7 +54,7 @@ impl Core {
     /// Frees it with all that it owns. The only error is a stale handle, and then nothing changes.
     pub fn release(&mut self, what: Release) -> Result<()> {
         if let Some(object) = self.remove(what)? {
-            self.gpu.resources.release(object);
+            self.gpu.release(object);
         }
         if what.outdates_forks() {
             self.assets.epoch = new_epoch();
@@ -122,7 +122,6 @@ impl Core {
                 self.release_sprite(page);
             }
         }
-        let resources = &mut self.gpu.resources;
-        self.assets.fonts.pages_mut().evict(|texture| resources.release(ResourceId::Texture(texture)));
+        self.assets.fonts.pages_mut().evict(|texture| self.gpu.release(ResourceId::Texture(texture)));
     }
 }

@@ -44,7 +44,7 @@ impl Core {
     }
 
     pub fn add_shader(&mut self, program: Program) -> Result<Shader> {
-        let id = self.gpu.resources.add_program(program.clone())?;
+        let id = self.gpu.add_program(program.clone())?;
         Ok(self.assets.shaders.insert(ShaderInfo::new(program, id)))
     }
 
@@ -70,7 +70,7 @@ impl Core {
     pub fn replace_shader(&mut self, shader: Shader, program: Program) -> Result<()> {
         self.assets.shader(shader)?;
         ensure!(!self.assets.stock.contains(&shader), "a stock shader cannot be replaced; load a copy of it");
-        let new = ShaderInfo::new(program.clone(), self.gpu.resources.add_program(program)?);
+        let new = ShaderInfo::new(program.clone(), self.gpu.add_program(program)?);
         let old = std::mem::replace(&mut self.assets.shaders[shader], new);
         let new = &mut self.assets.shaders[shader];
         self.list.uniforms().carry_over(shader, &old, new);
@@ -96,7 +96,7 @@ impl Core {
     ) -> Result<()> {
         let states = draws.into_iter().map(|(surface, state)| self.state_for(surface, state));
         let states = states.collect::<Result<Vec<_>>>()?;
-        self.gpu.resources.prepare(&states, mesh)
+        self.gpu.prepare(&states, mesh)
     }
 
     fn state_for(&self, surface: Surface, state: &State) -> Result<BatchState> {

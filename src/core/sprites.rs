@@ -12,7 +12,7 @@ use crate::assets::{
     is_opaque, premultiply, visible_bounds, visible_cells,
 };
 use crate::error::ensure;
-use crate::gpu::{TextureDesc, TransferOrder, vulkan_format};
+use crate::gpu::{TextureDesc, TransferOrder};
 use crate::types::{Blend, Contents, Format, PixelRect, Rect};
 use crate::{Error, Result};
 
@@ -127,7 +127,7 @@ impl Core {
             let cells = visible_cells(texels, size).into_iter();
             info.cells = cells.filter_map(|cell| cell.intersection(kept.into())).collect();
         }
-        self.upload_texels(&info, texels, size, IVec2::ZERO, TransferOrder::First);
+        self.upload_texels(&info, texels, size, IVec2::ZERO, TransferOrder::First)?;
         Ok(self.assets.sprites.insert(info))
     }
 
@@ -141,11 +141,9 @@ impl Core {
         target: bool,
     ) -> Result<SpriteInfo> {
         let mut info = if options.own_page || options.mipmaps || !self.atlas.takes(kept.size) {
-            let flat = TextureDesc::flat(name, kept.size, vulkan_format(Format::Rgba8));
-            let (texture, flags) = self
-                .gpu
-                .resources
-                .create_texture(&TextureDesc { mipmaps: options.mipmaps, target, ..flat }, target)?;
+            let flat = TextureDesc::flat(name, kept.size, Format::Rgba8);
+            let (texture, flags) =
+                self.gpu.create_texture(&TextureDesc { mipmaps: options.mipmaps, target, ..flat }, target)?;
             SpriteInfo::whole(name, texture, flags, kept.size, Format::Rgba8)
         } else {
             let region = self.allocate_region(kept.size)?;
@@ -165,9 +163,8 @@ impl Core {
                 return Ok(region);
             }
             let (name, size) = ("texture page", self.atlas.page_size());
-            let desc =
-                TextureDesc { target: true, ..TextureDesc::flat(name, size, vulkan_format(Format::Rgba8)) };
-            let (texture, flags) = self.gpu.resources.create_texture(&desc, true)?;
+            let desc = TextureDesc { target: true, ..TextureDesc::flat(name, size, Format::Rgba8) };
+            let (texture, flags) = self.gpu.create_texture(&desc, true)?;
             self.atlas.add_page(self.assets.sprites.insert(SpriteInfo {
                 placement: Placement::Renderer,
                 ..SpriteInfo::whole(name, texture, flags, size, Format::Rgba8)
@@ -183,8 +180,8 @@ impl Core {
         size: UVec2,
         position: IVec2,
         order: TransferOrder,
-    ) {
-        let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return };
+    ) -> Result<()> {
+        let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return Ok(()) };
         let prepare = |texels: &mut [[u8; 4]]| match info.contents {
             Contents::Premultiplied | Contents::Lit | Contents::Mixed => premultiply(texels),
             Contents::Straight if texels.iter().any(|texel| texel[3] == 0) => bleed(texels, size),
@@ -196,7 +193,7 @@ impl Core {
             (reach(stored.position, info.kept.position), reach(stored.end(), info.kept.end()));
         let wanted =
             PixelRect { position: stored.position - before, size: stored.size + (before + after).as_uvec2() };
-        self.upload(info, wanted.moved(info.offset), order, |bytes| {
+        self.gpu.upload(order, info.texture, wanted.moved(info.offset), |bytes| {
             // A large picture is seldom cropped and never has a border, which spares a copy of it.
             if stored.size == size && wanted == stored {
                 let start = bytes.len();
@@ -206,7 +203,7 @@ impl Core {
             let mut prepared = texels.to_vec();
             prepare(&mut prepared);
             extrude(&prepared, size.x, stored.moved(-position), wanted.moved(-position), bytes);
-        });
+        })
     }
 
     pub fn update_sprite(&mut self, sprite: Sprite, position: IVec2, image: &RgbaImage) -> Result<()> {
@@ -223,8 +220,7 @@ impl Core {
             self.assets.sprites[sprite].allow_translucency(!whole || fringes(texels, area.size));
         }
         info.contents = self.contents_of(sprite)?;
-        self.upload_texels(&info, texels, area.size, area.position, order);
-        Ok(())
+        self.upload_texels(&info, texels, area.size, area.position, order)
     }
 
     pub fn create_sprite_from_surface(

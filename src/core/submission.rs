@@ -4,12 +4,10 @@
 //! travel with the uploads, which stay pending until they are submitted, and state that counts on a draw, such
 //! as the frame number, is rolled back.
 
-use rustc_hash::FxHashMap;
-
 use super::{Core, Release};
 use crate::assets::Surface;
 use crate::canvas::Canvas;
-use crate::gpu::{Destination, Semaphores, Swapchain, TransferOrder};
+use crate::gpu::{Swapchain, TransferOrder};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 use crate::{Error, Result};
@@ -17,18 +15,14 @@ use crate::{Error, Result};
 /// On its own device, a renderer submits uploads early rather than hold more than this.
 const UPLOAD_BYTES: usize = 64 << 20;
 
-fn host_never_waits() -> Error {
-    Error::Invalid("on a host's device ashfx never submits or waits; use `record`".into())
-}
-
 impl Core {
     /// Whether the device is a host's, so that the host submits and waits.
     pub fn is_guest(&self) -> bool {
-        self.queue.is_none()
+        self.device().is_adopted()
     }
 
     pub fn check_own_device(&self) -> Result<()> {
-        if self.is_guest() { Err(host_never_waits()) } else { Ok(()) }
+        self.device().check_not_adopted()
     }
 
     /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
@@ -61,26 +55,26 @@ impl Core {
         draw(&mut Canvas::new(list, &self.assets, &mut [], target, self.clock.read()));
         list.finish();
         list.take_error()?;
-        self.gpu.resources.pending.push_draws(order, list.commands(), texture);
+        self.gpu.queue_draws(order, list.commands(), texture);
         Ok(())
     }
 
     /// Whether there are any draws, transfers or released objects to submit.
     pub fn has_pending_work(&mut self) -> bool {
-        self.finish_canvas() != TransferOrder::After(0) || !self.gpu.resources.pending.is_empty()
+        self.finish_canvas() != TransferOrder::After(0) || !self.gpu.pending().is_empty()
     }
 
     /// Whether so many bytes wait to be uploaded that they should be submitted before more are added.
     pub fn has_large_uploads(&self) -> bool {
-        !self.is_guest() && self.gpu.resources.pending.staged_bytes() > UPLOAD_BYTES
+        !self.is_guest() && self.gpu.pending().bytes().len() > UPLOAD_BYTES
     }
 
     pub fn wait_for_slot(&mut self) -> Result<()> {
-        self.queue.as_mut().map_or(Ok(()), |queue| queue.wait_for_slot(&mut self.gpu))
+        self.gpu.wait_for_slot()
     }
 
     pub fn wait_for_all(&mut self) -> Result<()> {
-        self.queue.as_mut().ok_or_else(host_never_waits)?.wait_for_all(&mut self.gpu)?;
+        self.gpu.wait_for_all()?;
         self.move_textures_into_table();
         Ok(())
     }
@@ -88,18 +82,13 @@ impl Core {
     /// Submits the finished list, and says whether it drew on an image of `window`, for which the surface stands.
     /// With `last`, that image is then ready to present. Whatever the result, [`Self::start_next_list`] follows.
     pub fn submit(&mut self, window: Option<(&mut Swapchain, Surface)>, last: bool) -> Result<bool> {
-        let Self { queue, gpu, list, .. } = self;
-        let queue = queue.as_mut().ok_or_else(host_never_waits)?;
-        if let Some((swapchain, target)) = window {
-            let texture = self.assets.sprite(target.sprite())?.texture;
-            if let Some(semaphores) = swapchain.acquire(gpu, texture, last)? {
-                let result = queue.submit(gpu, list.commands_mut(), Destination::Image(texture), semaphores);
-                gpu.resources.texture_mut(texture).detach();
-                swapchain.submitted(result?);
-                return Ok(true);
-            }
+        let list = self.list.commands_mut();
+        if let Some((swapchain, target)) = window
+            && swapchain.submit(&mut self.gpu, list, self.assets.sprite(target.sprite())?.texture, last)?
+        {
+            return Ok(true);
         }
-        queue.submit(gpu, list.commands_mut(), Destination::Nowhere, Semaphores::default()).map(|_| false)
+        self.gpu.submit(list).map(|()| false)
     }
 
     /// Empties the list, whose draws have been recorded or else are lost.
@@ -120,7 +109,7 @@ impl Core {
     #[must_use]
     pub fn roll_back_lost(&mut self) -> Option<u64> {
         self.finish_canvas();
-        let first_lost = self.gpu.first_lost.take();
+        let first_lost = self.gpu.take_first_lost();
         if let Some(recording) = first_lost {
             self.clock.rewind(recording);
             self.list.rewind_contents(recording);
@@ -134,25 +123,22 @@ impl Core {
     /// A texture that was made while the texture table was full costs a draw call of its own. This moves such
     /// textures in once there is room. That changes their ids, so it waits until nothing pending names them.
     pub fn move_textures_into_table(&mut self) {
-        if !self.gpu.can_relist() {
+        if !self.gpu.can_fill_table() {
             return;
         }
         self.finish_canvas();
-        if !self.list.commands().commands.is_empty() || !self.gpu.can_relist() {
+        if !self.list.commands().commands.is_empty() || !self.gpu.can_fill_table() {
             return;
         }
         self.list.reset();
         self.release(Release::TextureIds).ok();
-        let resources = &mut self.gpu.resources;
-        // The sprites of one page share its texture.
-        let mut moves = FxHashMap::default();
-        let mut relist = |old| *moves.entry(old).or_insert_with(|| resources.relist(old));
-        for info in self.assets.sprites.values_mut().filter(|info| info.kind == TextureKind::Flat) {
-            if let Some(new) = relist(info.texture) {
-                (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
+        self.gpu.fill_table(|new_id| {
+            for info in self.assets.sprites.values_mut().filter(|info| info.kind == TextureKind::Flat) {
+                if let Some(new) = new_id(info.texture) {
+                    (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
+                }
             }
-        }
-        self.assets.fonts.pages_mut().relist(relist);
-        resources.table_overflowed = !resources.has_table_room();
+            self.assets.fonts.pages_mut().relist(new_id);
+        });
     }
 }

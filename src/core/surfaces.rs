@@ -7,7 +7,7 @@ use super::textures::check_area;
 use crate::Result;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{ResourceId, TextureDesc, vulkan_format};
+use crate::gpu::{ResourceId, TextureDesc};
 use crate::shader::TextureKind;
 use crate::types::{Blend, Contents, Format, PixelRect};
 
@@ -77,9 +77,9 @@ impl Core {
             "cube surface `{name}` must be square, with one sample a pixel"
         );
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
-        let flat = TextureDesc::flat(name, size, vulkan_format(self.device().stored_format(format)));
+        let flat = TextureDesc::flat(name, size, format);
         let desc = TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat };
-        let (texture, flags) = self.gpu.resources.create_texture(&desc, true)?;
+        let (texture, flags) = self.gpu.create_texture(&desc, true)?;
         let contents = if !data && format.has_alpha() { Contents::Blank } else { Contents::AsStored };
         let surface = Some(SurfaceInfo { samples, depth: None, storage });
         Ok(SpriteInfo {
@@ -118,7 +118,7 @@ impl Core {
         if let Some(depth) = depth {
             let info = self.depth_info(surface, &new);
             self.assets.sprites[depth] =
-                info.inspect_err(|_| self.gpu.resources.release(ResourceId::Texture(new.texture)))?;
+                info.inspect_err(|_| self.gpu.release(ResourceId::Texture(new.texture)))?;
             new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
         }
 
@@ -192,7 +192,7 @@ impl Core {
     }
 
     fn depth_info(&mut self, surface: Surface, owner: &SpriteInfo) -> Result<SpriteInfo> {
-        let (texture, flags) = self.gpu.resources.depth_texture(owner.texture)?;
+        let (texture, flags) = self.gpu.depth_texture(owner.texture)?;
         let whole =
             SpriteInfo::whole(&format!("{} depth", owner.name), texture, flags, owner.size, Format::R32Float);
         Ok(SpriteInfo { placement: Placement::Depth(surface), ..whole })

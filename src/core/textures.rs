@@ -5,7 +5,7 @@ use glam::{UVec2, UVec3};
 use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
 use crate::error::ensure;
-use crate::gpu::{TextureDesc, Transfer, TransferOrder, vulkan_format};
+use crate::gpu::{TextureDesc, TransferOrder};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 use crate::types::{Colour, Contents, Format, PixelRect};
@@ -38,43 +38,40 @@ impl Core {
         } else {
             1
         };
+        // The upload checks this too, but only once a texture of that size has been made.
         format.check_bytes(name, with_faces(size.extend(slices), kind), bytes)?;
 
-        let desc = TextureDesc {
-            kind,
-            size: size.extend(slices),
-            mipmaps,
-            ..TextureDesc::flat(name, size, vulkan_format(self.device().stored_format(format)))
-        };
-        let (texture, flags) = self.gpu.resources.create_texture(&desc, false)?;
+        let desc =
+            TextureDesc { kind, size: size.extend(slices), mipmaps, ..TextureDesc::flat(name, size, format) };
+        let (texture, flags) = self.gpu.create_texture(&desc, false)?;
         let info = SpriteInfo { kind, mipmaps, ..SpriteInfo::whole(name, texture, flags, size, format) };
-        self.upload_raw(&info, info.kept, TransferOrder::First, bytes);
+        self.gpu
+            .upload(TransferOrder::First, texture, info.kept, |staged| staged.extend_from_slice(bytes))?;
         Ok(self.assets.sprites.insert(info))
     }
 
     pub fn write_texture(&mut self, texture: Sprite, area: PixelRect, bytes: &[u8]) -> Result<()> {
-        let info = self.begin_write(texture, area)?;
+        let mut info = self.begin_write(texture, area)?;
         ensure!(
             !matches!(info.placement, Placement::Shared(_)),
             "`{}` shares a page; use `update_sprite`",
             info.name
         );
-        info.format.check_bytes(&info.name, area.size.extend(1), bytes)?;
         let order = self.finish_canvas();
+        if info.surface.is_none() {
+            info.allow_translucency(true);
+        }
+        self.gpu.upload(order, info.texture, area.moved(info.offset), |staged| {
+            let start = staged.len();
+            staged.extend_from_slice(bytes);
+            if info.flags.contains(Flags::STRAIGHT) {
+                premultiply(staged[start..].as_chunks_mut().0);
+            }
+        })?;
         if info.surface.is_some() {
             self.note_patch(texture, false, self.contents_of(texture)?.copied());
         } else {
-            self.assets.sprites[texture].allow_translucency(true);
-        }
-        let area = area.moved(info.offset);
-        if self.assets.sprites[texture].flags.contains(Flags::STRAIGHT) {
-            self.upload(&info, area, order, |staged| {
-                let start = staged.len();
-                staged.extend_from_slice(bytes);
-                premultiply(staged[start..].as_chunks_mut().0);
-            });
-        } else {
-            self.upload_raw(&info, area, order, bytes);
+            self.assets.sprites[texture] = info;
         }
         Ok(())
     }
@@ -82,7 +79,8 @@ impl Core {
     /// Checks that an area can be written, and forgets what was known about the sprite's pixels.
     pub(super) fn begin_write(&mut self, sprite: Sprite, area: PixelRect) -> Result<SpriteInfo> {
         let info = self.assets.sprite(sprite)?;
-        check_transferable(info, area)?;
+        self.gpu.texture(info.texture).transfer_format()?;
+        check_area(info, area)?;
         let name = &info.name;
         ensure!(
             !matches!(info.placement, Placement::Renderer),
@@ -96,30 +94,6 @@ impl Core {
         let info = &mut self.assets.sprites[sprite];
         info.cells = Box::default();
         Ok(info.clone())
-    }
-
-    fn upload_raw(&mut self, info: &SpriteInfo, area: PixelRect, order: TransferOrder, bytes: &[u8]) {
-        if self.device().stored_format(info.format) == info.format {
-            self.upload(info, area, order, |staged| staged.extend_from_slice(bytes));
-        } else {
-            self.upload(info, area, order, |staged| staged.extend(info.format.widen(bytes)));
-        }
-    }
-
-    /// Queues the bytes that `fill` appends for an area of a sprite's page.
-    pub(super) fn upload(
-        &mut self,
-        info: &SpriteInfo,
-        area: PixelRect,
-        order: TransferOrder,
-        fill: impl FnOnce(&mut Vec<u8>),
-    ) {
-        let pending = &mut self.gpu.resources.pending;
-        let bytes = pending.stage(fill);
-        pending.push(order, Transfer::Upload { texture: info.texture, area, bytes });
-        if info.mipmaps {
-            pending.push(order, Transfer::Mipmaps(info.texture));
-        }
     }
 
     pub(super) fn add_built_in_textures(&mut self) -> Result<()> {
@@ -139,7 +113,7 @@ impl Core {
         let [flat, cube, volume] = [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume]
             .map(|kind| add("unset", Colour::BLACK, kind));
         (self.assets.white, self.assets.unset) = (white, [flat?, cube?, volume?]);
-        self.gpu.resources.unset = self.assets.unset.map(|sprite| self.assets.sprites[sprite].texture);
+        self.gpu.set_placeholders(self.assets.unset.map(|sprite| self.assets.sprites[sprite].texture));
         Ok(())
     }
 }
@@ -157,14 +131,4 @@ pub(super) fn check_area(info: &SpriteInfo, area: PixelRect) -> Result<()> {
         info.kept
     );
     Ok(())
-}
-
-/// Checks that an area can be copied to or from a buffer.
-pub(super) fn check_transferable(info: &SpriteInfo, area: PixelRect) -> Result<()> {
-    ensure!(
-        !matches!(info.placement, Placement::Host | Placement::Depth(_)),
-        "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
-        info.name
-    );
-    check_area(info, area)
 }

@@ -1,9 +1,11 @@
-//! Submitting and waiting, for a device that is ashfx's own.
+//! Submitting recordings and waiting for them, on a device that is ashfx's own. A host does this for itself.
 
 use ash::vk;
 
-use super::device::{Called, Device, Owned};
-use super::recording::{Destination, Gpu, Recording};
+use super::Gpu;
+use super::device::{Called, Device, Owned, Semaphores};
+use super::recording::Recording;
+use super::replay::Destination;
 use crate::Result;
 use crate::list::CommandList;
 
@@ -16,16 +18,9 @@ struct FrameSlot {
     running: Option<Recording>,
 }
 
-/// The semaphores that tie a submission to a swapchain image.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Semaphores {
-    pub(super) wait: Option<vk::Semaphore>,
-    pub(super) signal: Option<vk::Semaphore>,
-}
-
-pub(crate) struct Queue {
+pub(super) struct Queue {
     device: Device,
-    /// The next to use comes first, so they are in the order of submission.
+    /// In the order of submission, so the next to use comes first.
     slots: Vec<FrameSlot>,
 }
 
@@ -34,59 +29,86 @@ impl Queue {
         let slots = (0..frames_in_flight).map(|_| FrameSlot::new(device)).collect::<Result<_>>()?;
         Ok(Self { device: device.clone(), slots })
     }
-
-    /// Waits until a submission would not have to.
-    pub fn wait_for_slot(&mut self, gpu: &mut Gpu) -> Result<()> {
-        self.slots[0].retire(&self.device, gpu, true)?;
-        self.poll(gpu)
-    }
-
-    /// Retires what has finished, without waiting.
-    pub fn poll(&mut self, gpu: &mut Gpu) -> Result<()> {
-        self.slots.iter_mut().try_for_each(|slot| slot.retire(&self.device, gpu, false))
-    }
-
-    pub fn wait_for_all(&mut self, gpu: &mut Gpu) -> Result<()> {
-        self.slots.iter_mut().try_for_each(|slot| slot.retire(&self.device, gpu, true))
-    }
-
-    pub fn submit(
-        &mut self,
-        gpu: &mut Gpu,
-        list: &mut CommandList,
-        destination: Destination,
-        semaphores: Semaphores,
-    ) -> Result<Recording> {
-        self.wait_for_slot(gpu)?;
-        let (raw, slot) = (self.device.raw(), &mut self.slots[0]);
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the slot's last submission has finished. The recording is reported below or by `retire`,
-        // and a renderer drops its queue, which waits, before its resources.
-        let recording = unsafe {
-            raw.reset_command_pool(*slot.pool, Default::default()).called("vkResetCommandPool")?;
-            raw.begin_command_buffer(slot.commands, &once).called("vkBeginCommandBuffer")?;
-            gpu.record(list, slot.commands, destination)?
-        };
-        // SAFETY: the buffer is recording with no pass open, and nothing is waiting to signal the fence.
-        let submitted = unsafe {
-            (raw.end_command_buffer(slot.commands).called("vkEndCommandBuffer"))
-                .and_then(|()| raw.reset_fences(&[*slot.fence]).called("vkResetFences"))
-                .and_then(|()| submit_commands(&self.device, &[slot.commands], semaphores, *slot.fence))
-        };
-        if let Err(error) = submitted {
-            gpu.discarded(recording);
-            return Err(error);
-        }
-        gpu.submitted(recording);
-        slot.running = Some(recording);
-        self.slots.rotate_left(1);
-        Ok(recording)
-    }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        wait_until_idle(&self.device);
+        self.device.wait_until_idle();
+    }
+}
+
+impl Gpu {
+    /// Records and submits a list, as [`Gpu::record`] describes. Its draws on outputs are dropped.
+    pub fn submit(&mut self, list: &mut CommandList) -> Result<()> {
+        // SAFETY: there is no image, and there are no semaphores.
+        unsafe { self.submit_to(list, Destination::Nowhere, Semaphores::default()) }.map(drop)
+    }
+
+    /// # Safety
+    /// Any image in the destination is as for [`Gpu::record`], and the semaphores are as for [`Device::submit`].
+    pub(super) unsafe fn submit_to(
+        &mut self,
+        list: &mut CommandList,
+        destination: Destination,
+        semaphores: Semaphores,
+    ) -> Result<Recording> {
+        self.wait_for_slot()?;
+        let slot = &self.slots()?[0];
+        let (commands, pool, fence) = (slot.commands, *slot.pool, *slot.fence);
+        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the slot's last submission has finished. The recording is reported below or by `retire`,
+        // and dropping the queue waits for it.
+        let recording = unsafe {
+            self.device().raw().reset_command_pool(pool, Default::default()).called("vkResetCommandPool")?;
+            self.device().raw().begin_command_buffer(commands, &once).called("vkBeginCommandBuffer")?;
+            self.record(list, commands, destination)?
+        };
+        let (device, raw) = (self.device(), self.device().raw());
+        // SAFETY: the buffer is recording with no pass open, and nothing is waiting to signal the fence.
+        // After a failure the buffer is reset before it is used again, so the recording never runs.
+        unsafe {
+            let submitted = (raw.end_command_buffer(commands).called("vkEndCommandBuffer"))
+                .and_then(|()| raw.reset_fences(&[fence]).called("vkResetFences"))
+                .and_then(|()| device.submit(&[commands], semaphores, fence));
+            submitted.or_else(|error| self.discarded(recording).and(Err(error)))?;
+        }
+        let slots = self.slots()?;
+        slots[0].running = Some(recording);
+        slots.rotate_left(1);
+        self.submitted(recording).map(|()| recording)
+    }
+
+    /// Retires the submissions that have finished, without waiting.
+    pub(super) fn poll(&mut self) -> Result<()> {
+        self.retire(0)
+    }
+
+    /// Waits until a submission would not have to. On a host's device it does nothing.
+    pub fn wait_for_slot(&mut self) -> Result<()> {
+        self.retire(1)
+    }
+
+    pub fn wait_for_all(&mut self) -> Result<()> {
+        let count = self.slots()?.len();
+        self.retire(count)
+    }
+
+    /// Reports each submission that has finished, after waiting for those in the first `awaited` slots.
+    fn retire(&mut self, awaited: usize) -> Result<()> {
+        for index in 0..self.queue.as_ref().map_or(0, |queue| queue.slots.len()) {
+            if let Some(Queue { device, slots }) = &mut self.queue
+                && let Some(recording) = slots[index].take_finished(device, index < awaited)?
+            {
+                // SAFETY: a fence signals after all that its queue was given before it.
+                unsafe { self.finished(recording) }?;
+            }
+        }
+        Ok(())
+    }
+
+    fn slots(&mut self) -> Result<&mut [FrameSlot]> {
+        self.device().check_not_adopted()?;
+        Ok(self.queue.as_mut().map_or(&mut [], |queue| &mut queue.slots))
     }
 }
 
@@ -108,48 +130,14 @@ impl FrameSlot {
         Ok(Self { commands, pool, fence, running: None })
     }
 
-    fn retire(&mut self, device: &Device, gpu: &mut Gpu, wait: bool) -> Result<()> {
-        let Some(recording) = self.running else { return Ok(()) };
+    fn take_finished(&mut self, device: &Device, wait: bool) -> Result<Option<Recording>> {
+        if self.running.is_none() {
+            return Ok(None);
+        }
         // SAFETY: the fence is of this device, and was submitted.
         match unsafe { device.raw().wait_for_fences(&[*self.fence], true, if wait { u64::MAX } else { 0 }) } {
-            Err(vk::Result::TIMEOUT) if !wait => return Ok(()),
-            result => result.called("vkWaitForFences")?,
-        }
-        self.running = None;
-        // SAFETY: a fence signals after all that its queue was given before it.
-        unsafe { gpu.finished(recording) };
-        Ok(())
-    }
-}
-
-/// # Safety
-/// The command buffers are executable, the wait semaphore will be signalled, and neither the signal
-/// semaphore nor the fence is signalled or about to be.
-pub(super) unsafe fn submit_commands(
-    device: &Device,
-    commands: &[vk::CommandBuffer],
-    semaphores: Semaphores,
-    fence: vk::Fence,
-) -> Result<()> {
-    // Both of a swapchain image's barriers name this stage, so they chain to the wait.
-    let stages = [vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT];
-    let info = vk::SubmitInfo::default()
-        .command_buffers(commands)
-        .wait_dst_stage_mask(&stages)
-        .wait_semaphores(semaphores.wait.as_slice())
-        .signal_semaphores(semaphores.signal.as_slice());
-    // SAFETY: the caller's promise, and the queue is locked.
-    unsafe { device.raw().queue_submit(*device.queue()?, &[info], fence) }.called("vkQueueSubmit")
-}
-
-/// For destructors, which cannot report a failure. A lost device counts as idle, and a lack of memory may pass.
-pub(super) fn wait_until_idle(device: &Device) {
-    const TRIES: usize = 8;
-    let Ok(queue) = device.queue() else { return };
-    for _ in 0..TRIES {
-        // SAFETY: the queue is locked.
-        if let Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) = unsafe { device.raw().queue_wait_idle(*queue) } {
-            return;
+            Err(vk::Result::TIMEOUT) if !wait => Ok(None),
+            result => result.called("vkWaitForFences").map(|()| self.running.take()),
         }
     }
 }

@@ -2,22 +2,17 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
-use super::device::Device;
-use super::replay::{
-    Barriers, Encoder, GrowableBuffer, Operation, PlanScratch, Planner, SpillBuffer, Stream, Timers,
-};
-use super::resources::{BoundSets, PendingWork, ResourceId, Resources, Transfer};
-use super::stats::{MemoryReport, Stats, Timing};
+use super::Gpu;
+use super::replay::{Destination, Replay};
+use super::resources::{PendingWork, ResourceId};
+use super::stats::{Stats, Timing};
 use crate::error::ensure;
-use crate::list::BatchState;
 use crate::list::CommandList;
-use crate::shader::abi::Instance;
-use crate::types::{BufferId, Shrinker, TextureId};
+use crate::types::BufferId;
 use crate::{Error, Result};
 
 /// A host that has more unfinished than this has forgotten to report on them.
@@ -31,81 +26,66 @@ pub struct Recording {
     number: u64,
 }
 
-/// Where a recording's draws on an output go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Destination {
-    /// There are none, or they are dropped.
-    Nowhere,
-    /// To the image that is attached to this texture.
-    Image(TextureId),
-    /// They are held back for a pass that the host opens later.
-    OpenPass(TextureId),
-}
-
-/// All that one recording needs until it has finished. It is then reused.
-pub(super) struct Parcel {
+/// A recording that has not finished, with all that must last until it has.
+struct InFlight {
     id: Recording,
     submitted: bool,
-    pub stream: Stream,
-    pub spilled: GrowableBuffer,
-    pub bound: BoundSets,
-    pub timers: Timers,
-    pub pending: PendingWork,
-    pub states: Vec<BatchState>,
-    pub steps: Vec<Operation>,
-    pub held_back: Vec<Operation>,
-    /// Of the states, the steps and those held back.
-    shrinkers: [Shrinker; 3],
-    /// The readback buffers that it fills.
-    downloads: Vec<BufferId>,
+    replay: Replay,
+    /// What it took along. The transfers are kept until it is submitted, and the released objects until it finishes.
+    work: PendingWork,
 }
 
-pub(crate) struct Gpu {
-    /// Oldest first. Ahead of `resources`, whose layouts its descriptor sets were made from.
-    unfinished: VecDeque<Parcel>,
-    spare: Vec<Parcel>,
-    pub resources: Resources,
-    /// Of the last recording.
-    pub stats: Stats,
-    /// Of the last recording to finish.
-    pub timings: Vec<Timing>,
-    /// Readback buffers that hold their pixels now.
-    downloaded: Vec<BufferId>,
+pub(super) struct Recordings {
+    /// Oldest first.
+    unfinished: VecDeque<InFlight>,
+    /// What finished recordings leave for new ones to reuse.
+    spare: Vec<(Replay, PendingWork)>,
     last: Recording,
     /// The number of the first recording whose draws were lost, until the renderer has heard of it.
-    pub first_lost: Option<u64>,
-    spill: SpillBuffer,
-    scratch: PlanScratch,
-    barriers: Barriers,
-    whole_frame: Arc<str>,
+    first_lost: Option<u64>,
+    /// Readback buffers, each with the submitted recording that fills it.
+    downloads: Vec<(BufferId, Recording)>,
+    stats: Stats,
+    timings: Vec<Timing>,
+}
+
+impl Recordings {
+    pub fn new() -> Self {
+        static OWNERS: AtomicU64 = AtomicU64::new(0);
+        let last = Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 };
+        let (unfinished, spare, first_lost, downloads, stats, timings) = Default::default();
+        Self { unfinished, spare, last, first_lost, downloads, stats, timings }
+    }
+
+    pub fn replays(&self) -> impl Iterator<Item = &Replay> {
+        self.unfinished.iter().map(|flight| &flight.replay).chain(self.spare.iter().map(|(replay, _)| replay))
+    }
+
+    pub fn is_finished(&self, recording: Recording) -> bool {
+        self.unfinished.front().is_none_or(|oldest| oldest.id > recording)
+    }
+
+    fn check_owner(&self, recording: Recording) -> Result<()> {
+        ensure!(
+            recording.owner == self.last.owner,
+            "this recording is another renderer's; report it to that one"
+        );
+        Ok(())
+    }
+
+    fn note_loss(&mut self, number: u64) {
+        self.first_lost = Some(self.first_lost.map_or(number, |first| first.min(number)));
+    }
 }
 
 impl Gpu {
-    pub fn new(device: &Device, table_capacity: u32, pipelines: super::Pipelines) -> Result<Self> {
-        static OWNERS: AtomicU64 = AtomicU64::new(0);
-        Ok(Self {
-            unfinished: VecDeque::new(),
-            spare: Vec::new(),
-            resources: Resources::new(device, table_capacity, pipelines)?,
-            stats: Stats::default(),
-            timings: Vec::new(),
-            downloaded: Vec::new(),
-            last: Recording { owner: OWNERS.fetch_add(1, Ordering::Relaxed), number: 0 },
-            first_lost: None,
-            spill: SpillBuffer::default(),
-            scratch: PlanScratch::default(),
-            barriers: Barriers::default(),
-            whole_frame: "frame".into(),
-        })
-    }
-
     /// Replays a finished list and everything pending. A batch that cannot be drawn is left out, and
     /// noted as the list's error. On failure nothing is recorded, the transfers stay pending, and the
     /// caller [drops the list](Self::drop_list).
     ///
     /// # Safety
-    /// `commands` is of this device and is recording, outside a pass. Any image attached to the
-    /// destination is as its texture says. The recording is then reported as submitted and finished, or
+    /// `commands` is of this device and is recording, outside a pass. Any image in the destination is as
+    /// its output was described. The recording is then reported as submitted and finished, or
     /// as discarded, truthfully and before this value is dropped.
     pub unsafe fn record(
         &mut self,
@@ -113,31 +93,28 @@ impl Gpu {
         commands: vk::CommandBuffer,
         destination: Destination,
     ) -> Result<Recording> {
+        let Self { recordings, replayer, pending, pipelines, resources, .. } = self;
         ensure!(
-            self.unfinished.len() < MAX_UNFINISHED,
+            recordings.unfinished.len() < MAX_UNFINISHED,
             "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
         );
-        let mut parcel = self.spare.pop().map_or_else(|| self.new_parcel(), Ok)?;
-        if let Err(error) = self.pack(&mut parcel, list, destination) {
-            self.spare.push(parcel);
-            return Err(error);
+        let (mut replay, idle) = match recordings.spare.pop() {
+            Some(spare) => spare,
+            None => (Replay::new(resources)?, PendingWork::default()),
+        };
+        match replayer.plan(&mut replay, resources, pipelines, pending, list, destination) {
+            Ok(stats) => recordings.stats = stats,
+            Err(error) => {
+                recordings.spare.push((replay, idle));
+                return Err(error);
+            }
         }
-        self.last.number += 1;
-        (parcel.id, parcel.submitted) = (self.last, false);
-        mem::swap(&mut parcel.pending, &mut self.resources.pending);
-        self.spill.exchange(list, &mut parcel.spilled);
-        parcel.states.clone_from(&list.states);
-        parcel.downloads.clear();
-        parcel.downloads.extend(parcel.pending.transfers.iter().filter_map(|(_, transfer)| match transfer {
-            Transfer::Download { buffer, .. } => Some(*buffer),
-            _ => None,
-        }));
-
-        let output = if let Destination::Image(texture) = destination { Some(texture) } else { None };
-        // SAFETY: the caller's promise about `commands`.
-        unsafe { Encoder::new(&mut self.resources, &mut self.barriers, &parcel, commands) }.encode(output);
-        self.unfinished.push_back(parcel);
-        Ok(self.last)
+        let work = mem::replace(pending, idle);
+        // SAFETY: the caller's promise, and the replay has just been planned from these.
+        unsafe { replayer.encode(&replay, resources, &work, commands, destination) };
+        recordings.last.number += 1;
+        recordings.unfinished.push_back(InFlight { id: recordings.last, submitted: false, replay, work });
+        Ok(recordings.last)
     }
 
     /// Records what a recording held back for an open pass.
@@ -146,200 +123,124 @@ impl Gpu {
     /// `commands` is recording inside a pass that is as the recording's output describes it, and runs
     /// after that recording's own commands and before any later recording's.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
-        let parcel = self.unfinished.iter().find(|parcel| parcel.id == recording);
-        let parcel = parcel.ok_or(Error::Stale("recording"))?;
-        // SAFETY: the caller's promise about `commands`.
-        unsafe { Encoder::new(&mut self.resources, &mut self.barriers, parcel, commands) }.encode_in_pass();
-        Ok(())
-    }
-
-    /// Lets released objects go without a recording. Otherwise freeing could not cure a lack of memory,
-    /// since the recording that takes them along needs memory itself.
-    fn shed(&mut self) {
-        let objects = self.resources.pending.shed(&self.resources.textures);
-        match self.unfinished.back_mut() {
-            Some(newest) => newest.pending.released.extend(objects),
-            None => objects.into_iter().for_each(|object| self.destroy(object)),
-        }
-    }
-
-    fn destroy(&mut self, object: ResourceId) {
-        self.downloaded.retain(|&buffer| ResourceId::Buffer(buffer) != object);
-        self.resources.destroy(object);
-    }
-
-    /// The number that the list which is being drawn will have as a recording.
-    pub fn next_recording(&self) -> u64 {
-        self.last.number + 1
-    }
-
-    /// The number of the oldest recording that may yet be lost.
-    pub fn first_unsubmitted(&self) -> u64 {
-        let oldest = self.unfinished.iter().find(|parcel| !parcel.submitted);
-        oldest.map_or(self.next_recording(), |parcel| parcel.id.number)
-    }
-
-    /// The list has overflowed, and starts again. The transfers that were placed among its draws come first.
-    pub fn drop_draws(&mut self) {
-        self.resources.pending.detach_from_commands([]);
-        self.note_loss(self.next_recording());
-    }
-
-    /// The list could not be recorded or submitted, and is about to be reset. Its transfers stay pending.
-    pub fn drop_list(&mut self, list: &CommandList) {
-        self.resources.pending.detach_from_commands(list.mipmapped());
-        self.note_loss(self.next_recording());
-        self.shed();
-    }
-
-    fn note_loss(&mut self, number: u64) {
-        self.first_lost = Some(self.first_lost.map_or(number, |first| first.min(number)));
-    }
-
-    pub fn check_owner(&self, recording: Recording) -> Result<()> {
-        ensure!(
-            recording.owner == self.last.owner,
-            "this recording is another renderer's; report it to that one"
-        );
-        Ok(())
-    }
-
-    /// Where the list that is being drawn may put long batches.
-    pub fn mapped_instances(&mut self) -> &mut [Instance] {
-        self.spill.instances(&self.resources.device)
-    }
-
-    fn new_parcel(&self) -> Result<Parcel> {
-        Ok(Parcel {
-            id: self.last,
-            submitted: false,
-            stream: Stream::new(&self.resources.device, &self.resources.descriptors)?,
-            spilled: GrowableBuffer::default(),
-            bound: BoundSets::default(),
-            timers: Timers::default(),
-            pending: PendingWork::default(),
-            states: Vec::new(),
-            steps: Vec::new(),
-            held_back: Vec::new(),
-            shrinkers: Default::default(),
-            downloads: Vec::new(),
-        })
-    }
-
-    /// Adds the data of the pending copies to the list, and keeps their commands for the planner.
-    fn lend_copies(&mut self, list: &mut CommandList) -> Result<()> {
-        let (pending, was_empty) = (&mut self.resources.pending, list.heap.is_empty());
-        pending.sort();
-        self.scratch.copies.clear();
-        for (_, transfer) in &pending.transfers {
-            let Transfer::Draws(draws) = transfer else { continue };
-            let Some(commands) = draws.lend_to(list) else {
-                // Copies that do not fit even by themselves would fail every later recording too.
-                pending
-                    .transfers
-                    .retain(|(_, transfer)| !was_empty || !matches!(transfer, Transfer::Draws(_)));
-                return Err(Error::FrameTooLarge("128 MiB of uniforms, shapes and copies"));
-            };
-            self.scratch.copies.extend(commands);
-        }
-        Ok(())
-    }
-
-    fn pack(&mut self, parcel: &mut Parcel, list: &mut CommandList, destination: Destination) -> Result<()> {
-        self.lend_copies(list)?;
-        let [states, steps, held_back] = &mut parcel.shrinkers;
-        states.clear(&mut parcel.states);
-        steps.clear(&mut parcel.steps);
-        held_back.clear(&mut parcel.held_back);
-        parcel.bound.reset();
-        parcel.timers.reset();
-        parcel.timers.begin(&self.whole_frame);
-        let mapped = self.spill.instances(&self.resources.device);
-        let (resources, scratch) = (&mut self.resources, &mut self.scratch);
-        let mut planner = Planner {
-            resources,
-            parcel,
-            scratch,
-            list,
-            mapped,
-            destination,
-            stats: Stats::default(),
-            refusal: None,
-        };
-        planner.plan()?;
-        let Planner { mut stats, refusal, .. } = planner;
-
-        let Resources { device, pending, .. } = &self.resources;
-        parcel.timers.allocate(device)?;
-        stats.bytes = parcel.stream.fill(device, list, &self.scratch.steady, pending)?;
-        stats.bytes += list.spilled() * size_of::<Instance>();
-        stats.upload_bytes = pending.bytes.len();
-        self.stats = stats;
-        if let Some(refusal) = refusal {
-            list.fail(|| refusal);
-        }
+        self.recordings.check_owner(recording)?;
+        let flight = self.recordings.unfinished.iter().find(|flight| flight.id == recording);
+        let replay = &flight.ok_or(Error::Stale("recording"))?.replay;
+        // SAFETY: the caller's promise, and what an unfinished recording names is still alive.
+        unsafe { self.replayer.encode_held_back(replay, &self.resources, commands) };
         Ok(())
     }
 
     /// This recording and all before it will run, so their transfers need not be kept.
-    pub fn submitted(&mut self, recording: Recording) {
-        for parcel in self.unfinished.iter_mut().filter(|parcel| parcel.id <= recording && !parcel.submitted)
-        {
-            parcel.submitted = true;
-            parcel.pending.forget_transfers();
+    pub fn submitted(&mut self, recording: Recording) -> Result<()> {
+        self.recordings.check_owner(recording)?;
+        let Recordings { unfinished, downloads, .. } = &mut self.recordings;
+        for flight in unfinished.iter_mut().filter(|flight| flight.id <= recording && !flight.submitted) {
+            flight.submitted = true;
+            downloads.extend(flight.work.downloads().map(|buffer| (buffer, flight.id)));
+            flight.work.forget_transfers();
         }
+        Ok(())
     }
 
-    /// This recording and the unsubmitted ones after it will never run, so their transfers are pending again.
-    pub fn discarded(&mut self, recording: Recording) {
-        while let Some(mut parcel) =
-            self.unfinished.pop_back_if(|parcel| parcel.id >= recording && !parcel.submitted)
+    /// Makes the transfers of this recording, and of the unsubmitted ones after it, pending again.
+    ///
+    /// # Safety
+    /// None of those recordings will ever run.
+    pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
+        self.recordings.check_owner(recording)?;
+        let is_lost = |flight: &mut InFlight| flight.id >= recording && !flight.submitted;
+        while let Some(InFlight { id, replay, mut work, .. }) =
+            self.recordings.unfinished.pop_back_if(is_lost)
         {
-            self.note_loss(parcel.id.number);
-            parcel.pending.detach_from_commands(parcel.steps.iter().filter_map(|step| match *step {
-                Operation::Mipmaps(texture) => Some(texture),
-                _ => None,
-            }));
-            self.resources.pending.restore(&mut parcel.pending);
-            self.spare.push(parcel);
+            self.recordings.note_loss(id.number);
+            work.detach_from_commands(replay.mipmapped());
+            self.pending.restore(&mut work);
+            self.recordings.spare.push((replay, work));
         }
+        Ok(())
     }
 
+    /// Destroys what was released before this recording, and reads its timers.
+    ///
     /// # Safety
     /// The GPU has finished this recording and all before it.
-    pub unsafe fn finished(&mut self, recording: Recording) {
-        self.submitted(recording);
-        while let Some(mut parcel) = self.unfinished.pop_front_if(|parcel| parcel.id <= recording) {
-            parcel.timers.collect(&self.resources.device, &mut self.timings);
-            self.downloaded.append(&mut parcel.downloads);
-            parcel.pending.released.drain(..).for_each(|object| self.destroy(object));
-            self.spare.push(parcel);
+    pub unsafe fn finished(&mut self, recording: Recording) -> Result<()> {
+        self.submitted(recording)?;
+        while let Some(InFlight { mut replay, mut work, .. }) =
+            self.recordings.unfinished.pop_front_if(|flight| flight.id <= recording)
+        {
+            replay.read_timers(self.resources.device(), &mut self.recordings.timings);
+            work.take_released().for_each(|object| self.destroy(object));
+            self.recordings.spare.push((replay, work));
+        }
+        Ok(())
+    }
+
+    fn destroy(&mut self, object: ResourceId) {
+        match object {
+            ResourceId::Buffer(id) => self.recordings.downloads.retain(|&(buffer, _)| buffer != id),
+            ResourceId::Program(id) => self.pipelines.forget(id),
+            ResourceId::Texture(_) => {}
+        }
+        self.resources.destroy(object);
+    }
+
+    /// The list has overflowed, and starts again. The transfers that were placed among its draws come first.
+    pub fn drop_draws(&mut self) {
+        self.pending.detach_from_commands([]);
+        self.recordings.note_loss(self.next_recording());
+    }
+
+    /// The list could not be recorded or submitted, and is about to be reset. Its transfers stay pending.
+    pub fn drop_list(&mut self, list: &CommandList) {
+        self.pending.detach_from_commands(list.mipmapped());
+        self.recordings.note_loss(self.next_recording());
+        // Released objects usually go with the next recording. But that needs memory itself, so if they
+        // waited for it, freeing things could never cure a lack of memory.
+        for object in self.pending.take_unneeded(&self.resources) {
+            match self.recordings.unfinished.back_mut() {
+                Some(newest) => newest.work.release(object),
+                None => self.destroy(object),
+            }
         }
     }
 
-    /// A readback buffer's bytes, if they have arrived. The buffer is then gone.
+    /// The number that the list which is being drawn will have as a recording.
+    pub fn next_recording(&self) -> u64 {
+        self.recordings.last.number + 1
+    }
+
+    /// The number of the oldest recording that may yet be lost.
+    pub fn first_unsubmitted(&self) -> u64 {
+        let oldest = self.recordings.unfinished.iter().find(|flight| !flight.submitted);
+        oldest.map_or(self.next_recording(), |flight| flight.id.number)
+    }
+
+    /// The number of the first recording whose draws have been lost since the last call.
+    pub fn take_first_lost(&mut self) -> Option<u64> {
+        self.recordings.first_lost.take()
+    }
+
+    /// The bytes of a download, if they have arrived. The buffer is then gone; after an error it stays.
     pub fn take_download(&mut self, buffer: BufferId) -> Result<Option<Vec<u8>>> {
-        let Some(index) = self.downloaded.iter().position(|downloaded| *downloaded == buffer) else {
+        self.poll()?;
+        let has_arrived = |&(id, recording): &_| id == buffer && self.recordings.is_finished(recording);
+        if !self.recordings.downloads.iter().any(has_arrived) {
             return Ok(None);
-        };
-        let bytes = self.resources.take_readback(buffer)?;
-        self.downloaded.swap_remove(index);
+        }
+        let bytes = self.resources.buffer(buffer).read()?;
+        self.destroy(ResourceId::Buffer(buffer));
         Ok(Some(bytes))
     }
 
-    pub fn is_finished(&self, recording: Recording) -> bool {
-        self.unfinished.front().is_none_or(|oldest| oldest.id > recording)
+    /// Of the last recording.
+    pub fn stats(&self) -> Stats {
+        self.recordings.stats
     }
 
-    pub fn report(&self) -> MemoryReport {
-        let parcels = || self.unfinished.iter().chain(&self.spare);
-        MemoryReport {
-            frame_bytes: parcels()
-                .map(|parcel| parcel.stream.bytes() + parcel.spilled.size() as u64)
-                .sum::<u64>()
-                + self.spill.buffer.size() as u64,
-            descriptor_sets: parcels().map(|parcel| parcel.bound.capacity()).sum(),
-            ..self.resources.report()
-        }
+    /// Of the last recording to finish.
+    pub fn timings(&self) -> &[Timing] {
+        &self.recordings.timings
     }
 }

@@ -46,11 +46,8 @@ pub struct Breaks {
 }
 
 impl Breaks {
-    pub(super) fn count(
-        &mut self,
-        (old, before): (&BatchState, &Batch),
-        (new, after): (&BatchState, &Batch),
-    ) {
+    pub(super) fn count(&mut self, states: &[BatchState], before: &Batch, after: &Batch) {
+        let (old, new) = (&states[before.state as usize], &states[after.state as usize]);
         let same_geometry = matches!(
             (before.geometry, after.geometry),
             (Geometry::Sprites { grid: old, .. }, Geometry::Sprites { grid: new, .. }) if old == new

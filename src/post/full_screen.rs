@@ -9,10 +9,10 @@ use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{PassOptions, ShadertoyAlpha, State};
 use crate::core::Core;
-use crate::list::Target;
+use crate::list::{BatchState, Target};
 use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
-use crate::types::{Blend, Contents, Filter, Inputs, Sampling};
+use crate::types::{Blend, Contents, Filter, Inputs, PixelRect, Sampling};
 
 /// Below this many pixels, a pass costs too little for it to matter whether it is drawn or dispatched.
 const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;
@@ -88,7 +88,6 @@ pub(super) struct PassContext<'a> {
 impl PassContext<'_> {
     /// Lists the pass, or only makes its pipeline if the call prepares. Says whether it runs as compute.
     pub fn draw(&mut self, pass: &FullScreenPass<'_>) -> Result<Verdict> {
-        let verdict = self.compute_verdict(pass);
         let (info, shader) =
             (self.core.assets().surface(pass.target)?.0, self.core.assets().shader(pass.shader)?);
         let AlphaForm { premultiplied, between, result } = pass.form;
@@ -107,14 +106,16 @@ impl PassContext<'_> {
             blend,
             shader: Some(pass.shader),
             premultiplied_reads: premultiplied,
+            viewport: PixelRect::of_size(info.size),
             ..State::default()
         };
         let mut switches = Switches::empty();
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
+        let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
+        let verdict = self.compute_verdict(pass, &shader.program, &state);
         if self.purpose == Purpose::Prepare {
-            let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
-            self.core.gpu_mut().resources.prepare_pass(&state, switches, verdict.is_ok())?;
+            self.core.gpu_mut().prepare_pass(&state, switches, verdict.is_ok())?;
             return Ok(verdict);
         }
 
@@ -154,18 +155,12 @@ impl PassContext<'_> {
         }
     }
 
-    fn compute_verdict(&self, pass: &FullScreenPass<'_>) -> Verdict {
+    fn compute_verdict(&self, pass: &FullScreenPass<'_>, program: &Program, state: &BatchState) -> Verdict {
         self.wants_compute()?;
         pass.compute.clone()?;
-        let (Ok(shader), Ok((target, _))) =
-            (self.core.assets().shader(pass.shader), self.core.assets().surface(pass.target))
-        else {
-            return Err(Hindrance::Target);
-        };
-        shader.program.as_compute().map_err(Hindrance::Code)?;
-        let storage = self.core.gpu().resources.texture(target.texture).storage;
-        require(storage && target.kind == TextureKind::Flat, Hindrance::Target)?;
-        let large = target.size.element_product() >= MIN_DISPATCHED_PIXELS;
+        program.as_compute().map_err(Hindrance::Code)?;
+        require(self.core.gpu().can_dispatch(state), Hindrance::Target)?;
+        let large = state.viewport.size.element_product() >= MIN_DISPATCHED_PIXELS;
         require(large || self.options.compute == Compute::Always, Hindrance::Small)
     }
 

@@ -78,13 +78,13 @@ impl Renderer {
 
     /// The draw calls and bytes of the last submission or recording.
     pub fn stats(&self) -> Stats {
-        self.core.gpu().stats
+        self.core.gpu().stats()
     }
 
     /// GPU times from the last submission or recording that has finished: the whole, then each
     /// [timed pass](Canvas::timed). Asking never waits.
     pub fn timings(&self) -> &[Timing] {
-        &self.core.gpu().timings
+        self.core.gpu().timings()
     }
 
     /// What it holds on the device.

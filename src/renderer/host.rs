@@ -8,18 +8,9 @@ use super::{Frame, Renderer};
 use crate::assets::{Sprite, Surface, SurfaceInfo};
 use crate::core::{Core, Encoding, ImageAccess, SharedImage};
 use crate::error::ensure;
-use crate::gpu::{Access, Destination, OpenPass, Recording};
+use crate::gpu::{Destination, HostPass, Recording, Texture};
 use crate::types::TextureId;
 use crate::{Error, Result};
-
-/// The rest of a pass that the host has open. It has one colour attachment: the output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HostPass {
-    /// `UNDEFINED` if it has none. An image with depth and stencil is attached as both.
-    pub depth_format: vk::Format,
-    /// Of its attachments.
-    pub samples: vk::SampleCountFlags,
-}
 
 /// What a host's target images are like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +31,8 @@ impl HostOutput {
         Self { format, size: size.into(), encoding: Encoding::default(), pass: None }
     }
 
-    pub(super) fn open_pass(&self) -> Option<OpenPass> {
-        self.pass.map(|HostPass { depth_format, samples }| OpenPass { depth_format, samples })
-    }
-
     pub(super) fn stand_in(&self, core: &mut Core) -> Surface {
-        core.add_stand_in(self.format, self.size, self.encoding, self.open_pass())
+        core.add_stand_in(self.format, self.size, self.encoding, self.pass)
     }
 }
 
@@ -86,7 +73,7 @@ impl Renderer {
     }
 
     /// # Safety
-    /// As for [`Renderer::record`], and any image attached to the destination is as its texture says.
+    /// As for [`Renderer::record`], and any image in the destination is as its output was described.
     unsafe fn record_list(
         &mut self,
         commands: vk::CommandBuffer,
@@ -111,7 +98,6 @@ impl Renderer {
     /// and whose render area covers the output's size. It runs after the recording's own commands and
     /// before any later recording's, and the recording is not reported finished until it has.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
-        self.core.gpu().check_owner(recording)?;
         // SAFETY: the caller's promise.
         unsafe { self.core.gpu_mut().record_in_pass(recording, commands) }
     }
@@ -121,8 +107,7 @@ impl Renderer {
     /// # Errors
     /// The first bad draw since the last report. The report itself counts, unless the recording is another renderer's.
     pub fn submitted(&mut self, recording: Recording) -> Result<()> {
-        self.core.gpu().check_owner(recording)?;
-        self.core.gpu_mut().submitted(recording);
+        self.core.gpu_mut().submitted(recording)?;
         self.core.move_textures_into_table();
         self.core.take_draw_error()
     }
@@ -137,8 +122,8 @@ impl Renderer {
     /// # Safety
     /// None of them has been or will be submitted.
     pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
-        self.core.gpu().check_owner(recording)?;
-        self.core.gpu_mut().discarded(recording);
+        // SAFETY: the caller's promise.
+        unsafe { self.core.gpu_mut().discarded(recording) }?;
         self.post.roll_back_lost(&mut self.core);
         Ok(())
     }
@@ -151,9 +136,8 @@ impl Renderer {
     /// # Safety
     /// It is: the host has waited for a fence or semaphore that follows it.
     pub unsafe fn finished(&mut self, recording: Recording) -> Result<()> {
-        self.core.gpu().check_owner(recording)?;
         // SAFETY: the caller's promise.
-        unsafe { self.core.gpu_mut().finished(recording) };
+        unsafe { self.core.gpu_mut().finished(recording) }?;
         self.core.move_textures_into_table();
         Ok(())
     }
@@ -181,7 +165,8 @@ impl Renderer {
     /// `SHADER_READ_ONLY_OPTIMAL` with the host's writes visible to shaders. It lives until the sprite is
     /// freed and the recording after that has finished.
     pub unsafe fn import_texture(&mut self, name: &str, shared: SharedImage) -> Result<Sprite> {
-        self.core.import(name, shared, None)
+        // SAFETY: the caller's promise.
+        unsafe { self.import(name, shared, None) }
     }
 
     /// Makes a surface of a host's image. Each recording leaves it in `SHADER_READ_ONLY_OPTIMAL`.
@@ -189,7 +174,22 @@ impl Renderer {
     /// # Safety
     /// As for [`Renderer::import_texture`]. It also has `COLOR_ATTACHMENT` usage, and the view is of its first level and layer alone.
     pub unsafe fn import_surface(&mut self, name: &str, shared: SharedImage) -> Result<Surface> {
-        self.core.import(name, shared, Some(SurfaceInfo::PLAIN)).map(Surface)
+        // SAFETY: the caller's promise.
+        unsafe { self.import(name, shared, Some(SurfaceInfo::PLAIN)) }.map(Surface)
+    }
+
+    /// # Safety
+    /// As for [`Renderer::import_surface`] or, without `surface`, [`Renderer::import_texture`].
+    unsafe fn import(
+        &mut self,
+        name: &str,
+        shared: SharedImage,
+        surface: Option<SurfaceInfo>,
+    ) -> Result<Sprite> {
+        let SharedImage { image, view, format, size, .. } = shared;
+        // SAFETY: the caller's promise.
+        let texture = unsafe { Texture::imported(self.device(), name, format, size, image, view) };
+        self.core.import(name, texture, shared, surface)
     }
 
     /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image
@@ -242,12 +242,10 @@ impl Frame<'_> {
             target.after
         );
         let texture = self.finish_for_host(false)?;
-        let uses = (Access::by_host(target.before), Access::by_host(target.after));
-        self.core.gpu_mut().resources.texture_mut(texture).attach(target.image, target.view, Some(uses));
+        let destination =
+            Destination::host_image(texture, target.image, target.view, [target.before, target.after]);
         // SAFETY: the caller's promise.
-        let result = unsafe { self.record_list(commands, Destination::Image(texture)) };
-        self.core.gpu_mut().resources.texture_mut(texture).detach();
-        result
+        unsafe { self.record_list(commands, destination) }
     }
 
     /// Finishes the frame and records all but its draws on the output. The host then opens its pass and

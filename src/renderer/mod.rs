@@ -28,7 +28,7 @@ mod reload;
 use std::fmt;
 
 pub use frame::{Frame, Presented};
-pub use host::{HostImage, HostOutput, HostPass};
+pub use host::{HostImage, HostOutput};
 pub use output::{Output, OutputOptions};
 #[cfg(feature = "compiler")]
 pub use reload::{HotReload, Reload, Reloaded};

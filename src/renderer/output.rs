@@ -81,7 +81,7 @@ impl Renderer {
             "a host's output needs a renderer on the host's device; see `Device::adopt`"
         );
         Error::check_size("an output", host.size, self.device().max_target_side())?;
-        self.device().check_attachments(host.format, host.open_pass())?;
+        self.device().check_attachments(host.format, host.pass)?;
         let target = host.stand_in(&mut self.core);
         self.outputs.add(&mut self.core, OutputKind::Host(host), target, options)
     }

@@ -18,7 +18,7 @@ impl Renderer {
 
     /// [`Renderer::load_shader`] for many files, on several threads. If one fails, none is loaded.
     pub fn load_shaders(&mut self, paths: &[impl AsRef<Path> + Sync]) -> Result<Vec<Shader>> {
-        let threads = self.core.gpu().resources.threads();
+        let threads = self.core.gpu().compile_threads();
         let programs = parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
         self.make_all(programs, |renderer, program| renderer.add_shader(program?), Self::free_shader)
     }
@@ -145,7 +145,7 @@ impl Renderer {
     /// Writes the pipelines made so far to the cache folder, if there is one. Dropping the renderer does
     /// this too, but cannot report a failure, and never happens in a process that is killed.
     pub fn save_cache(&mut self) -> Result<()> {
-        self.core.gpu_mut().resources.save_pipelines()
+        self.core.gpu_mut().save_pipelines()
     }
 
     /// The cache that its own loading uses, for source text in memory and for other threads.

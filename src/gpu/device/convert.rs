@@ -98,7 +98,7 @@ table!(pub(crate) fn topology(Primitive) -> PrimitiveTopology {
 
 impl Device {
     /// The format that stands for another here. Vulkan guarantees all of ours but the packed one.
-    pub(crate) fn stored_format(&self, format: Format) -> Format {
+    pub(in crate::gpu) fn stored_format(&self, format: Format) -> Format {
         use vk::FormatFeatureFlags as Can;
         let needed =
             Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND | Can::BLIT_SRC | Can::BLIT_DST;
@@ -110,6 +110,14 @@ impl Device {
 
 pub(crate) fn extent(size: UVec2) -> vk::Extent2D {
     vk::Extent2D { width: size.x, height: size.y }
+}
+
+/// The first level and layer of a colour image.
+pub(crate) fn first_colour_image() -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .level_count(1)
+        .layer_count(1)
 }
 
 pub(crate) fn rect(rect: PixelRect) -> vk::Rect2D {

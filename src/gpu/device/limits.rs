@@ -5,12 +5,33 @@ use ash::vk::{self, FormatFeatureFlags as Can};
 use super::Device;
 use super::convert::{depth_aspects, is_colour_output};
 use crate::error::ensure;
-use crate::gpu::resources::OpenPass;
 use crate::shader::Program;
 use crate::{Error, Result};
 
-/// Of the numbers that pass between the stages: the renderer's own location, and two for Vulkan's built-in variables.
+/// How many of the numbers that pass between the stages a shader cannot use: one location of four is the
+/// renderer's own, and two are for Vulkan's built-in variables.
 const RESERVED_COMPONENTS: u32 = 12;
+
+/// The rest of a pass that the host has open. It has one colour attachment: the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostPass {
+    /// `UNDEFINED` if it has none. An image with depth and stencil is attached as both.
+    pub depth_format: vk::Format,
+    /// Of its attachments.
+    pub samples: vk::SampleCountFlags,
+}
+
+/// Vulkan guarantees that one of the two formats can be an attachment.
+///
+/// # Safety
+/// `physical` belongs to `instance`.
+pub(super) unsafe fn depth_format(instance: &ash::Instance, physical: vk::PhysicalDevice) -> vk::Format {
+    let compact = vk::Format::D24_UNORM_S8_UINT;
+    // SAFETY: the caller's promise.
+    let can =
+        unsafe { instance.get_physical_device_format_properties(physical, compact) }.optimal_tiling_features;
+    if can.contains(Can::DEPTH_STENCIL_ATTACHMENT) { compact } else { vk::Format::D32_SFLOAT_S8_UINT }
+}
 
 /// The size of the largest buffer or allocation.
 ///
@@ -46,7 +67,7 @@ impl Device {
         usize::try_from(self.0.max_allocation).unwrap_or(usize::MAX)
     }
 
-    pub(in crate::gpu) fn check_bytes(&self, name: &str, bytes: u64) -> Result<()> {
+    pub(super) fn check_bytes(&self, name: &str, bytes: u64) -> Result<()> {
         let most = self.0.max_allocation;
         if bytes > most {
             return Err(Error::Unsupported(format!(
@@ -77,13 +98,13 @@ impl Device {
     }
 
     /// Checks that pipelines can be made for a host's attachments.
-    pub(crate) fn check_attachments(&self, colour: vk::Format, pass: Option<OpenPass>) -> Result<()> {
+    pub(crate) fn check_attachments(&self, colour: vk::Format, pass: Option<HostPass>) -> Result<()> {
         ensure!(
             is_colour_output(colour),
             "an output needs a normalised or float colour format, not {colour:?}"
         );
         let mut needs = vec![(colour, Can::COLOR_ATTACHMENT)];
-        if let Some(OpenPass { depth_format, samples }) = pass {
+        if let Some(HostPass { depth_format, samples }) = pass {
             let (limits, aspects) = (self.limits(), depth_aspects(depth_format));
             let mut offered = limits.framebuffer_color_sample_counts;
             if depth_format != vk::Format::UNDEFINED {

@@ -71,7 +71,7 @@ impl Drop for Memory {
 pub(crate) struct Buffer {
     handle: Owned<vk::Buffer>,
     memory: Memory,
-    pub size: usize,
+    size: usize,
 }
 
 impl Buffer {
@@ -102,13 +102,26 @@ impl Buffer {
         *self.handle
     }
 
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     pub fn is_device_local(&self) -> bool {
         self.memory.allocation.memory_properties().contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
     }
 
     /// The contents of a host-visible buffer, which is coherent. The GPU must not be using it.
     pub fn bytes(&mut self) -> &mut [u8] {
-        &mut self.memory.allocation.mapped_slice_mut().expect("only host-visible buffers are read or written")
+        &mut self.memory.allocation.mapped_slice_mut().expect("only host-visible buffers are written")
             [..self.size]
+    }
+
+    /// A copy of those contents.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let bytes = self.memory.allocation.mapped_slice().expect("only host-visible buffers are read");
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(self.size).map_err(|_| Error::OutOfMemory { call: "reading pixels back" })?;
+        copy.extend_from_slice(&bytes[..self.size]);
+        Ok(copy)
     }
 }

@@ -1,4 +1,8 @@
-//! A Vulkan device: ashfx's own, or one that a host lends.
+//! A Vulkan device, which is ashfx's own or a host's, and what any of its users needs.
+//!
+//! `instance`, `selection` and `features` find and open one; `window` is here because that choice can depend on a
+//! window. `limits` checks requests against it. `owned` and `memory` wrap its handles and allocations so that they
+//! free themselves. `access` and `convert` put our terms into Vulkan's.
 
 mod access;
 pub(super) mod convert;
@@ -19,16 +23,17 @@ use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 
-pub(crate) use self::access::Access;
-pub(super) use self::convert::{depth_aspects, is_float, srgb_to_linear};
+pub(super) use self::access::Access;
+pub(super) use self::convert::{depth_aspects, is_float};
 pub use self::features::{FeatureStructs, Features};
 pub use self::instance::Validation;
 use self::instance::{VulkanInstance, lists};
-use self::limits::max_allocation;
+pub use self::limits::HostPass;
+use self::limits::{depth_format, max_allocation};
 use self::memory::allocation_error;
 pub(super) use self::memory::{Buffer, Memory};
 pub(super) use self::owned::Owned;
-use self::selection::{Choice, choose};
+use self::selection::{DeviceChoice, choose_device};
 pub use self::window::Window;
 pub(super) use self::window::WindowSurface;
 use crate::{Error, Result};
@@ -73,16 +78,25 @@ pub(super) struct DeviceInner {
     pub physical: vk::PhysicalDevice,
     pub raw: ash::Device,
     pub queue_family: u32,
-    pub features: Features,
-    pub properties: vk::PhysicalDeviceProperties,
+    features: Features,
+    properties: vk::PhysicalDeviceProperties,
     pub timestamp_bits: u32,
-    pub max_allocation: u64,
+    max_allocation: u64,
+    /// Of every depth buffer that ashfx makes.
+    pub depth_format: vk::Format,
     pub rendering: khr::dynamic_rendering::DeviceFn,
     pub synchronization2: khr::synchronization2::DeviceFn,
     pub debug: Option<ext::debug_utils::Device>,
     /// Ahead of `own`, so that it frees its memory before the device goes.
     allocator: Arc<Mutex<Allocator>>,
-    pub own: Option<OwnDevice>,
+    own: Option<OwnDevice>,
+}
+
+/// The semaphores that tie a submission to a swapchain image.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Semaphores {
+    pub wait: Option<vk::Semaphore>,
+    pub signal: Option<vk::Semaphore>,
 }
 
 /// The parts that only a device of ashfx's own has.
@@ -128,7 +142,7 @@ impl Device {
         let instance = Arc::new(VulkanInstance::new(options.loader, options.validation)?);
         let surface = window.map(|window| WindowSurface::new(&instance, window)).transpose()?;
         let preferred = options.preferred.or_else(|| std::env::var("ASHFX_DEVICE").ok());
-        let choice = choose(&instance, preferred.as_deref(), surface.as_ref())?;
+        let choice = choose_device(&instance, preferred.as_deref(), surface.as_ref())?;
         let own = OwnDevice::new(instance, &choice)?;
         let host = HostDevice {
             instance: own.instance.raw.clone(),
@@ -149,11 +163,12 @@ impl Device {
             return Err(Error::MissingFeature(name));
         }
         // SAFETY: the handles belong together, by construction or by the promise of `adopt`.
-        let (properties, families, max_allocation) = unsafe {
+        let (properties, families, max_allocation, depth_format) = unsafe {
             (
                 instance.get_physical_device_properties(physical),
                 instance.get_physical_device_queue_family_properties(physical),
                 max_allocation(&instance, physical, features.api_version),
+                depth_format(&instance, physical),
             )
         };
         let family = (families.get(queue_family as usize))
@@ -191,6 +206,7 @@ impl Device {
             queue_family,
             features,
             max_allocation,
+            depth_format,
             properties,
             allocator,
             own,
@@ -221,7 +237,7 @@ impl Device {
         &self.0.properties.limits
     }
 
-    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+    fn allocator(&self) -> MutexGuard<'_, Allocator> {
         self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -239,9 +255,45 @@ impl Device {
         })
     }
 
+    pub(crate) fn check_not_adopted(&self) -> Result<()> {
+        self.own_parts().map(drop)
+    }
+
     /// The queue, which renderers that share the device take turns at.
-    pub(super) fn queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+    pub(super) fn lock_queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
         Ok(self.own_parts()?.queue.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// # Safety
+    /// The command buffers are executable, the wait semaphore will be signalled, and neither the signal
+    /// semaphore nor the fence is signalled or about to be.
+    pub(super) unsafe fn submit(
+        &self,
+        commands: &[vk::CommandBuffer],
+        semaphores: Semaphores,
+        fence: vk::Fence,
+    ) -> Result<()> {
+        // Both of a swapchain image's barriers name this stage, so they are ordered after the wait.
+        let info = vk::SubmitInfo::default()
+            .command_buffers(commands)
+            .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])
+            .wait_semaphores(semaphores.wait.as_slice())
+            .signal_semaphores(semaphores.signal.as_slice());
+        // SAFETY: the caller's promise, and the queue is locked.
+        unsafe { self.raw().queue_submit(*self.lock_queue()?, &[info], fence) }.called("vkQueueSubmit")
+    }
+
+    /// For destructors, which cannot report a failure. A lost device counts as idle, and a lack of memory may pass.
+    pub(super) fn wait_until_idle(&self) {
+        const TRIES: usize = 8;
+        let Ok(queue) = self.lock_queue() else { return };
+        for _ in 0..TRIES {
+            // SAFETY: the queue is locked.
+            if let Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) = unsafe { self.raw().queue_wait_idle(*queue) }
+            {
+                return;
+            }
+        }
     }
 
     pub(super) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
@@ -266,7 +318,7 @@ impl fmt::Debug for Device {
 }
 
 impl OwnDevice {
-    fn new(instance: Arc<VulkanInstance>, choice: &Choice) -> Result<Self> {
+    fn new(instance: Arc<VulkanInstance>, choice: &DeviceChoice) -> Result<Self> {
         // SAFETY: the instance listed the device.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(choice.physical) };
         let offered = offered.called("vkEnumerateDeviceExtensionProperties")?;

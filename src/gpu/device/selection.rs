@@ -8,18 +8,18 @@ use super::instance::VulkanInstance;
 use super::window::WindowSurface;
 use crate::{Error, Result};
 
-pub(crate) struct Choice {
+pub(crate) struct DeviceChoice {
     pub physical: vk::PhysicalDevice,
     pub queue_family: u32,
     pub features: Features,
 }
 
 /// The best usable device whose index or name matches `wanted`: discrete first, software last.
-pub(crate) fn choose(
+pub(crate) fn choose_device(
     instance: &VulkanInstance,
     wanted: Option<&str>,
     window: Option<&WindowSurface>,
-) -> Result<Choice> {
+) -> Result<DeviceChoice> {
     // SAFETY: the instance is alive.
     let physicals = match unsafe { instance.raw.enumerate_physical_devices() } {
         Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
@@ -57,7 +57,7 @@ fn examine(
     instance: &VulkanInstance,
     physical: vk::PhysicalDevice,
     window: Option<&WindowSurface>,
-) -> Result<Choice> {
+) -> Result<DeviceChoice> {
     // SAFETY: the instance listed the device, and knows its own version.
     let (features, families) = unsafe {
         (
@@ -69,7 +69,7 @@ fn examine(
         if family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
             && window.map_or(Ok(true), |window| window.is_supported(physical, queue_family))?
         {
-            return Ok(Choice { physical, queue_family, features });
+            return Ok(DeviceChoice { physical, queue_family, features });
         }
     }
     Err(Error::Unsupported(if window.is_some() { "presenting to this window" } else { "graphics" }.into()))

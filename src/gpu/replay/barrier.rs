@@ -3,7 +3,6 @@
 use ash::vk;
 
 use crate::gpu::device::{Access, Device};
-use crate::gpu::resources::Texture;
 
 /// Barriers that wait for the next piece of work, so that they go in one call, and so that an image
 /// which is wanted again at once skips its resting layout.
@@ -19,23 +18,13 @@ unsafe impl Send for Barriers {}
 unsafe impl Sync for Barriers {}
 
 impl Barriers {
-    /// Takes an image out of its rest.
-    pub fn enter(&mut self, texture: &mut Texture, new: Access) {
-        let old = texture.arrives.take().unwrap_or(texture.rest);
-        self.change(texture.image, texture.range, old, new);
-    }
-
-    /// Puts an image back to rest.
-    pub fn leave(&mut self, texture: &Texture, old: Access) {
-        self.change(texture.image, texture.range, old, texture.rest);
-    }
-
-    /// Withdraws the `leave` that is waiting for an image, if there is one.
-    pub fn stay(&mut self, texture: &Texture) -> bool {
-        let waiting = self.images.iter().position(|barrier| barrier.image == texture.image);
+    /// Withdraws the barrier that is waiting for an image, and says whether there was one.
+    pub fn withdraw(&mut self, image: vk::Image) -> bool {
+        let waiting = self.images.iter().position(|barrier| barrier.image == image);
         waiting.map(|index| self.images.swap_remove(index)).is_some()
     }
 
+    /// Adds a barrier, or redirects the one that is already waiting for the same levels.
     pub fn change(&mut self, image: vk::Image, range: vk::ImageSubresourceRange, old: Access, new: Access) {
         let same_levels = |barrier: &&mut vk::ImageMemoryBarrier2<'_>| {
             let waiting = barrier.subresource_range;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use crate::gpu::device::{Buffer, Device, Owned};
+use super::growable::GrowableBuffer;
+use crate::gpu::device::{Device, Owned};
 use crate::gpu::resources::{
     DEFAULT_ATTRIBUTES, Descriptors, PendingWork, allocate_sets, descriptor_write, new_pool,
 };
@@ -13,75 +14,25 @@ use crate::list::CommandList;
 use crate::shader::abi::{self, Slot};
 use crate::{Error, Result};
 
-const STEADY_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
+const UNIFORM_BLOCK_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
 /// The largest offset alignment that a device may ask of a uniform buffer.
-pub(crate) const STEADY_ALIGNMENT: usize = 256;
-
-/// A buffer that grows at once and shrinks only after a long time of being mostly empty.
-#[derive(Default)]
-pub(crate) struct GrowableBuffer {
-    buffer: Option<Buffer>,
-    slack_uses: u32,
-}
-
-impl GrowableBuffer {
-    const MIN_BYTES: usize = 256 << 10;
-    const PATIENCE: u32 = 120;
-
-    /// Says whether the buffer is a new one.
-    pub fn fit(
-        &mut self,
-        device: &Device,
-        needed: usize,
-        name: &str,
-        usage: Usage,
-        location: MemoryLocation,
-    ) -> Result<bool> {
-        let wanted =
-            if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES).min(device.max_bytes()) };
-        self.slack_uses = if self.size() > 4 * wanted { self.slack_uses + 1 } else { 0 };
-        if self.size() >= needed && self.slack_uses < Self::PATIENCE {
-            return Ok(false);
-        }
-        (self.buffer, self.slack_uses) = (None, 0);
-        self.buffer = (wanted > 0)
-            .then(|| Buffer::new(device, name, wanted.max(needed), usage, location))
-            .transpose()?;
-        Ok(true)
-    }
-
-    pub fn size(&self) -> usize {
-        self.buffer.as_ref().map_or(0, |buffer| buffer.size)
-    }
-
-    pub fn handle(&self) -> vk::Buffer {
-        self.buffer.as_ref().map_or(vk::Buffer::null(), Buffer::handle)
-    }
-
-    pub fn bytes(&mut self) -> &mut [u8] {
-        self.buffer.as_mut().map(Buffer::bytes).unwrap_or_default()
-    }
-
-    fn write(&mut self, offset: usize, bytes: &[u8]) {
-        self.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
-    }
-}
+pub(crate) const UNIFORM_ALIGNMENT: usize = 256;
 
 /// Where each part starts in the data buffer. The heap is at 0.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Offsets {
-    pub steady: usize,
+pub(crate) struct StreamOffsets {
+    pub uniform_blocks: usize,
     pub instances: usize,
     pub vertices: usize,
     pub default_attributes: usize,
 }
 
 pub(crate) struct Stream {
-    pub set: vk::DescriptorSet,
-    pub offsets: Offsets,
+    set: vk::DescriptorSet,
+    offsets: StreamOffsets,
     /// Written straight into device memory where the CPU can reach that.
     data: GrowableBuffer,
-    /// Where it cannot, a copy of the heap and the steady blocks, since every pixel reads those.
+    /// Where it cannot, a copy of the heap and the uniform blocks, since every pixel reads those.
     mirror: GrowableBuffer,
     /// One for each run of the uploads: a single one, unless they exceed the largest buffer.
     staging: Vec<GrowableBuffer>,
@@ -96,7 +47,7 @@ impl Stream {
         let sizes =
             [(vk::DescriptorType::STORAGE_BUFFER, 1), (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)];
         let pool = new_pool(device, Default::default(), 1, sizes)?;
-        let [set] = allocate_sets(device, &pool, *descriptors.data_set)?;
+        let [set] = allocate_sets(device, &pool, descriptors.data_set())?;
         let (offsets, data, mirror, staging, runs) = Default::default();
         Ok(Self { set, offsets, data, mirror, staging, runs, described: false, _pool: pool })
     }
@@ -107,27 +58,27 @@ impl Stream {
         &mut self,
         device: &Device,
         list: &CommandList,
-        steady: &[Slot],
+        uniform_blocks: &[Slot],
         uploads: &PendingWork,
     ) -> Result<usize> {
         let parts: [&[u8]; 5] = [
             bytemuck::cast_slice(&list.heap),
-            bytemuck::cast_slice(steady),
+            bytemuck::cast_slice(uniform_blocks),
             bytemuck::cast_slice(&list.instances),
             &list.vertices,
             bytemuck::bytes_of(&DEFAULT_ATTRIBUTES),
         ];
         let mut end = 0usize;
         let starts = parts.map(|part| {
-            let start = end.next_multiple_of(STEADY_ALIGNMENT);
+            let start = end.next_multiple_of(UNIFORM_ALIGNMENT);
             end = start + part.len();
             start
         });
-        let [_, steady, instances, vertices, default_attributes] = starts;
-        self.offsets = Offsets { steady, instances, vertices, default_attributes };
+        let [_, uniform_blocks, instances, vertices, default_attributes] = starts;
+        self.offsets = StreamOffsets { uniform_blocks, instances, vertices, default_attributes };
 
-        // A steady block is bound at its full size, however little of it is used.
-        let read_by_shaders = instances + STEADY_BYTES;
+        // A uniform block is bound at its full size, however little of it is used.
+        let read_by_shaders = instances + UNIFORM_BLOCK_BYTES;
         let needed = end.max(read_by_shaders);
         if needed > device.max_bytes() {
             return Err(Error::FrameTooLarge("as many bytes as the device's largest buffer (1 GiB or more)"));
@@ -136,7 +87,7 @@ impl Stream {
         let described = std::mem::take(&mut self.described);
         let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
         let new_data = self.data.fit(device, needed, "frame data", usage, MemoryLocation::CpuToGpu)?;
-        let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
+        let direct = self.data.is_device_local();
         let (mirrored, usage) =
             (if direct { 0 } else { read_by_shaders }, shader_usage | Usage::TRANSFER_DST);
         let new_mirror =
@@ -159,7 +110,7 @@ impl Stream {
         for (buffer, run) in self.staging.iter_mut().zip(&self.runs) {
             // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
             buffer.fit(device, run.len(), "uploads", Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)?;
-            buffer.write(0, &uploads.bytes[run.clone()]);
+            buffer.write(0, &uploads.bytes()[run.clone()]);
         }
         Ok(())
     }
@@ -169,15 +120,23 @@ impl Stream {
         let info =
             |range: usize| [vk::DescriptorBufferInfo::default().buffer(source.handle()).range(range as u64)];
         let heap = info(source.size().min(device.limits().max_storage_buffer_range as usize));
-        let steady = info(STEADY_BYTES);
+        let uniform_blocks = info(UNIFORM_BLOCK_BYTES);
         let writes = [
             descriptor_write(self.set, abi::HEAP_BINDING, vk::DescriptorType::STORAGE_BUFFER)
                 .buffer_info(&heap),
             descriptor_write(self.set, abi::STEADY_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
-                .buffer_info(&steady),
+                .buffer_info(&uniform_blocks),
         ];
         // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.
         unsafe { device.raw().update_descriptor_sets(&writes, &[]) };
+    }
+
+    pub fn set(&self) -> vk::DescriptorSet {
+        self.set
+    }
+
+    pub fn offsets(&self) -> &StreamOffsets {
+        &self.offsets
     }
 
     pub fn data(&self) -> vk::Buffer {

@@ -9,25 +9,29 @@ use crate::Result;
 use crate::gpu::device::{Device, Owned};
 use crate::gpu::stats::Timing;
 
-/// Pass `n` has queries `2n` and `2n + 1`.
+/// Span `n` has queries `2n` and `2n + 1`.
 #[derive(Default)]
 pub(crate) struct Timers {
-    passes: Vec<Timing>,
+    spans: Vec<Timing>,
     open: Vec<u32>,
     pool: Option<(Owned<vk::QueryPool>, u32)>,
     ticks: Vec<u64>,
 }
 
 impl Timers {
+    /// The queries of the first span, which is the whole recording.
+    pub const FRAME_START: u32 = 0;
+    pub const FRAME_END: u32 = 1;
+
     pub fn reset(&mut self) {
-        self.passes.clear();
+        self.spans.clear();
         self.open.clear();
     }
 
-    /// Opens a pass, and says which query starts it.
+    /// Opens a span, and says which query starts it.
     pub fn begin(&mut self, name: &Arc<str>) -> u32 {
-        let query = 2 * self.passes.len() as u32;
-        self.passes.push(Timing {
+        let query = 2 * self.spans.len() as u32;
+        self.spans.push(Timing {
             name: name.clone(),
             depth: self.open.len() as u32,
             duration: Duration::ZERO,
@@ -36,19 +40,19 @@ impl Timers {
         query
     }
 
-    /// Closes the innermost pass, and says which query ends it. The first, the whole recording, stays open.
+    /// Closes the innermost span, and says which query ends it. The first, the whole recording, stays open.
     pub fn end(&mut self) -> Option<u32> {
-        self.open.pop_if(|query| *query > 1)
+        self.open.pop_if(|query| *query != Self::FRAME_END)
     }
 
-    /// The name of the pass that a query starts; `None` for a query that ends one.
+    /// The name of the span that a query starts; `None` for a query that ends one.
     pub fn starts(&self, query: u32) -> Option<&str> {
-        query.is_multiple_of(2).then(|| &*self.passes[query as usize / 2].name)
+        query.is_multiple_of(2).then(|| &*self.spans[query as usize / 2].name)
     }
 
-    /// Makes room for the passes so far.
+    /// Makes room for the spans so far.
     pub fn allocate(&mut self, device: &Device) -> Result<()> {
-        let needed = 2 * self.passes.len() as u32;
+        let needed = 2 * self.spans.len() as u32;
         if device.0.timestamp_bits > 0 && self.pool.as_ref().is_none_or(|(_, capacity)| *capacity < needed) {
             let capacity = needed.next_power_of_two().max(32);
             let info =
@@ -63,7 +67,7 @@ impl Timers {
 
     /// The pool and how many of its queries are used, unless the queue has no timestamps.
     pub fn queries(&self) -> Option<(vk::QueryPool, u32)> {
-        self.pool.as_ref().map(|(pool, _)| (**pool, 2 * self.passes.len() as u32))
+        self.pool.as_ref().map(|(pool, _)| (**pool, 2 * self.spans.len() as u32))
     }
 
     /// Replaces `timings` with this finished recording's. Times are only advice, so a failure leaves the old ones.
@@ -81,9 +85,9 @@ impl Timers {
         let mask = u64::MAX >> (64 - device.0.timestamp_bits);
         let period = f64::from(device.limits().timestamp_period);
         timings.clear();
-        timings.extend(self.passes.drain(..).zip(self.ticks.chunks_exact(2)).map(|(pass, ticks)| {
+        timings.extend(self.spans.drain(..).zip(self.ticks.chunks_exact(2)).map(|(span, ticks)| {
             let nanoseconds = (ticks[1].wrapping_sub(ticks[0]) & mask) as f64 * period;
-            Timing { duration: Duration::from_nanos(nanoseconds as u64), ..pass }
+            Timing { duration: Duration::from_nanos(nanoseconds as u64), ..span }
         }));
     }
 }

@@ -4,108 +4,83 @@ use ash::vk;
 
 use super::encode::Encoder;
 use crate::gpu::device::Access;
-use crate::gpu::resources::Transfer;
+use crate::gpu::resources::{Texture, Transfer};
 use crate::types::{PixelRect, TextureId};
 
 impl Encoder<'_> {
-    /// `follows_fresh` says that this and the step before are fresh uploads to one texture, so they cannot overlap.
-    pub(in crate::gpu) fn transfer(&mut self, transfer: &Transfer, follows_fresh: bool) {
-        let (raw, commands) = (self.device.raw(), self.commands);
+    /// `disjoint` says that this and the operation before are uploads to separate parts of one texture, and
+    /// so need no barrier between them.
+    pub(super) fn transfer(&mut self, transfer: &Transfer, disjoint: bool) {
+        self.end_pass();
+        let (raw, commands, stream) = (self.device.raw(), self.commands, &self.replay.stream);
         match *transfer {
-            Transfer::Initialise { texture, clear } => self.initialise(texture, clear),
+            Transfer::Initialise { texture, clear: false } => self.leave(texture, Access::NEW),
+            Transfer::Initialise { texture, clear: true } => self.clear_new(texture),
             Transfer::Mipmaps(texture) => self.build_mipmaps(texture),
-            // The planner has made steps of its commands.
+            // The planner has made operations of its commands.
             Transfer::Draws(_) => {}
             Transfer::Upload { texture: id, area, ref bytes } => {
-                if !(follows_fresh && self.barriers.stay(&self.textures[id.0])) {
-                    self.barriers.enter(&mut self.textures[id.0], Access::COPY_TARGET);
+                let (texture, access) = (self.texture(id), Access::COPY_TARGET);
+                if !(disjoint && self.barriers.withdraw(texture.image)) {
+                    self.enter(id, access);
                     self.flush_barriers();
                 }
-                let texture = &self.textures[id.0];
-                let (staging, start) = self.stream.staged(bytes.start);
-                let region = region(area, texture.size.z, texture.range.layer_count).buffer_offset(start);
-                // SAFETY: whoever queued the upload checked the area against the texture, and the bytes against the area.
+                let (staging, start) = stream.staged(bytes.start);
+                let region = [region(area, texture.size.z, texture.range.layer_count).buffer_offset(start)];
+                // SAFETY: `Gpu::upload` checked the area against the texture, and the bytes against the area.
                 unsafe {
-                    raw.cmd_copy_buffer_to_image(
-                        commands,
-                        staging,
-                        texture.image,
-                        Access::COPY_TARGET.layout,
-                        &[region],
-                    )
+                    raw.cmd_copy_buffer_to_image(commands, staging, texture.image, access.layout, &region)
                 };
-                self.barriers.leave(texture, Access::COPY_TARGET);
+                self.leave(id, access);
             }
             Transfer::Write { buffer, offset, ref bytes } => {
                 self.barriers.buffers(Access::DRAW_INPUT, Access::COPY_TARGET);
                 self.barriers.buffers(Access::COPY_TARGET, Access::COPY_TARGET);
                 self.flush_barriers();
-                let (staging, src_offset) = self.stream.staged(bytes.start);
+                let ((staging, src_offset), buffer) =
+                    (stream.staged(bytes.start), self.resources.buffer(buffer));
                 let region =
                     vk::BufferCopy { src_offset, dst_offset: offset as u64, size: bytes.len() as u64 };
                 if region.size > 0 {
-                    // SAFETY: whoever queued the write checked it against the buffer's size.
-                    unsafe {
-                        raw.cmd_copy_buffer(commands, staging, self.buffers[buffer.0].handle(), &[region])
-                    };
+                    // SAFETY: `Gpu::write_buffer` checked the bytes against the buffer, or it was made to fit them.
+                    unsafe { raw.cmd_copy_buffer(commands, staging, buffer.handle(), &[region]) };
                 }
                 self.barriers.buffers(Access::COPY_TARGET, Access::DRAW_INPUT);
             }
             Transfer::Download { texture: id, area, buffer } => {
-                self.barriers.enter(&mut self.textures[id.0], Access::COPY_SOURCE);
+                let (image, access) = (self.texture(id).image, Access::COPY_SOURCE);
+                self.enter(id, access);
                 self.flush_barriers();
-                let (texture, buffer) = (&self.textures[id.0], self.buffers[buffer.0].handle());
-                // SAFETY: whoever queued the download checked the area, and made the buffer to fit it.
-                unsafe {
-                    raw.cmd_copy_image_to_buffer(
-                        commands,
-                        texture.image,
-                        Access::COPY_SOURCE.layout,
-                        buffer,
-                        &[region(area, 1, 1)],
-                    )
-                };
-                self.barriers.leave(texture, Access::COPY_SOURCE);
+                let (buffer, region) = (self.resources.buffer(buffer).handle(), [region(area, 1, 1)]);
+                // SAFETY: `Gpu::download` checked the area, and made the buffer to fit it.
+                unsafe { raw.cmd_copy_image_to_buffer(commands, image, access.layout, buffer, &region) };
+                self.leave(id, access);
                 self.barriers.buffers(Access::COPY_TARGET, Access::CPU_READ);
             }
         }
     }
 
-    fn initialise(&mut self, id: TextureId, clear: bool) {
-        let texture = &self.textures[id.0];
-        let (image, range) = (texture.image, texture.range);
-        if !clear {
-            return self.barriers.leave(texture, Access::NEW);
-        }
+    fn clear_new(&mut self, id: TextureId) {
+        let Texture { image, range, .. } = *self.texture(id);
         self.barriers.change(image, range, Access::NEW, Access::COPY_TARGET);
         self.flush_barriers();
         let (raw, layout) = (self.device.raw(), Access::COPY_TARGET.layout);
         // SAFETY: every image of ours can be a transfer's target, and this one is in that layout now.
         unsafe {
             if range.aspect_mask == vk::ImageAspectFlags::COLOR {
-                raw.cmd_clear_color_image(
-                    self.commands,
-                    image,
-                    layout,
-                    &vk::ClearColorValue::default(),
-                    &[range],
-                );
+                raw.cmd_clear_color_image(self.commands, image, layout, &Default::default(), &[range]);
             } else {
                 let far = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
                 raw.cmd_clear_depth_stencil_image(self.commands, image, layout, &far, &[range]);
             }
         }
-        self.barriers.leave(&self.textures[id.0], Access::COPY_TARGET);
+        self.leave(id, Access::COPY_TARGET);
     }
 }
 
-pub(crate) fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers {
-        aspect_mask: vk::ImageAspectFlags::COLOR,
-        mip_level,
-        base_array_layer: 0,
-        layer_count,
-    }
+pub(super) fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
+    let colour = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+    colour.mip_level(mip_level).layer_count(layer_count)
 }
 
 fn region(area: PixelRect, depth: u32, layer_count: u32) -> vk::BufferImageCopy {

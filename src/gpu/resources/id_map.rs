@@ -1,10 +1,10 @@
-//! Objects by small integer.
+//! Objects by an id that is a small integer.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::{Index, IndexMut};
 
-/// Hands out the lowest free index, so that textures return to the texture table whenever it has room.
+/// Hands out the lowest free id. A texture's id is its place in the texture table, so new ones get a place if any is free.
 pub(crate) struct IdMap<T> {
     entries: Vec<Option<T>>,
     free: BinaryHeap<Reverse<u32>>,
@@ -26,8 +26,8 @@ impl<T> IdMap<T> {
         index
     }
 
-    /// The index that `insert` would give.
-    pub fn next_index(&self) -> u32 {
+    /// The id that `insert` would give.
+    pub fn next_id(&self) -> u32 {
         self.free.peek().map_or(self.entries.len() as u32, |lowest| lowest.0)
     }
 

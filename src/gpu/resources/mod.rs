@@ -1,4 +1,8 @@
-//! The GPU objects that command lists name by id.
+//! The GPU objects that outlast a recording.
+//!
+//! [`Resources`] owns the textures, programs and buffers that commands name by id, and keeps the texture table of
+//! `descriptors` in step with them. `mipmaps` has what a texture needs to draw its smaller levels. Beside it stand
+//! `pipelines`, which are made on demand and found by key, and `pending`, the work that waits for a recording.
 
 mod descriptors;
 mod id_map;
@@ -11,23 +15,24 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 pub(super) use self::descriptors::{
-    Bindings, BoundSets, Descriptors, SHADER_STAGES, allocate_sets, descriptor_write, new_pool,
+    Descriptors, SHADER_STAGES, allocate_sets, descriptor_write, image_info, new_pool,
 };
-pub(super) use self::id_map::IdMap;
-use self::mipmaps::Reducer;
-pub(crate) use self::pending::{PendingWork, Transfer, TransferOrder};
-pub(crate) use self::pipelines::Pipelines;
-pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, Kind, gains_from_steady};
+use self::id_map::IdMap;
+pub(super) use self::mipmaps::LevelDraws;
+use self::mipmaps::MipmapPipelines;
+pub(crate) use self::pending::TransferOrder;
+pub(super) use self::pending::{PendingWork, Transfer};
+pub(super) use self::pipelines::{Attachments, DEFAULT_ATTRIBUTES, PipelineKey, Pipelines};
 pub(super) use self::texture::new_view;
-pub(crate) use self::texture::{OpenPass, Texture, TextureDesc};
-use crate::gpu::device::{Buffer, Device};
+pub(crate) use self::texture::{Texture, TextureDesc};
+use crate::Result;
+use crate::gpu::device::{Access, Buffer, Device};
 use crate::gpu::stats::MemoryReport;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
-use crate::types::{BufferId, ProgramId, TextureId};
-use crate::{Error, Result};
+use crate::types::{BufferId, Format, ProgramId, TextureId};
 
-/// An object that has been released, and waits until no recording can use it.
+/// Any object that can be released.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ResourceId {
     Texture(TextureId),
@@ -35,123 +40,159 @@ pub(crate) enum ResourceId {
     Buffer(BufferId),
 }
 
-pub(crate) struct Resources {
-    pub device: Device,
-    pub pending: PendingWork,
-    /// What is bound for a sampler that no code reads, for each [`TextureKind`].
-    pub unset: [TextureId; 3],
+pub(super) struct Resources {
+    device: Device,
+    descriptors: Descriptors,
+    textures: IdMap<Texture>,
+    programs: IdMap<Program>,
+    buffers: IdMap<Buffer>,
+    /// For each [`TextureKind`], what is bound where a shader reads nothing.
+    placeholders: [TextureId; 3],
     /// Some texture may be waiting for a place in the table.
-    pub table_overflowed: bool,
-    pub(super) pipelines: Pipelines,
-    pub(super) descriptors: Descriptors,
-    pub(super) textures: IdMap<Texture>,
-    pub(super) programs: IdMap<Program>,
-    pub(super) buffers: IdMap<Buffer>,
-    pub(super) depth_format: vk::Format,
+    table_overflowed: bool,
     /// Made for the first texture that needs it.
-    reducer: Option<Reducer>,
+    mipmap_pipelines: Option<MipmapPipelines>,
 }
 
 impl Resources {
-    pub(super) fn new(device: &Device, table_capacity: u32, pipelines: Pipelines) -> Result<Self> {
-        // Vulkan guarantees that one of the two can be an attachment.
-        let compact = vk::Format::D24_UNORM_S8_UINT;
-        let usable =
-            device.format_features(compact).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+    pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
         Ok(Self {
             device: device.clone(),
-            pending: PendingWork::default(),
-            unset: Default::default(),
-            table_overflowed: false,
-            pipelines,
             descriptors: Descriptors::new(device, table_capacity)?,
             textures: IdMap::default(),
             programs: IdMap::default(),
             buffers: IdMap::default(),
-            reducer: None,
-            depth_format: if usable { compact } else { vk::Format::D32_SFLOAT_S8_UINT },
+            placeholders: Default::default(),
+            table_overflowed: false,
+            mipmap_pipelines: None,
         })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub fn descriptors(&self) -> &Descriptors {
+        &self.descriptors
     }
 
     pub fn texture(&self, id: TextureId) -> &Texture {
         &self.textures[id.0]
     }
 
-    pub fn texture_mut(&mut self, id: TextureId) -> &mut Texture {
-        &mut self.textures[id.0]
+    pub fn program(&self, id: ProgramId) -> &Program {
+        &self.programs[id.0]
     }
 
-    /// Makes a texture that starts transparent or, without `clear`, that the caller fills at once.
-    /// The flags are `Flags::OUTSIDE_TABLE` or none.
-    pub fn create_texture(&mut self, desc: &TextureDesc<'_>, clear: bool) -> Result<(TextureId, Flags)> {
-        let mut texture = Texture::new(&self.device, &TextureDesc { samples: 1, ..*desc })?;
+    pub fn buffer(&self, id: BufferId) -> &Buffer {
+        &self.buffers[id.0]
+    }
+
+    pub fn placeholder(&self, kind: TextureKind) -> TextureId {
+        self.placeholders[kind as usize]
+    }
+
+    pub fn set_placeholders(&mut self, textures: [TextureId; 3]) {
+        self.placeholders = textures;
+    }
+
+    pub fn create_texture(
+        &mut self,
+        desc: &TextureDesc<'_>,
+        clear: bool,
+        pending: &mut PendingWork,
+    ) -> Result<(TextureId, Flags)> {
+        let device = &self.device;
+        let mut texture = Texture::new(device, &TextureDesc { samples: 1, ..*desc })?;
         if desc.draws_levels() {
-            let reducer = self.reducer.take().map_or_else(|| Reducer::new(&self.device), Ok)?;
-            texture.level_draws = Some(self.reducer.insert(reducer).draws_for(&self.device, &texture)?);
+            let pipelines = self.mipmap_pipelines.take().map_or_else(|| MipmapPipelines::new(device), Ok)?;
+            texture.level_draws = Some(self.mipmap_pipelines.insert(pipelines).draws_for(device, &texture)?);
         }
         if desc.samples != 1 {
             let multisampled =
-                Texture::new(&self.device, &TextureDesc { mipmaps: false, storage: false, ..*desc })?;
-            texture.multisampled = Some(self.add_new(multisampled, true));
-            // A dispatch would miss the image that draws go to.
+                Texture::new(device, &TextureDesc { mipmaps: false, storage: false, ..*desc })?;
+            texture.multisampled = Some(self.initialise(multisampled, true, pending));
+            // A dispatch would write the resolved image, and miss the one that draws go to.
             texture.storage = false;
         }
-        let id = self.add_new(texture, clear);
-        Ok((id, if desc.kind == TextureKind::Flat { self.list(id) } else { Flags::OUTSIDE_TABLE }))
+        let id = self.initialise(texture, clear, pending);
+        Ok((id, if desc.kind == TextureKind::Flat { self.enter_in_table(id) } else { Flags::OUTSIDE_TABLE }))
     }
 
-    pub fn add_foreign(&mut self, texture: Texture) -> (TextureId, Flags) {
-        let id = TextureId(self.textures.insert(texture));
-        (id, self.list(id))
-    }
-
-    fn add_new(&mut self, texture: Texture, clear: bool) -> TextureId {
+    /// Takes in a new image, and queues its first change of layout.
+    fn initialise(&mut self, texture: Texture, clear: bool, pending: &mut PendingWork) -> TextureId {
         let texture = TextureId(self.textures.insert(texture));
-        self.pending.push(TransferOrder::First, Transfer::Initialise { texture, clear });
+        pending.push(TransferOrder::First, Transfer::Initialise { texture, clear });
         texture
     }
 
-    fn list(&mut self, id: TextureId) -> Flags {
-        self.table_overflowed |= id.0 >= self.descriptors.table_capacity();
-        if self.descriptors.list(&self.device, id, &self.textures[id.0]) {
-            Flags::empty()
-        } else {
-            Flags::OUTSIDE_TABLE
-        }
+    /// Takes in a flat texture whose image, if it has one, is at rest already.
+    pub fn add_texture(&mut self, texture: Texture) -> (TextureId, Flags) {
+        let id = TextureId(self.textures.insert(texture));
+        (id, self.enter_in_table(id))
+    }
+
+    pub fn set_linear(&mut self, id: TextureId, linear: bool) {
+        self.textures[id.0].linear = linear;
+    }
+
+    /// Gives an output's texture an image, or with null handles takes it away.
+    pub fn attach(&mut self, output: TextureId, image: vk::Image, view: vk::ImageView, rest: Access) {
+        self.textures[output.0].attach(image, view, rest);
     }
 
     /// The image that draws on a target really go to.
-    pub(super) fn drawn_image(&self, target: TextureId) -> TextureId {
-        self.textures[target.0].multisampled.unwrap_or(target)
+    pub fn drawn_image(&self, target: TextureId) -> &Texture {
+        self.texture(self.texture(target).multisampled.unwrap_or(target))
     }
 
     /// A target's depth and stencil buffer, which is made on first use.
-    pub fn depth_of(&mut self, target: TextureId) -> Result<TextureId> {
-        let texture = &self.textures[target.0];
+    pub fn depth_of(&mut self, target: TextureId, pending: &mut PendingWork) -> Result<TextureId> {
+        let texture = self.texture(target);
         if let Some(depth) = texture.depth {
             return Ok(depth);
         }
-        let name = format!("{} depth", texture.name);
-        let samples = self.textures[self.drawn_image(target).0].samples.as_raw();
-        let desc = TextureDesc {
-            samples,
-            target: true,
-            ..TextureDesc::flat(&name, texture.size.truncate(), self.depth_format)
-        };
-        let depth = self.add_new(Texture::new(&self.device, &desc)?, true);
+        let (name, samples) = (format!("{} depth", texture.name), self.drawn_image(target).samples.as_raw());
+        let flat = TextureDesc::flat(&name, texture.size.truncate(), Format::default());
+        let depth = Texture::new(&self.device, &TextureDesc { format: None, samples, target: true, ..flat })?;
+        let depth = self.initialise(depth, true, pending);
         self.textures[target.0].depth = Some(depth);
         Ok(depth)
     }
 
-    /// Like `depth_of`, for sampling.
-    pub fn depth_texture(&mut self, target: TextureId) -> Result<(TextureId, Flags)> {
-        let depth = self.depth_of(target)?;
-        if !self.textures[depth.0].is_sampled() {
-            return Err(Error::Unsupported(
-                "sampling this depth buffer; a multisampled one never can be".into(),
-            ));
+    /// Enters a flat texture in the texture table if it can, and gives the flags that say whether it did.
+    pub fn enter_in_table(&mut self, id: TextureId) -> Flags {
+        self.table_overflowed |= id.0 >= self.descriptors.table_capacity();
+        let entered = self.descriptors.enter_in_table(&self.device, id, self.texture(id));
+        if entered { Flags::empty() } else { Flags::OUTSIDE_TABLE }
+    }
+
+    fn has_table_room(&self) -> bool {
+        self.textures.next_id() < self.descriptors.table_capacity()
+    }
+
+    pub fn can_fill_table(&self) -> bool {
+        self.table_overflowed && self.has_table_room()
+    }
+
+    /// The new id of a flat texture, if it was waiting for a place in the table and now has one.
+    /// Commands that are already recorded can go on using its image.
+    pub fn move_into_table(&mut self, old: TextureId) -> Option<TextureId> {
+        let waits = old.0 >= self.descriptors.table_capacity() && self.texture(old).suits_table();
+        if !waits || !self.has_table_room() {
+            return None;
         }
-        Ok((depth, self.list(depth)))
+        let texture = self.textures.remove(old.0)?;
+        let (new, _) = self.add_texture(texture);
+        for owner in self.textures.iter_mut().filter(|owner| owner.depth == Some(old)) {
+            owner.depth = Some(new);
+        }
+        Some(new)
+    }
+
+    /// Every texture has been offered a place, so none is waiting unless the table is full again.
+    pub fn note_table_filled(&mut self) {
+        self.table_overflowed = !self.has_table_room();
     }
 
     pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
@@ -159,71 +200,42 @@ impl Resources {
         Ok(ProgramId(self.programs.insert(program)))
     }
 
-    /// Makes a buffer of vertices, indices or instances. Its contents are undefined until written.
-    pub fn create_buffer(&mut self, name: &str, size: usize) -> Result<BufferId> {
-        use vk::BufferUsageFlags as Usage;
-        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
-        Ok(BufferId(self.buffers.insert(Buffer::new(
-            &self.device,
-            name,
-            size,
-            usage,
-            MemoryLocation::GpuOnly,
-        )?)))
+    /// Makes a buffer that transfers can write.
+    pub fn create_buffer(
+        &mut self,
+        name: &str,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<BufferId> {
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
+        Ok(BufferId(self.buffers.insert(Buffer::new(&self.device, name, size, usage, location)?)))
     }
 
-    pub fn create_readback(&mut self, size: usize) -> Result<BufferId> {
-        let buffer = Buffer::new(
-            &self.device,
-            "readback",
-            size,
-            vk::BufferUsageFlags::TRANSFER_DST,
-            MemoryLocation::GpuToCpu,
-        )?;
-        Ok(BufferId(self.buffers.insert(buffer)))
-    }
-
-    /// Copies out a readback buffer whose recording has finished, and destroys it. After an error it stays.
-    pub(super) fn take_readback(&mut self, id: BufferId) -> Result<Vec<u8>> {
-        let (bytes, mut copy) = (self.buffers[id.0].bytes(), Vec::new());
-        copy.try_reserve_exact(bytes.len())
-            .map_err(|_| Error::OutOfMemory { call: "reading pixels back" })?;
-        copy.extend_from_slice(bytes);
-        self.buffers.remove(id.0);
-        Ok(copy)
-    }
-
-    pub fn release(&mut self, object: ResourceId) {
-        self.pending.released.push(object);
-    }
-
-    pub(super) fn destroy(&mut self, object: ResourceId) {
+    /// Destroys an object that no recording uses any more.
+    pub fn destroy(&mut self, object: ResourceId) {
         match object {
             ResourceId::Texture(id) => {
-                // The table is bound by later recordings too, so it must not go on naming the view.
-                let stand_in = &self.textures[self.unset[TextureKind::Flat as usize].0];
-                self.descriptors.list(&self.device, id, stand_in);
+                // Later recordings bind the table too, so it must not go on naming the view.
+                let placeholder = self.texture(self.placeholder(TextureKind::Flat));
+                self.descriptors.enter_in_table(&self.device, id, placeholder);
                 for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
                     self.destroy(ResourceId::Texture(companion));
                 }
             }
-            ResourceId::Program(id) => {
-                self.pipelines.forget(id);
-                self.programs.remove(id.0);
-            }
+            ResourceId::Program(id) => drop(self.programs.remove(id.0)),
             ResourceId::Buffer(id) => drop(self.buffers.remove(id.0)),
         }
     }
 
-    pub(super) fn report(&self) -> MemoryReport {
+    pub fn report(&self) -> MemoryReport {
         MemoryReport {
             texture_bytes: self.textures.iter().map(Texture::bytes).sum(),
-            buffer_bytes: self.buffers.iter().map(|buffer| buffer.size as u64).sum(),
+            buffer_bytes: self.buffers.iter().map(|buffer| buffer.size() as u64).sum(),
             textures: self.textures.iter().count(),
             buffers: self.buffers.iter().count(),
             shaders: self.programs.iter().count(),
-            pipelines: self.pipelines.len() + self.reducer.as_ref().map_or(0, Reducer::pipeline_count),
-            pipelines_created: self.pipelines.created,
+            pipelines: self.mipmap_pipelines.as_ref().map_or(0, MipmapPipelines::len),
             ..MemoryReport::default()
         }
     }

@@ -5,12 +5,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::ResourceId;
-use super::id_map::IdMap;
-use super::texture::Texture;
-use crate::list::CommandList;
-use crate::list::DetachedDraws;
+use super::{ResourceId, Resources};
+use crate::list::{Command, CommandList, DetachedDraws};
 use crate::types::{BufferId, PixelRect, TextureId};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Transfer {
@@ -70,14 +68,14 @@ impl Transfer {
 /// When a transfer runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TransferOrder {
-    /// First of all: nothing that is pending touches its texels or bytes.
+    /// Before all of the list's commands. For texels or bytes that no pending draw or other transfer touches.
     First,
     /// After this many of the command list's commands.
     After(usize),
 }
 
 impl TransferOrder {
-    pub(in crate::gpu) fn commands_before(self) -> usize {
+    pub fn commands_before(self) -> usize {
         match self {
             Self::First => 0,
             Self::After(count) => count,
@@ -88,16 +86,16 @@ impl TransferOrder {
 /// What the next recording takes along besides the command list.
 #[derive(Default)]
 pub(crate) struct PendingWork {
-    pub(in crate::gpu) transfers: Vec<(TransferOrder, Transfer)>,
-    pub(in crate::gpu) bytes: Vec<u8>,
-    pub(in crate::gpu) released: Vec<ResourceId>,
-    /// Only their memory is kept.
+    transfers: Vec<(TransferOrder, Transfer)>,
+    bytes: Vec<u8>,
+    released: Vec<ResourceId>,
+    /// Those of earlier transfers, kept for their memory.
     #[expect(clippy::vec_box, reason = "the boxes are reused too")]
     spare_draws: Vec<Box<DetachedDraws>>,
 }
 
 impl PendingWork {
-    /// More than this is kept only while it is in use.
+    /// Staging memory beyond this is given back as soon as its transfers are submitted.
     const KEPT_BYTES: usize = 80 << 20;
     const KEPT_DRAWS: usize = 256;
     /// A copy must start at a multiple of its texel size.
@@ -114,20 +112,41 @@ impl PendingWork {
         self.push(order, Transfer::Draws(draws));
     }
 
-    /// Lets `fill` append the bytes of an upload, and says where they are.
-    pub fn stage(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
-        let start = self.bytes.len().next_multiple_of(Self::ALIGNMENT);
-        self.bytes.resize(start, 0);
-        fill(&mut self.bytes);
-        start..self.bytes.len()
+    pub fn release(&mut self, object: ResourceId) {
+        self.released.push(object);
     }
 
-    pub fn staged(&self, bytes: Range<usize>) -> &[u8] {
-        &self.bytes[bytes]
+    /// Lets `fill` append the bytes of a transfer, and says where they are. After an error they are dropped.
+    pub fn stage(&mut self, fill: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<Range<usize>> {
+        let start = self.align();
+        fill(&mut self.bytes).inspect_err(|_| self.bytes.truncate(start))?;
+        Ok(start..self.bytes.len())
     }
 
-    pub fn staged_bytes(&self) -> usize {
+    /// Pads the bytes to where a transfer can start, and says where that is.
+    fn align(&mut self) -> usize {
+        self.bytes.resize(self.bytes.len().next_multiple_of(Self::ALIGNMENT), 0);
         self.bytes.len()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn transfers(&self) -> &[(TransferOrder, Transfer)] {
+        &self.transfers
+    }
+
+    /// The buffers that its downloads fill.
+    pub fn downloads(&self) -> impl Iterator<Item = BufferId> {
+        self.transfers.iter().filter_map(|(_, transfer)| match *transfer {
+            Transfer::Download { buffer, .. } => Some(buffer),
+            _ => None,
+        })
+    }
+
+    pub fn take_released(&mut self) -> impl Iterator<Item = ResourceId> {
+        self.released.drain(..)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -154,13 +173,30 @@ impl PendingWork {
         self.transfers.iter_mut().for_each(|(order, _)| *order = TransferOrder::After(0));
     }
 
-    pub(in crate::gpu) fn sort(&mut self) {
+    pub fn sort(&mut self) {
         if !self.transfers.is_sorted_by_key(|(order, _)| order.commands_before()) {
             self.transfers.sort_by_key(|(order, _)| order.commands_before());
         }
     }
 
-    pub(in crate::gpu) fn forget_transfers(&mut self) {
+    /// Adds the data of the transfers that are drawn to a finished list, and puts their commands, in order, in `commands`.
+    pub fn lend_draws(&mut self, list: &mut CommandList, commands: &mut Vec<Command>) -> Result<()> {
+        let was_empty = list.heap.is_empty();
+        self.sort();
+        commands.clear();
+        for (_, transfer) in &self.transfers {
+            let Transfer::Draws(draws) = transfer else { continue };
+            let Some(lent) = draws.lend_to(list) else {
+                // Copies that do not fit even by themselves would fail every later recording too.
+                self.transfers.retain(|(_, transfer)| !was_empty || !matches!(transfer, Transfer::Draws(_)));
+                return Err(Error::FrameTooLarge("128 MiB of uniforms, shapes and copies"));
+            };
+            commands.extend(lent);
+        }
+        Ok(())
+    }
+
+    pub fn forget_transfers(&mut self) {
         for (_, transfer) in self.transfers.drain(..) {
             if let Transfer::Draws(draws) = transfer
                 && self.spare_draws.len() < Self::KEPT_DRAWS
@@ -172,9 +208,11 @@ impl PendingWork {
         self.bytes.shrink_to(Self::KEPT_BYTES);
     }
 
-    /// Takes back what a discarded recording had, ahead of what has been added since. It must be detached.
-    pub(in crate::gpu) fn restore(&mut self, earlier: &mut Self) {
-        let shift = earlier.stage(|bytes| bytes.append(&mut self.bytes)).start;
+    /// Takes back what a discarded recording had, ahead of what has been added since. Its transfers must have
+    /// been [detached](Self::detach_from_commands).
+    pub fn restore(&mut self, earlier: &mut Self) {
+        let shift = earlier.align();
+        earlier.bytes.append(&mut self.bytes);
         for bytes in self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()) {
             *bytes = bytes.start + shift..bytes.end + shift;
         }
@@ -183,8 +221,8 @@ impl PendingWork {
         mem::swap(self, earlier);
     }
 
-    /// Cuts the bytes between uploads, into runs of at most `limit`. No one upload is longer.
-    pub(in crate::gpu) fn runs(&self, limit: usize, runs: &mut Vec<Range<usize>>) {
+    /// Splits the bytes into runs of at most `limit`, without splitting any transfer. No transfer is longer than that.
+    pub fn runs(&self, limit: usize, runs: &mut Vec<Range<usize>>) {
         runs.clear();
         if self.bytes.len() <= limit {
             return runs.push(0..self.bytes.len());
@@ -200,7 +238,7 @@ impl PendingWork {
 
     /// For when no draws are pending: forgets the transfers to released objects, and gives those objects up.
     /// A texture stays if a readback or a copy still wants its pixels.
-    pub(in crate::gpu) fn shed(&mut self, textures: &IdMap<Texture>) -> Vec<ResourceId> {
+    pub(in crate::gpu) fn take_unneeded(&mut self, resources: &Resources) -> Vec<ResourceId> {
         let mut gone: FxHashSet<ResourceId> = self.released.iter().copied().collect();
         // Backwards, since a transfer to a released texture is wanted only if a later one reads that.
         self.transfers.reverse();
@@ -212,15 +250,15 @@ impl PendingWork {
             wanted
         });
         self.transfers.reverse();
-        let shed: Vec<_> = self.released.extract_if(.., |object| gone.contains(object)).collect();
-        for object in &shed {
+        let unneeded: Vec<_> = self.released.extract_if(.., |object| gone.contains(object)).collect();
+        for object in &unneeded {
             if let ResourceId::Texture(id) = object {
-                gone.extend(textures[id.0].companions().map(ResourceId::Texture));
+                gone.extend(resources.texture(*id).companions().map(ResourceId::Texture));
             }
         }
         self.transfers.retain(|(_, transfer)| !gone.contains(&transfer.target()));
 
-        // In place, since memory is what has just run out.
+        // The bytes that remain are moved together in place, since memory may be what has just run out.
         let mut kept: Vec<_> =
             self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()).collect();
         kept.sort_unstable_by_key(|bytes| (bytes.start, bytes.end));
@@ -233,6 +271,6 @@ impl PendingWork {
         }
         self.bytes.truncate(end);
         self.bytes.shrink_to(Self::KEPT_BYTES);
-        shed
+        unneeded
     }
 }

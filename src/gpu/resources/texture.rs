@@ -1,12 +1,13 @@
 //! Images and their views.
 
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
-use glam::{UVec2, UVec3};
+use glam::{UVec2, UVec3, Vec3Swizzles};
 
 use super::mipmaps::LevelDraws;
-use crate::gpu::device::{Access, Called, Device, Memory, Owned, depth_aspects};
+use crate::error::ensure;
+use crate::gpu::device::{Access, Called, Device, HostPass, Memory, Owned, convert, depth_aspects};
 use crate::shader::TextureKind;
-use crate::types::TextureId;
+use crate::types::{Format, PixelRect, TextureId};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +16,8 @@ pub(crate) struct TextureDesc<'a> {
     pub kind: TextureKind,
     /// z is 1 but for volumes.
     pub size: UVec3,
-    pub format: vk::Format,
+    /// `None` for a depth and stencil buffer.
+    pub format: Option<Format>,
     pub mipmaps: bool,
     pub samples: u32,
     /// It can be drawn to.
@@ -25,64 +27,49 @@ pub(crate) struct TextureDesc<'a> {
 }
 
 impl<'a> TextureDesc<'a> {
-    pub fn flat(name: &'a str, size: UVec2, format: vk::Format) -> Self {
-        let kind = TextureKind::Flat;
-        Self {
-            name,
-            kind,
-            size: size.extend(1),
-            format,
-            mipmaps: false,
-            samples: 1,
-            target: false,
-            storage: false,
-        }
+    pub fn flat(name: &'a str, size: UVec2, format: Format) -> Self {
+        let (kind, size, format) = (TextureKind::Flat, size.extend(1), Some(format));
+        Self { name, kind, size, format, mipmaps: false, samples: 1, target: false, storage: false }
     }
 
     /// Whether its mipmaps must be drawn, because a blit would not average them. A volume's cannot be.
-    pub(in crate::gpu) fn draws_levels(&self) -> bool {
+    pub(super) fn draws_levels(&self) -> bool {
         let halves_exactly = self.size.x.is_power_of_two() && self.size.y.is_power_of_two();
-        let may_lack_filtering =
-            matches!(self.format, vk::Format::R32_SFLOAT | vk::Format::R32G32B32A32_SFLOAT);
+        let may_lack_filtering = matches!(self.format, Some(Format::R32Float | Format::Rgba32Float));
         let has_levels = self.mipmaps && self.size.max_element() > 1;
         has_levels && self.kind != TextureKind::Volume && (!halves_exactly || may_lack_filtering)
     }
 }
 
-/// The attachments of a pass that a host has open.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OpenPass {
-    pub depth_format: vk::Format,
-    pub samples: vk::SampleCountFlags,
-}
-
+/// An image with its views. Other layers can only read it.
 pub(crate) struct Texture {
-    pub name: Box<str>,
-    /// Null for an output that has no image just now.
-    pub image: vk::Image,
+    pub(in crate::gpu) name: Box<str>,
+    /// Null for an output, except while a recording is made for it.
+    pub(in crate::gpu) image: vk::Image,
     /// What shaders sample.
-    pub view: vk::ImageView,
+    pub(in crate::gpu) view: vk::ImageView,
     /// What passes draw to, for each face.
     pub(in crate::gpu) faces: [vk::ImageView; 6],
-    pub format: vk::Format,
-    pub size: UVec3,
+    pub(in crate::gpu) format: vk::Format,
+    pub(in crate::gpu) size: UVec3,
     pub(in crate::gpu) range: vk::ImageSubresourceRange,
     pub(in crate::gpu) samples: vk::SampleCountFlags,
-    pub(in crate::gpu) features: Can,
-    pub storage: bool,
+    /// Compute shaders can write it.
+    pub(in crate::gpu) storage: bool,
+    /// The access that it is left in between uses.
     pub(in crate::gpu) rest: Access,
-    /// The use that it comes from, if the next recording will not find it at rest.
-    pub(in crate::gpu) arrives: Option<Access>,
     /// Shaders write linear light to it.
-    pub linear: bool,
-    /// Blending on it is refused, since that would be in linear light and look different.
-    pub refuses_blending: bool,
-    pub open_pass: Option<OpenPass>,
+    pub(in crate::gpu) linear: bool,
+    pub(in crate::gpu) refuses_blending: bool,
+    pub(in crate::gpu) host_pass: Option<HostPass>,
     /// The image that draws really go to, which is resolved into this one.
     pub(in crate::gpu) multisampled: Option<TextureId>,
     pub(in crate::gpu) depth: Option<TextureId>,
     /// Set if its mipmaps are drawn. Its views must go before the image does.
     pub(in crate::gpu) level_draws: Option<LevelDraws>,
+    /// The format that it was asked for in, if it is a colour image of ours.
+    transfer_format: Option<Format>,
+    features: Can,
     backing: Option<Backing>,
 }
 
@@ -94,8 +81,35 @@ struct Backing {
 }
 
 impl Texture {
-    /// Stands for an image that someone else owns, once [`Texture::attach`] says which.
-    pub fn foreign(device: &Device, name: &str, format: vk::Format, size: UVec2) -> Self {
+    /// Stands for whichever image a window or a host supplies when a frame is recorded. `refuses_blending` is for
+    /// an image of linear light, on which blending would look different from that on a surface.
+    pub fn for_output(
+        device: &Device,
+        format: vk::Format,
+        size: UVec2,
+        linear: bool,
+        refuses_blending: bool,
+        host_pass: Option<HostPass>,
+    ) -> Self {
+        Self { linear, refuses_blending, host_pass, ..Self::without_image(device, "output", format, size) }
+    }
+
+    /// # Safety
+    /// The image is as [`Renderer::import_texture`](crate::Renderer::import_texture) asks.
+    pub unsafe fn imported(
+        device: &Device,
+        name: &str,
+        format: vk::Format,
+        size: UVec2,
+        image: vk::Image,
+        view: vk::ImageView,
+    ) -> Self {
+        let mut texture = Self::without_image(device, name, format, size);
+        texture.attach(image, view, Access::SAMPLED);
+        texture
+    }
+
+    fn without_image(device: &Device, name: &str, format: vk::Format, size: UVec2) -> Self {
         Self {
             name: name.into(),
             image: vk::Image::null(),
@@ -103,18 +117,15 @@ impl Texture {
             faces: Default::default(),
             format,
             size: size.extend(1),
-            range: vk::ImageSubresourceRange::default()
-                .aspect_mask(vk::ImageAspectFlags::COLOR)
-                .level_count(1)
-                .layer_count(1),
+            range: convert::first_colour_image(),
             samples: vk::SampleCountFlags::TYPE_1,
             features: device.format_features(format),
             storage: false,
             rest: Access::SAMPLED,
-            arrives: None,
+            transfer_format: None,
             linear: false,
             refuses_blending: false,
-            open_pass: None,
+            host_pass: None,
             multisampled: None,
             depth: None,
             level_draws: None,
@@ -122,33 +133,24 @@ impl Texture {
         }
     }
 
-    /// Gives a foreign texture its image. With `uses`, it comes from the first and rests in the second.
-    pub fn attach(&mut self, image: vk::Image, view: vk::ImageView, uses: Option<(Access, Access)>) {
-        (self.image, self.view, self.faces[0]) = (image, view, view);
-        (self.arrives, self.rest) =
-            uses.map_or((None, Access::SAMPLED), |(arrives, rest)| (Some(arrives), rest));
+    pub(super) fn attach(&mut self, image: vk::Image, view: vk::ImageView, rest: Access) {
+        (self.image, self.view, self.faces[0], self.rest) = (image, view, view, rest);
     }
 
-    pub fn detach(&mut self) {
-        self.attach(vk::Image::null(), vk::ImageView::null(), None);
-    }
-
-    pub(in crate::gpu) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
-        let mut texture = Self::foreign(device, desc.name, desc.format, desc.size.truncate());
+    pub(super) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
+        let format = desc
+            .format
+            .map_or(device.0.depth_format, |format| convert::vulkan_format(device.stored_format(format)));
+        let mut texture = Self::without_image(device, desc.name, format, desc.size.truncate());
         let info = texture.describe(device, desc)?;
         // SAFETY: `describe` checked the combination against the device.
         let image =
             device.own("vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?.named(desc.name);
         let memory = Memory::for_image(device, desc.name, &image)?;
-        texture.image = *image;
 
         let mut views = Vec::new();
-        let mut view = |kind, range| -> Result<_> {
-            let view = new_view(device, *image, desc.format, kind, range)?;
-            let handle = *view;
-            views.push(view);
-            Ok(handle)
-        };
+        let mut view =
+            |kind, range| new_view(device, *image, format, kind, range).map(|view| **views.push_mut(view));
         let kind = match desc.kind {
             TextureKind::Flat => vk::ImageViewType::TYPE_2D,
             TextureKind::Cube => vk::ImageViewType::CUBE,
@@ -156,51 +158,36 @@ impl Texture {
         };
         let whole = texture.range;
         texture.view = view(kind, whole.aspect_mask(whole.aspect_mask & !vk::ImageAspectFlags::STENCIL))?;
-        if desc.target
-            && (whole.level_count, whole.layer_count, whole.aspect_mask)
-                == (1, 1, vk::ImageAspectFlags::COLOR)
-        {
+        if desc.target && desc.format.is_some() && (whole.level_count, whole.layer_count) == (1, 1) {
             texture.faces[0] = texture.view;
         } else if desc.target {
             for (layer, face) in (0..whole.layer_count).zip(&mut texture.faces) {
-                *face = view(
-                    vk::ImageViewType::TYPE_2D,
-                    whole.level_count(1).base_array_layer(layer).layer_count(1),
-                )?;
+                let range = whole.level_count(1).base_array_layer(layer).layer_count(1);
+                *face = view(vk::ImageViewType::TYPE_2D, range)?;
             }
         }
+        (texture.image, texture.transfer_format) = (*image, desc.format);
         texture.backing = Some(Backing { _views: views, _image: image, memory });
         Ok(texture)
     }
 
     /// Settles the texture's shape and usage, and checks them against the device.
     fn describe(&mut self, device: &Device, desc: &TextureDesc<'_>) -> Result<vk::ImageCreateInfo<'static>> {
-        let limits = device.limits();
+        use vk::{ImageCreateFlags as Create, ImageType as Type};
+
+        let (limits, name, format) = (device.limits(), desc.name, self.format);
         let (image_type, flags, layers, mut limit) = match desc.kind {
-            TextureKind::Flat => {
-                (vk::ImageType::TYPE_2D, Default::default(), 1, limits.max_image_dimension2_d)
-            }
-            TextureKind::Cube => (
-                vk::ImageType::TYPE_2D,
-                vk::ImageCreateFlags::CUBE_COMPATIBLE,
-                6,
-                limits.max_image_dimension_cube,
-            ),
-            TextureKind::Volume => {
-                (vk::ImageType::TYPE_3D, Default::default(), 1, limits.max_image_dimension3_d)
-            }
+            TextureKind::Flat => (Type::TYPE_2D, Create::empty(), 1, limits.max_image_dimension2_d),
+            TextureKind::Cube => (Type::TYPE_2D, Create::CUBE_COMPATIBLE, 6, limits.max_image_dimension_cube),
+            TextureKind::Volume => (Type::TYPE_3D, Create::empty(), 1, limits.max_image_dimension3_d),
         };
         if desc.target || desc.draws_levels() {
             limit = limit.min(device.max_target_side());
         }
-        Error::check_size(&format!("`{}`", desc.name), desc.size.truncate(), limit)?;
-        Error::check_size(
-            &format!("the height and depth of `{}`", desc.name),
-            UVec2::new(desc.size.y, desc.size.z),
-            limit,
-        )?;
+        Error::check_size(&format!("`{name}`"), desc.size.xy(), limit)?;
+        Error::check_size(&format!("the height and depth of `{name}`"), desc.size.yz(), limit)?;
 
-        let depth = depth_aspects(desc.format);
+        let depth = depth_aspects(format);
         let (aspect, attachment, attached) = if depth.is_empty() {
             (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT, Access::COLOUR)
         } else {
@@ -210,9 +197,9 @@ impl Texture {
         self.size = desc.size;
         self.range = self.range.aspect_mask(aspect).level_count(levels).layer_count(layers);
         self.samples = vk::SampleCountFlags::from_raw(desc.samples);
-        // Of our formats, that feature covers all but the packed one.
+        // Writing without naming a format is guaranteed for all of ours but the packed one.
         self.storage = desc.storage
-            && desc.format != vk::Format::R4G4B4A4_UNORM_PACK16
+            && format != vk::Format::R4G4B4A4_UNORM_PACK16
             && device.features().storage_without_format
             && self.features.contains(Can::STORAGE_IMAGE);
 
@@ -225,18 +212,12 @@ impl Texture {
             self.rest = attached;
         }
 
-        let unsupported =
-            |what: &str| Error::Unsupported(format!("{what}{:?}, which `{}` needs", desc.format, desc.name));
-        let tiling = vk::ImageTiling::OPTIMAL;
+        let unsupported = |what: &str| Error::Unsupported(format!("{what}{format:?}, which `{name}` needs"));
+        let (instance, physical, tiling) = (&device.0.instance, device.0.physical, vk::ImageTiling::OPTIMAL);
         // SAFETY: the physical device is of this instance.
         let offered = match unsafe {
-            device.0.instance.get_physical_device_image_format_properties(
-                device.0.physical,
-                desc.format,
-                image_type,
-                tiling,
-                usage,
-                flags,
+            instance.get_physical_device_image_format_properties(
+                physical, format, image_type, tiling, usage, flags,
             )
         } {
             Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => return Err(unsupported("")),
@@ -253,7 +234,7 @@ impl Texture {
         Ok(vk::ImageCreateInfo::default()
             .flags(flags)
             .image_type(image_type)
-            .format(desc.format)
+            .format(format)
             .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: desc.size.z })
             .mip_levels(levels)
             .array_layers(layers)
@@ -262,17 +243,57 @@ impl Texture {
             .usage(usage))
     }
 
+    pub fn image(&self) -> vk::Image {
+        self.image
+    }
+
+    pub fn view(&self) -> vk::ImageView {
+        self.view
+    }
+
+    pub fn format(&self) -> vk::Format {
+        self.format
+    }
+
+    pub fn refuses_blending(&self) -> bool {
+        self.refuses_blending
+    }
+
+    /// The format of the bytes that are uploaded to it, if it can be copied to and from at all.
+    pub fn transfer_format(&self) -> Result<Format> {
+        self.transfer_format.filter(|_| self.is_sampled()).ok_or_else(|| {
+            Error::Invalid(format!(
+                "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
+                self.name
+            ))
+        })
+    }
+
+    /// Like `transfer_format`, for an area that must lie within it.
+    pub(in crate::gpu) fn check_transfer(&self, area: PixelRect) -> Result<Format> {
+        ensure!(
+            area.intersection(self.area()) == Some(area),
+            "{area} is empty or not within `{}`",
+            self.name
+        );
+        self.transfer_format()
+    }
+
+    pub(in crate::gpu) fn area(&self) -> PixelRect {
+        PixelRect::of_size(self.size.truncate())
+    }
+
     /// The images that go when it does.
-    pub(in crate::gpu) fn companions(&self) -> impl Iterator<Item = TextureId> + use<> {
+    pub(super) fn companions(&self) -> impl Iterator<Item = TextureId> + use<> {
         [self.multisampled, self.depth].into_iter().flatten()
     }
 
-    pub fn is_sampled(&self) -> bool {
+    pub(in crate::gpu) fn is_sampled(&self) -> bool {
         self.rest == Access::SAMPLED && self.view != vk::ImageView::null()
     }
 
     /// Whether every sampler of the texture table could read it.
-    pub(in crate::gpu) fn is_listable(&self) -> bool {
+    pub(super) fn suits_table(&self) -> bool {
         self.is_sampled() && self.is_filterable()
     }
 
@@ -280,7 +301,7 @@ impl Texture {
         self.features.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR)
     }
 
-    pub(in crate::gpu) fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         self.backing.as_ref().map_or(0, |backing| backing.memory.size())
     }
 }

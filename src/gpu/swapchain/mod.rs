@@ -1,4 +1,5 @@
-//! Presenting to a window: when to rebuild its chain of images, and whose turn it is with each.
+//! Presenting to a window. [`Swapchain`] acquires, submits and presents, and decides when to rebuild. `raw` has the
+//! Vulkan swapchain that it rebuilds, and `surface` what the window offers.
 
 mod raw;
 mod surface;
@@ -10,11 +11,14 @@ use ash::vk;
 use glam::UVec2;
 
 pub use self::raw::PresentMode;
-use self::raw::{RawSwapchain, SwapchainDesc, new_semaphore};
+use self::raw::{RawSwapchain, SwapchainDesc, SwapchainImage, new_semaphore};
 use self::surface::SupportedSurface;
-use crate::gpu::device::{Access, Called, Device, Owned, Window};
-use crate::gpu::queue::{Semaphores, submit_commands, wait_until_idle};
-use crate::gpu::recording::{Gpu, Recording};
+use crate::error::ensure;
+use crate::gpu::Gpu;
+use crate::gpu::device::{Access, Called, Device, Owned, Semaphores, Window};
+use crate::gpu::recording::Recording;
+use crate::gpu::replay::Destination;
+use crate::list::CommandList;
 use crate::types::TextureId;
 use crate::{Error, Result};
 
@@ -25,14 +29,16 @@ struct AcquiredImage {
     available: Option<Owned<vk::Semaphore>>,
     /// Nothing of this frame has been drawn on it.
     blank: bool,
+    /// The submission that the present waits for has been made.
+    complete: bool,
 }
 
 /// What the next frame must do first. Each step includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Health {
-    Good,
+enum Upkeep {
+    None,
     /// Ask the surface for its size again.
-    Doubtful,
+    CheckSize,
     /// Rebuild, unless that has been tried.
     Suboptimal,
     /// Rebuild. Until then, the chain still works.
@@ -51,11 +57,11 @@ pub(crate) struct Swapchain {
     surface: Option<SupportedSurface>,
     window: Arc<dyn Window>,
     device: Device,
-    health: Health,
-    /// Some surfaces call every swapchain suboptimal, so one rebuild is all that a run of that earns.
+    upkeep: Upkeep,
+    /// Some surfaces call every swapchain suboptimal, so a run of such frames causes only one rebuild.
     rebuilt_for_suboptimal: bool,
     /// The surface replaces a lost one, and has shown nothing yet.
-    on_probation: bool,
+    surface_unproven: bool,
     window_size: UVec2,
     mode: PresentMode,
     timeout: Duration,
@@ -79,9 +85,9 @@ impl Swapchain {
             surface: Some(surface),
             window,
             device: device.clone(),
-            health: Health::OutOfDate,
+            upkeep: Upkeep::OutOfDate,
             rebuilt_for_suboptimal: false,
-            on_probation: false,
+            surface_unproven: false,
             window_size,
             mode,
             timeout,
@@ -104,30 +110,30 @@ impl Swapchain {
 
     pub fn resize(&mut self, window_size: UVec2) {
         self.window_size = window_size;
-        self.worsen(Health::Doubtful);
+        self.require(Upkeep::CheckSize);
     }
 
     pub fn set_mode(&mut self, mode: PresentMode) {
         if std::mem::replace(&mut self.mode, mode) != mode {
-            self.worsen(Health::Reconfigured);
+            self.require(Upkeep::Reconfigured);
         }
     }
 
-    fn worsen(&mut self, health: Health) {
-        self.health = self.health.max(health);
+    fn require(&mut self, upkeep: Upkeep) {
+        self.upkeep = self.upkeep.max(upkeep);
     }
 
     /// Turns a failure that the next frame can cure into `None`.
-    fn forgive<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+    fn tolerate<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(Error::Vulkan { result: vk::Result::TIMEOUT | vk::Result::NOT_READY, .. }) => {}
             Err(Error::Vulkan { result: vk::Result::ERROR_OUT_OF_DATE_KHR, .. }) => {
-                self.worsen(Health::OutOfDate)
+                self.require(Upkeep::OutOfDate)
             }
             Err(Error::SurfaceLost) => {
-                self.worsen(Health::SurfaceLost);
+                self.require(Upkeep::SurfaceLost);
                 // A window that is gone for good must not skip frames for ever.
-                if self.on_probation {
+                if self.surface_unproven {
                     return Err(Error::SurfaceLost);
                 }
             }
@@ -144,15 +150,15 @@ impl Swapchain {
         if self.window_size.min_element() == 0 {
             return Ok(None);
         }
-        if self.health == Health::Good {
+        if self.upkeep == Upkeep::None {
             return Ok(self.chain.as_ref().map(|chain| chain.size));
         }
-        let size = self.mend();
-        Ok(self.forgive(size)?.flatten())
+        let size = self.repair();
+        Ok(self.tolerate(size)?.flatten())
     }
 
-    fn mend(&mut self) -> Result<Option<UVec2>> {
-        if self.health == Health::SurfaceLost {
+    fn repair(&mut self) -> Result<Option<UVec2>> {
+        if self.upkeep == Upkeep::SurfaceLost {
             self.reopen_surface()?;
         }
         let capabilities = self.surface.as_ref().ok_or(Error::SurfaceLost)?.capabilities()?;
@@ -163,29 +169,29 @@ impl Swapchain {
         Error::check_size("a window", size, self.device.max_target_side())?;
 
         let resized = self.chain.as_ref().is_none_or(|chain| chain.size != size);
-        let suboptimal = self.health == Health::Suboptimal;
-        if resized || suboptimal && !self.rebuilt_for_suboptimal || self.health >= Health::Reconfigured {
-            self.health = Health::OutOfDate;
-            self.settle();
+        let suboptimal = self.upkeep == Upkeep::Suboptimal;
+        if resized || suboptimal && !self.rebuilt_for_suboptimal || self.upkeep >= Upkeep::Reconfigured {
+            self.upkeep = Upkeep::OutOfDate;
+            self.wait_until_unused();
             let surface = self.surface.as_ref().ok_or(Error::SurfaceLost)?;
             let desc = SwapchainDesc { surface, capabilities, format: self.format, size, mode: self.mode };
             self.chain = Some(RawSwapchain::new(&self.device, desc, self.chain.take())?);
             self.rebuilt_for_suboptimal = suboptimal;
         }
-        self.health = Health::Good;
+        self.upkeep = Upkeep::None;
         Ok(Some(size))
     }
 
     fn reopen_surface(&mut self) -> Result<()> {
-        self.settle();
+        self.wait_until_unused();
         // A window may have only one surface, and a surface must outlive its chain.
         self.chain = None;
         self.surface = None;
-        self.on_probation = true;
+        self.surface_unproven = true;
         // It was supported before, so that is how a window that no longer exists shows.
         let gone = |error| if matches!(error, Error::Unsupported(_)) { Error::SurfaceLost } else { error };
         let surface = SupportedSurface::open(&self.device, self.window.clone()).map_err(gone)?;
-        (self.format, self.surface, self.health) = (surface.best_format()?, Some(surface), Health::OutOfDate);
+        (self.format, self.surface, self.upkeep) = (surface.best_format()?, Some(surface), Upkeep::OutOfDate);
         Ok(())
     }
 
@@ -200,37 +206,54 @@ impl Swapchain {
     }
 
     /// Waits until nothing uses the chain or its semaphores.
-    fn settle(&mut self) {
+    fn wait_until_unused(&mut self) {
         let unused = self.held.take().and_then(|held| held.available);
         if let Some(semaphore) = &unused {
             let wait = Semaphores { wait: Some(**semaphore), signal: None };
             // SAFETY: the acquire will signal it. If this fails, waiting for the queue is all that is left to try.
-            let _ = unsafe { submit_commands(&self.device, &[], wait, vk::Fence::null()) };
+            let _ = unsafe { self.device.submit(&[], wait, vk::Fence::null()) };
         }
-        wait_until_idle(&self.device);
+        self.device.wait_until_idle();
     }
 
-    /// Attaches an image to `texture`, acquiring one unless one is held. `None` if none came in time.
-    /// With `last`, the submission is the one that the present will wait for.
-    pub fn acquire(&mut self, gpu: &mut Gpu, texture: TextureId, last: bool) -> Result<Option<Semaphores>> {
+    /// Submits a list whose draws on `output` go to the window, and says whether they did. If no image comes in time,
+    /// nothing is submitted. After the `last` submission of a frame, the image can be presented.
+    pub fn submit(
+        &mut self,
+        gpu: &mut Gpu,
+        list: &mut CommandList,
+        output: TextureId,
+        last: bool,
+    ) -> Result<bool> {
         if self.held.is_none() {
             self.held = self.next_image(gpu)?;
         }
-        let (Some(held), Some(chain)) = (&self.held, &self.chain) else { return Ok(None) };
-        let image = &chain.images[held.index as usize];
-        let arrives = if held.blank { Access::ACQUIRED } else { Access::PRESENT };
-        gpu.resources.texture_mut(texture).attach(image.image, *image.view, Some((arrives, Access::PRESENT)));
-        Ok(Some(Semaphores {
-            wait: held.available.as_deref().copied(),
-            signal: last.then_some(*image.drawn),
-        }))
+        let (Some(held), Some(chain)) = (&mut self.held, &self.chain) else { return Ok(false) };
+        let (texture, SwapchainImage { image, view, drawn }) =
+            (gpu.texture(output), &chain.images[held.index as usize]);
+        ensure!(
+            (texture.format, texture.size.truncate()) == (self.format.format, chain.size) && !held.complete,
+            "the frame is not the one that this window is waiting for"
+        );
+        let before = if held.blank { Access::ACQUIRED } else { Access::PRESENT };
+        let destination =
+            Destination::Image { output, image: *image, view: **view, before, after: Access::PRESENT };
+        let semaphores =
+            Semaphores { wait: held.available.as_deref().copied(), signal: last.then_some(**drawn) };
+        // SAFETY: the image was checked above. The acquire signals the one semaphore, and only an image's last
+        // submission signals the other.
+        let recording = unsafe { gpu.submit_to(list, destination, semaphores) }?;
+        (held.blank, held.complete) = (false, last);
+        self.semaphores.extend(held.available.take().map(|semaphore| (semaphore, Some(recording))));
+        Ok(true)
     }
 
     fn next_image(&mut self, gpu: &Gpu) -> Result<Option<AcquiredImage>> {
-        let Some(chain) = self.chain.as_mut().filter(|_| self.health < Health::OutOfDate) else {
+        let Some(chain) = self.chain.as_mut().filter(|_| self.upkeep < Upkeep::OutOfDate) else {
             return Ok(None);
         };
-        let is_free = |waiter: Option<Recording>| waiter.is_none_or(|recording| gpu.is_finished(recording));
+        let is_free =
+            |waiter: Option<Recording>| waiter.is_none_or(|recording| gpu.recordings.is_finished(recording));
         let semaphore = match self.semaphores.iter().position(|(_, waiter)| is_free(*waiter)) {
             Some(index) => self.semaphores.swap_remove(index).0,
             None => new_semaphore(&self.device)?,
@@ -240,41 +263,35 @@ impl Swapchain {
         let acquired = unsafe { chain.acquire(nanoseconds, *semaphore) };
         let Ok((index, suboptimal)) = acquired else {
             self.semaphores.push((semaphore, None));
-            return self.forgive(acquired.called("vkAcquireNextImageKHR")).map(|_| None);
+            return self.tolerate(acquired.called("vkAcquireNextImageKHR")).map(|_| None);
         };
         if suboptimal {
-            self.worsen(Health::Suboptimal);
+            self.require(Upkeep::Suboptimal);
         }
-        Ok(Some(AcquiredImage { index, available: Some(semaphore), blank: true }))
-    }
-
-    /// A submission with the semaphores from [`Swapchain::acquire`] has succeeded.
-    pub fn submitted(&mut self, recording: Recording) {
-        if let Some(held) = &mut self.held {
-            held.blank = false;
-            self.semaphores.extend(held.available.take().map(|semaphore| (semaphore, Some(recording))));
-        }
+        Ok(Some(AcquiredImage { index, available: Some(semaphore), blank: true, complete: false }))
     }
 
     /// Presents the held image, after its `last` submission. False if the window would not take it.
     pub fn present(&mut self) -> Result<bool> {
-        let (Some(held), Some(chain)) = (self.held.take(), &mut self.chain) else { return Ok(false) };
+        let (Some(held), Some(chain)) = (self.held.take_if(|held| held.complete), &mut self.chain) else {
+            return Ok(false);
+        };
         // SAFETY: that submission left the image in the present layout and signals its semaphore. The queue is locked.
-        let presented = unsafe { chain.present(*self.device.queue()?, held.index) };
+        let presented = unsafe { chain.present(*self.device.lock_queue()?, held.index) };
         match presented {
-            Ok(true) => self.worsen(Health::Suboptimal),
+            Ok(true) => self.require(Upkeep::Suboptimal),
             // The run of suboptimal frames is over, and the next may have a new cause.
-            Ok(false) => self.rebuilt_for_suboptimal &= self.health == Health::Suboptimal,
+            Ok(false) => self.rebuilt_for_suboptimal &= self.upkeep == Upkeep::Suboptimal,
             // The image may still be ours and its semaphore signalled; a new chain is the sure way on.
-            Err(_) => self.worsen(Health::OutOfDate),
+            Err(_) => self.require(Upkeep::OutOfDate),
         }
-        self.on_probation &= presented.is_err();
-        Ok(self.forgive(presented.called("vkQueuePresentKHR"))?.is_some())
+        self.surface_unproven &= presented.is_err();
+        Ok(self.tolerate(presented.called("vkQueuePresentKHR"))?.is_some())
     }
 }
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        self.settle();
+        self.wait_until_unused();
     }
 }

@@ -101,10 +101,7 @@ impl RawSwapchain {
 
         // SAFETY: the swapchain is new.
         let images = unsafe { chain.functions.get_swapchain_images(handle) };
-        let range = vk::ImageSubresourceRange::default()
-            .aspect_mask(vk::ImageAspectFlags::COLOR)
-            .level_count(1)
-            .layer_count(1);
+        let range = convert::first_colour_image();
         for image in images.called("vkGetSwapchainImagesKHR")? {
             device.name_object(image, "window");
             let view = new_view(device, image, format.format, vk::ImageViewType::TYPE_2D, range)?;
@@ -142,7 +139,7 @@ impl Drop for RawSwapchain {
     fn drop(&mut self) {
         // Views go before their images, and semaphores after the presents that wait for them.
         let _semaphores: Vec<_> = self.images.drain(..).map(|image| image.drawn).collect();
-        // SAFETY: `Swapchain::settle` has waited for all that used it.
+        // SAFETY: `Swapchain::wait_until_unused` has waited for all that used it.
         unsafe { self.functions.destroy_swapchain(self.handle, None) };
     }
 }

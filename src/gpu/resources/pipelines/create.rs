@@ -1,8 +1,9 @@
 //! Creating one pipeline.
 
+use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::gpu::device::{Device, Owned, convert};
+use crate::gpu::device::{Device, Owned, convert, depth_aspects};
 use crate::list::{MAX_TARGETS, Raster};
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
 use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes};
@@ -15,10 +16,28 @@ pub(crate) const DEFAULT_ATTRIBUTES: [u32; 4] = [u32::MAX, 0, 0, 0];
 /// The formats that a pass draws to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Attachments {
-    pub colours: [vk::Format; MAX_TARGETS],
-    pub count: u8,
-    pub depth: vk::Format,
-    pub samples: vk::SampleCountFlags,
+    colours: [vk::Format; MAX_TARGETS],
+    count: u8,
+    depth: vk::Format,
+    samples: vk::SampleCountFlags,
+}
+
+impl Attachments {
+    pub fn new(
+        colours: impl IntoIterator<Item = vk::Format>,
+        depth: vk::Format,
+        samples: vk::SampleCountFlags,
+    ) -> Self {
+        let mut new = Self { depth, samples, ..Self::default() };
+        for (place, format) in new.colours.iter_mut().zip(colours) {
+            (*place, new.count) = (format, new.count + 1);
+        }
+        new
+    }
+
+    pub fn colours(&self) -> &[vk::Format] {
+        &self.colours[..self.count.into()]
+    }
 }
 
 /// All that a pipeline depends on.
@@ -26,6 +45,7 @@ pub(crate) struct Attachments {
 pub(crate) struct PipelineKey {
     pub program: ProgramId,
     pub variant: Variant,
+    pub layout: vk::PipelineLayout,
     pub switches: Switches,
     pub blend: Blend,
     /// With a stencil reference of 0, since that is dynamic.
@@ -35,7 +55,7 @@ pub(crate) struct PipelineKey {
 }
 
 #[derive(Default)]
-struct VertexInput {
+pub(crate) struct VertexInput {
     bindings: Vec<vk::VertexInputBindingDescription>,
     attributes: Vec<vk::VertexInputAttributeDescription>,
     byte_attributes: u32,
@@ -71,11 +91,8 @@ impl VertexInput {
         };
         input.bindings.push(binding(0, format.stride(), vk::VertexInputRate::VERTEX));
         // A mesh is one instance, so every vertex reads the same defaults.
-        input.bindings.push(binding(
-            1,
-            size_of_val(&DEFAULT_ATTRIBUTES) as u32,
-            vk::VertexInputRate::INSTANCE,
-        ));
+        let defaults = size_of_val(&DEFAULT_ATTRIBUTES) as u32;
+        input.bindings.push(binding(1, defaults, vk::VertexInputRate::INSTANCE));
         for (location, (_, feed)) in read().enumerate() {
             match *feed {
                 Feed::Element(index) => {
@@ -97,126 +114,130 @@ impl VertexInput {
     }
 }
 
-pub(crate) fn create_pipeline(
+pub(super) fn create_pipeline(
     device: &Device,
     cache: vk::PipelineCache,
-    layout: vk::PipelineLayout,
     program: &Program,
     key: &PipelineKey,
 ) -> Result<Owned<vk::Pipeline>> {
-    let input = VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
+    let input = &VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
     let constants = [key.switches.bits(), input.byte_attributes];
     let entries = [(SWITCHES_CONSTANT, 0), (BYTE_ATTRIBUTES_CONSTANT, 4)]
         .map(|(constant_id, offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 });
     let specialisation =
-        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
-    let stage = |stage, module: &Owned<vk::ShaderModule>| {
-        vk::PipelineShaderStageCreateInfo::default()
-            .stage(stage)
-            .module(**module)
-            .name(c"main")
-            .specialization_info(&specialisation)
-    };
-    let module = |code: &[u32]| new_module(device, code);
-
+        &vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
+    let PipelineKey { layout, raster, attachments, .. } = *key;
     let pipeline = match &*program.stages(key.variant)? {
         Stages::Compute(code) => {
-            let module = module(code)?;
-            let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage(vk::ShaderStageFlags::COMPUTE, &module))
-                .layout(layout);
+            let module = new_module(device, code)?;
+            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, specialisation);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+            // SAFETY: the module follows the interface that the layout describes.
             device.own("vkCreateComputePipelines", |raw| {
-                // SAFETY: the module follows the interface that the layout describes.
-                only_pipeline(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
+                only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
             })
         }
         Stages::Graphics { vertex, fragment } => {
-            let (vertex, fragment) = (module(vertex)?, module(fragment)?);
-            let stages = [
-                stage(vk::ShaderStageFlags::VERTEX, &vertex),
-                stage(vk::ShaderStageFlags::FRAGMENT, &fragment),
-            ];
-            create_graphics(device, cache, layout, &stages, &input, program, key)
+            let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
+            if primitive == Primitive::TriangleFan && !device.features().triangle_fans {
+                return Err(Error::Unsupported("triangle fans; use a triangle list".into()));
+            }
+            let count = input.attributes.len();
+            if count > device.limits().max_vertex_input_attributes as usize {
+                return Err(Error::Unsupported(format!(
+                    "the {count} attributes of shader {}",
+                    program.name()
+                )));
+            }
+            let (code, blends) = ([&vertex[..], fragment], &blend_states(device, program, key)?);
+            GraphicsDesc { layout, code, specialisation, input, primitive, raster, attachments, blends }
+                .create(device, cache)
         }
     };
     Ok(pipeline?.named(program.name()))
 }
 
-pub(crate) fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
+fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
     let info = vk::ShaderModuleCreateInfo::default().code(code);
-    // SAFETY: the code is our compiler's, or came with an unsafe promise that it is valid.
+    // SAFETY: the code is our own or our compiler's, or came with an unsafe promise that it is valid.
     device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
 }
 
-pub(crate) fn only_pipeline(
-    result: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-) -> ash::prelude::VkResult<vk::Pipeline> {
+fn stage<'a>(
+    stage: vk::ShaderStageFlags,
+    module: &Owned<vk::ShaderModule>,
+    specialisation: &'a vk::SpecializationInfo<'a>,
+) -> vk::PipelineShaderStageCreateInfo<'a> {
+    let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(**module);
+    info.name(c"main").specialization_info(specialisation)
+}
+
+fn only(result: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> VkResult<vk::Pipeline> {
     result.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
 }
 
-fn create_graphics(
-    device: &Device,
-    cache: vk::PipelineCache,
-    layout: vk::PipelineLayout,
-    stages: &[vk::PipelineShaderStageCreateInfo<'_>],
-    input: &VertexInput,
-    program: &Program,
-    key: &PipelineKey,
-) -> Result<Owned<vk::Pipeline>> {
-    let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
-    if primitive == Primitive::TriangleFan && !device.features().triangle_fans {
-        return Err(Error::Unsupported("triangle fans; use a triangle list".into()));
+/// A graphics pipeline that asks for nothing which the device lacks. Viewport, scissor and stencil reference are dynamic.
+pub(crate) struct GraphicsDesc<'a> {
+    pub layout: vk::PipelineLayout,
+    /// Of the vertex stage and the fragment stage.
+    pub code: [&'a [u32]; 2],
+    pub specialisation: &'a vk::SpecializationInfo<'a>,
+    pub input: &'a VertexInput,
+    pub primitive: Primitive,
+    pub raster: Raster,
+    pub attachments: Attachments,
+    pub blends: &'a [vk::PipelineColorBlendAttachmentState],
+}
+
+impl GraphicsDesc<'_> {
+    pub fn create(&self, device: &Device, cache: vk::PipelineCache) -> Result<Owned<vk::Pipeline>> {
+        use vk::DynamicState as Dynamic;
+
+        let Attachments { depth, samples, .. } = self.attachments;
+        let (vertex, fragment) = (new_module(device, self.code[0])?, new_module(device, self.code[1])?);
+        let stages = [
+            stage(vk::ShaderStageFlags::VERTEX, &vertex, self.specialisation),
+            stage(vk::ShaderStageFlags::FRAGMENT, &fragment, self.specialisation),
+        ];
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&self.input.bindings)
+            .vertex_attribute_descriptions(&self.input.attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(convert::topology(self.primitive));
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let rasterisation = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(convert::cull_mode(self.raster.cull))
+            .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+            .line_width(1.0);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
+        let depth_stencil = depth_stencil_state(&self.raster);
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(self.blends);
+        let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::STENCIL_REFERENCE];
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+        let with_aspect =
+            |aspect| if depth_aspects(depth).contains(aspect) { depth } else { vk::Format::UNDEFINED };
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(self.attachments.colours())
+            .depth_attachment_format(with_aspect(vk::ImageAspectFlags::DEPTH))
+            .stencil_attachment_format(with_aspect(vk::ImageAspectFlags::STENCIL));
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterisation)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth_stencil)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(self.layout)
+            .push_next(&mut rendering);
+        device.own("vkCreateGraphicsPipelines", |raw| {
+            // SAFETY: the stages follow the interface that the layout describes, every input that they read is
+            // fed, and `create_pipeline` checked whatever is optional.
+            only(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
+        })
     }
-    if input.attributes.len() > device.limits().max_vertex_input_attributes as usize {
-        return Err(Error::Unsupported(format!(
-            "the {} attributes of shader {}",
-            input.attributes.len(),
-            program.name()
-        )));
-    }
-    let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
-        .vertex_binding_descriptions(&input.bindings)
-        .vertex_attribute_descriptions(&input.attributes);
-    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(convert::topology(primitive));
-    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-    let rasterisation = vk::PipelineRasterizationStateCreateInfo::default()
-        .cull_mode(convert::cull_mode(key.raster.cull))
-        .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
-        .line_width(1.0);
-    let multisample =
-        vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(key.attachments.samples);
-    let depth_stencil = depth_stencil_state(&key.raster);
-    let blends = blend_states(device, program, key)?;
-    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
-        vk::DynamicState::VIEWPORT,
-        vk::DynamicState::SCISSOR,
-        vk::DynamicState::STENCIL_REFERENCE,
-    ]);
-    let Attachments { colours, count, depth, .. } = &key.attachments;
-    let with_aspect =
-        |aspect| if convert::depth_aspects(*depth).contains(aspect) { *depth } else { vk::Format::UNDEFINED };
-    let mut rendering = vk::PipelineRenderingCreateInfo::default()
-        .color_attachment_formats(&colours[..usize::from(*count)])
-        .depth_attachment_format(with_aspect(vk::ImageAspectFlags::DEPTH))
-        .stencil_attachment_format(with_aspect(vk::ImageAspectFlags::STENCIL));
-    let info = vk::GraphicsPipelineCreateInfo::default()
-        .stages(stages)
-        .vertex_input_state(&vertex_input)
-        .input_assembly_state(&assembly)
-        .viewport_state(&viewport)
-        .rasterization_state(&rasterisation)
-        .multisample_state(&multisample)
-        .depth_stencil_state(&depth_stencil)
-        .color_blend_state(&blend)
-        .dynamic_state(&dynamic)
-        .layout(layout)
-        .push_next(&mut rendering);
-    device.own("vkCreateGraphicsPipelines", |raw| {
-        // SAFETY: the stages follow the interface that the layout describes, every input that they read is
-        // fed, and whatever is optional was checked above.
-        only_pipeline(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
-    })
 }
 
 fn depth_stencil_state(raster: &Raster) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
@@ -249,7 +270,7 @@ fn blend_states(
     key: &PipelineKey,
 ) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
     let Blend { colour, alpha, .. } = key.blend;
-    let formats = &key.attachments.colours[..key.attachments.count.into()];
+    let formats = key.attachments.colours();
     let blendable = |format: &vk::Format| {
         device.format_features(*format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
     };

@@ -21,12 +21,12 @@ const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const MAX_FOLDER_BYTES: u64 = 2 * MAX_BYTES as u64;
 const EXTENSION: &str = "pipelines";
 
-pub(crate) struct PipelineCache {
+pub(super) struct DriverCache {
     device: Device,
     handle: Owned<vk::PipelineCache>,
     file: Option<CacheFile>,
     /// Whether a pipeline has been made since the file was read or written.
-    pub used: bool,
+    changed: bool,
 }
 
 struct CacheFile {
@@ -36,23 +36,31 @@ struct CacheFile {
     checksum: Option<blake3::Hash>,
 }
 
-impl PipelineCache {
+impl DriverCache {
     /// A file that is missing, damaged or another driver's counts as empty.
     pub fn new(device: &Device, folder: Option<&Path>) -> Result<Self> {
         let mut file = folder.map(|folder| CacheFile::new(device, folder));
-        let data = file.as_mut().and_then(CacheFile::read_news).unwrap_or_default();
-        Ok(Self { device: device.clone(), handle: create(device, &data)?, file, used: false })
+        let data = file.as_mut().and_then(CacheFile::read_if_changed).unwrap_or_default();
+        Ok(Self { device: device.clone(), handle: create(device, &data)?, file, changed: false })
     }
 
     pub fn handle(&self) -> vk::PipelineCache {
         *self.handle
     }
 
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    pub fn note_new_pipeline(&mut self) {
+        self.changed = true;
+    }
+
     pub fn save(&mut self) -> Result<()> {
-        let Some(file) = self.file.as_mut().filter(|_| self.used) else { return Ok(()) };
+        let Some(file) = self.file.as_mut().filter(|_| self.changed) else { return Ok(()) };
         let raw = self.device.raw();
         // What another renderer or process has saved meanwhile is kept too.
-        if let Some(data) = file.read_news() {
+        if let Some(data) = file.read_if_changed() {
             let theirs = create(&self.device, &data)?;
             // SAFETY: both are of this device, and `&mut self` keeps other threads from ours.
             unsafe { raw.merge_pipeline_caches(*self.handle, &[*theirs]) }.called("vkMergePipelineCaches")?;
@@ -62,12 +70,12 @@ impl PipelineCache {
         file.write(if data.len() <= MAX_BYTES { &data } else { &[] })?;
         disk::mark_used(&file.path);
         disk::evict(file.path.parent().unwrap_or(&file.path), MAX_FOLDER_BYTES, MAX_IDLE, is_cache_file);
-        self.used = false;
+        self.changed = false;
         Ok(())
     }
 }
 
-impl Drop for PipelineCache {
+impl Drop for DriverCache {
     fn drop(&mut self) {
         // Failing to save costs the next start some time, and nothing else.
         self.save().ok();
@@ -107,7 +115,7 @@ impl CacheFile {
     }
 
     /// The file's data, if it is sound and not what was last seen there.
-    fn read_news(&mut self) -> Option<Vec<u8>> {
+    fn read_if_changed(&mut self) -> Option<Vec<u8>> {
         let seen = self.checksum.take();
         // Opening a pipe would wait for ever.
         let mut file = File::open(Some(&self.path).filter(|path| path.is_file())?).ok()?;

@@ -1,0 +1,112 @@
+//! What an instance reads from the heap, looked up on the CPU.
+//!
+//! Shaders usually do this themselves. But a draw that binds its textures must know which they are, and a draw of one
+//! large instance gets a copy of its data in a uniform block.
+
+use crate::gpu::replay::plan::Planner;
+use crate::gpu::replay::stream::UNIFORM_ALIGNMENT;
+use crate::gpu::replay::texture_sets::TextureBindings;
+use crate::list::{Batch, Geometry, read_slots};
+use crate::shader::abi::{self, Environment, Flags, Header, QuadShape, Slot, TextureValue, slots_of};
+use crate::shader::{Interface, Storage};
+use crate::types::{Shrinker, TextureId};
+use crate::{Error, Result};
+
+const MAX_UNIFORM_BLOCK_SLOTS: usize = 1 << 24;
+
+/// Where in the heap one instance's data is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct InstanceSlots {
+    shape: u32,
+    record: u32,
+}
+
+/// The uniform blocks of one recording, end to end.
+#[derive(Default)]
+pub(crate) struct UniformBlocks {
+    slots: Vec<Slot>,
+    shrinker: Shrinker,
+}
+
+impl UniformBlocks {
+    pub fn clear(&mut self) {
+        self.shrinker.clear(&mut self.slots);
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+}
+
+impl<'a> Planner<'a> {
+    /// One for each of a batch's instances, or one for the whole of a frozen batch or a mesh.
+    pub fn slots_of_instances(&self, batch: &Batch) -> impl Iterator<Item = InstanceSlots> + use<'a> {
+        let (list, heap) = (self.list, batch.heap);
+        let (instances, whole) = match batch.geometry {
+            Geometry::Sprites { first, count, spilled, .. } => {
+                let instances = if spilled { self.mapped } else { &list.instances };
+                (&instances[first as usize..][..count as usize], None)
+            }
+            Geometry::Pass { instance, .. } => (&list.instances[instance as usize..][..1], None),
+            Geometry::Frozen { shape, record, .. } | Geometry::Mesh { shape, record, .. } => {
+                (&[][..], Some((shape, record)))
+            }
+        };
+        (instances.iter().map(|instance| (instance.shape, instance.record)))
+            .chain(whole)
+            .map(move |(shape, record)| InstanceSlots { shape: heap + shape, record: heap + record })
+    }
+
+    pub fn interface_of(&self, batch: &Batch) -> &'a Interface {
+        self.resources.program(self.state(batch.state).program).interface()
+    }
+
+    /// An instance's own texture, then those of the shader's samplers.
+    pub fn textures_of(&self, interface: &Interface, slots: InstanceSlots) -> TextureBindings {
+        let heap = &self.list.heap;
+        let shape = read_slots::<TextureValue>(heap, slots.shape);
+        let (own, own_region) = (TextureId(shape.image), shape.flags & Flags::REGION);
+        let mut textures = TextureBindings::default();
+        textures.push(own, read_slots::<Header>(heap, slots.record).flags | own_region);
+        for sampler in &interface.samplers {
+            match sampler.slot.map(|slot| read_slots::<TextureValue>(heap, slots.record + slot)) {
+                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => {
+                    textures.push(own, value.flags | own_region)
+                }
+                Some(value) => textures.push(TextureId(value.image), value.flags),
+                None => textures.push(self.resources.placeholder(sampler.kind), Flags::empty()),
+            }
+        }
+        textures
+    }
+
+    /// Copies all that a batch of one instance reads to a new uniform block, and says at which byte that starts.
+    pub(super) fn write_uniform_block(&mut self, batch: &Batch) -> Result<Option<u32>> {
+        let Some(InstanceSlots { shape, record }) = self.slots_of_instances(batch).next() else {
+            return Ok(None);
+        };
+        let (heap, interface) = (&self.list.heap, self.interface_of(batch));
+        let blocks = &mut self.scratch.uniform_blocks.slots;
+        if blocks.len() > MAX_UNIFORM_BLOCK_SLOTS {
+            return Err(Error::FrameTooLarge("256 MiB of uniforms for full-screen passes"));
+        }
+        let start = blocks.len().next_multiple_of(UNIFORM_ALIGNMENT / size_of::<Slot>());
+        let mut copy = |to: u32, from: u32, count: u32| {
+            let (to, from) = (start + to as usize, &heap[from as usize..]);
+            // A rectangle is shorter than the room for a shape, and may be the last thing in the heap.
+            let from = &from[..from.len().min(count as usize)];
+            blocks.resize(blocks.len().max(to + from.len()), [0; 4]);
+            blocks[to..][..from.len()].copy_from_slice(from);
+        };
+        copy(0, batch.heap + read_slots::<Header>(heap, record).environment, slots_of::<Environment>());
+        copy(abi::STEADY_SHAPE, shape, slots_of::<QuadShape>());
+        copy(abi::STEADY_RECORD, record, interface.record_slots);
+        for uniform in interface.uniforms_and_tables() {
+            if let Storage::Bulk { pointer_word, steady_slot: Some(slot) } = uniform.storage {
+                let pointer = heap[record as usize..].as_flattened()[pointer_word as usize];
+                copy(slot, batch.heap + pointer, uniform.components().div_ceil(4) as u32);
+            }
+        }
+        Ok(Some((start * size_of::<Slot>()) as u32))
+    }
+}

@@ -1,0 +1,147 @@
+//! The ways to run a batch: `rasteriser` draws any, and `compute` dispatches some full-screen passes.
+//!
+//! An executor is one file with three parts. It chooses the shader variant for the batches that it takes, plans such a
+//! batch, and encodes what it planned. The functions below are the only places that know of more than one.
+//! They share `pipeline_choice`, which turns a choice into a pipeline, `bindings`, and `instance_data`.
+
+mod bindings;
+mod compute;
+mod instance_data;
+mod pipeline_choice;
+mod rasteriser;
+
+use glam::Vec2;
+
+use self::bindings::BatchBindings;
+pub(in crate::gpu) use self::bindings::BoundState;
+pub(in crate::gpu) use self::compute::can_dispatch;
+pub(in crate::gpu) use self::instance_data::UniformBlocks;
+pub(in crate::gpu) use self::pipeline_choice::{LastPipelines, prepare_pipelines};
+use self::rasteriser::DrawCall;
+use super::encode::Encoder;
+use super::plan::Planner;
+use crate::Result;
+use crate::gpu::resources::Resources;
+use crate::list::{Batch, BatchState, Geometry};
+use crate::shader::Variant;
+use crate::shader::abi::{Flags, Switches};
+use crate::types::BufferId;
+
+/// What decides how a batch runs, besides its state. It names none of the list's data, so pipelines
+/// can be chosen for batches that have not been drawn yet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BatchKind {
+    Sprites {
+        /// All their textures are in the texture table, if there is one.
+        in_table: bool,
+    },
+    Pass {
+        /// Its shader allows a dispatch.
+        compute: bool,
+        switches: Switches,
+    },
+    Mesh,
+}
+
+impl BatchKind {
+    /// What sprites, shapes, text and covering a target come to, unless the texture table is full.
+    pub const USUAL: [Self; 2] =
+        [Self::Sprites { in_table: true }, Self::Pass { compute: false, switches: Switches::empty() }];
+}
+
+/// The code that runs a batch. The variant also tells which executor does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct ShaderChoice {
+    variant: Variant,
+    switches: Switches,
+}
+
+/// Offers a batch to each executor in turn. `plain` is [`Batch::is_plain`], and `lone_area` gives the
+/// pixels that the batch covers if it is a single sprite; it is called only where that matters.
+#[inline(always)]
+fn choose_shader(
+    resources: &Resources,
+    state: &BatchState,
+    kind: BatchKind,
+    plain: bool,
+    lone_area: impl FnOnce() -> f32,
+) -> ShaderChoice {
+    let mut choice = compute::choose(resources, state, kind)
+        .unwrap_or_else(|| rasteriser::choose(resources, state, kind, lone_area));
+    choice.switches.set(Switches::PLAIN, plain);
+    choice
+}
+
+/// One draw or dispatch, with all that it binds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlannedBatch {
+    /// Indexes the list's states.
+    pub state: u32,
+    bindings: BatchBindings,
+    execution: Execution,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Execution {
+    Draw(DrawCall),
+    Dispatch,
+}
+
+impl PlannedBatch {
+    /// Whether its instances are in this frozen buffer.
+    pub fn reads(&self, buffer: BufferId) -> bool {
+        matches!(self.execution, Execution::Draw(call) if call.frozen_instances() == Some(buffer))
+    }
+}
+
+impl Planner<'_> {
+    pub fn add_batch(&mut self, batch: &Batch) -> Result<()> {
+        let choice = self.choose_for(batch);
+        match choice.variant {
+            Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => self.add_draws(batch, choice),
+            Variant::Compute => self.add_dispatch(batch, choice),
+        }
+    }
+
+    #[inline(always)]
+    fn choose_for(&self, batch: &Batch) -> ShaderChoice {
+        let kind = match batch.geometry {
+            Geometry::Sprites { .. } | Geometry::Frozen { .. } => {
+                BatchKind::Sprites { in_table: !batch.seen.contains(Flags::OUTSIDE_TABLE) }
+            }
+            Geometry::Pass { compute, switches, .. } => BatchKind::Pass { compute, switches },
+            Geometry::Mesh { .. } => BatchKind::Mesh,
+        };
+        // In units of the room, which is close enough to pixels for choosing a pipeline.
+        let lone_area = || {
+            let Geometry::Sprites { first, count: 1, spilled: false, .. } = batch.geometry else {
+                return 0.0;
+            };
+            let instance = &self.list.instances[first as usize];
+            let size = self.list.extent_of(batch.heap + instance.shape).size();
+            (size * Vec2::from(instance.scale)).element_product().abs()
+        };
+        let state = self.state(batch.state);
+        choose_shader(self.resources, state, kind, batch.is_plain(state), lone_area)
+    }
+}
+
+impl Encoder<'_> {
+    pub fn execute(&mut self, batch: &PlannedBatch) {
+        let state = self.state(batch.state);
+        match batch.execution {
+            Execution::Draw(ref call) => {
+                self.begin_pass_for(state);
+                self.draw(state, &batch.bindings, call);
+            }
+            Execution::Dispatch => self.dispatch(state, &batch.bindings),
+        }
+    }
+
+    /// Only draws are ever held back for a host's pass, since an output is no storage image.
+    pub fn execute_in_open_pass(&mut self, batch: &PlannedBatch) {
+        if let Execution::Draw(call) = &batch.execution {
+            self.draw(self.state(batch.state), &batch.bindings, call);
+        }
+    }
+}

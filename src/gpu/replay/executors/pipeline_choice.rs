@@ -1,0 +1,155 @@
+//! From a choice of shader to a pipeline, for the batch at hand or ahead of time.
+
+use ash::vk;
+
+use super::{BatchKind, ShaderChoice, choose_shader};
+use crate::Result;
+use crate::error::ensure;
+use crate::gpu::device::{HostPass, depth_aspects, is_float};
+use crate::gpu::replay::plan::Planner;
+use crate::gpu::resources::{Attachments, PipelineKey, Pipelines, Resources};
+use crate::list::{Batch, BatchState, Command, Geometry, Raster};
+use crate::shader::Variant;
+use crate::shader::abi::Switches;
+use crate::types::{Primitive, Stencil, VertexFormat};
+
+/// For each of a list's states, the pipeline that its last batch used. That spares most batches a key and its hash.
+#[derive(Default)]
+pub(crate) struct LastPipelines(Vec<Option<(ShaderChoice, MeshLayout<u32>, vk::Pipeline)>>);
+
+/// A mesh's vertex format, or the list's index of it, and how its vertices join. `None` for sprites.
+type MeshLayout<F> = Option<(F, Primitive)>;
+
+impl LastPipelines {
+    pub fn reset(&mut self, states: usize) {
+        self.0.clear();
+        self.0.resize(states, None);
+    }
+}
+
+/// Makes every pipeline that [`choose_shader`] can call for, for these kinds of batch in these states.
+pub(in crate::gpu) fn prepare_pipelines(
+    resources: &Resources,
+    pipelines: &mut Pipelines,
+    states: &[BatchState],
+    kinds: &[BatchKind],
+    mesh: MeshLayout<&VertexFormat>,
+) -> Result<()> {
+    let mut keys = Vec::new();
+    for state in states {
+        for &kind in kinds {
+            for (plain, area) in [(true, 0.0), (false, 0.0), (true, f32::MAX), (false, f32::MAX)] {
+                keys.push(choose_shader(resources, state, kind, plain, || area).key(resources, state, mesh)?);
+            }
+        }
+    }
+    pipelines.make_all(resources, keys)
+}
+
+impl Planner<'_> {
+    #[inline(always)]
+    pub(super) fn pipeline_for(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<vk::Pipeline> {
+        let (index, mesh) = (batch.state as usize, mesh_layout(batch));
+        if let Some((last_choice, last_mesh, pipeline)) = self.scratch.last_pipelines.0[index]
+            && (last_choice, last_mesh) == (choice, mesh)
+        {
+            return Ok(pipeline);
+        }
+        let pipeline = self.pipelines.get(self.resources, self.key_for(batch, choice)?)?;
+        self.scratch.last_pipelines.0[index] = Some((choice, mesh, pipeline));
+        Ok(pipeline)
+    }
+
+    /// A list that lacks one pipeline often lacks many, which are made faster together. Any that fails
+    /// is tried again, and reported, when its batch comes.
+    #[cold]
+    pub fn make_pipelines_ahead(&mut self, commands: &[Command]) {
+        let keys = commands.iter().filter_map(|command| match command {
+            Command::Draw(batch) if self.is_drawn(batch.state) => {
+                self.key_for(batch, self.choose_for(batch)).ok()
+            }
+            _ => None,
+        });
+        let _ = self.pipelines.make_all(self.resources, keys.collect());
+    }
+
+    fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {
+        let mesh =
+            mesh_layout(batch).map(|(format, primitive)| (&self.list.formats[format as usize], primitive));
+        choice.key(self.resources, self.state(batch.state), mesh)
+    }
+}
+
+fn mesh_layout(batch: &Batch) -> MeshLayout<u32> {
+    if let Geometry::Mesh { format, range, .. } = batch.geometry {
+        Some((format, range.primitive))
+    } else {
+        None
+    }
+}
+
+impl ShaderChoice {
+    /// Whether the shader indexes the texture table, rather than having its textures bound.
+    pub(super) fn uses_table(self) -> bool {
+        self.variant == Variant::IndexedSprites
+    }
+
+    /// Adds what the state, its targets and the device decide.
+    fn key(
+        self,
+        resources: &Resources,
+        state: &BatchState,
+        mesh: MeshLayout<&VertexFormat>,
+    ) -> Result<PipelineKey> {
+        let (device, first) = (resources.device(), resources.texture(state.target.textures[0]));
+        ensure!(
+            !first.refuses_blending || state.blend.replaces(),
+            "blending straight onto `{}`, which is {:?}, would be in linear light and look different; draw on \
+             the application surface and the GUI over that, lend a UNORM view, or choose `Encoding::BlendInLinearLight`",
+            first.name,
+            first.format
+        );
+        let attachments = attachments(resources, state)?;
+        let (conversions, blend) = state.conversions(resources.program(state.program).interface_version());
+        let mut switches = self.switches | conversions;
+        switches.set(Switches::LINEAR_OUTPUT, first.linear);
+        switches
+            .set(Switches::NORMALISED_TARGET, !attachments.colours().iter().any(|&format| is_float(format)));
+        switches.set(Switches::CLAMP_DROPS_NAN, device.is_nvidia());
+        let stencil = state.raster.stencil.map(|stencil| Stencil { reference: 0, ..stencil });
+        Ok(PipelineKey {
+            program: state.program,
+            variant: self.variant,
+            layout: resources.descriptors().layout(self.uses_table()),
+            switches,
+            blend,
+            raster: Raster { stencil, ..state.raster },
+            attachments,
+            mesh: mesh.map(|(format, primitive)| (format.clone(), primitive)),
+        })
+    }
+}
+
+fn attachments(resources: &Resources, state: &BatchState) -> Result<Attachments> {
+    let (first, raster) = (state.target.textures[0], &state.raster);
+    let (depth, samples) = match resources.texture(first).host_pass {
+        Some(HostPass { depth_format, samples }) => {
+            let has = |aspect| depth_aspects(depth_format).contains(aspect);
+            ensure!(
+                (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
+                    && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
+                "a draw tests depth or stencil, which the host's pass does not have"
+            );
+            (depth_format, samples)
+        }
+        None if raster.needs_depth_buffer() => {
+            (resources.device().0.depth_format, resources.drawn_image(first).samples)
+        }
+        None => (vk::Format::UNDEFINED, resources.drawn_image(first).samples),
+    };
+    Ok(Attachments::new(
+        state.target.textures().iter().map(|&id| resources.texture(id).format),
+        depth,
+        samples,
+    ))
+}

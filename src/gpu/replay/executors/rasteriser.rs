@@ -1,0 +1,170 @@
+//! Runs a batch as draw calls. It takes every batch that no other executor does.
+
+use ash::vk;
+
+use super::bindings::BatchBindings;
+use super::{BatchKind, Execution, PlannedBatch, ShaderChoice};
+use crate::gpu::replay::Operation;
+use crate::gpu::replay::encode::Encoder;
+use crate::gpu::replay::plan::Planner;
+use crate::gpu::resources::Resources;
+use crate::list::{Batch, BatchState, Geometry};
+use crate::shader::Variant;
+use crate::shader::abi::Switches;
+use crate::types::{BufferId, MeshRange, VertexSource};
+use crate::{Error, Result};
+
+/// From this many pixels on, a lone sprite is worth a uniform block, which pixels read faster than the heap.
+const UNIFORM_BLOCK_AREA: f32 = 256.0 * 256.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum InstanceBuffer {
+    Stream,
+    Spilled,
+    Frozen(BufferId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum DrawCall {
+    Sprites { buffer: InstanceBuffer, first: u32, count: u32 },
+    Mesh { range: MeshRange, stride: u32 },
+}
+
+impl DrawCall {
+    pub fn frozen_instances(self) -> Option<BufferId> {
+        if let Self::Sprites { buffer: InstanceBuffer::Frozen(id), .. } = self { Some(id) } else { None }
+    }
+}
+
+#[inline(always)]
+pub(super) fn choose(
+    resources: &Resources,
+    state: &BatchState,
+    kind: BatchKind,
+    lone_area: impl FnOnce() -> f32,
+) -> ShaderChoice {
+    let program = resources.program(state.program);
+    let has_uniforms = program.interface().record_slots > 1;
+    let can_index = || resources.descriptors().table().is_some() && program.has(Variant::IndexedSprites);
+    let (variant, switches) = match kind {
+        BatchKind::Mesh => (Variant::Mesh, Switches::empty()),
+        BatchKind::Pass { switches, .. } => {
+            (Variant::BoundSprites, switches | Switches::PASS | Switches::STEADY)
+        }
+        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, Switches::STEADY),
+        BatchKind::Sprites { in_table: true } if can_index() => (Variant::IndexedSprites, Switches::empty()),
+        BatchKind::Sprites { .. } => (Variant::BoundSprites, Switches::empty()),
+    };
+    ShaderChoice { variant, switches }
+}
+
+impl Planner<'_> {
+    #[inline(always)]
+    pub(super) fn add_draws(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<()> {
+        // A viewport that overlaps its target and is no larger than this lies within the bounds that Vulkan guarantees.
+        let (size, limit) =
+            (self.state(batch.state).viewport.size, self.resources.device().max_target_side());
+        if size.max_element() > limit {
+            return Err(Error::Unsupported(format!("a viewport of {size}; {limit} is the longest side")));
+        }
+        let sprites = |buffer, first, count| DrawCall::Sprites { buffer, first, count };
+        let call = match batch.geometry {
+            Geometry::Sprites { first, count, spilled: true, .. } => {
+                sprites(InstanceBuffer::Spilled, first, count)
+            }
+            Geometry::Sprites { first, count, .. } => sprites(InstanceBuffer::Stream, first, count),
+            Geometry::Pass { instance, .. } => sprites(InstanceBuffer::Stream, instance, 1),
+            Geometry::Frozen { buffer, first, count, .. } => {
+                sprites(InstanceBuffer::Frozen(buffer), first, count)
+            }
+            Geometry::Mesh { range, format, .. } => {
+                DrawCall::Mesh { range, stride: self.list.formats[format as usize].stride() }
+            }
+        };
+        let bindings = self.bindings_for(batch, choice)?;
+        if choice.uses_table() {
+            self.add_draw(batch, bindings, call);
+            return Ok(());
+        }
+        self.add_runs(batch, bindings, call)
+    }
+
+    /// Adds a draw for each run of instances that have the same textures.
+    fn add_runs(&mut self, batch: &Batch, mut bindings: BatchBindings, mut call: DrawCall) -> Result<()> {
+        let mut instances = self.slots_of_instances(batch).peekable();
+        let (interface, mut run) = (self.interface_of(batch), 0);
+        while let Some(mut slots) = instances.next() {
+            let textures = self.textures_of(interface, slots);
+            let previous_run = std::mem::replace(&mut run, 1);
+            while let Some(next) =
+                instances.next_if(|&next| next == slots || self.textures_of(interface, next) == textures)
+            {
+                (slots, run) = (next, run + 1);
+            }
+            bindings.textures = self.replay.texture_sets.get(self.resources, &textures)?;
+            // Frozen instances and meshes have one set of textures, and are drawn whole.
+            if let DrawCall::Sprites { buffer, first, count } = &mut call
+                && !matches!(buffer, InstanceBuffer::Frozen(_))
+            {
+                (*first, *count) = (*first + previous_run, run);
+            }
+            self.add_draw(batch, bindings, call);
+            self.stats.breaks.texture += u32::from(instances.peek().is_some());
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_draw(&mut self, batch: &Batch, bindings: BatchBindings, call: DrawCall) {
+        self.stats.draws += 1;
+        if let DrawCall::Sprites { count, .. } = call {
+            self.stats.sprites += u64::from(count);
+        }
+        let planned = PlannedBatch { state: batch.state, bindings, execution: Execution::Draw(call) };
+        self.push(batch.state, Operation::Batch(planned));
+    }
+}
+
+impl Encoder<'_> {
+    /// Draws in the open pass.
+    pub(super) fn draw(&mut self, state: &BatchState, bindings: &BatchBindings, call: &DrawCall) {
+        let (raw, stream) = (self.device.raw(), &self.replay.stream);
+        self.bind(bindings, vk::PipelineBindPoint::GRAPHICS);
+        let reference = state.raster.stencil.map_or(0, |stencil| stencil.reference);
+        self.set_dynamic_state(state.viewport, state.clip, reference);
+        match *call {
+            DrawCall::Sprites { buffer, first, count } => {
+                self.bind_vertices(match buffer {
+                    InstanceBuffer::Stream => (stream.data(), stream.offsets().instances as u64),
+                    InstanceBuffer::Spilled => (self.replay.spilled.handle(), 0),
+                    InstanceBuffer::Frozen(id) => (self.resources.buffer(id).handle(), 0),
+                });
+                let (columns, rows) = (bindings.constants.grid & 0xFFFF, bindings.constants.grid >> 16);
+                // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.
+                unsafe { raw.cmd_draw(self.commands, rows * (2 * columns + 4) - 2, count, 0, first) };
+            }
+            DrawCall::Mesh { range, stride } => self.draw_mesh(range, stride),
+        }
+    }
+
+    fn draw_mesh(&mut self, range: MeshRange, stride: u32) {
+        let (raw, stream) = (self.device.raw(), &self.replay.stream);
+        let (buffer, start) = match range.source {
+            VertexSource::List(offset) => {
+                (stream.data(), stream.offsets().vertices as u64 + u64::from(offset))
+            }
+            VertexSource::Frozen(id) => (self.resources.buffer(id).handle(), 0),
+        };
+        self.bind_vertices((buffer, start));
+        // SAFETY: a list is consistent, so the buffer holds the vertices and then indices that lie within them.
+        unsafe {
+            if let Some(indices) = range.indices {
+                let offset = start + u64::from(range.vertices) * u64::from(stride);
+                raw.cmd_bind_index_buffer(self.commands, buffer, offset, vk::IndexType::UINT32);
+                raw.cmd_draw_indexed(self.commands, indices, 1, 0, 0, 0);
+            } else {
+                raw.cmd_draw(self.commands, range.vertices, 1, 0, 0);
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Draws inside a host's open pass.
+//!
+//! They are held back until the host has opened it, and so run after everything else in their recording. That is
+//! only right if nothing that they read changes later in the list, so planning refuses such changes.
+
+use rustc_hash::FxHashSet;
+
+use super::encode::Encoder;
+use super::executors::PlannedBatch;
+use super::plan::Planner;
+use super::{Destination, Operation};
+use crate::Error;
+use crate::gpu::resources::{Transfer, TransferOrder};
+use crate::list::{BatchState, Clear, Command};
+use crate::types::{BufferId, TextureId};
+
+/// The textures that the held-back draws sample. They are gathered only once some other operation follows.
+#[derive(Default)]
+pub(super) struct HeldBackReads {
+    textures: FxHashSet<TextureId>,
+    /// How many of the list's commands that covers.
+    commands: usize,
+}
+
+impl HeldBackReads {
+    pub fn clear(&mut self) {
+        self.textures.clear();
+        self.commands = 0;
+    }
+}
+
+impl Destination {
+    pub(super) fn holds_back(&self, state: &BatchState) -> bool {
+        matches!(*self, Self::OpenPass(output) if state.target.textures() == [output])
+    }
+}
+
+impl Planner<'_> {
+    /// A layer's buffer is about to be written. Its held-back draws would read the new instances with the old palette.
+    pub(super) fn drop_held_back_draws_of(&mut self, buffer: BufferId) {
+        let reads_it =
+            |operation: &mut _| matches!(operation, Operation::Batch(batch) if batch.reads(buffer));
+        if self.replay.held_back.extract_if(.., reads_it).count() > 0 {
+            let cure = "a layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
+            self.refusal.get_or_insert_with(|| Error::Invalid(cure.into()));
+        }
+    }
+
+    /// Checks the operations from `first_new` on against the held-back draws among the first `commands` of the list.
+    pub(super) fn check_held_back_reads(
+        &mut self,
+        transfers: &[(TransferOrder, Transfer)],
+        first_new: usize,
+        commands: usize,
+    ) {
+        if self.replay.held_back.is_empty() || self.replay.operations.len() == first_new {
+            return;
+        }
+        let first = std::mem::replace(&mut self.scratch.held_back_reads.commands, commands);
+        for command in &self.list.commands[first..commands] {
+            if let Command::Draw(batch) = command
+                && self.destination.holds_back(self.state(batch.state))
+            {
+                for slots in self.slots_of_instances(batch) {
+                    let textures = self.textures_of(self.interface_of(batch), slots);
+                    self.scratch.held_back_reads.textures.extend(textures.iter().map(|(id, _)| id));
+                }
+            }
+        }
+        let mut written = self.replay.operations[first_new..].iter().flat_map(|operation| match *operation {
+            Operation::Batch(PlannedBatch { state, .. }) | Operation::Clear(Clear { state, .. }) => {
+                self.state(state).target.textures()
+            }
+            Operation::Transfer(index) if let Transfer::Upload { texture, .. } = &transfers[index].1 => {
+                std::slice::from_ref(texture)
+            }
+            _ => &[],
+        });
+        if let Some(&id) = written.find(|id| self.scratch.held_back_reads.textures.contains(id)) {
+            let name = &self.resources.texture(id).name;
+            self.refusal.get_or_insert_with(|| {
+                Error::Invalid(format!("`{name}` changes after being drawn in the host's pass, which runs last; use a second surface"))
+            });
+        }
+    }
+}
+
+impl Encoder<'_> {
+    /// Records the held-back operations in the pass that the host now has open.
+    pub(super) fn encode_held_back(mut self) {
+        for operation in &self.replay.held_back {
+            match operation {
+                Operation::Batch(batch) => self.execute_in_open_pass(batch),
+                Operation::Clear(clear) => {
+                    let output = self.texture(self.state(clear.state).target.textures[0]);
+                    // The host's depth is part of its scene, so a clear of colour spares it.
+                    let pass = output.host_pass.filter(|_| clear.colour.is_none());
+                    self.clear_within_pass(clear, pass.map(|pass| pass.depth_format));
+                }
+                Operation::Transfer(_) | Operation::Mipmaps(_) | Operation::Timestamp(_) => {}
+            }
+        }
+    }
+}

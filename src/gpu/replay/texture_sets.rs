@@ -1,0 +1,129 @@
+//! The descriptor sets of draws that bind their textures, rather than index the texture table.
+
+use ash::vk::{self, DescriptorType as Type};
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::error::ensure;
+use crate::gpu::device::{Access, Device, Owned};
+use crate::gpu::resources::{Resources, allocate_sets, descriptor_write, image_info, new_pool};
+use crate::shader::abi::{self, BOUND_TEXTURES, Flags, SAMPLER_BITS};
+use crate::types::{Filter, Sampling, TextureId};
+
+const SETS_PER_POOL: u32 = 128;
+
+/// The textures of one draw, as bindings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct TextureBindings {
+    /// Each has a texture's id in its high bits, and a sampler's number in the low ones.
+    textures: [u32; BOUND_TEXTURES],
+    count: usize,
+    pub storage: Option<TextureId>,
+}
+
+impl std::hash::Hash for TextureBindings {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.textures[..self.count].iter().for_each(|&texture| state.write_u32(texture));
+    }
+}
+
+impl TextureBindings {
+    const SHIFT: u32 = SAMPLER_BITS.count_ones();
+
+    pub fn push(&mut self, texture: TextureId, flags: Flags) {
+        let mut sampler = flags.bits() & SAMPLER_BITS;
+        // A shader keeps its reads inside part of a page by naming their mipmap level. Mesa 22 applies the
+        // anisotropic filter even then, which would reach the neighbours.
+        if flags.contains(Flags::REGION) && sampler / Sampling::WRAPS == Filter::Anisotropic as u32 {
+            sampler = Filter::Mipmap as u32 * Sampling::WRAPS + sampler % Sampling::WRAPS;
+        }
+        self.textures[self.count] = texture.0 << Self::SHIFT | sampler;
+        self.count += 1;
+    }
+
+    /// Each texture, and the number of its sampler.
+    pub fn iter(&self) -> impl Iterator<Item = (TextureId, u32)> {
+        self.textures[..self.count]
+            .iter()
+            .map(|packed| (TextureId(packed >> Self::SHIFT), packed & SAMPLER_BITS))
+    }
+}
+
+/// The sets of one recording, which are written anew for the next.
+#[derive(Default)]
+pub(crate) struct TextureSets {
+    known: FxHashMap<TextureBindings, vk::DescriptorSet>,
+    /// For draws, then for dispatches. A draw has no storage image to write to its set, so one that a dispatch
+    /// has used would go on naming a view that may be gone.
+    pools: [SetPool; 2],
+}
+
+#[derive(Default)]
+struct SetPool {
+    sets: Vec<vk::DescriptorSet>,
+    used: usize,
+    pools: Vec<Owned<vk::DescriptorPool>>,
+}
+
+impl SetPool {
+    fn take(&mut self, device: &Device, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
+        if self.used == self.sets.len() {
+            let sizes = [
+                (Type::COMBINED_IMAGE_SAMPLER, SETS_PER_POOL * BOUND_TEXTURES as u32),
+                (Type::STORAGE_IMAGE, SETS_PER_POOL),
+            ];
+            let pool = new_pool(device, Default::default(), SETS_PER_POOL, sizes)?;
+            self.sets.extend(allocate_sets::<{ SETS_PER_POOL as usize }>(device, &pool, layout)?);
+            self.pools.push(pool);
+        }
+        self.used += 1;
+        Ok(self.sets[self.used - 1])
+    }
+}
+
+impl TextureSets {
+    pub fn reset(&mut self) {
+        self.known.clear();
+        self.pools.iter_mut().for_each(|pool| pool.used = 0);
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.pools.iter().map(|pool| pool.sets.len()).sum()
+    }
+
+    pub fn get(&mut self, resources: &Resources, bindings: &TextureBindings) -> Result<vk::DescriptorSet> {
+        if let Some(&set) = self.known.get(bindings) {
+            return Ok(set);
+        }
+        ensure!(
+            bindings.iter().all(|(id, _)| resources.texture(id).is_sampled()),
+            "an output's image cannot be sampled; is the handle another renderer's?"
+        );
+        let (device, descriptors) = (resources.device(), resources.descriptors());
+        let set =
+            self.pools[usize::from(bindings.storage.is_some())].take(device, descriptors.bound_set())?;
+        self.known.insert(*bindings, set);
+
+        let mut images = [vk::DescriptorImageInfo::default(); BOUND_TEXTURES];
+        for (image, (id, sampler)) in images.iter_mut().zip(bindings.iter()) {
+            let texture = resources.texture(id);
+            // The first samplers are those of the nearest filter, one for each wrap mode.
+            let sampler = if texture.is_filterable() { sampler } else { sampler % Sampling::WRAPS };
+            *image = image_info(texture.view, Access::SAMPLED).sampler(descriptors.sampler(sampler));
+        }
+        let storage = bindings.storage.map(|id| resources.texture(id).faces[0]);
+        let storage = [image_info(storage.unwrap_or_default(), Access::STORAGE)];
+        // Mesa 22's lavapipe crashes on a set with an unwritten sampler, even one that no shader uses.
+        let first = images[0];
+        images[bindings.count..].fill(first);
+        // A write runs on into the following bindings, since they are alike.
+        let writes = [
+            descriptor_write(set, 0, Type::COMBINED_IMAGE_SAMPLER).image_info(&images),
+            descriptor_write(set, abi::STORAGE_BINDING, Type::STORAGE_IMAGE).image_info(&storage),
+        ];
+        let writes = &writes[..1 + usize::from(bindings.storage.is_some())];
+        // SAFETY: the recording that last used the set has finished, and the views are alive.
+        unsafe { device.raw().update_descriptor_sets(writes, &[]) };
+        Ok(set)
+    }
+}

@@ -1,0 +1,107 @@
+//! Uploads, downloads and copies. Each is checked against the object that it touches, and joins the next recording.
+//!
+//! Bytes come from a `fill` function, which appends them to the staging memory and so spares a copy.
+
+use ash::vk::BufferUsageFlags as Usage;
+use gpu_allocator::MemoryLocation;
+
+use super::Gpu;
+use super::device::convert;
+use super::resources::{PendingWork, Transfer, TransferOrder};
+use crate::Result;
+use crate::error::ensure;
+use crate::list::CommandList;
+use crate::types::{BufferId, Format, PixelRect, TextureId};
+
+impl Gpu {
+    /// Replaces an area of every face or slice of a texture's largest level, and rebuilds any smaller ones.
+    /// The bytes are in the format that the texture was made with.
+    pub fn upload(
+        &mut self,
+        order: TransferOrder,
+        id: TextureId,
+        area: PixelRect,
+        fill: impl FnOnce(&mut Vec<u8>),
+    ) -> Result<()> {
+        let texture = self.resources.texture(id);
+        let format = texture.check_transfer(area)?;
+        let size = area.size.extend(texture.size.z * texture.range.layer_count);
+        let bytes = self.pending.stage(|staged| {
+            let start = staged.len();
+            fill(staged);
+            format.check_bytes(&texture.name, size, &staged[start..])?;
+            if texture.format != convert::vulkan_format(format) {
+                let packed = staged.split_off(start);
+                staged.extend(format.widen(&packed));
+            }
+            Ok(())
+        })?;
+        self.pending.push(order, Transfer::Upload { texture: id, area, bytes });
+        if texture.range.level_count > 1 {
+            self.pending.push(order, Transfer::Mipmaps(id));
+        }
+        Ok(())
+    }
+
+    /// Starts reading an area of a texture's first face or slice. Gives the buffer for [`Gpu::take_download`], and the
+    /// format that its bytes will have.
+    pub fn download(
+        &mut self,
+        order: TransferOrder,
+        id: TextureId,
+        area: PixelRect,
+    ) -> Result<(BufferId, Format)> {
+        let format = self.device().stored_format(self.texture(id).check_transfer(area)?);
+        let size = format.bytes_for(area.size);
+        let buffer =
+            self.resources.create_buffer("readback", size, Usage::empty(), MemoryLocation::GpuToCpu)?;
+        self.pending.push(order, Transfer::Download { texture: id, area, buffer });
+        Ok((buffer, format))
+    }
+
+    /// Makes a buffer for vertices, indices or instances. Its contents are arbitrary until they are written.
+    pub fn create_buffer(&mut self, name: &str, size: usize) -> Result<BufferId> {
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+        self.resources.create_buffer(name, size, usage, MemoryLocation::GpuOnly)
+    }
+
+    /// Makes such a buffer of as many bytes as `fill` appends, and gives those bytes too.
+    pub fn create_buffer_from(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut Vec<u8>) -> Result<()>,
+    ) -> Result<(BufferId, &[u8])> {
+        let bytes = self.pending.stage(fill)?;
+        let buffer = self.create_buffer(name, bytes.len())?;
+        self.pending.push(TransferOrder::First, Transfer::Write { buffer, offset: 0, bytes: bytes.clone() });
+        Ok((buffer, &self.pending.bytes()[bytes]))
+    }
+
+    /// Replaces part of a buffer with what `fill` appends, and gives those bytes.
+    pub fn write_buffer(
+        &mut self,
+        order: TransferOrder,
+        buffer: BufferId,
+        offset: usize,
+        fill: impl FnOnce(&mut Vec<u8>) -> Result<()>,
+    ) -> Result<&[u8]> {
+        let (bytes, size) = (self.pending.stage(fill)?, self.resources.buffer(buffer).size());
+        ensure!(
+            offset.saturating_add(bytes.len()) <= size,
+            "{} bytes from {offset} on do not fit in a buffer of {size}",
+            bytes.len()
+        );
+        self.pending.push(order, Transfer::Write { buffer, offset, bytes: bytes.clone() });
+        Ok(&self.pending.bytes()[bytes])
+    }
+
+    /// Queues the draws of a finished list, which are all on `target`. Like an upload, they survive a lost recording.
+    pub fn queue_draws(&mut self, order: TransferOrder, list: &CommandList, target: TextureId) {
+        self.pending.push_draws(order, list, target);
+    }
+
+    /// What the next recording takes along besides the command list.
+    pub fn pending(&self) -> &PendingWork {
+        &self.pending
+    }
+}
