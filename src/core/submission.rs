@@ -138,7 +138,7 @@ impl Core {
                     (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
                 }
             }
-            self.assets.fonts.pages_mut().relist(new_id);
+            self.assets.fonts.pages_mut().change_texture_ids(new_id);
         });
     }
 }

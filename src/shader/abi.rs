@@ -18,8 +18,8 @@ pub(crate) const fn slots_of<T>() -> u32 {
 
 /// Set 0, binding 0: `readonly buffer { uvec4 slots[]; }`.
 pub(crate) const HEAP_BINDING: u32 = 0;
-/// Set 0, binding 1: `uniform { uvec4 slots[STEADY_SLOTS]; }`, read in place of the heap under [`Switches::STEADY`].
-pub(crate) const STEADY_BINDING: u32 = 1;
+/// Set 0, binding 1: `uniform { uvec4 slots[BLOCK_SLOTS]; }`, read in place of the heap under [`Switches::UNIFORM_BLOCK`].
+pub(crate) const BLOCK_BINDING: u32 = 1;
 /// Set 1 of [`Variant::IndexedSprites`](super::Variant), binding 0: `sampler samplers[SAMPLER_COUNT]`.
 pub(crate) const SAMPLERS_BINDING: u32 = 0;
 /// Set 1 of [`Variant::IndexedSprites`](super::Variant), binding 1: `texture2D images[]`.
@@ -40,13 +40,13 @@ pub(crate) const MIPMAP_SAMPLERS: u32 = 0b111_111_111_000_000;
 /// Width and height of a compute work group, in pixels.
 pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];
 
-/// The size of the steady block: the 16 KiB that Vulkan guarantees for a uniform buffer. It holds copies
+/// The size of the uniform block: the 16 KiB that Vulkan guarantees for a uniform buffer. It holds copies
 /// of the [`Environment`], the shape, the record, and those bulk arrays that fit.
-pub(crate) const STEADY_SLOTS: u32 = 1024;
-/// Where the steady block holds the shape.
-pub(crate) const STEADY_SHAPE: u32 = slots_of::<Environment>();
-/// Where the steady block holds the record.
-pub(crate) const STEADY_RECORD: u32 = STEADY_SHAPE + slots_of::<QuadShape>();
+pub(crate) const BLOCK_SLOTS: u32 = 1024;
+/// Where the uniform block holds the shape.
+pub(crate) const BLOCK_SHAPE: u32 = slots_of::<Environment>();
+/// Where the uniform block holds the record.
+pub(crate) const BLOCK_RECORD: u32 = BLOCK_SHAPE + slots_of::<QuadShape>();
 
 /// Specialisation constant 0, a `uint`: [`Switches`].
 pub(crate) const SWITCHES_CONSTANT: u32 = 0;
@@ -58,8 +58,8 @@ bitflags! {
     /// What a pipeline knows for certain, so that the rest compiles out.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub(crate) struct Switches: u32 {
-        /// The draw has one record and one shape, and they are in the steady block.
-        const STEADY = 1;
+        /// The draw has one record and one shape, and they are in the uniform block.
+        const UNIFORM_BLOCK = 1;
         /// Every read is a bare texture instruction (Shadertoy's flip aside), and none of
         /// [`Flags::NEVER_PLAIN`] is set.
         const PLAIN = 1 << 1;

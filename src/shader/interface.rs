@@ -147,8 +147,8 @@ pub(crate) enum Storage {
     Bulk {
         /// The word of the record that holds the array's slot.
         pointer_word: u32,
-        /// Its slot in the steady block, if it fits there.
-        steady_slot: Option<u32>,
+        /// Its slot in the uniform block, if it fits there.
+        block_slot: Option<u32>,
     },
 }
 

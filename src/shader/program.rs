@@ -19,7 +19,7 @@ pub(crate) enum Variant {
     BoundSprites,
     /// Vertex buffers, with one binding per texture.
     Mesh,
-    /// A full-screen pass as a dispatch, with one binding per texture. Always steady.
+    /// A full-screen pass as a dispatch, with one binding per texture. It always reads the uniform block.
     Compute,
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
+use super::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, Slot, TextureValue, slots_of};
 use super::chain::Behaviour;
 use super::program::{Description, ProgramData};
 use super::{
@@ -80,7 +80,7 @@ fn interface(spirv: &Spirv, standard: &Interface) -> Result<Interface, &'static 
     const SLOT_WORDS: usize = size_of::<Slot>() / size_of::<u32>();
     let mut record_slots = slots_of::<Header>();
     let mut take = |slots: usize| {
-        let (first, room) = (record_slots, STEADY_SLOTS - STEADY_RECORD - record_slots);
+        let (first, room) = (record_slots, BLOCK_SLOTS - BLOCK_RECORD - record_slots);
         record_slots +=
             u32::try_from(slots).ok().filter(|&slots| slots <= room).ok_or("its uniforms must fit 15 KiB")?;
         Ok::<_, &str>(first)

@@ -363,11 +363,11 @@ impl GlyphPages {
         }
     }
 
-    /// Gives pages the ids that `relist` finds for them in the texture table. No list may be drawing from them.
-    pub fn relist(&mut self, mut relist: impl FnMut(TextureId) -> Option<TextureId>) {
+    /// Gives pages the ids that `new_id` finds for them in the texture table. No list may be drawing from them.
+    pub fn change_texture_ids(&mut self, mut new_id: impl FnMut(TextureId) -> Option<TextureId>) {
         for page in self.pages.values_mut() {
             let moved =
-                page.texture().and_then(|(old, flags)| Some((relist(old)?, flags - Flags::OUTSIDE_TABLE)));
+                page.texture().and_then(|(old, flags)| Some((new_id(old)?, flags - Flags::OUTSIDE_TABLE)));
             if let Some(moved) = moved {
                 page.pin = Arc::new(moved.into());
             }

@@ -9,7 +9,7 @@ use super::Binding;
 use crate::Result;
 use crate::assets::{Shader, ShaderInfo};
 use crate::list::CommandList;
-use crate::shader::abi::{Flags, Header, STEADY_SLOTS, Slot, TextureValue, slots_of};
+use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, slots_of};
 use crate::shader::{Interface, Storage};
 use crate::types::{Handle, ProgramId};
 
@@ -51,7 +51,7 @@ struct LiveRecord {
 }
 
 impl LiveRecord {
-    const WORDS: usize = 4 * STEADY_SLOTS as usize;
+    const WORDS: usize = 4 * BLOCK_SLOTS as usize;
 
     /// Every uniform starts below `WORDS`, so the remainder changes nothing. With the spare slots at the end, it lets
     /// the compiler drop the bounds check.

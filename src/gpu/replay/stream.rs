@@ -14,7 +14,7 @@ use crate::list::CommandList;
 use crate::shader::abi::{self, Slot};
 use crate::{Error, Result};
 
-const UNIFORM_BLOCK_BYTES: usize = abi::STEADY_SLOTS as usize * size_of::<Slot>();
+const UNIFORM_BLOCK_BYTES: usize = abi::BLOCK_SLOTS as usize * size_of::<Slot>();
 /// The largest offset alignment that a device may ask of a uniform buffer.
 pub(crate) const UNIFORM_ALIGNMENT: usize = 256;
 
@@ -124,7 +124,7 @@ impl Stream {
         let writes = [
             descriptor_write(self.set, abi::HEAP_BINDING, vk::DescriptorType::STORAGE_BUFFER)
                 .buffer_info(&heap),
-            descriptor_write(self.set, abi::STEADY_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+            descriptor_write(self.set, abi::BLOCK_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
                 .buffer_info(&uniform_blocks),
         ];
         // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.

@@ -40,7 +40,7 @@ impl Descriptors {
             Sampling::all().map(|sampling| new_sampler(device, sampling)).collect::<Result<Vec<_>>>()?;
         let data = [
             layout_binding(abi::HEAP_BINDING, Type::STORAGE_BUFFER, 1),
-            layout_binding(abi::STEADY_BINDING, Type::UNIFORM_BUFFER_DYNAMIC, 1),
+            layout_binding(abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC, 1),
         ];
         let data_set = new_set_layout(device, &data, Default::default())?;
         let bound: Vec<_> = (0..BOUND_TEXTURES as u32)

@@ -3,7 +3,7 @@
 //! A limit here may be raised but never lowered, since files that reach it have been shipped.
 
 use super::{Damage, Packed, require};
-use crate::shader::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, Slot, TextureValue, slots_of};
+use crate::shader::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, Slot, TextureValue, slots_of};
 use crate::shader::program::Description;
 use crate::shader::{
     ChannelSource, Dialect, Interface, PassKind, ProjectPass, Storage, UniformInfo, Variant,
@@ -45,13 +45,13 @@ pub(super) fn program(description: &Description, packed: &Packed) -> Result<(), 
 /// number would let a caller write numbers that the renderer then follows.
 fn layout(interface: &Interface) -> Result<(), Damage> {
     require(
-        (slots_of::<Header>()..=STEADY_SLOTS - STEADY_RECORD).contains(&interface.record_slots),
+        (slots_of::<Header>()..=BLOCK_SLOTS - BLOCK_RECORD).contains(&interface.record_slots),
         "its record has an impossible size",
     )?;
     let mut record = Room::new(u64::from(interface.record_slots) * SLOT_WORDS);
     record.claim(0, u64::from(slots_of::<Header>()) * SLOT_WORDS)?;
-    let mut steady = Room::new(STEADY_SLOTS.into());
-    steady.claim(0, (STEADY_RECORD + interface.record_slots).into())?;
+    let mut uniform_block = Room::new(BLOCK_SLOTS.into());
+    uniform_block.claim(0, (BLOCK_RECORD + interface.record_slots).into())?;
 
     let is_inline = |tables: &UniformInfo| matches!(tables.storage, Storage::Inline { .. });
     require(!interface.tables.as_ref().is_some_and(is_inline), "its tables lie in its record")?;
@@ -62,9 +62,10 @@ fn layout(interface: &Interface) -> Result<(), Damage> {
         require(total <= UNIFORM_WORDS, "its uniforms are too large")?;
         match uniform.storage {
             Storage::Inline { word } => record.claim(word.into(), words)?,
-            Storage::Bulk { pointer_word, steady_slot } => {
+            Storage::Bulk { pointer_word, block_slot } => {
                 record.claim(pointer_word.into(), 1)?;
-                steady_slot.map_or(Ok(()), |slot| steady.claim(slot.into(), words.div_ceil(SLOT_WORDS)))?;
+                block_slot
+                    .map_or(Ok(()), |slot| uniform_block.claim(slot.into(), words.div_ceil(SLOT_WORDS)))?;
             }
         }
     }
@@ -86,7 +87,7 @@ fn words_of(UniformInfo { ty, array_len, initial, .. }: &UniformInfo) -> Result<
     Ok(words)
 }
 
-/// Which words of a record, or slots of the steady block, are taken.
+/// Which words of a record, or slots of the uniform block, are taken.
 struct Room(Vec<bool>);
 
 impl Room {

@@ -27,8 +27,8 @@ fn uniform<'a>(interface: &'a mut Interface, name: &str) -> &'a mut UniformInfo 
 }
 
 fn move_array(interface: &mut Interface, slot: u32) {
-    let Storage::Bulk { steady_slot, .. } = &mut uniform(interface, "u_large").storage else { panic!() };
-    *steady_slot = Some(slot);
+    let Storage::Bulk { block_slot, .. } = &mut uniform(interface, "u_large").storage else { panic!() };
+    *block_slot = Some(slot);
 }
 
 #[test]

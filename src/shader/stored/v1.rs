@@ -153,7 +153,7 @@ wire!(struct UniformType = live::UniformType { scalar: Scalar => into, rows: u8 
 
 wire!(enum Storage = live::Storage {
     Inline { word: u32 => into },
-    Bulk { pointer_word: u32 => into, steady_slot: Option<u32> => into },
+    Bulk { pointer_word: u32 => into, block_slot: Option<u32> => into },
 });
 
 wire!(struct SamplerInfo = live::SamplerInfo {

@@ -48,7 +48,7 @@ fn records_are_tight_and_large_arrays_stay_out_of_them() {
     let text = "uniform vec4 huge[1200], big[100]; void main() { gl_FragColor = huge[1] + big[1]; }";
     let program = compiled(fragment(text));
     let fits = program.interface().uniforms.iter().map(|uniform| match uniform.storage {
-        Storage::Bulk { steady_slot, .. } => steady_slot.is_some(),
+        Storage::Bulk { block_slot, .. } => block_slot.is_some(),
         Storage::Inline { .. } => panic!("{} is in the record", uniform.name),
     });
     assert_eq!(fits.collect::<Vec<_>>(), [false, true]);

@@ -11,7 +11,7 @@ use super::problem::{Result, refuse};
 use super::tables::Tables;
 use super::tree::{Role, Variable};
 use super::types::{Struct, Type};
-use crate::shader::abi::{BOUND_TEXTURES, Header, STEADY_RECORD, STEADY_SLOTS, TextureValue, slots_of};
+use crate::shader::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, TextureValue, slots_of};
 use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo, UniformType};
 
 pub const WORDS_PER_SLOT: u32 = 4;
@@ -19,8 +19,8 @@ pub const WORDS_PER_SLOT: u32 = 4;
 const LARGEST_INLINE_ARRAY: u32 = 32;
 /// The words of all uniforms together.
 const MOST_WORDS: u32 = 1 << 20;
-/// A record must fit in the steady block.
-const MOST_SLOTS: u32 = STEADY_SLOTS - STEADY_RECORD;
+/// A record must fit in the uniform block.
+const MOST_SLOTS: u32 = BLOCK_SLOTS - BLOCK_RECORD;
 
 /// The words that a value takes.
 pub fn words(ty: &Type) -> u32 {
@@ -124,12 +124,12 @@ impl Layout {
         record_slots += u32::from(has_tables);
 
         let mut layout = Self { record_slots, ..Self::default() };
-        let mut steady_end = STEADY_RECORD + record_slots;
+        let mut block_end = BLOCK_RECORD + record_slots;
         let mut bulk = |pointer_word, words: u32, live: bool| {
             let slots = words.div_ceil(WORDS_PER_SLOT);
-            let steady_slot = (live && steady_end + slots <= STEADY_SLOTS).then_some(steady_end);
-            steady_end += steady_slot.map_or(0, |_| slots);
-            Storage::Bulk { pointer_word, steady_slot }
+            let block_slot = (live && block_end + slots <= BLOCK_SLOTS).then_some(block_end);
+            block_end += block_slot.map_or(0, |_| slots);
+            Storage::Bulk { pointer_word, block_slot }
         };
         for (uniform, word) in declared.iter().zip(starts) {
             let variable = uniform.variable;

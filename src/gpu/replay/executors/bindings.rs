@@ -47,7 +47,7 @@ impl Planner<'_> {
             Geometry::Mesh { shape, record, .. } => (ONE_CELL, shape, record),
         };
         let (heap, descriptors) = (batch.heap, self.resources.descriptors());
-        let has_block = choice.switches.contains(Switches::STEADY);
+        let has_block = choice.switches.contains(Switches::UNIFORM_BLOCK);
         Ok(BatchBindings {
             pipeline: self.pipeline_for(batch, choice)?,
             layout: descriptors.layout(choice.uses_table()),

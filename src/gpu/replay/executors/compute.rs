@@ -29,7 +29,7 @@ pub(in crate::gpu) fn can_dispatch(resources: &Resources, state: &BatchState) ->
 #[inline(always)]
 pub(super) fn choose(resources: &Resources, state: &BatchState, kind: BatchKind) -> Option<ShaderChoice> {
     let BatchKind::Pass { compute: true, switches } = kind else { return None };
-    let switches = switches | Switches::PASS | Switches::STEADY;
+    let switches = switches | Switches::PASS | Switches::UNIFORM_BLOCK;
     can_dispatch(resources, state).then_some(ShaderChoice { variant: Variant::Compute, switches })
 }
 

@@ -99,10 +99,10 @@ impl<'a> Planner<'a> {
             blocks[to..][..from.len()].copy_from_slice(from);
         };
         copy(0, batch.heap + read_slots::<Header>(heap, record).environment, slots_of::<Environment>());
-        copy(abi::STEADY_SHAPE, shape, slots_of::<QuadShape>());
-        copy(abi::STEADY_RECORD, record, interface.record_slots);
+        copy(abi::BLOCK_SHAPE, shape, slots_of::<QuadShape>());
+        copy(abi::BLOCK_RECORD, record, interface.record_slots);
         for uniform in interface.uniforms_and_tables() {
-            if let Storage::Bulk { pointer_word, steady_slot: Some(slot) } = uniform.storage {
+            if let Storage::Bulk { pointer_word, block_slot: Some(slot) } = uniform.storage {
                 let pointer = heap[record as usize..].as_flattened()[pointer_word as usize];
                 copy(slot, batch.heap + pointer, uniform.components().div_ceil(4) as u32);
             }

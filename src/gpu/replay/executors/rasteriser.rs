@@ -49,9 +49,11 @@ pub(super) fn choose(
     let (variant, switches) = match kind {
         BatchKind::Mesh => (Variant::Mesh, Switches::empty()),
         BatchKind::Pass { switches, .. } => {
-            (Variant::BoundSprites, switches | Switches::PASS | Switches::STEADY)
+            (Variant::BoundSprites, switches | Switches::PASS | Switches::UNIFORM_BLOCK)
         }
-        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, Switches::STEADY),
+        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => {
+            (Variant::BoundSprites, Switches::UNIFORM_BLOCK)
+        }
         BatchKind::Sprites { in_table: true } if can_index() => (Variant::IndexedSprites, Switches::empty()),
         BatchKind::Sprites { .. } => (Variant::BoundSprites, Switches::empty()),
     };

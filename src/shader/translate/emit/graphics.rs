@@ -14,7 +14,7 @@ use crate::shader::{Attribute, Feed, SPRITE_ELEMENTS, Scalar, Usage, Variant, bi
 pub const DRAW_OUTPUT: &str = "layout(location = 0) flat out uvec4 draw_words;";
 pub const SEND_DRAW: &str = "draw_words = uvec4(draw.record, draw.shape, draw.image, draw.flags);";
 pub const DRAW_INPUT: &str = "layout(location = 0) flat in uvec4 draw_words;";
-pub const RECEIVE_DRAW: &str = "if (is_steady) find_draw(0u, 0u); \
+pub const RECEIVE_DRAW: &str = "if (reads_block) find_draw(0u, 0u); \
     else draw = Draw(draw_words.x, draw_words.y, draw_words.z, draw_words.w);";
 
 /// The vertex and fragment shaders of a variant.

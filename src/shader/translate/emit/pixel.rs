@@ -15,7 +15,7 @@ const WHOLE_PAGE: &str = "vec4(0.0, 0.0, 1.0, 1.0)";
 const PIXEL_VERTEX: &str = include_str!("../glsl/pixel_vertex.glsl");
 
 pub fn compute(translation: &Translation) -> String {
-    let always = Switches::STEADY | Switches::PASS;
+    let always = Switches::UNIFORM_BLOCK | Switches::PASS;
     let mut text = passes(translation, Runtime { always, ..Runtime::new(translation, Variant::Compute) });
     let ([width, height], last) = (WORK_GROUP, translation.passes.len() - 1);
     put!(text.code, "layout(local_size_x = {width}, local_size_y = {height}) in;");

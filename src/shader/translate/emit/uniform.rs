@@ -20,10 +20,10 @@ impl Address {
     fn of(storage: Storage) -> Self {
         let (place, word) = match storage {
             Storage::Inline { word } => ("record()".to_owned(), word),
-            Storage::Bulk { pointer_word, steady_slot } => {
+            Storage::Bulk { pointer_word, block_slot } => {
                 let in_heap = format!("heap_slot_at(record(), {pointer_word}u)");
-                match steady_slot {
-                    Some(slot) => (format!("steady_or_heap({slot}u, {in_heap})"), 0),
+                match block_slot {
+                    Some(slot) => (format!("block_or_heap({slot}u, {in_heap})"), 0),
                     None => (format!("Place(IN_HEAP, {in_heap})"), 0),
                 }
             }

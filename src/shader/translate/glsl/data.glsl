@@ -1,17 +1,17 @@
 // Finds a draw's data. The upper-case constants come from `abi.rs`.
 
 layout(constant_id = SWITCHES_CONSTANT) const uint switches = 0u;
-const bool is_steady = ((switches | ALWAYS) & STEADY) != 0u;
+const bool reads_block = ((switches | ALWAYS) & UNIFORM_BLOCK) != 0u;
 const bool is_pass = ((switches | ALWAYS) & PASS) != 0u;
 const bool is_plain = (switches & PLAIN) != 0u;
 
 layout(set = 0, binding = HEAP_BINDING, std430) restrict readonly buffer Heap { uvec4 slots[]; } heap;
-layout(set = 0, binding = STEADY_BINDING, std140) uniform Steady { uvec4 slots[STEADY_SLOTS]; } steady;
+layout(set = 0, binding = BLOCK_BINDING, std140) uniform UniformBlock { uvec4 slots[BLOCK_SLOTS]; } uniform_block;
 layout(push_constant) uniform Push { uint heap, shapes, records, grid; } push;
 
 // Where some slots are. Once calls are inlined `memory` is a constant, and its branches go.
 struct Place { uint memory, start; };
-const uint IN_HEAP = 0u, IN_STEADY = 1u, NOWHERE = 2u;
+const uint IN_HEAP = 0u, IN_BLOCK = 1u, NOWHERE = 2u;
 
 // The slots of a draw's record and shape, and its own texture's image and flags.
 struct Draw { uint record, shape, image, flags; };
@@ -21,13 +21,13 @@ bool has(uint flags, uint any_of) { return (flags & any_of) != 0u; }
 bool enabled(uint feature) { return !is_plain && has(draw.flags, feature); }
 
 uvec4 slot(Place place, uint index) {
-    if (place.memory == IN_STEADY) return steady.slots[place.start + index];
+    if (place.memory == IN_BLOCK) return uniform_block.slots[place.start + index];
     if (place.memory == IN_HEAP) return heap.slots[place.start + index];
     return uvec4(0u);
 }
 
 uint word(Place place, uint index) {
-    if (place.memory == IN_STEADY) return steady.slots[place.start + (index >> 2)][index & 3u];
+    if (place.memory == IN_BLOCK) return uniform_block.slots[place.start + (index >> 2)][index & 3u];
     if (place.memory == IN_HEAP) return heap.slots[place.start + (index >> 2)][index & 3u];
     return 0u;
 }
@@ -39,14 +39,14 @@ uvec2 word_pair(Place place, uint even_index) {
 
 vec4 floats(Place place, uint index) { return uintBitsToFloat(slot(place, index)); }
 
-Place steady_or_heap(uint steady_slot, uint heap_slot) {
-    return is_steady ? Place(IN_STEADY, steady_slot) : Place(IN_HEAP, heap_slot);
+Place block_or_heap(uint block_slot, uint heap_slot) {
+    return reads_block ? Place(IN_BLOCK, block_slot) : Place(IN_HEAP, heap_slot);
 }
 
-Place record() { return steady_or_heap(STEADY_RECORD, draw.record); }
-Place shape() { return steady_or_heap(STEADY_SHAPE, draw.shape); }
+Place record() { return block_or_heap(BLOCK_RECORD, draw.record); }
+Place shape() { return block_or_heap(BLOCK_SHAPE, draw.shape); }
 uint heap_slot_at(Place place, uint index) { return push.heap + word(place, index); }
-Place environment() { return steady_or_heap(0u, heap_slot_at(record(), HEADER_ENVIRONMENT)); }
+Place environment() { return block_or_heap(0u, heap_slot_at(record(), HEADER_ENVIRONMENT)); }
 
 Place lights() {
     return Place(enabled(LIGHTING) ? IN_HEAP : NOWHERE, heap_slot_at(environment(), ENVIRONMENT_LIGHTS));
