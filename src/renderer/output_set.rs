@@ -10,6 +10,7 @@ use crate::gpu::Swapchain;
 use crate::types::{ColourMask, HandleMap};
 use crate::{Error, Result};
 
+#[expect(clippy::large_enum_variant, reason = "a renderer has few outputs")]
 pub(super) enum OutputKind {
     Window(Swapchain),
     Offscreen,
