@@ -75,7 +75,8 @@ impl Core {
     pub fn create_mesh(&mut self, vertices: Vertices<'_>) -> Result<Mesh> {
         let mut range = vertices.range(VertexSource::List(0))?;
         let parts = [vertices.bytes, vertices.index_bytes()];
-        let (buffer, _) = self.gpu.create_buffer_from("mesh", |staged| {
+        let buffer = self.gpu.create_buffer("mesh", parts[0].len() + parts[1].len())?;
+        self.gpu.write_buffer(TransferOrder::First, buffer, 0, |staged| {
             parts.iter().for_each(|part| staged.extend_from_slice(part));
             Ok(())
         })?;

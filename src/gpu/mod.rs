@@ -69,7 +69,7 @@ impl Gpu {
         Ok(Self {
             queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
             recordings: Recordings::new(),
-            replayer: Replayer::new(),
+            replayer: Replayer::default(),
             pending: PendingWork::default(),
             pipelines: Pipelines::new(device, cache_dir, compile_threads)?,
             resources: Resources::new(device, table_capacity)?,

@@ -105,3 +105,35 @@ impl Gpu {
         &self.pending
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::*;
+    use crate::gpu::{Device, TextureDesc};
+    use crate::shader::TextureKind;
+
+    /// Core's own checks come first, so no public call reaches most of these.
+    #[test]
+    fn a_transfer_that_does_not_fit_is_refused() -> Result<()> {
+        let gpu = &mut Gpu::new(&Device::new(Default::default())?, 1, 0, None, 1)?;
+        let (first, flat) = (TransferOrder::First, TextureDesc::flat("cube", UVec2::splat(2), Format::R8));
+        let (cube, _) =
+            gpu.create_texture(&TextureDesc { kind: TextureKind::Cube, target: true, ..flat }, true)?;
+        let ((depth, _), buffer) = (gpu.depth_texture(cube)?, gpu.create_buffer("buffer", 8)?);
+        let [inside, outside] = [0, 1].map(|x| PixelRect::new(x, 0, 2, 2));
+        let mut upload =
+            |id, area, count| gpu.upload(first, id, area, |bytes| bytes.extend(vec![0; count])).is_ok();
+        assert!(!upload(cube, inside, 4) && !upload(cube, outside, 24) && !upload(depth, inside, 16));
+        assert!(upload(cube, inside, 24));
+        assert!(gpu.download(first, cube, outside).is_err() && gpu.download(first, depth, inside).is_err());
+        let fill = |bytes: &mut Vec<u8>| {
+            bytes.extend([0; 4]);
+            Ok(())
+        };
+        let fits = [4, 5, usize::MAX].map(|offset| gpu.write_buffer(first, buffer, offset, fill).is_ok());
+        assert_eq!(fits, [true, false, false]);
+        Ok(())
+    }
+}

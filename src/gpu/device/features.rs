@@ -4,8 +4,7 @@ use std::ffi::CStr;
 
 use ash::{khr, vk};
 
-use super::Called;
-use super::instance::lists;
+use super::{Called, lists};
 use crate::{Error, Result};
 
 /// What a device offers ashfx, or what a host has enabled on it.

@@ -146,7 +146,7 @@ impl Drop for VulkanInstance {
     }
 }
 
-pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub(super) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 

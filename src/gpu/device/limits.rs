@@ -2,8 +2,8 @@
 
 use ash::vk::{self, FormatFeatureFlags as Can};
 
-use super::Device;
-use super::convert::{depth_aspects, is_colour_output};
+use super::convert::is_colour_output;
+use super::{Device, depth_aspects};
 use crate::error::ensure;
 use crate::shader::Program;
 use crate::{Error, Result};
@@ -37,7 +37,7 @@ pub(super) unsafe fn depth_format(instance: &ash::Instance, physical: vk::Physic
 ///
 /// # Safety
 /// `physical` belongs to `instance`, and both have Vulkan `api_version`.
-pub(crate) unsafe fn max_allocation(
+pub(super) unsafe fn max_allocation(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     api_version: u32,

@@ -4,11 +4,10 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 use gpu_allocator::{AllocationError, MemoryLocation};
 
-use super::owned::Owned;
-use super::{Called, Device};
+use super::{Called, Device, Owned};
 use crate::{Error, Result};
 
-pub(crate) fn allocation_error(error: AllocationError) -> Error {
+pub(super) fn allocation_error(error: AllocationError) -> Error {
     const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
     // The allocator passes on most of Vulkan's results only as text.
     match error {

@@ -2,20 +2,18 @@
 
 use ash::vk;
 
-use super::Called;
 use super::features::Features;
-use super::instance::VulkanInstance;
-use super::window::WindowSurface;
+use super::{Called, VulkanInstance, WindowSurface};
 use crate::{Error, Result};
 
-pub(crate) struct DeviceChoice {
+pub(super) struct DeviceChoice {
     pub physical: vk::PhysicalDevice,
     pub queue_family: u32,
     pub features: Features,
 }
 
 /// The best usable device whose index or name matches `wanted`: discrete first, software last.
-pub(crate) fn choose_device(
+pub(super) fn choose_device(
     instance: &VulkanInstance,
     wanted: Option<&str>,
     window: Option<&WindowSurface>,

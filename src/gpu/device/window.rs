@@ -6,8 +6,7 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
-use super::Called;
-use super::instance::VulkanInstance;
+use super::{Called, VulkanInstance};
 use crate::{Error, Result};
 
 /// Any window with raw handles, such as winit's or SDL's. A renderer keeps it alive while it presents to it.

@@ -7,7 +7,7 @@ use crate::gpu::device::{Access, Device};
 /// Barriers that wait for the next piece of work, so that they go in one call, and so that an image
 /// which is wanted again at once skips its resting layout.
 #[derive(Default)]
-pub(crate) struct Barriers {
+pub(super) struct Barriers {
     images: Vec<vk::ImageMemoryBarrier2<'static>>,
     buffers: Option<vk::MemoryBarrier2<'static>>,
 }

@@ -4,11 +4,9 @@ use std::ffi::CStr;
 
 use ash::vk;
 
-use super::barrier::Barriers;
 use super::executors::BoundState;
 use super::render_pass::RenderPass;
-use super::timers::Timers;
-use super::{Operation, Replay};
+use super::{Barriers, Operation, Replay, Timers};
 use crate::gpu::device::{Access, Device};
 use crate::gpu::resources::{Resources, Texture, Transfer, TransferOrder};
 use crate::list::BatchState;

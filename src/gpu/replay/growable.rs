@@ -8,7 +8,7 @@ use crate::gpu::device::{Buffer, Device};
 
 /// A buffer that grows at once and shrinks only after a long time of being mostly empty.
 #[derive(Default)]
-pub(crate) struct GrowableBuffer {
+pub(super) struct GrowableBuffer {
     buffer: Option<Buffer>,
     /// For how many uses in a row it has been mostly empty.
     idle_uses: u32,

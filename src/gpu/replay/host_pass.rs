@@ -5,10 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::encode::Encoder;
-use super::executors::PlannedBatch;
-use super::plan::Planner;
-use super::{Destination, Operation};
+use super::{Destination, Encoder, Operation, PlannedBatch, Planner};
 use crate::Error;
 use crate::gpu::resources::{Transfer, TransferOrder};
 use crate::list::{BatchState, Clear, Command};

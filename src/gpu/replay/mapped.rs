@@ -3,14 +3,14 @@
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::growable::GrowableBuffer;
+use super::GrowableBuffer;
 use crate::gpu::device::Device;
 use crate::list::CommandList;
 use crate::shader::abi::Instance;
 
 /// Each list's buffer leaves with its recording, in exchange for that of a finished one.
 #[derive(Default)]
-pub(crate) struct MappedInstances {
+pub(super) struct MappedInstances {
     buffer: GrowableBuffer,
     /// The most instances that recent lists have wanted. It fades slowly, so that small submissions
     /// between large ones do not shrink it.

@@ -6,7 +6,7 @@
 use ash::vk;
 use glam::{IVec3, UVec3};
 
-use super::encode::Encoder;
+use super::Encoder;
 use super::render_pass::attachment;
 use super::transfer::layers;
 use crate::gpu::device::{Access, convert};

@@ -4,7 +4,8 @@
 //! leaves a host's as it was. `encode` writes the commands, and cannot fail. Both hand each batch to `executors`.
 //!
 //! - For planning, `stream` copies the list's data to the GPU, where `mapped` has put long batches already; both use
-//!   a `growable` buffer. `host_pass` holds draws back for a pass that a host opens.
+//!   a `growable` buffer. `texture_sets` and `timers` hand out descriptor sets and queries. `host_pass` holds draws
+//!   back for a pass that a host opens.
 //! - For encoding, `render_pass` opens and clears attachments, `transfer` and `mipmaps` copy, and `barrier` orders it all.
 
 mod barrier;
@@ -20,8 +21,6 @@ mod stream;
 mod texture_sets;
 mod timers;
 mod transfer;
-
-use std::sync::Arc;
 
 use ash::vk;
 
@@ -64,11 +63,6 @@ impl Destination {
     ) -> Self {
         let [before, after] = layouts.map(Access::by_host);
         Self::Image { output, image, view, before, after }
-    }
-
-    /// Whether it gives the draws on this texture an image.
-    fn has_image_for(self, texture: TextureId) -> bool {
-        matches!(self, Self::Image { output, .. } if output == texture)
     }
 }
 
@@ -134,20 +128,14 @@ impl Replay {
 }
 
 /// What all of a renderer's replays share.
+#[derive(Default)]
 pub(super) struct Replayer {
     mapped: MappedInstances,
     scratch: PlanScratch,
     barriers: Barriers,
-    /// The name of the timer around a whole recording.
-    frame_timer: Arc<str>,
 }
 
 impl Replayer {
-    pub fn new() -> Self {
-        let (mapped, scratch, barriers) = Default::default();
-        Self { mapped, scratch, barriers, frame_timer: "frame".into() }
-    }
-
     pub fn mapped_instances(&mut self, device: &Device) -> &mut [Instance] {
         self.mapped.instances(device)
     }
@@ -169,7 +157,7 @@ impl Replayer {
     ) -> Result<Stats> {
         let scratch = &mut self.scratch;
         replay.reset();
-        replay.timers.begin(&self.frame_timer);
+
         pending.lend_draws(list, &mut scratch.transfer_commands)?;
         // This queues the buffers' first clears, so it comes before the transfers are placed.
         create_depth_buffers(resources, pending, list, destination)?;

@@ -3,7 +3,7 @@
 use ash::vk::{self, AttachmentLoadOp as LoadOp, ImageAspectFlags as Aspect};
 use glam::Vec4;
 
-use super::encode::Encoder;
+use super::Encoder;
 use crate::gpu::device::{Access, convert, depth_aspects};
 use crate::gpu::resources::Texture;
 use crate::list::{BatchState, Clear, MAX_TARGETS, Target};

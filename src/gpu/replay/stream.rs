@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use ash::vk::{self, BufferUsageFlags as Usage};
+use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
 use gpu_allocator::MemoryLocation;
 
-use super::growable::GrowableBuffer;
+use super::GrowableBuffer;
 use crate::gpu::device::{Device, Owned};
 use crate::gpu::resources::{
     DEFAULT_ATTRIBUTES, Descriptors, PendingWork, allocate_sets, descriptor_write, new_pool,
@@ -16,23 +16,24 @@ use crate::{Error, Result};
 
 const UNIFORM_BLOCK_BYTES: usize = abi::BLOCK_SLOTS as usize * size_of::<Slot>();
 /// The largest offset alignment that a device may ask of a uniform buffer.
-pub(crate) const UNIFORM_ALIGNMENT: usize = 256;
+pub(super) const UNIFORM_ALIGNMENT: usize = 256;
 
 /// Where each part starts in the data buffer. The heap is at 0.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct StreamOffsets {
+pub(super) struct StreamOffsets {
     pub uniform_blocks: usize,
     pub instances: usize,
     pub vertices: usize,
     pub default_attributes: usize,
 }
 
-pub(crate) struct Stream {
+/// The list's data and the uniform blocks, end to end in one buffer, and the bytes of the uploads in others.
+pub(super) struct Stream {
     set: vk::DescriptorSet,
     offsets: StreamOffsets,
     /// Written straight into device memory where the CPU can reach that.
     data: GrowableBuffer,
-    /// Where it cannot, a copy of the heap and the uniform blocks, since every pixel reads those.
+    /// Where the CPU cannot, a copy in device memory of the heap and the uniform blocks, since every pixel reads those.
     mirror: GrowableBuffer,
     /// One for each run of the uploads: a single one, unless they exceed the largest buffer.
     staging: Vec<GrowableBuffer>,
@@ -44,8 +45,7 @@ pub(crate) struct Stream {
 
 impl Stream {
     pub fn new(device: &Device, descriptors: &Descriptors) -> Result<Self> {
-        let sizes =
-            [(vk::DescriptorType::STORAGE_BUFFER, 1), (vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)];
+        let sizes = [(Type::STORAGE_BUFFER, 1), (Type::UNIFORM_BUFFER_DYNAMIC, 1)];
         let pool = new_pool(device, Default::default(), 1, sizes)?;
         let [set] = allocate_sets(device, &pool, descriptors.data_set())?;
         let (offsets, data, mirror, staging, runs) = Default::default();
@@ -122,9 +122,8 @@ impl Stream {
         let heap = info(source.size().min(device.limits().max_storage_buffer_range as usize));
         let uniform_blocks = info(UNIFORM_BLOCK_BYTES);
         let writes = [
-            descriptor_write(self.set, abi::HEAP_BINDING, vk::DescriptorType::STORAGE_BUFFER)
-                .buffer_info(&heap),
-            descriptor_write(self.set, abi::BLOCK_BINDING, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+            descriptor_write(self.set, abi::HEAP_BINDING, Type::STORAGE_BUFFER).buffer_info(&heap),
+            descriptor_write(self.set, abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC)
                 .buffer_info(&uniform_blocks),
         ];
         // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.

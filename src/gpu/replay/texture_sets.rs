@@ -14,7 +14,7 @@ const SETS_PER_POOL: u32 = 128;
 
 /// The textures of one draw, as bindings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct TextureBindings {
+pub(super) struct TextureBindings {
     /// Each has a texture's id in its high bits, and a sampler's number in the low ones.
     textures: [u32; BOUND_TEXTURES],
     count: usize,
@@ -51,7 +51,7 @@ impl TextureBindings {
 
 /// The sets of one recording, which are written anew for the next.
 #[derive(Default)]
-pub(crate) struct TextureSets {
+pub(super) struct TextureSets {
     known: FxHashMap<TextureBindings, vk::DescriptorSet>,
     /// For draws, then for dispatches. A draw has no storage image to write to its set, so one that a dispatch
     /// has used would go on naming a view that may be gone.

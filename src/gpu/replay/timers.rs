@@ -1,6 +1,6 @@
 //! GPU timestamps for one recording, read once it has finished.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use ash::vk;
@@ -11,7 +11,7 @@ use crate::gpu::stats::Timing;
 
 /// Span `n` has queries `2n` and `2n + 1`.
 #[derive(Default)]
-pub(crate) struct Timers {
+pub(super) struct Timers {
     spans: Vec<Timing>,
     open: Vec<u32>,
     pool: Option<(Owned<vk::QueryPool>, u32)>,
@@ -23,19 +23,19 @@ impl Timers {
     pub const FRAME_START: u32 = 0;
     pub const FRAME_END: u32 = 1;
 
+    /// Starts again, with only the span of the whole recording open.
     pub fn reset(&mut self) {
+        static FRAME: LazyLock<Arc<str>> = LazyLock::new(|| "frame".into());
         self.spans.clear();
         self.open.clear();
+        self.begin(&FRAME);
     }
 
     /// Opens a span, and says which query starts it.
     pub fn begin(&mut self, name: &Arc<str>) -> u32 {
         let query = 2 * self.spans.len() as u32;
-        self.spans.push(Timing {
-            name: name.clone(),
-            depth: self.open.len() as u32,
-            duration: Duration::ZERO,
-        });
+        let depth = self.open.len() as u32;
+        self.spans.push(Timing { name: name.clone(), depth, duration: Duration::ZERO });
         self.open.push(query + 1);
         query
     }
@@ -74,12 +74,9 @@ impl Timers {
     pub fn collect(&mut self, device: &Device, timings: &mut Vec<Timing>) {
         let Some((pool, count)) = self.queries() else { return };
         self.ticks.resize(count as usize, 0);
+        let flags = vk::QueryResultFlags::TYPE_64;
         // SAFETY: the recording has finished, so it has reset and written each of these queries.
-        if unsafe {
-            device.raw().get_query_pool_results(pool, 0, &mut self.ticks, vk::QueryResultFlags::TYPE_64)
-        }
-        .is_err()
-        {
+        if unsafe { device.raw().get_query_pool_results(pool, 0, &mut self.ticks, flags) }.is_err() {
             return;
         }
         let mask = u64::MAX >> (64 - device.0.timestamp_bits);

@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::encode::Encoder;
+use super::Encoder;
 use crate::gpu::device::Access;
 use crate::gpu::resources::{Texture, Transfer};
 use crate::types::{PixelRect, TextureId};

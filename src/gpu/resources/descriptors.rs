@@ -4,7 +4,7 @@
 
 use ash::vk::{self, DescriptorType as Type};
 
-use super::texture::Texture;
+use super::Texture;
 use crate::Result;
 use crate::gpu::device::{Access, Called, Device, Owned};
 use crate::shader::abi::{self, BOUND_TEXTURES, PushConstants};
@@ -146,7 +146,7 @@ fn table_limit(device: &Device) -> u32 {
         .min(limits.max_update_after_bind_descriptors_in_all_pools / 8)
 }
 
-pub(crate) fn layout_binding(number: u32, kind: Type, count: u32) -> vk::DescriptorSetLayoutBinding<'static> {
+pub(super) fn layout_binding(number: u32, kind: Type, count: u32) -> vk::DescriptorSetLayoutBinding<'static> {
     vk::DescriptorSetLayoutBinding::default()
         .binding(number)
         .descriptor_type(kind)
@@ -166,7 +166,7 @@ pub(crate) fn descriptor_write<'a>(
     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(kind)
 }
 
-pub(crate) fn new_set_layout(
+pub(super) fn new_set_layout(
     device: &Device,
     bindings: &[vk::DescriptorSetLayoutBinding<'_>],
     info: vk::DescriptorSetLayoutCreateInfo<'_>,

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::{Index, IndexMut};
 
 /// Hands out the lowest free id. A texture's id is its place in the texture table, so new ones get a place if any is free.
-pub(crate) struct IdMap<T> {
+pub(super) struct IdMap<T> {
     entries: Vec<Option<T>>,
     free: BinaryHeap<Reverse<u32>>,
 }

@@ -162,8 +162,8 @@ impl PendingWork {
         })
     }
 
-    /// For when the commands that the transfers were placed among are dropped: keeps the transfers' order,
-    /// and has them end by building the mipmaps that those commands would have.
+    /// The commands that the transfers were placed among are being dropped. So the transfers move, in order, to the start
+    /// of the next list, and end by building the mipmaps that those commands would have.
     pub fn detach_from_commands(&mut self, mipmapped: impl IntoIterator<Item = TextureId>) {
         let mipmapped: FxHashSet<_> = mipmapped.into_iter().collect();
         self.sort();
@@ -236,8 +236,8 @@ impl PendingWork {
         });
     }
 
-    /// For when no draws are pending: forgets the transfers to released objects, and gives those objects up.
-    /// A texture stays if a readback or a copy still wants its pixels.
+    /// Takes out the released objects that nothing pending reads, and forgets the transfers to them. A texture stays
+    /// if a readback or a copy still wants its pixels. No draws may be pending.
     pub(in crate::gpu) fn take_unneeded(&mut self, resources: &Resources) -> Vec<ResourceId> {
         let mut gone: FxHashSet<ResourceId> = self.released.iter().copied().collect();
         // Backwards, since a transfer to a released texture is wanted only if a later one reads that.

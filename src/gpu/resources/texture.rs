@@ -3,7 +3,7 @@
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 use glam::{UVec2, UVec3, Vec3Swizzles};
 
-use super::mipmaps::LevelDraws;
+use super::LevelDraws;
 use crate::error::ensure;
 use crate::gpu::device::{Access, Called, Device, HostPass, Memory, Owned, convert, depth_aspects};
 use crate::shader::TextureKind;
@@ -41,7 +41,7 @@ impl<'a> TextureDesc<'a> {
     }
 }
 
-/// An image with its views. Other layers can only read it.
+/// An image with its views. Once [`Resources`](super::Resources) has it, all others can only read it.
 pub(crate) struct Texture {
     pub(in crate::gpu) name: Box<str>,
     /// Null for an output, except while a recording is made for it.
@@ -138,9 +138,8 @@ impl Texture {
     }
 
     pub(super) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
-        let format = desc
-            .format
-            .map_or(device.0.depth_format, |format| convert::vulkan_format(device.stored_format(format)));
+        let stored = desc.format.map(|format| convert::vulkan_format(device.stored_format(format)));
+        let format = stored.unwrap_or(device.0.depth_format);
         let mut texture = Self::without_image(device, desc.name, format, desc.size.truncate());
         let info = texture.describe(device, desc)?;
         // SAFETY: `describe` checked the combination against the device.
@@ -171,7 +170,7 @@ impl Texture {
         Ok(texture)
     }
 
-    /// Settles the texture's shape and usage, and checks them against the device.
+    /// Works out the texture's levels, layers and usage, and checks them against the device.
     fn describe(&mut self, device: &Device, desc: &TextureDesc<'_>) -> Result<vk::ImageCreateInfo<'static>> {
         use vk::{ImageCreateFlags as Create, ImageType as Type};
 
@@ -271,11 +270,8 @@ impl Texture {
 
     /// Like `transfer_format`, for an area that must lie within it.
     pub(in crate::gpu) fn check_transfer(&self, area: PixelRect) -> Result<Format> {
-        ensure!(
-            area.intersection(self.area()) == Some(area),
-            "{area} is empty or not within `{}`",
-            self.name
-        );
+        let inside = area.intersection(self.area()) == Some(area);
+        ensure!(inside, "{area} is empty or not within `{}`", self.name);
         self.transfer_format()
     }
 

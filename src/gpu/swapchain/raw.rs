@@ -4,7 +4,7 @@ use ash::prelude::VkResult;
 use ash::{khr, vk};
 use glam::UVec2;
 
-use super::surface::SupportedSurface;
+use super::SupportedSurface;
 use crate::Result;
 use crate::gpu::device::{Called, Device, Owned, convert};
 use crate::gpu::resources::new_view;

@@ -2,13 +2,10 @@
 
 use ash::vk;
 
-use super::bindings::BatchBindings;
-use super::{BatchKind, Execution, PlannedBatch, ShaderChoice};
+use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
 use crate::Result;
 use crate::gpu::device::Access;
-use crate::gpu::replay::Operation;
-use crate::gpu::replay::encode::Encoder;
-use crate::gpu::replay::plan::Planner;
+use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState};
 use crate::shader::Variant;

@@ -3,7 +3,7 @@
 //! Shaders usually do this themselves. But a draw that binds its textures must know which they are, and a draw of one
 //! large instance gets a copy of its data in a uniform block.
 
-use crate::gpu::replay::plan::Planner;
+use crate::gpu::replay::Planner;
 use crate::gpu::replay::stream::UNIFORM_ALIGNMENT;
 use crate::gpu::replay::texture_sets::TextureBindings;
 use crate::list::{Batch, Geometry, read_slots};
@@ -82,9 +82,7 @@ impl<'a> Planner<'a> {
 
     /// Copies all that a batch of one instance reads to a new uniform block, and says at which byte that starts.
     pub(super) fn write_uniform_block(&mut self, batch: &Batch) -> Result<Option<u32>> {
-        let Some(InstanceSlots { shape, record }) = self.slots_of_instances(batch).next() else {
-            return Ok(None);
-        };
+        let Some(slots) = self.slots_of_instances(batch).next() else { return Ok(None) };
         let (heap, interface) = (&self.list.heap, self.interface_of(batch));
         let blocks = &mut self.scratch.uniform_blocks.slots;
         if blocks.len() > MAX_UNIFORM_BLOCK_SLOTS {
@@ -98,12 +96,12 @@ impl<'a> Planner<'a> {
             blocks.resize(blocks.len().max(to + from.len()), [0; 4]);
             blocks[to..][..from.len()].copy_from_slice(from);
         };
-        copy(0, batch.heap + read_slots::<Header>(heap, record).environment, slots_of::<Environment>());
-        copy(abi::BLOCK_SHAPE, shape, slots_of::<QuadShape>());
-        copy(abi::BLOCK_RECORD, record, interface.record_slots);
+        copy(0, batch.heap + read_slots::<Header>(heap, slots.record).environment, slots_of::<Environment>());
+        copy(abi::BLOCK_SHAPE, slots.shape, slots_of::<QuadShape>());
+        copy(abi::BLOCK_RECORD, slots.record, interface.record_slots);
         for uniform in interface.uniforms_and_tables() {
             if let Storage::Bulk { pointer_word, block_slot: Some(slot) } = uniform.storage {
-                let pointer = heap[record as usize..].as_flattened()[pointer_word as usize];
+                let pointer = heap[slots.record as usize..].as_flattened()[pointer_word as usize];
                 copy(slot, batch.heap + pointer, uniform.components().div_ceil(4) as u32);
             }
         }

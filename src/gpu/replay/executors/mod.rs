@@ -1,8 +1,9 @@
 //! The ways to run a batch: `rasteriser` draws any, and `compute` dispatches some full-screen passes.
 //!
 //! An executor is one file with three parts. It chooses the shader variant for the batches that it takes, plans such a
-//! batch, and encodes what it planned. The functions below are the only places that know of more than one.
-//! They share `pipeline_choice`, which turns a choice into a pipeline, `bindings`, and `instance_data`.
+//! batch, and encodes what it planned. Only this file knows of more than one: [`choose_shader`], [`Planner::add_batch`]
+//! and [`Encoder::execute`] call those three parts. Executors share `pipeline_choice`, which turns a choice into a
+//! pipeline, `bindings`, and `instance_data`.
 
 mod bindings;
 mod compute;
@@ -18,8 +19,7 @@ pub(in crate::gpu) use self::compute::can_dispatch;
 pub(in crate::gpu) use self::instance_data::UniformBlocks;
 pub(in crate::gpu) use self::pipeline_choice::{LastPipelines, prepare_pipelines};
 use self::rasteriser::DrawCall;
-use super::encode::Encoder;
-use super::plan::Planner;
+use super::{Encoder, Planner};
 use crate::Result;
 use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState, Geometry};
@@ -31,12 +31,12 @@ use crate::types::BufferId;
 /// can be chosen for batches that have not been drawn yet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum BatchKind {
+    /// `in_table` says that all their textures are in the texture table, if there is one.
     Sprites {
-        /// All their textures are in the texture table, if there is one.
         in_table: bool,
     },
+    /// `compute` says that its shader allows a dispatch.
     Pass {
-        /// Its shader allows a dispatch.
         compute: bool,
         switches: Switches,
     },

@@ -6,7 +6,7 @@ use super::{BatchKind, ShaderChoice, choose_shader};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{HostPass, depth_aspects, is_float};
-use crate::gpu::replay::plan::Planner;
+use crate::gpu::replay::Planner;
 use crate::gpu::resources::{Attachments, PipelineKey, Pipelines, Resources};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster};
 use crate::shader::Variant;
@@ -81,11 +81,8 @@ impl Planner<'_> {
 }
 
 fn mesh_layout(batch: &Batch) -> MeshLayout<u32> {
-    if let Geometry::Mesh { format, range, .. } = batch.geometry {
-        Some((format, range.primitive))
-    } else {
-        None
-    }
+    let Geometry::Mesh { format, range, .. } = batch.geometry else { return None };
+    Some((format, range.primitive))
 }
 
 impl ShaderChoice {
@@ -113,8 +110,7 @@ impl ShaderChoice {
         let (conversions, blend) = state.conversions(resources.program(state.program).interface_version());
         let mut switches = self.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
-        switches
-            .set(Switches::NORMALISED_TARGET, !attachments.colours().iter().any(|&format| is_float(format)));
+        switches.set(Switches::NORMALISED_TARGET, !attachments.colours().iter().copied().any(is_float));
         switches.set(Switches::CLAMP_DROPS_NAN, device.is_nvidia());
         let stencil = state.raster.stencil.map(|stencil| Stencil { reference: 0, ..stencil });
         Ok(PipelineKey {
@@ -132,24 +128,16 @@ impl ShaderChoice {
 
 fn attachments(resources: &Resources, state: &BatchState) -> Result<Attachments> {
     let (first, raster) = (state.target.textures[0], &state.raster);
-    let (depth, samples) = match resources.texture(first).host_pass {
-        Some(HostPass { depth_format, samples }) => {
-            let has = |aspect| depth_aspects(depth_format).contains(aspect);
-            ensure!(
-                (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
-                    && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
-                "a draw tests depth or stencil, which the host's pass does not have"
-            );
-            (depth_format, samples)
-        }
-        None if raster.needs_depth_buffer() => {
-            (resources.device().0.depth_format, resources.drawn_image(first).samples)
-        }
-        None => (vk::Format::UNDEFINED, resources.drawn_image(first).samples),
-    };
-    Ok(Attachments::new(
-        state.target.textures().iter().map(|&id| resources.texture(id).format),
-        depth,
-        samples,
-    ))
+    let colours = state.target.textures().iter().map(|&id| resources.texture(id).format);
+    if let Some(HostPass { depth_format, samples }) = resources.texture(first).host_pass {
+        let has = |aspect| depth_aspects(depth_format).contains(aspect);
+        ensure!(
+            (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
+                && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
+            "a draw tests depth or stencil, which the host's pass does not have"
+        );
+        return Ok(Attachments::new(colours, depth_format, samples));
+    }
+    let depth = raster.needs_depth_buffer().then_some(resources.device().0.depth_format);
+    Ok(Attachments::new(colours, depth.unwrap_or_default(), resources.drawn_image(first).samples))
 }

@@ -2,11 +2,8 @@
 
 use ash::vk;
 
-use super::bindings::BatchBindings;
-use super::{BatchKind, Execution, PlannedBatch, ShaderChoice};
-use crate::gpu::replay::Operation;
-use crate::gpu::replay::encode::Encoder;
-use crate::gpu::replay::plan::Planner;
+use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
+use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState, Geometry};
 use crate::shader::Variant;

@@ -5,12 +5,9 @@ use std::collections::hash_map::Entry;
 use ash::vk::{self, DescriptorType as Type};
 use rustc_hash::FxHashMap;
 
-use super::descriptors::{
-    allocate_sets, descriptor_write, image_info, layout_binding, new_pipeline_layout, new_pool,
-    new_set_layout,
-};
-use super::pipelines::{Attachments, GraphicsDesc};
-use super::texture::{Texture, new_view};
+use super::descriptors::{layout_binding, new_pipeline_layout, new_set_layout};
+use super::pipelines::GraphicsDesc;
+use super::{Attachments, Texture, allocate_sets, descriptor_write, image_info, new_pool, new_view};
 use crate::Result;
 use crate::gpu::device::{Access, Device, Owned};
 use crate::list::Raster;

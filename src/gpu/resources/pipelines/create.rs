@@ -132,8 +132,9 @@ pub(super) fn create_pipeline(
             let module = new_module(device, code)?;
             let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, specialisation);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-            // SAFETY: the module follows the interface that the layout describes.
             device.own("vkCreateComputePipelines", |raw| {
+                // SAFETY: the module follows the interface that the layout describes.
+
                 only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
             })
         }
