@@ -36,7 +36,7 @@ struct AcquiredImage {
 /// What the next frame must do first. Each step includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Upkeep {
-    None,
+    Nothing,
     /// Ask the surface for its size again.
     CheckSize,
     /// Rebuild, unless that has been tried.
@@ -150,7 +150,7 @@ impl Swapchain {
         if self.window_size.min_element() == 0 {
             return Ok(None);
         }
-        if self.upkeep == Upkeep::None {
+        if self.upkeep == Upkeep::Nothing {
             return Ok(self.chain.as_ref().map(|chain| chain.size));
         }
         let size = self.repair();
@@ -178,7 +178,7 @@ impl Swapchain {
             self.chain = Some(RawSwapchain::new(&self.device, desc, self.chain.take())?);
             self.rebuilt_for_suboptimal = suboptimal;
         }
-        self.upkeep = Upkeep::None;
+        self.upkeep = Upkeep::Nothing;
         Ok(Some(size))
     }
 
