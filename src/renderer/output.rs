@@ -65,7 +65,7 @@ impl Renderer {
             Swapchain::new(self.device(), window, size, options.present_mode, options.acquire_timeout)?;
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device().max_target_side()));
         let target = HostOutput::new(swapchain.format(), size).stand_in(&mut self.core);
-        self.outputs.add(&mut self.core, OutputKind::Window(Box::new(swapchain)), target, options)
+        self.outputs.add(&mut self.core, OutputKind::Window(swapchain), target, options)
     }
 
     /// Adds an offscreen picture, which [`Renderer::read_output`] returns.

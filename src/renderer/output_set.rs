@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 #[expect(clippy::large_enum_variant, reason = "a renderer has few outputs")]
 pub(super) enum OutputKind {
-    Window(Box<Swapchain>),
+    Window(Swapchain),
     Offscreen,
     Host(HostOutput),
 }
@@ -229,7 +229,7 @@ impl Outputs {
             Some(OutputInfo {
                 kind: OutputKind::Window(swapchain), target, visible: visible @ true, ..
             }) => {
-                let result = core.submit(Some((&mut **swapchain, *target)), last);
+                let result = core.submit(Some((swapchain, *target)), last);
                 // A frame that misses part of its draws is not shown at all.
                 *visible = matches!(result, Ok(true));
                 result
