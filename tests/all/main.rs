@@ -25,6 +25,7 @@ mod limits;
 mod losses;
 mod meshes;
 mod misuse;
+mod order;
 mod post;
 mod sampling;
 mod sequences;
