@@ -5,15 +5,11 @@
 //!
 #![cfg_attr(feature = "compiler", doc = include_str!(concat!(env!("OUT_DIR"), "/first_example.md")))]
 //!
-//! | For | See |
-//! |---|---|
-//! | A window with a ready event loop | the `window` module |
-//! | An engine's own device | [`Device::adopt`], [`Frame::record_to`] |
-//! | Shapes, text and tiles | [`shapes`], [`Font`], [`Tilemap`] |
-//! | Ready-made effects and post-processing | [`effects`], [`Frame::post`] |
-//! | Compiling and inspecting shaders | [`shader`] |
-//!
-//! The manual is in the package's `docs` folder.
+//! Start with the [`manual`]. The types below are the few that every program meets, and the rest are in modules by
+//! topic. Those that are marked † can also be named from the root, so `use ashfx::*` brings them all.
+
+#![deny(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod assets;
 mod canvas;
@@ -21,6 +17,7 @@ mod core;
 mod disk;
 pub mod effects;
 mod error;
+#[expect(unsafe_code, reason = "all calls to Vulkan are here")]
 mod gpu;
 mod list;
 mod parallel;
@@ -31,15 +28,71 @@ mod types;
 #[cfg(feature = "winit")]
 pub mod window;
 
-pub use crate::core::*;
-pub use assets::*;
-pub use canvas::*;
+pub use assets::{Shader, Sprite, Surface};
+pub use canvas::{Canvas, Drawable, shapes};
 pub use error::{Error, Result};
-pub use gpu::*;
-pub use post::*;
-pub use renderer::*;
-pub use types::*;
+pub use renderer::{Frame, Renderer};
+pub use types::{Blend, Colour, Rect};
 pub use {ash, bytemuck, glam, gpu_allocator, image, raw_window_handle};
+
+/// Exports names in a module for their topic, where rustdoc shows them, and also from the root.
+macro_rules! topics {
+    ($($(#[$doc:meta])* $topic:ident { $($(#[$gate:meta])* $layer:ident::$names:tt,)* })*) => {$(
+        $(#[$doc])*
+        pub mod $topic {
+            $($(#[$gate])* pub use crate::$layer::$names;)*
+        }
+        $($(#[$gate])* #[doc(hidden)] pub use crate::$layer::$names;)*
+    )*};
+}
+
+topics! {
+    /// † Devices, windows and other outputs, and what a frame costs.
+    devices {
+        core::RendererOptions,
+        gpu::{Breaks, Device, DeviceOptions, MemoryReport, PresentMode, Stats, Timing, Validation, Window},
+        renderer::{Output, OutputOptions, Presented},
+        types::Scaling,
+    }
+    /// † Drawing inside an engine that owns the device. [Embedding](manual::embedding) has the contract.
+    host {
+        core::{Encoding, ImageAccess, SharedImage},
+        gpu::{FeatureStructs, Features, HostDevice, HostPass, Recording},
+        renderer::{HostImage, HostOutput},
+    }
+    /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).
+    sprites {
+        assets::{Animation, Detail, Draw, Tiled, TimedAnimation, decode_frames, decode_image, load_frames, load_image},
+        canvas::{NineSlice, Panel},
+        core::{Origin, Readback, SpriteOptions, SpriteUvs, SurfaceOptions, TextureOptions},
+        types::{Format, PixelRect, Pixels},
+    }
+    /// † What a [`Canvas`] draws with: blending, sampling, tests, cameras, lights, uniforms and effects.
+    settings {
+        canvas::{DrawList, Grid, Sampler, ShadertoyAlpha, Shaping, State, Uniform, UniformValue},
+        types::{BlendFn, ColourMask, Compare, Cull, DepthTest, Equation, Factor, Stencil, StencilOp},
+        types::{Camera, Filter, Fog, Inputs, Light, Lighting, Mouse, Sampling, Wrap},
+    }
+    /// † Fonts and labels. See [Text](manual::text).
+    fonts {
+        assets::{Align, Font, Label, SpriteFontOptions, VAlign},
+        #[cfg(feature = "text")]
+        assets::FontOptions,
+        error::FontProblem,
+    }
+    /// † Vertices in any layout, and sprites and tiles that stay in device memory.
+    geometry {
+        assets::{Layer, LayerDraw, LayerItem, Mesh, MeshDraw, Tile, Tilemap, TilemapDraw, Vertices},
+        types::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder},
+    }
+    /// † Full-screen passes, Shadertoy players and hot reload. See [Post-processing](manual::post_processing).
+    passes {
+        post::{AnyStep, Chain, Compute, Media, Pass, PassInput, PassReport, Playback, Player, PostOptions, PostStep},
+        post::{Step, Steps},
+        #[cfg(feature = "compiler")]
+        renderer::{HotReload, Reload, Reloaded},
+    }
+}
 
 /// The manual: a page for each topic. The repository's `docs` folder has the same pages, with pictures.
 // Its snippets use every default feature, so they are tests only where all are on.

@@ -7,11 +7,11 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::{Assets, Detail, Placement, Sprite};
-use crate::Result;
 use crate::error::ensure;
 use crate::shader::TextureKind;
 use crate::shader::abi::{QuadShape, slots_of};
 use crate::types::{Colour, Rect};
+use crate::{Error, Result};
 
 /// Each appearance has room for the larger kind of shape.
 const SHAPE_SLOTS: u32 = slots_of::<QuadShape>();
@@ -127,10 +127,12 @@ impl AppearanceTable {
             self.free.clear();
         }
         let id = self.free.pop().map_or(end, |lowest| lowest.0);
-        ensure!(
-            id.index() <= MAX_APPEARANCES,
-            "a layer holds at most {MAX_APPEARANCES} different sprites, parts and sizes; scale them instead, or split it"
-        );
+        Error::check_count(
+            "different sprites, parts and sizes in a layer",
+            id.index(),
+            MAX_APPEARANCES,
+            "scale them instead, or split it",
+        )?;
         self.put(id, appearance);
         self.by_key.insert(key, id);
         Ok(id)

@@ -18,10 +18,7 @@ pub(crate) fn cut_sheet(
     let Some(frame) =
         size.checked_div(cells).filter(|&frame| frame.min_element() > 0 && frame * cells == size)
     else {
-        let ([width, height], [columns, rows]) = (size.to_array(), cells.to_array());
-        let problem =
-            format!("a {width}x{height} sheet does not cut into {columns}x{rows} equal frames{purpose}");
-        return Err(Error::Invalid(problem));
+        return Err(Error::Sheet { size, cells, purpose: purpose.into() });
     };
     let corners =
         (0..cells.y).flat_map(move |row| (0..cells.x).map(move |column| UVec2::new(column, row) * frame));

@@ -3,9 +3,9 @@
 use bytemuck::Pod;
 
 use super::{Mesh, Sprite};
-use crate::Result;
 use crate::error::ensure;
 use crate::types::{MeshRange, Primitive, VertexFormat, VertexSource};
+use crate::{Error, Result};
 
 /// The largest index that Vulkan guarantees, plus one.
 const MAX_INDEXED_VERTICES: usize = 1 << 24;
@@ -13,6 +13,7 @@ const MAX_INDEXED_VERTICES: usize = 1 << 24;
 /// Vertices in memory, to draw now or to freeze into a [`Mesh`].
 #[derive(Clone, Copy, Debug)]
 #[must_use]
+#[doc(alias = "vertex_submit")]
 pub struct Vertices<'a> {
     pub(crate) format: &'a VertexFormat,
     pub(crate) primitive: Primitive,
@@ -52,13 +53,10 @@ impl<'a> Vertices<'a> {
             "{format} takes {stride} bytes a vertex, which does not divide {bytes} bytes"
         );
         let total = bytes + self.indices.map_or(0, size_of_val);
-        ensure!(total <= 1 << 30, "a mesh holds at most 1 GiB, not {total} bytes; split it");
+        Error::check_count("bytes in a mesh (1 GiB)", total, 1 << 30, "split it")?;
         if let Some(last) = self.indices.and_then(|indices| indices.iter().copied().max()) {
-            ensure!((last as usize) < count, "index {last} is out of range for {count} vertices");
-            ensure!(
-                count <= MAX_INDEXED_VERTICES,
-                "indices reach at most {MAX_INDEXED_VERTICES} vertices, not {count}"
-            );
+            Error::check_index("vertex", last as usize, count)?;
+            Error::check_count("vertices in an indexed mesh", count, MAX_INDEXED_VERTICES, "split it")?;
         }
         let indices = self.indices.map(|indices| indices.len() as u32);
         Ok(MeshRange { source, primitive: self.primitive, vertices: count as u32, indices })

@@ -14,6 +14,7 @@ handles! {
 impl Sprite {
     /// A draw with the sprite's origin at `position`.
     #[inline(always)]
+    #[doc(alias("draw_sprite", "draw_sprite_ext", "draw_surface"))]
     pub fn at(self, position: impl Into<Vec2>) -> Draw {
         Draw {
             sprite: self,
@@ -26,11 +27,13 @@ impl Sprite {
     }
 
     /// A draw that stretches the sprite over a rectangle, whatever its origin.
+    #[doc(alias = "draw_sprite_stretched")]
     pub fn stretched(self, over: Rect) -> Draw<Detail> {
         self.at(over.min).origin(Vec2::ZERO).sized(over.size())
     }
 
     /// A draw with these corners: top left, top right, bottom right, bottom left.
+    #[doc(alias = "draw_sprite_pos")]
     pub fn quad(self, corners: [Vec2; 4]) -> Draw<Detail> {
         self.at(Vec2::ZERO).detailed(|detail| detail.quad = Some(corners))
     }
@@ -156,6 +159,7 @@ impl<D: Into<Detail>> Draw<D> {
 
     /// Only this rectangle of the sprite's pixels. Its top left corner becomes the origin.
     #[inline]
+    #[doc(alias("draw_sprite_part", "draw_sprite_general"))]
     pub fn part(self, part: Rect) -> Draw<Detail> {
         self.detailed(|detail| detail.part = Some(part))
     }
@@ -181,6 +185,7 @@ impl<D: Into<Detail>> Draw<D> {
 
     /// With a colour for each corner: top left, top right, bottom right, bottom left.
     #[inline]
+    #[doc(alias = "corner_colors")]
     pub fn corner_colours(self, colours: [Colour; 4]) -> Draw<Detail> {
         self.detailed(|detail| detail.colours = Some(colours))
     }

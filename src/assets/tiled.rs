@@ -12,6 +12,7 @@ impl Sprite {
     }
 
     /// A draw that repeats the sprite over all that the camera sees, starting at (0, 0) in the room.
+    #[doc(alias = "draw_sprite_tiled")]
     pub fn tiled_over_view(self) -> Tiled {
         Tiled { sprite: self, over: None, offset: Vec2::ZERO, scale: Vec2::ONE, tint: Tint::WHITE }
     }

@@ -4,10 +4,9 @@ use glam::{UVec2, Vec2};
 
 use super::appearances::AppearanceId;
 use super::layer::LayerInfo;
-use crate::Result;
-use crate::error::ensure;
 use crate::shader::abi::Instance;
 use crate::types::handles;
+use crate::{Error, Result};
 
 handles! {
     /// A grid of tiles in device memory. [`Renderer::create_tilemap`](crate::Renderer::create_tilemap) makes one.
@@ -31,6 +30,7 @@ pub struct TilemapDraw {
 
 /// What a cell of a [`Tilemap`] shows, unless it is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tile {
     /// Which sprite of the tile set, from 0.
     pub index: u16,
@@ -83,7 +83,7 @@ impl TileLayout {
     }
 
     pub fn entry(self, index: u16) -> Result<AppearanceId> {
-        ensure!(usize::from(index) < self.kinds, "there is no tile {index} in a set of {}", self.kinds);
+        Error::check_index("tile", index.into(), self.kinds)?;
         Ok(AppearanceId(u32::from(index) + 1))
     }
 

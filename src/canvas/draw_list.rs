@@ -25,6 +25,8 @@ pub struct DrawList {
     pub(super) forked_at: Option<(u64, TargetSurfaces)>,
 }
 
+crate::error::debug_showing!(DrawList);
+
 impl DrawList {
     /// An empty list.
     pub fn new() -> Self {

@@ -55,6 +55,8 @@ pub struct Canvas<'a> {
     mapped: &'a mut [Instance],
 }
 
+crate::error::debug_showing!(Canvas<'_>, state: |it| it.state());
+
 impl<'a> Canvas<'a> {
     /// The list's last canvas must have been finished. `time` is what the renderer's clock reads.
     pub(crate) fn new(

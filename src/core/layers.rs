@@ -132,14 +132,11 @@ impl Core {
         tile: impl FnMut(UVec2) -> Option<Tile>,
     ) -> Result<Tilemap> {
         let kinds = tile_set.len();
-        ensure!(
-            (1..=MAX_TILE_SET).contains(&kinds),
-            "a tile set has 1 to {MAX_TILE_SET} sprites, not {kinds}"
-        );
+        Error::check_range("the number of sprites in a tile set", kinds as f32, 1.0..=MAX_TILE_SET as f32)?;
         let layout = TileLayout { size, tile_size: self.assets.sprite(tile_set[0])?.size, kinds };
         Error::check_size("a tilemap", size, MAX_TILEMAP_PIXELS / layout.tile_size.max_element())?;
         let len = size.as_u64vec2().element_product();
-        ensure!(len <= MAX_PLACES as u64, "a tilemap has at most {MAX_PLACES} cells, not {len}; split it");
+        Error::check_count("cells in a tilemap", len as usize, MAX_PLACES, "split it")?;
         let mut appearances = AppearanceTable::default();
         for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
             appearances.set_tile(&self.assets, self.tile_appearance(layout, index, sprite)?, sprite)?;

@@ -33,7 +33,6 @@ pub use textures::TextureOptions;
 use self::readback::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
 use crate::canvas::{Canvas, DrawList};
-use crate::error::ensure;
 use crate::gpu::{Device, Gpu};
 use crate::types::{Clock, HandleMap};
 use crate::{Error, Result};
@@ -88,10 +87,7 @@ impl Core {
     pub fn new(device: &Device, options: RendererOptions) -> Result<Self> {
         let RendererOptions { frames_in_flight, page_size, texture_table, cache_dir, compile_threads } =
             options;
-        ensure!(
-            (1..=8).contains(&frames_in_flight),
-            "frames in flight must be 1 to 8, not {frames_in_flight}"
-        );
+        Error::check_range("frames in flight", frames_in_flight as f32, 1.0..=8.0)?;
         Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
         let mut core = Self {
             gpu: Gpu::new(device, frames_in_flight, texture_table, cache_dir.as_deref(), compile_threads)?,

@@ -18,6 +18,7 @@ use crate::{Error, Result};
 
 /// The point of a sprite that a draw places, scales about and rotates about.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Origin {
     /// In pixels from the top left.
     Pixels(Vec2),
@@ -73,6 +74,7 @@ impl Default for SpriteOptions {
 
 impl SpriteOptions {
     /// The defaults, with the origin in the middle.
+    #[doc(alias = "centered")]
     pub fn centred() -> Self {
         Self { origin: Origin::CENTRE, ..Self::default() }
     }

@@ -7,6 +7,7 @@ use crate::types::Colour;
 
 /// Moving hues: `hue = section * (time * speed + position)`, where position runs 0 to 1 across the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Rainbow {
     /// How much of the colour wheel shows at once. 1 by default.
     pub section: f32,
@@ -39,6 +40,7 @@ effect!(Rainbow => "rainbow", |rainbow| {
 
 /// Multiplies the picture by a blend of two colours, so white text takes them exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Gradient {
     /// The colour at the first edge or corner. Gold by default.
     pub from: Colour,
@@ -65,6 +67,7 @@ effect!(Gradient => "gradient", |gradient| {
 
 /// A soft band of light that enters from outside the picture, crosses it, and comes again.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct LightSweep {
     /// Its alpha is the strength in the band's middle. White at 70% by default.
     pub colour: Colour,

@@ -8,10 +8,9 @@ use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
 use super::parameters::add_pass;
-use crate::Result;
-use crate::error::ensure;
 use crate::post::{Pass, PassInput, Step, Steps};
 use crate::types::{Colour, Format, Sampling};
+use crate::{Error, Result};
 
 const MAX_RADIUS: f32 = 1024.0;
 /// The narrowest Gaussian, in reduced texels, that a linear read enlarges without visible facets.
@@ -24,6 +23,7 @@ const BORDER: u32 = 2;
 /// Makes bright parts glow: what lies above a threshold is blurred, and added to the picture. It is a post
 /// step only.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Bloom {
     /// A pixel glows by as much as its brightest channel is above this. 0.6 by default.
     pub threshold: f32,
@@ -108,7 +108,7 @@ impl Reduction {
 
 /// Begins a chain that ends with the blurred picture, or its blurred highlights, at the reduction returned.
 fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> Result<Reduction> {
-    ensure!((0.0..=MAX_RADIUS).contains(&radius), "a blur's radius must be 0 to {MAX_RADIUS}, not {radius}");
+    Error::check_range("a blur's radius", radius, 0.0..=MAX_RADIUS)?;
     steps.begin_chain();
     let sigma = radius / 3.0;
     // A power of two, so that a radius that changes every frame needs few sizes of surface.

@@ -9,12 +9,15 @@ use crate::types::Colour;
 
 /// Vertex colour times texel, without the built-in shader's alpha test and fog.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PassThrough;
 
 effect!(PassThrough => "pass_through", |_| {});
 
 /// One colour in the shape of the picture: a hit flash, a silhouette or a shadow.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias = "ColorOverlay")]
 pub struct ColourOverlay {
     /// Its alpha multiplies the picture's. White by default.
     pub colour: Colour,
@@ -32,6 +35,7 @@ effect!(ColourOverlay => "colour_overlay", |overlay| { u_colour: overlay.colour,
 
 /// How a colour becomes a grey.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Luma {
     /// The mean of the channels.
     Mean,
@@ -44,6 +48,8 @@ pub enum Luma {
 
 /// Takes the colour out.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias = "Grayscale")]
 pub struct Greyscale {
     /// How the channels count.
     pub luma: Luma,
@@ -69,6 +75,7 @@ effect!(Greyscale => "greyscale", |grey| {
 
 /// The four shades of an old handheld console, one for each quarter of the range of brightness.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Handheld {
     /// From darkest to lightest. Greens by default.
     pub shades: [Colour; 4],
@@ -129,6 +136,8 @@ effect!(PaletteSwap<'_> => "palette_swap", |swap| {
 
 /// Adjusts the look of a picture, in the order of the fields. The defaults change nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias = "ColorGrade")]
 pub struct ColourGrade {
     /// Multiplies the colour.
     pub brightness: f32,

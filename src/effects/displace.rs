@@ -15,6 +15,7 @@ const FINE: Grid = Grid::Pixels(8.0);
 
 /// Moves x by a cosine of y, and y by a cosine of x: a flag, a ghost, a heat haze.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Wave {
     /// The farthest move along each axis. 4 by default.
     pub amplitude: Vec2,
@@ -41,6 +42,7 @@ impl Default for Wave {
 /// Bends a sprite that is rooted at its bottom edge, such as grass or a tree. The bend grows with the
 /// square of the height.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Wind {
     /// How far the top is held to the right. 3 by default.
     pub lean: f32,
@@ -62,6 +64,7 @@ impl Default for Wind {
 
 /// Pushes a ring of the picture outwards. Grow its radius and lower its strength from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shockwave {
     /// Where it began, in the room.
     pub centre: Vec2,
@@ -84,6 +87,7 @@ impl Shockwave {
 
 /// Waves whose slope shifts the picture, shades it, and catches the light.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Water {
     /// The farthest shift along each axis. Past an eighth of the wavelength, the picture folds. 4 by default.
     pub amplitude: Vec2,

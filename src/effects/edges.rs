@@ -1,19 +1,12 @@
 //! Effects that reach past a sprite's edge. They bring their own margin.
 
 use super::parameters::effect;
-use crate::Result;
+use crate::Error;
 use crate::canvas::Shaping;
-use crate::error::ensure;
 use crate::types::Colour;
 
 /// How far the shaders' loops go, in texels.
 const MAX_REACH: f32 = 16.0;
-
-/// `what` and `cure` are the start and the end of the message.
-fn check_reach(what: &str, reach: f32, cure: &str) -> Result<()> {
-    ensure!((0.0..=MAX_REACH).contains(&reach), "{what} must be 0 to {MAX_REACH}, not {reach}{cure}");
-    Ok(())
-}
 
 /// Linear filtering shows half a texel more than an effect reaches.
 fn margin_for(reach: f32) -> Shaping {
@@ -22,6 +15,8 @@ fn margin_for(reach: f32) -> Shaping {
 
 /// Which pixels touch one another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "Neighbors")]
 pub enum Neighbours {
     /// Those that share a side, so an outline's corners are cut off.
     Four,
@@ -32,6 +27,7 @@ pub enum Neighbours {
 
 /// A line around a sprite's visible pixels. A draw's alpha fades it, and its tint leaves it alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Outline {
     /// White by default.
     pub colour: Colour,
@@ -51,13 +47,14 @@ effect!(Outline => "outline", |outline| {
     u_colour: outline.colour,
     u_thickness: outline.thickness,
     u_diagonals: outline.neighbours == Neighbours::Eight,
-}, check: check_reach("an outline's thickness", outline.thickness, ""), shaping: margin_for(outline.thickness));
+}, check: Error::check_range("an outline's thickness", outline.thickness, 0.0..=MAX_REACH), shaping: margin_for(outline.thickness));
 
 /// A Gaussian blur.
 ///
 /// On a sprite it is one pass, whose cost grows with the square of the radius. As a post step it works
 /// on a reduced picture, and a wide one costs no more than a narrow one.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Blur {
     /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite, and 1,024 as a
     /// post step. 8 by default.
@@ -71,5 +68,5 @@ impl Default for Blur {
 }
 
 effect!(Blur => "blur", |blur| { u_radius: blur.radius },
-    check: check_reach("a blur's radius on a sprite", blur.radius, "; for more, blur a surface as a post step"),
+    check: Error::check_range("a blur's radius, unless it is a post step,", blur.radius, 0.0..=MAX_REACH),
     shaping: margin_for(blur.radius));

@@ -12,6 +12,7 @@ use crate::types::{Colour, Light, Lighting, Sampling};
 
 /// Lights the vertices of sprites, which face the viewer. It is the cheapest, and suits floors and tiles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct VertexLighting {
     /// The lights. One in front of a flat scene has a negative z.
     pub lighting: Lighting,
@@ -23,6 +24,7 @@ pub struct VertexLighting {
 
 /// Lights the vertices of a mesh by their normals, which its format must have.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MeshLighting {
     /// The lights.
     pub lighting: Lighting,
@@ -32,6 +34,7 @@ pub struct MeshLighting {
 
 /// Lights each face of a mesh as a flat facet. The normals come from derivatives, so the mesh needs none.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FlatLighting {
     /// The lights.
     pub lighting: Lighting,

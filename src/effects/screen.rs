@@ -7,6 +7,7 @@ use crate::types::Colour;
 
 /// Fades the picture to a colour towards its corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Vignette {
     /// Black by default.
     pub colour: Colour,
@@ -33,6 +34,7 @@ effect!(Vignette => "vignette", |vignette| {
 
 /// The dark lines of a cathode-ray tube.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Scanlines {
     /// From one line to the next, in the picture's pixels. 3 by default.
     pub spacing: f32,
@@ -56,6 +58,7 @@ effect!(Scanlines => "scanlines", |lines| {
 
 /// A round lens. Lengths are in the picture's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Magnifier {
     /// From the picture's top left corner.
     pub centre: Vec2,

@@ -4,6 +4,7 @@ use super::parameters::effect;
 
 /// How [`ToneMap`] squeezes light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ToneCurve {
     /// Leaves all up to 80% of white's light as it was drawn, and rolls off the rest without a change of hue.
     #[default]
@@ -16,6 +17,7 @@ pub enum ToneCurve {
 
 /// Maps a float picture's light, however strong, into 0 to 1. It belongs after [`Bloom`](super::Bloom).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct ToneMap {
     /// Multiplies the light first, so 2 is one stop brighter. 1 by default.
     pub exposure: f32,

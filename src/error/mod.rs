@@ -2,6 +2,7 @@
 
 mod shader;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use ash::vk;
@@ -48,6 +49,7 @@ pub enum Error {
         /// The call that failed.
         call: &'static str,
         /// What it returned.
+        #[source]
         result: vk::Result,
     },
     /// The window system failed.
@@ -116,9 +118,104 @@ pub enum Error {
     /// More was drawn between two submissions than fits; all of it was dropped.
     #[error("a frame holds at most {0}; submit more often, or freeze what does not change")]
     FrameTooLarge(&'static str),
-    /// An argument, or the order of calls, makes no sense.
+    /// There is more of something than a stated limit allows.
+    #[error("there can be at most {limit} {what}, not {count}; {cure}")]
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// How many there were.
+        count: usize,
+        /// How many there can be.
+        limit: usize,
+        /// What to do instead.
+        cure: &'static str,
+    },
+    /// A number is outside its range, or is NaN.
+    #[error("{what} must be {} to {}, not {value}", range.start(), range.end())]
+    OutOfRange {
+        /// What the number is.
+        what: &'static str,
+        /// The number.
+        value: f32,
+        /// What it can be.
+        range: RangeInclusive<f32>,
+    },
+    /// An index is past the end.
+    #[error("there is no {what} {index}: there are {count}, numbered from 0")]
+    Index {
+        /// What it numbers.
+        what: &'static str,
+        /// The index.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
+    /// Pixels came with too few or too many bytes.
+    #[error("{what} take {needed} bytes, but {given} were given")]
+    ByteCount {
+        /// The pixels' size and format, and the texture.
+        what: String,
+        /// How many bytes they take.
+        needed: usize,
+        /// How many there were.
+        given: usize,
+    },
+    /// A sprite sheet's size is no multiple of its columns and rows.
+    #[error("a {}x{} sheet does not cut into {}x{} equal frames{purpose}", size.x, size.y, cells.x, cells.y)]
+    Sheet {
+        /// The sheet's size.
+        size: UVec2,
+        /// The columns and rows.
+        cells: UVec2,
+        /// A clause that says what the frames are for, if that is not plain.
+        purpose: String,
+    },
+    /// A font file cannot be used.
+    #[error("{name} {problem}")]
+    Font {
+        /// The file.
+        name: String,
+        /// What is wrong with it.
+        #[source]
+        problem: FontProblem,
+    },
+    /// A Shadertoy project reads a picture, video or sound that it has not been given.
+    #[error("{reader} `{name}`, which was not supplied; give it with `Playback::set_media`")]
+    MissingMedia {
+        /// The name that [`Playback::set_media`](crate::Playback::set_media) takes.
+        name: String,
+        /// A clause that says which channel reads it, and as what.
+        reader: String,
+    },
+    /// The thread that watches files could not be started.
+    #[error("files cannot be watched: {0}")]
+    Watch(#[source] std::io::Error),
+    /// An argument, or the order of calls, makes no sense. The cure is a change to the calling code.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// Why a font file cannot be used. `Display` gives a clause that follows the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FontProblem {
+    /// It is empty, cut short, or no font.
+    #[error("is not a whole TrueType or OpenType font")]
+    Unreadable,
+    /// It is packed for the web, in this format.
+    #[error("is a {0} web font; use the TrueType or OpenType file that it was made from, or unpack it")]
+    WebFont(&'static str),
+    /// It holds fewer fonts than the index asks for.
+    #[error("has no font {index}: it holds {count}, numbered from 0")]
+    NoSuchIndex {
+        /// The one asked for.
+        index: u32,
+        /// How many it holds.
+        count: u32,
+    },
+    /// A table that a label needed is damaged, in this way.
+    #[error("is a damaged font ({0}); free it, and replace the file")]
+    Damaged(String),
 }
 
 /// Makes an error's `Debug` its `Display`, so that a `main` which returns it prints the report.
@@ -135,6 +232,20 @@ pub(crate) use debug_as_display;
 
 debug_as_display!(Error);
 
+/// Implements `Debug` for a type whose insides are mostly too large to show, or have no `Debug`.
+macro_rules! debug_showing {
+    ($type:ident $(<$life:lifetime>)? $(, $name:ident: |$this:ident| $value:expr)*) => {
+        impl std::fmt::Debug for $type $(<$life>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($type))
+                    $(.field(stringify!($name), &{ let $this = self; $value }))*
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use debug_showing;
+
 /// Returns early with [`Error::Invalid`] unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
@@ -147,6 +258,23 @@ macro_rules! ensure {
 pub(crate) use ensure;
 
 impl Error {
+    pub(crate) fn check_count(
+        what: &'static str,
+        count: usize,
+        limit: usize,
+        cure: &'static str,
+    ) -> Result<()> {
+        if count <= limit { Ok(()) } else { Err(Self::TooMany { what, count, limit, cure }) }
+    }
+
+    pub(crate) fn check_range(what: &'static str, value: f32, range: RangeInclusive<f32>) -> Result<()> {
+        if range.contains(&value) { Ok(()) } else { Err(Self::OutOfRange { what, value, range }) }
+    }
+
+    pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Result<()> {
+        if index < count { Ok(()) } else { Err(Self::Index { what, index, count }) }
+    }
+
     pub(crate) fn check_size(what: &str, size: UVec2, limit: u32) -> Result<()> {
         if size.min_element() == 0 || size.max_element() > limit {
             return Err(Self::Size { what: what.to_owned(), size, limit });

@@ -57,6 +57,8 @@ pub trait Step {
 #[derive(Clone, Copy)]
 pub struct AnyStep<'a>(pub &'a dyn Step);
 
+crate::error::debug_showing!(AnyStep<'_>);
+
 impl Step for AnyStep<'_> {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
         self.0.add_to(steps)
@@ -142,6 +144,8 @@ pub struct Steps<'a> {
     core: &'a Core,
     size: UVec2,
 }
+
+crate::error::debug_showing!(Steps<'_>, size: |it| it.size);
 
 impl Steps<'_> {
     /// The size of the result, in pixels.

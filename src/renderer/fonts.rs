@@ -22,6 +22,7 @@ impl Renderer {
 
     /// Loads a TrueType or OpenType file. What a font lacks comes from the other files that are loaded.
     #[cfg(feature = "text")]
+    #[doc(alias = "font_add")]
     pub fn load_font(&mut self, path: impl AsRef<Path>) -> Result<Font> {
         self.load_font_with(path, FontOptions::default())
     }
@@ -42,6 +43,7 @@ impl Renderer {
     }
 
     /// Loads an image file of equal frames, one for each character.
+    #[doc(alias = "font_add_sprite_ext")]
     pub fn load_sprite_font(&mut self, path: impl AsRef<Path>, options: SpriteFontOptions) -> Result<Font> {
         self.create_sprite_font(&load_image(path)?, options)
     }
@@ -57,6 +59,7 @@ impl Renderer {
     }
 
     /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
+    #[doc(alias("string_width", "string_height"))]
     pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
         self.core.list().measure(&label, &self.core.assets().fonts)
     }

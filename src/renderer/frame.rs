@@ -41,6 +41,8 @@ pub struct Frame<'r> {
     gui_on_intermediate: bool,
 }
 
+crate::error::debug_showing!(Frame<'_>, output: |it| it.output);
+
 impl<'r> Frame<'r> {
     pub(super) fn begin(renderer: &'r mut Renderer, output: Output) -> Result<Self> {
         let application = renderer.application_surface(output)?;

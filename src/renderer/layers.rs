@@ -13,17 +13,20 @@ use crate::types::PixelRect;
 /// # Meshes, layers and tilemaps
 impl Renderer {
     /// Freezes vertices in device memory, so that drawing them sends nothing: `vertex_freeze`.
+    #[doc(alias = "vertex_freeze")]
     pub fn create_mesh(&mut self, vertices: Vertices<'_>) -> Result<Mesh> {
         self.core_for_upload()?.create_mesh(vertices)
     }
 
     /// Frees a mesh. Draws that were made with it still show it.
+    #[doc(alias = "vertex_delete_buffer")]
     pub fn free_mesh(&mut self, mesh: Mesh) -> Result<()> {
         self.core.release(Release::Mesh(mesh))
     }
 
     /// Freezes up to 16,777,216 draws in device memory, to be drawn in this order. `None` leaves a place
     /// empty, for [`Renderer::update_layer`] to fill.
+    #[doc(alias = "layer_sprite_create")]
     pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
         self.core_for_upload()?.create_layer(items)
     }
@@ -56,6 +59,7 @@ impl Renderer {
 
     /// Makes a tilemap of `size` columns and rows, whose cells `tile` fills. The tile set is sprites of one
     /// size, such as the frames from [`Renderer::create_sheet`]; their origins do not matter.
+    #[doc(alias = "layer_tilemap_create")]
     pub fn create_tilemap(
         &mut self,
         tile_set: &[Sprite],
@@ -71,6 +75,7 @@ impl Renderer {
     }
 
     /// The tile in a cell; `None` if that is empty or outside the map.
+    #[doc(alias = "tilemap_get")]
     pub fn tile(&self, tilemap: Tilemap, cell: impl Into<IVec2>) -> Result<Option<Tile>> {
         let TilemapInfo { layout, tiles, .. } = self.core.tilemap(tilemap)?;
         let cell = UVec2::try_from(cell.into()).ok().filter(|cell| cell.cmplt(layout.size).all());
@@ -78,6 +83,7 @@ impl Renderer {
     }
 
     /// Puts a tile in a cell, or empties it, for later draws.
+    #[doc(alias = "tilemap_set")]
     pub fn set_tile(
         &mut self,
         tilemap: Tilemap,

@@ -25,8 +25,6 @@ mod output_set;
 #[cfg(feature = "compiler")]
 mod reload;
 
-use std::fmt;
-
 pub use frame::{Frame, Presented};
 pub use host::{HostImage, HostOutput};
 pub use output::{Output, OutputOptions};
@@ -89,8 +87,4 @@ impl Renderer {
     }
 }
 
-impl fmt::Debug for Renderer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Renderer").field("device", self.device()).finish_non_exhaustive()
-    }
-}
+crate::error::debug_showing!(Renderer, device: |it| it.device());

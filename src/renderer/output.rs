@@ -142,6 +142,7 @@ impl Renderer {
     }
 
     /// Where the application surface shows in its output: `application_get_position`.
+    #[doc(alias = "application_get_position")]
     pub fn application_rect(&self, output: Output) -> Result<PixelRect> {
         let info = self.outputs.get(output)?;
         Ok(info.options.scaling.place(self.size_of(info.application)?, self.size_of(info.target)?))

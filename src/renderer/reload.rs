@@ -69,8 +69,7 @@ pub struct HotReload {
 impl HotReload {
     /// Starts a watcher, which has a thread of its own.
     pub fn new() -> Result<Self> {
-        let watcher =
-            Watcher::new().map_err(|cause| Error::Invalid(format!("files cannot be watched: {cause}")))?;
+        let watcher = Watcher::new().map_err(Error::Watch)?;
         Ok(Self { watcher, watched: Vec::new() })
     }
 

@@ -48,6 +48,7 @@ impl Renderer {
     }
 
     /// Finds a uniform, and checks its type. One that is declared and never read is found too.
+    #[doc(alias = "shader_get_uniform")]
     pub fn uniform<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<T>> {
         self.core.uniform(shader, name, T::TYPE, false)
     }
@@ -58,6 +59,7 @@ impl Renderer {
     }
 
     /// Finds a sampler.
+    #[doc(alias = "shader_get_sampler_index")]
     pub fn sampler(&self, shader: Shader, name: &str) -> Result<Sampler> {
         self.core.sampler(shader, name).map(|(info, index)| Sampler::new(shader, info, Some(index)))
     }

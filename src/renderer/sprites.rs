@@ -18,6 +18,7 @@ use crate::{Error, Result};
 /// # Sprites and textures
 impl Renderer {
     /// Loads an image file, in any format that [`load_image`] reads.
+    #[doc(alias = "sprite_add")]
     pub fn load_sprite(&mut self, path: impl AsRef<Path>) -> Result<Sprite> {
         self.load_sprite_with(path, SpriteOptions::default())
     }
@@ -89,6 +90,7 @@ impl Renderer {
 
     /// Copies a rectangle of a surface into a new sprite, on the GPU: `sprite_create_from_surface`.
     /// It is never cropped, and its alpha is premultiplied or not as the surface's is.
+    #[doc(alias = "sprite_create_from_surface")]
     pub fn create_sprite_from_surface(
         &mut self,
         surface: Surface,
@@ -120,11 +122,13 @@ impl Renderer {
 
     /// Replaces a rectangle of a texture or surface with bytes as it stores them, for later draws. Those of a
     /// sprite have straight alpha. It can be called every frame, as for video.
+    #[doc(alias = "buffer_set_surface")]
     pub fn write_texture(&mut self, texture: impl Into<Sprite>, area: PixelRect, bytes: &[u8]) -> Result<()> {
         self.core_for_upload()?.write_texture(texture.into(), area, bytes)
     }
 
     /// Frees a sprite. Draws that were made with it still show it.
+    #[doc(alias = "sprite_delete")]
     pub fn free_sprite(&mut self, sprite: Sprite) -> Result<()> {
         let info = self.core.assets().sprite(sprite)?;
         let owned_elsewhere = matches!(info.placement, Placement::Renderer | Placement::Depth(_))
@@ -135,21 +139,25 @@ impl Renderer {
     }
 
     /// A sprite's or surface's size in pixels, before any cropping.
+    #[doc(alias("sprite_get_width", "surface_get_width"))]
     pub fn size_of(&self, sprite: impl Into<Sprite>) -> Result<UVec2> {
         Ok(self.core.assets().sprite(sprite.into())?.size)
     }
 
     /// A sprite's origin, in pixels from its top left.
+    #[doc(alias = "sprite_get_xoffset")]
     pub fn origin_of(&self, sprite: impl Into<Sprite>) -> Result<Vec2> {
         Ok(self.core.assets().sprite(sprite.into())?.origin)
     }
 
     /// Moves a sprite's or surface's origin, for later draws.
+    #[doc(alias = "sprite_set_offset")]
     pub fn set_origin(&mut self, sprite: impl Into<Sprite>, origin: Origin) -> Result<()> {
         self.core.set_origin(sprite.into(), origin)
     }
 
     /// Where a sprite is on its page.
+    #[doc(alias("sprite_get_uvs", "texture_get_texel_width"))]
     pub fn uvs_of(&self, sprite: impl Into<Sprite>) -> Result<SpriteUvs> {
         let info = self.core.assets().sprite(sprite.into())?;
         Ok(SpriteUvs {
@@ -161,6 +169,7 @@ impl Renderer {
     }
 
     /// The whole page that a sprite is on, for shaders and vertices that use page coordinates: `sprite_get_texture`.
+    #[doc(alias = "sprite_get_texture")]
     pub fn page_of(&self, sprite: Sprite) -> Result<Sprite> {
         let info = self.core.assets().sprite(sprite)?;
         ensure!(
@@ -180,6 +189,7 @@ impl Renderer {
 /// # Surfaces
 impl Renderer {
     /// Makes a transparent `Rgba8` surface.
+    #[doc(alias = "surface_create")]
     pub fn create_surface(&mut self, size: impl Into<UVec2>) -> Result<Surface> {
         self.create_surface_with(size, SurfaceOptions::default())
     }
@@ -202,6 +212,7 @@ impl Renderer {
     /// afresh. At the same size, it is left alone.
     ///
     /// An application surface keeps this size from then on, rather than follow its output's.
+    #[doc(alias = "surface_resize")]
     pub fn resize_surface(&mut self, surface: Surface, size: impl Into<UVec2>) -> Result<()> {
         let (size, (info, _)) = (size.into(), self.core.assets().surface(surface)?);
         ensure!(
@@ -216,6 +227,7 @@ impl Renderer {
 
     /// Copies a rectangle of one surface's bytes to a position in another: `surface_copy_part`.
     /// Like an upload, it happens even if the frame's draws are lost.
+    #[doc(alias = "surface_copy")]
     pub fn copy_surface(
         &mut self,
         from: Surface,
@@ -228,11 +240,13 @@ impl Renderer {
 
     /// A surface's depth buffer as a texture, with depth in its red channel: `surface_get_texture_depth`.
     /// It goes when the surface does, and cannot be sampled while that is the target.
+    #[doc(alias = "surface_get_texture_depth")]
     pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {
         self.core.depth_texture(surface)
     }
 
     /// Frees a surface. Draws that were made with it still happen.
+    #[doc(alias = "surface_free")]
     pub fn free_surface(&mut self, surface: Surface) -> Result<()> {
         self.free_sprite(surface.sprite())
     }
@@ -241,6 +255,7 @@ impl Renderer {
 /// # Reading pixels back
 impl Renderer {
     /// Submits what is pending, waits for it, and returns what is stored of a surface or sprite.
+    #[doc(alias("surface_getpixel", "buffer_get_surface"))]
     pub fn read_pixels(&mut self, source: impl Into<Sprite>) -> Result<Pixels> {
         let source = source.into();
         self.core.check_own_device()?;

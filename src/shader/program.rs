@@ -1,6 +1,5 @@
 //! A compiled shader, ready for any renderer.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -162,8 +161,4 @@ impl Program {
     }
 }
 
-impl fmt::Debug for Program {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Program").field("name", &self.name()).field("interface", self.interface()).finish()
-    }
-}
+crate::error::debug_showing!(Program, name: |it| it.name(), interface: |it| it.interface());

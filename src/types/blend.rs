@@ -5,6 +5,7 @@ use Factor::{DestColour, InvSrcAlpha, InvSrcColour, One, SrcAlpha, Zero};
 /// What a side of the blend is multiplied by. The names are GameMaker's, without `bm_`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Factor {
     Zero,
     One,
@@ -22,6 +23,7 @@ pub enum Factor {
 
 /// How the two sides combine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Equation {
     /// `bm_eq_add`
     Add,
@@ -37,6 +39,7 @@ pub enum Equation {
 
 /// The blend of the colour channels, or of alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BlendFn {
     /// Multiplies what is drawn.
     pub source: Factor,
@@ -54,6 +57,7 @@ impl BlendFn {
 
 /// What a blend mode promises about the colours that it leaves on a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Alpha {
     /// They are premultiplied, because ashfx multiplies what is drawn by its alpha.
     Managed,
@@ -69,6 +73,7 @@ enum Alpha {
 /// so drawing through a surface equals drawing directly. [`Blend::OFF`], the `BM_*` presets and free factors
 /// are exact: they store what GameMaker would, and the surface is then read as stored until it is cleared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Blend {
     /// The blend of red, green and blue.
     pub colour: BlendFn,
@@ -120,6 +125,7 @@ impl Blend {
     }
 
     /// The sum under these factors, for all four channels: `gpu_set_blendmode_ext`.
+    #[doc(alias = "gpu_set_blendmode_ext")]
     pub const fn factors(source: Factor, destination: Factor) -> Self {
         let both = BlendFn::sum(source, destination);
         Self { colour: both, alpha: both, handling: Alpha::Exact }
@@ -133,6 +139,7 @@ impl Blend {
 
     /// With another equation for all four channels: `gpu_set_blendequation`.
     #[must_use]
+    #[doc(alias = "gpu_set_blendequation")]
     pub const fn equation(self, equation: Equation) -> Self {
         Self { colour: BlendFn { equation, ..self.colour }, ..self }.alpha_equation(equation)
     }

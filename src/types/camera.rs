@@ -10,6 +10,7 @@ const FAR: f32 = 32_000.0;
 
 /// Where the world is seen from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Camera {
     /// From the world to the eye, which looks along +z.
     pub view: Mat4,
@@ -25,6 +26,7 @@ impl Camera {
     }
 
     /// Shows `size` units of the room around `centre`.
+    #[doc(alias = "centered")]
     pub fn centred(centre: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
         let scale = 2.0 / size.into();
         let mut projection = Mat4::from_diagonal(Vec4::new(scale.x, scale.y, 1.0 / (FAR - NEAR), 1.0));

@@ -6,6 +6,8 @@ use glam::Vec4;
 /// A colour as image files hold it: gamma-encoded, with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "Color")]
 pub struct Colour {
     /// Red.
     pub r: u8,
@@ -31,6 +33,7 @@ impl Colour {
 impl Colour {
     /// An opaque colour.
     #[inline]
+    #[doc(alias("make_colour_rgb", "make_color_rgb"))]
     pub const fn rgb(r: u8, g: u8, b: u8) -> Self {
         Self::rgba(r, g, b, 255)
     }
@@ -62,6 +65,7 @@ impl Colour {
 
     /// The colour `amount` of the way from this one to `other`.
     #[must_use]
+    #[doc(alias("merge_colour", "merge_color"))]
     pub fn mix(self, other: Self, amount: f32) -> Self {
         Vec4::from(self).lerp(other.into(), amount).into()
     }

@@ -10,11 +10,11 @@ use half::f16;
 use image::RgbaImage;
 
 use super::{Colour, Contents};
-use crate::error::ensure;
 use crate::{Error, Result};
 
 /// How a texture or surface stores a pixel. Absent colour channels read 0, and absent alpha 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Format {
     /// Four bytes.
     #[default]
@@ -63,10 +63,13 @@ impl Format {
     /// Checks that `bytes` is exactly a picture of this size, where z counts faces or slices.
     pub(crate) fn check_bytes(self, name: &str, size: UVec3, bytes: &[u8]) -> Result<()> {
         let (needed, given) = (self.bytes_for(size.truncate()) * size.z as usize, bytes.len());
-        ensure!(
-            needed == given,
-            "{size} pixels of {self:?} for `{name}` take {needed} bytes, but {given} were given"
-        );
+        if needed != given {
+            return Err(Error::ByteCount {
+                what: format!("{size} pixels of {self:?} for `{name}`"),
+                needed,
+                given,
+            });
+        }
         Ok(())
     }
 
@@ -155,6 +158,7 @@ impl Pixels {
     }
 
     /// Writes [`Pixels::to_image`] to a PNG file.
+    #[doc(alias = "surface_save")]
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         self.write_png(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })

@@ -6,6 +6,7 @@ use super::Colour;
 
 /// Fog, for the built-in shader and those that call `DoFog`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fog {
     /// What things fade to.
     pub colour: Colour,
@@ -17,6 +18,7 @@ pub struct Fog {
 
 /// One light.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Light {
     /// Light from far away.
     Directional {
@@ -38,6 +40,7 @@ pub enum Light {
 
 /// Lights, for shaders that call `DoLighting` or read `gm_Lights_*`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lighting {
     /// `gm_AmbientColour`
     pub ambient: Colour,

@@ -3,6 +3,7 @@
 /// A comparison of the incoming value, on the left, with the stored one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Compare {
     Never,
     Less,
@@ -16,6 +17,7 @@ pub enum Compare {
 
 /// The depth test. A surface gets its depth buffer when a draw first needs one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DepthTest {
     /// When a pixel passes.
     pub compare: Compare,
@@ -32,6 +34,7 @@ impl Default for DepthTest {
 /// What becomes of the stored stencil value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum StencilOp {
     Keep,
     Zero,
@@ -45,6 +48,7 @@ pub enum StencilOp {
 
 /// The stencil test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stencil {
     /// Compares `reference` with the stored value, both under `read_mask`.
     pub compare: Compare,
@@ -92,6 +96,7 @@ impl Default for Stencil {
 /// The winding, as seen on screen, of the triangles that are left out. Sprites are clockwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Cull {
     #[default]
     None,
@@ -102,6 +107,8 @@ pub enum Cull {
 bitflags::bitflags! {
     /// The channels that draws write.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[doc(alias = "ColorMask")]
     pub struct ColourMask: u8 {
         /// Red.
         const R = 1;

@@ -6,6 +6,7 @@ use glam::{IVec2, UVec2, Vec2};
 
 /// A rectangle with fractional edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rect {
     /// The top left corner.
     pub min: Vec2,
@@ -107,6 +108,7 @@ impl Rect {
 
 /// A rectangle of whole pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PixelRect {
     /// The top left pixel.
     pub position: IVec2,

@@ -2,6 +2,7 @@
 
 /// How texels combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Filter {
     /// The nearest texel.
     #[default]
@@ -24,6 +25,7 @@ impl Filter {
 
 /// What lies past a texture's edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Wrap {
     /// The edge texel.
     #[default]
@@ -36,6 +38,7 @@ pub enum Wrap {
 
 /// A filter and a wrap mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sampling {
     /// How texels combine.
     pub filter: Filter,

@@ -6,6 +6,7 @@ use super::PixelRect;
 
 /// How the application surface fills its output. What it leaves uncovered is black.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scaling {
     /// Over all of it.
     Stretch,

@@ -10,8 +10,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::usage::Usage;
 use super::{BufferId, Colour};
-use crate::Result;
 use crate::error::ensure;
+use crate::{Error, Result};
 
 /// The vertex attributes that Vulkan guarantees.
 const MAX_ELEMENTS: usize = 16;
@@ -135,6 +135,7 @@ impl fmt::Display for VertexFormat {
 /// Lists the elements of a [`VertexFormat`].
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[doc(alias = "vertex_format_begin")]
 pub struct VertexFormatBuilder {
     elements: Vec<Element>,
     stride: u32,
@@ -185,10 +186,11 @@ impl VertexFormatBuilder {
     /// The format, if it has 1 to 16 elements and no name twice.
     pub fn build(self) -> Result<VertexFormat> {
         let count = self.elements.len();
-        ensure!(
-            (1..=MAX_ELEMENTS).contains(&count),
-            "a vertex format has 1 to {MAX_ELEMENTS} elements, not {count}"
-        );
+        Error::check_range(
+            "the number of elements in a vertex format",
+            count as f32,
+            1.0..=MAX_ELEMENTS as f32,
+        )?;
         for (index, Element { name, .. }) in self.elements.iter().enumerate() {
             let repeated =
                 !name.is_empty() && self.elements[..index].iter().any(|earlier| earlier.name == *name);

@@ -60,7 +60,7 @@ impl Context {
 }
 
 /// How [`run`] runs.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct WindowOptions {
     /// The window's title.
     pub title: String,

@@ -235,7 +235,7 @@ pub(super) fn is_ignorable(character: char) -> bool {
 
 pub(super) fn check_size(size: f32) -> Result<()> {
     let limit = Label::MAX_SIZE;
-    ensure!((0.0..=limit).contains(&size), "a text size must be 0 to {limit} pixels, not {size}");
+    Error::check_range("a text size in pixels", size, 0.0..=limit)?;
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use crate::types::{Tint, tint_options};
 /// Which part of each line is at a label's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Align {
     #[default]
     Left,
@@ -17,6 +18,7 @@ pub enum Align {
 
 /// Which part of a label's height is at its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum VAlign {
     /// The top of the first line.
     #[default]
@@ -62,6 +64,7 @@ pub(crate) struct TextStyle {
 /// The colour glyphs of a font file take only the alpha of its tint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use = "pass it to `Canvas::draw`"]
+#[doc(alias("draw_text", "draw_text_ext"))]
 pub struct Label<'t> {
     pub(crate) text: &'t str,
     pub(crate) style: TextStyle,
@@ -127,6 +130,7 @@ impl Label<'_> {
 
     /// With this part of each line at the position.
     #[inline]
+    #[doc(alias = "draw_set_halign")]
     pub fn align(mut self, align: Align) -> Self {
         self.style.align = align;
         self
@@ -134,6 +138,7 @@ impl Label<'_> {
 
     /// With this part of its height at the position.
     #[inline]
+    #[doc(alias = "draw_set_valign")]
     pub fn valign(mut self, valign: VAlign) -> Self {
         self.style.valign = valign;
         self
@@ -141,6 +146,7 @@ impl Label<'_> {
 
     /// With its middle at the position.
     #[inline]
+    #[doc(alias = "centered")]
     pub fn centred(self) -> Self {
         self.align(Align::Centre).valign(VAlign::Middle)
     }

@@ -6,9 +6,9 @@ use unicode_linebreak::linebreaks;
 use super::Font;
 use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, ShapedGlyph, lock};
 use super::label::{Align, FloatBits, Label, TextStyle, VAlign};
-use crate::Result;
 use crate::error::ensure;
 use crate::types::Rect;
+use crate::{Error, Result};
 
 /// How many spaces apart tab stops are.
 const TAB_SPACES: f32 = 4.0;
@@ -89,10 +89,7 @@ impl Fonts {
         mut each: impl FnMut(GlyphKey, Vec2),
     ) -> Result<LabelExtent> {
         let (length, limit) = (text.len(), Label::MAX_BYTES);
-        ensure!(
-            length <= limit,
-            "a label holds at most {limit} bytes, not {length}; draw only what is in view"
-        );
+        Error::check_count("bytes in a label", length, limit, "draw only what is in view")?;
         let Some(metrics) = self.metrics(style.font, style.size.map(FloatBits::get))? else {
             return Ok(LabelExtent::default());
         };

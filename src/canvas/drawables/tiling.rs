@@ -16,6 +16,7 @@ const FEW_TILES: u64 = 256;
 /// A sprite whose corners keep their size while its edges and middle fill a rectangle.
 /// A shader sees the whole sprite as the frame, as if it were not cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "sprite_set_nineslice")]
 pub struct NineSlice {
     sprite: Sprite,
     borders: [f32; 4],

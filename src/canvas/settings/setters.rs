@@ -38,11 +38,13 @@ impl Canvas<'_> {
     }
 
     /// Saves the settings for [`Canvas::pop`]. Uniforms belong to their shader, and are not saved.
+    #[doc(alias = "gpu_push_state")]
     pub fn push(&mut self) {
         self.list.recorder.push_state();
     }
 
     /// Restores the settings of the matching [`Canvas::push`].
+    #[doc(alias = "gpu_pop_state")]
     pub fn pop(&mut self) {
         if !self.list.recorder.pop_state() {
             self.invalid(|| "`pop` has no matching `push`".into());
@@ -88,6 +90,7 @@ impl Canvas<'_> {
 
     /// Draws with this shader. `None` is the built-in one: texel times colour, alpha test and fog.
     #[inline]
+    #[doc(alias = "shader_set")]
     pub fn set_shader(&mut self, shader: impl Into<Option<Shader>>) {
         let shader = shader.into();
         if self.state().shader != shader {
@@ -98,42 +101,58 @@ impl Canvas<'_> {
 
     /// Goes back to the built-in shader.
     #[inline]
+    #[doc(alias = "shader_reset")]
     pub fn reset_shader(&mut self) {
         self.set_shader(None);
     }
 
     setters! {
         /// Sets how draws meet the target.
+        #[doc(alias = "gpu_set_blendmode")]
         set_blend(blend: Blend) => Dirty::BATCH_STATE;
         /// Sets how a draw's own texture is read. This ends no batch.
+        #[doc(alias("gpu_set_texfilter", "gpu_set_texrepeat"))]
         set_sampling(sampling: Sampling) => Dirty::HEADER | Dirty::BINDINGS;
         /// Multiplies the colour and alpha of everything drawn. This ends no batch.
+        #[doc(alias("draw_set_colour", "draw_set_color", "draw_set_alpha"))]
         set_tint(tint: Colour) => Dirty::HEADER;
         /// Sets the z of sprites, shapes and text, and their place in [`Canvas::sort_by_depth`].
         /// Larger is farther. Without perspective any depth shows, though the depth test tells apart only those
         /// in the camera's range: -15,999 to 16,000 by default.
+        #[doc(alias = "gpu_set_depth")]
         set_depth(depth: f32) => Dirty::HEADER;
         /// Sets the matrix from a draw's own space to the world. This ends no batch.
+        #[doc(alias = "matrix_set")]
         set_world(world: Mat4) => Dirty::ENVIRONMENT;
         /// Sets the view and projection matrices. This ends no batch.
+        #[doc(alias = "camera_apply")]
         set_camera(camera: Camera) => Dirty::ENVIRONMENT;
         /// Keeps draws and clears within a rectangle of the target's pixels.
+        #[doc(alias = "gpu_set_scissor")]
         set_scissor(scissor: impl Into<Option<PixelRect>>) => Dirty::BATCH_STATE;
         /// Sets the channels that draws write.
+        #[doc(alias("gpu_set_colourwriteenable", "set_color_mask"))]
         set_colour_mask(colour_mask: ColourMask) => Dirty::BATCH_STATE;
         /// Leaves out triangles of one winding.
+        #[doc(alias = "gpu_set_cullmode")]
         set_cull(cull: Cull) => Dirty::BATCH_STATE;
         /// Tests draws against the depth buffer.
+        #[doc(alias = "gpu_set_ztestenable")]
         set_depth_test(depth_test: impl Into<Option<DepthTest>>) => Dirty::BATCH_STATE;
         /// Tests draws against the stencil buffer.
+        #[doc(alias = "gpu_set_stencil_enable")]
         set_stencil(stencil: impl Into<Option<Stencil>>) => Dirty::BATCH_STATE;
         /// Drops pixels whose alpha is this or less. As in GameMaker, a shader of your own must call `DoAlphaTest`.
+        #[doc(alias = "gpu_set_alphatestenable")]
         set_alpha_test(alpha_test: impl Into<Option<u8>>) => Dirty::ENVIRONMENT;
         /// Turns fog on or off.
+        #[doc(alias = "gpu_set_fog")]
         set_fog(fog: impl Into<Option<Fog>>) => Dirty::ENVIRONMENT;
         /// Turns lighting on or off.
+        #[doc(alias = "draw_set_lighting")]
         set_lighting(lighting: impl Into<Option<Lighting>>) => Dirty::LIGHTS;
         /// Numbers a sprite's corners in the low bits of red and blue: `shader_enable_corner_id`.
+        #[doc(alias = "shader_enable_corner_id")]
         set_corner_ids(corner_ids: bool) => Dirty::HEADER;
         /// Sets where a Shadertoy shader's alpha comes from.
         set_shadertoy_alpha(shadertoy_alpha: ShadertoyAlpha) => Dirty::HEADER;

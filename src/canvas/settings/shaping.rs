@@ -11,6 +11,7 @@ const MAX_CELLS: u16 = 256;
 /// How sprites are cut up, so that a vertex shader can bend them. Neighbouring draws batch if they
 /// get equal grids.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Grid {
     /// Into these columns and rows, whatever their size.
     Cells(u16, u16),

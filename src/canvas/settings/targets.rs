@@ -11,6 +11,7 @@ use crate::types::{Contents, PixelRect};
 impl Canvas<'_> {
     /// Draws on another surface until [`Canvas::pop_target`], with a viewport and camera that cover it
     /// and no scissor. Other settings carry over.
+    #[doc(alias = "surface_set_target")]
     pub fn push_target(&mut self, surface: Surface) {
         self.push_targets(&[surface]);
     }
@@ -32,6 +33,7 @@ impl Canvas<'_> {
     }
 
     /// Goes back to the target before the matching push, with its camera, viewport and scissor.
+    #[doc(alias = "surface_reset_target")]
     pub fn pop_target(&mut self) {
         match self.list.recorder.pop_target() {
             Some(surfaces) => self.set_surfaces(surfaces),
@@ -59,6 +61,7 @@ impl Canvas<'_> {
     }
 
     /// Fills the viewport, within any scissor, and resets its depth. Float surfaces take a [`Vec4`].
+    #[doc(alias("draw_clear", "draw_clear_alpha"))]
     pub fn clear(&mut self, colour: impl Into<Vec4>) {
         let colour = Some(colour.into().into());
         self.list.recorder.clear(Clear { colour, depth: Some(1.0), ..Clear::default() }, &self.list.uniforms);

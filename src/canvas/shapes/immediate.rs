@@ -11,6 +11,7 @@ use crate::shader::abi::Flags;
 use crate::types::{Tint, Vertex, tint_options};
 
 /// A triangle for each three vertices.
+#[doc(alias = "draw_primitive_begin")]
 pub fn triangles(vertices: &[Vertex]) -> Triangles<'_> {
     Triangles { vertices, order: Order::List, texture: None, tint: Tint::WHITE }
 }

@@ -14,6 +14,7 @@ const MAX_POINTS: usize = 1 << 16;
 
 /// A white point of size 1. At one pixel or less, it is exactly the pixel that `position` lies in.
 #[inline]
+#[doc(alias = "draw_point")]
 pub fn point(position: impl Into<Vec2>) -> Point {
     Point { position: position.into(), size: 1.0, tint: Tint::WHITE }
 }
@@ -21,6 +22,7 @@ pub fn point(position: impl Into<Vec2>) -> Point {
 /// A white line of width 1. At one pixel or less, it is one pixel for each step along its longer axis,
 /// the pixels of both ends included. A wider one ends at its points.
 #[inline]
+#[doc(alias = "draw_line")]
 pub fn line(from: impl Into<Vec2>, to: impl Into<Vec2>) -> Line {
     let ends = [from.into(), to.into()];
     Line { ends, colours: [Colour::WHITE; 2], pen: Pen::DEFAULT, tint: Tint::WHITE }
@@ -28,6 +30,7 @@ pub fn line(from: impl Into<Vec2>, to: impl Into<Vec2>) -> Line {
 
 /// A white [`line()`] through up to 65,536 points.
 #[inline]
+#[doc(alias = "draw_path")]
 pub fn polyline(points: &[Vec2]) -> Polyline<'_> {
     Polyline { points, colours: None, pen: Pen::DEFAULT, closed: false, tint: Tint::WHITE }
 }
@@ -105,6 +108,7 @@ impl Line {
 
     /// Shaded from one end to the other.
     #[inline]
+    #[doc(alias = "end_colors")]
     pub fn end_colours(self, from: Colour, to: Colour) -> Self {
         Self { colours: [from, to], ..self }
     }
@@ -121,6 +125,7 @@ impl<'a> Polyline<'a> {
 
     /// With a colour for each point.
     #[inline]
+    #[doc(alias = "corner_colors")]
     pub fn corner_colours(self, colours: &'a [Colour]) -> Self {
         Self { colours: Some(colours), ..self }
     }

@@ -9,6 +9,7 @@ use crate::types::{Colour, Tint, tint_options};
 
 /// A filled white triangle.
 #[inline]
+#[doc(alias = "draw_triangle")]
 pub fn triangle(a: impl Into<Vec2>, b: impl Into<Vec2>, c: impl Into<Vec2>) -> Triangle {
     let points = [a.into(), b.into(), c.into()];
     Triangle { points, colours: [Colour::WHITE; 3], width: None, tint: Tint::WHITE }
@@ -53,6 +54,7 @@ macro_rules! polygon_options {
 
         /// With a colour for each point.
         #[inline]
+        #[doc(alias = "corner_colors")]
         pub fn corner_colours(self, colours: $colours) -> Self {
             Self { colours: $store(colours), ..self }
         }

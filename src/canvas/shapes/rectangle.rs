@@ -8,6 +8,7 @@ use crate::types::{Colour, Rect, Tint, tint_options};
 
 /// A filled white rectangle. Its corners can be given in either order.
 #[inline]
+#[doc(alias("draw_rectangle", "draw_roundrect"))]
 pub fn rectangle(rect: Rect) -> Rectangle {
     Rectangle {
         rect,
@@ -21,12 +22,14 @@ pub fn rectangle(rect: Rect) -> Rectangle {
 
 /// A filled white circle.
 #[inline]
+#[doc(alias = "draw_circle")]
 pub fn circle(centre: impl Into<Vec2>, radius: f32) -> Ellipse {
     ellipse(centre, Vec2::splat(radius))
 }
 
 /// A filled white ellipse, with a radius along each axis.
 #[inline]
+#[doc(alias = "draw_ellipse")]
 pub fn ellipse(centre: impl Into<Vec2>, radii: impl Into<Vec2>) -> Ellipse {
     Ellipse {
         centre: centre.into(),
@@ -99,12 +102,14 @@ macro_rules! figure_options {
 
         /// With a colour for each corner of its bounds: top left, top right, bottom right, bottom left.
         #[inline]
+        #[doc(alias = "corner_colors")]
         pub fn corner_colours(self, colours: [Colour; 4]) -> Self {
             Self { shading: Shading::Corners(colours), ..self }
         }
 
         /// Shaded from its centre to its edge. An outline has the edge's colour.
         #[inline]
+        #[doc(alias = "radial_colors")]
         pub fn radial_colours(self, centre: Colour, edge: Colour) -> Self {
             Self { shading: Shading::Radial { centre, edge }, ..self }
         }

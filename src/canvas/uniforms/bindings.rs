@@ -36,6 +36,12 @@ impl Canvas<'_> {
             if shadertoy && index == 0 && sampler.kind == TextureKind::Flat && binding.is_none() {
                 value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | Flags::from(self.state().sampling);
                 batch_flags |= Flags::LOCAL;
+            } else if !shadertoy && binding.is_none() && self.list.uniforms.is_first_unset_read(slot) {
+                log::warn!(
+                    "sampler `{}` of shader {} is not set, and reads black",
+                    sampler.name,
+                    shader.program.name()
+                );
             }
             // A sampler's coordinates run across its own sprite, so on a shared page they always need mapping.
             let special =

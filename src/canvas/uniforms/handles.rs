@@ -160,6 +160,7 @@ impl Canvas<'_> {
     ///
     /// Values start at zero and belong to their shader, which need not be the current one.
     #[inline(always)]
+    #[doc(alias("shader_set_uniform_f", "shader_set_uniform_i"))]
     pub fn set<T: UniformValue>(&mut self, uniform: Uniform<T>, value: T) {
         let words = value.words();
         // Cut to the type's size, or a wrong `UniformValue` could overwrite a texture's index beside it.
@@ -180,6 +181,7 @@ impl Canvas<'_> {
     }
 
     /// Sets the first elements of an array, and leaves the rest.
+    #[doc(alias = "shader_set_uniform_f_array")]
     pub fn set_array<T: UniformValue>(&mut self, uniform: Uniform<[T]>, values: &[T]) {
         self.set_elements(uniform.location, values);
     }
@@ -207,6 +209,7 @@ impl Canvas<'_> {
     ///
     /// Coordinates run 0 to 1 across the sprite, even on a shared page. An unset sampler reads opaque
     /// black, but for Shadertoy's `iChannel0`, which reads what is being drawn.
+    #[doc(alias = "texture_set_stage")]
     pub fn set_texture(&mut self, sampler: Sampler, texture: impl Into<Sprite>, sampling: Sampling) {
         self.bind(sampler, Some(Binding { sprite: texture.into(), sampling, bottom_up: false }));
     }

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use fixedbitset::FixedBitSet;
 use glam::Mat4;
 use slotmap::{DefaultKey, SecondaryMap};
 
@@ -78,6 +79,8 @@ struct ShaderValues {
     record: Vec<Slot>,
     bulk: Vec<BulkArray>,
     bindings: Vec<Option<Binding>>,
+    /// The slots of the samplers that have been drawn with while unset.
+    read_unset: FixedBitSet,
 }
 
 impl ShaderValues {
@@ -97,6 +100,7 @@ impl ShaderValues {
             record: vec![[0; 4]; interface.record_slots as usize],
             bulk: bulk.collect(),
             bindings: vec![None; interface.samplers.len()],
+            read_unset: FixedBitSet::new(),
         };
         for (index, uniform) in interface.uniforms.iter().enumerate() {
             values.words(interface, index).0[..uniform.initial.len()].copy_from_slice(&uniform.initial);
@@ -207,6 +211,11 @@ impl Uniforms {
 
     pub(super) fn bindings(&self) -> &[Option<Binding>] {
         &self.current.bindings
+    }
+
+    pub(super) fn is_first_unset_read(&mut self, slot: u32) -> bool {
+        self.current.read_unset.grow(slot as usize + 1);
+        !self.current.read_unset.put(slot as usize)
     }
 
     pub(super) fn bindings_changed(&self) -> bool {

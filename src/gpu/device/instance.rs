@@ -1,7 +1,6 @@
 //! The Vulkan instance, and its validation messages.
 
 use std::ffi::{CStr, c_void};
-use std::fmt;
 use std::sync::Arc;
 
 use ash::{ext, khr, vk};
@@ -35,11 +34,7 @@ impl Validation {
     }
 }
 
-impl fmt::Debug for Validation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Validation")
-    }
-}
+crate::error::debug_showing!(Validation);
 
 pub(crate) struct VulkanInstance {
     pub raw: ash::Instance,

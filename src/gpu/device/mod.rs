@@ -15,7 +15,6 @@ mod selection;
 mod window;
 
 use std::ffi::{CStr, CString, c_void};
-use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::prelude::VkResult;
@@ -50,6 +49,8 @@ pub struct DeviceOptions {
     pub loader: Option<ash::Entry>,
 }
 
+crate::error::debug_showing!(DeviceOptions, preferred: |it| &it.preferred, validation: |it| &it.validation);
+
 /// What a host lends. See [`Device::adopt`].
 #[derive(Clone)]
 pub struct HostDevice {
@@ -68,6 +69,8 @@ pub struct HostDevice {
     /// Whether `instance` has `VK_EXT_debug_utils`, with which objects and passes get names.
     pub debug_utils: bool,
 }
+
+crate::error::debug_showing!(HostDevice, device: |it| it.device.handle(), features: |it| it.features);
 
 /// A Vulkan device. Clones share it, and so can several renderers on any threads.
 #[derive(Clone)]
@@ -311,11 +314,7 @@ impl Device {
     }
 }
 
-impl fmt::Debug for Device {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Device").field(&self.name()).finish()
-    }
-}
+crate::error::debug_showing!(Device, name: |it| it.name());
 
 impl OwnDevice {
     fn new(instance: Arc<VulkanInstance>, choice: &DeviceChoice) -> Result<Self> {

@@ -40,15 +40,17 @@ pub(super) fn choose_device(
             || examine(instance, physical, window),
             |wanted| Err(Error::Invalid(format!("it does not match `{wanted}`"))),
         ) {
-            Ok(choice) => usable.push((rank(properties.device_type), choice)),
+            Ok(choice) => usable.push((rank(properties.device_type), name.into_owned(), choice)),
             Err(why @ (Error::Unsupported(_) | Error::Invalid(_))) => {
                 refusals.push(format!("{index}, {name}: {why}"))
             }
             Err(error) => return Err(error),
         }
     }
-    let best = usable.into_iter().min_by_key(|(rank, _)| *rank);
-    best.map(|(_, choice)| choice).ok_or_else(|| Error::NoDevice(refusals.join("; ")))
+    let best = usable.into_iter().min_by_key(|(rank, ..)| *rank);
+    let (_, name, choice) = best.ok_or_else(|| Error::NoDevice(refusals.join("; ")))?;
+    log::info!("drawing on {name}, with {:?}", choice.features);
+    Ok(choice)
 }
 
 fn examine(

@@ -171,6 +171,12 @@ impl Swapchain {
         let resized = self.chain.as_ref().is_none_or(|chain| chain.size != size);
         let suboptimal = self.upkeep == Upkeep::Suboptimal;
         if resized || suboptimal && !self.rebuilt_for_suboptimal || self.upkeep >= Upkeep::Reconfigured {
+            log::info!(
+                "building a {}x{} swapchain (resized: {resized}, state: {:?})",
+                size.x,
+                size.y,
+                self.upkeep
+            );
             self.upkeep = Upkeep::OutOfDate;
             self.wait_until_unused();
             let surface = self.surface.as_ref().ok_or(Error::SurfaceLost)?;

@@ -11,6 +11,7 @@ use crate::gpu::resources::new_view;
 
 /// How frames wait for the display. A mode that the window lacks falls back towards `Vsync`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum PresentMode {
     /// Every frame is shown, at the display's rate.
     #[default]

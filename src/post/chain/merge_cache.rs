@@ -124,6 +124,12 @@ impl MergeCache {
         let runner = if let [Node { kind: NodeKind::Shader(only, _), .. }] = run {
             core.add_twin(*only)
         } else {
+            if known.program.is_none() && purpose != Purpose::Prepare {
+                log::info!(
+                    "a frame waits while passes up to {} merge; `prepare_post` does that ahead",
+                    known.name
+                );
+            }
             let program = known.program.take().unwrap_or_else(|| self.merge_run(core, run).map_err(Arc::new));
             let refused = |error: Error| Arc::new(Obstacle::Refused(error.to_string()));
             let runner = program.clone().and_then(|program| core.add_shader(program).map_err(refused));

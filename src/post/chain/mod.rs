@@ -21,7 +21,6 @@ use super::Post;
 use super::pool::{Lease, Pool};
 use crate::assets::Surface;
 use crate::core::Core;
-use crate::error::ensure;
 use crate::types::{Checkpoints, handles};
 use crate::{Error, Result};
 
@@ -107,7 +106,7 @@ impl Post {
 
     pub fn pass_mut(&mut self, chain: Chain, index: usize) -> Result<(&mut Pass, PlaceInChain)> {
         let count = self.passes(chain)?.len();
-        ensure!(index < count, "there is no pass {index}: the chain has {count}, numbered from 0");
+        Error::check_index("pass", index, count)?;
         Ok((&mut self.chains[chain].passes[index], PlaceInChain { index, count }))
     }
 }

@@ -29,10 +29,10 @@ impl PlayerInfo {
             let Media { name, kind, pass, channel, .. } = media;
             let place = || format!("iChannel{channel} of {pass} in {}", playback.project().name());
             let Some(texture) = texture_of(media, input) else {
-                return Err(Error::Invalid(format!(
-                    "{} reads the {kind:?} `{name}`, which was not supplied; give it with `Playback::set_media`",
-                    place()
-                )));
+                return Err(Error::MissingMedia {
+                    name: name.clone(),
+                    reader: format!("{} reads the {kind:?}", place()),
+                });
             };
             let (given, wanted) = (assets.sprite(texture)?.kind, media.texture_kind());
             ensure!(given == wanted, "{} takes a {wanted:?} texture, but was given a {given:?} one", place());

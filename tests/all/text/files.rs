@@ -284,7 +284,7 @@ fn a_damaged_font_gives_an_error_or_odd_glyphs_and_harms_no_other() {
         canvas.clear(Colour::TRANSPARENT);
         canvas.draw(sound);
         if let Err(error) = rig.submit() {
-            assert!(matches!(error, Error::Invalid(_)), "{error}");
+            assert!(matches!(error, Error::Font { .. } | Error::Invalid(_)), "{error}");
         }
         rig.read(surface).expect_all(white_where(in_tl));
         rig.free_font(font).unwrap();

@@ -19,7 +19,7 @@ use skrifa::{FontRef, MetadataProvider};
 pub(super) use self::rasteriser::Rasteriser;
 pub(super) use self::shaper::Shaper;
 use super::font::{Metrics, check_size};
-use crate::error::ensure;
+use crate::error::FontProblem;
 use crate::{Error, Result};
 
 /// Above this size, nobody sees where in a pixel a glyph starts.
@@ -74,20 +74,20 @@ impl super::Face {
         let FontOptions { ref name, size, crisp, index } = *options;
         check_size(size)?;
         let name = name.as_deref().unwrap_or("font");
-        let unreadable = || Error::Invalid(format!("{name} is not a whole TrueType or OpenType font"));
-        if let Some(format) =
-            [(b"wOFF", "WOFF"), (b"wOF2", "WOFF2")].iter().find(|(tag, _)| bytes.starts_with(*tag))
-        {
-            return Err(Error::Invalid(format!(
-                "{name} is a {} web font; use the TrueType or OpenType file that it was made from, or unpack it",
-                format.1
-            )));
+        let refuse = |problem| Error::Font { name: name.to_owned(), problem };
+        let unreadable = || refuse(FontProblem::Unreadable);
+        match bytes[..] {
+            [b'w', b'O', b'F', b'F', ..] => return Err(refuse(FontProblem::WebFont("WOFF"))),
+            [b'w', b'O', b'F', b'2', ..] => return Err(refuse(FontProblem::WebFont("WOFF2"))),
+            _ => {}
         }
         let count = match FileRef::new(&bytes).map_err(|_| unreadable())? {
             FileRef::Font(_) => 1,
             FileRef::Collection(fonts) => fonts.len(),
         };
-        ensure!(index < count, "{name} has no font {index}: it holds {count}, numbered from 0");
+        if index >= count {
+            return Err(refuse(FontProblem::NoSuchIndex { index, count }));
+        }
         let outline = OutlineFont::new(name, Arc::new(bytes), index, size, crisp).ok_or_else(unreadable)?;
         Ok(Self::Outline(Box::new(outline)))
     }
@@ -131,7 +131,7 @@ impl OutlineFont {
     }
 
     fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Invalid(format!("{} is a damaged font ({cause}); free it, and replace the file", self.name))
+        Error::Font { name: self.name.clone(), problem: FontProblem::Damaged(cause.to_string()) }
     }
 
     /// Lowest for the font that stands in best for this one: emoji in colour, then the nearest in looks.

@@ -1,5 +1,7 @@
 //! From a choice of shader to a pipeline, for the batch at hand or ahead of time.
 
+use std::time::Instant;
+
 use ash::vk;
 
 use super::{BatchKind, ShaderChoice, choose_shader};
@@ -70,7 +72,11 @@ impl Planner<'_> {
             }
             _ => None,
         });
+        let (start, before) = (Instant::now(), self.pipelines.created());
         let _ = self.pipelines.make_all(self.resources, keys.collect());
+        if let more @ 1.. = self.pipelines.created() - before {
+            log::info!("the frame waited {:.1?} for {more} more pipelines", start.elapsed());
+        }
     }
 
     fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {

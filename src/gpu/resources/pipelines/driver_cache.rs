@@ -78,7 +78,7 @@ impl DriverCache {
 impl Drop for DriverCache {
     fn drop(&mut self) {
         // Failing to save costs the next start some time, and nothing else.
-        self.save().ok();
+        self.save().unwrap_or_else(|error| log::warn!("pipelines are not cached: {error}"));
     }
 }
 

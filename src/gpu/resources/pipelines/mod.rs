@@ -6,6 +6,7 @@ mod create;
 mod driver_cache;
 
 use std::path::Path;
+use std::time::Instant;
 
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,7 +41,12 @@ impl Pipelines {
         if let Some(pipeline) = self.made.get(&key) {
             return Ok(**pipeline);
         }
-        let pipeline = self.create(resources, &key)?;
+        let (start, pipeline) = (Instant::now(), self.create(resources, &key)?);
+        let shader = resources.program(key.program).name();
+        log::info!(
+            "a frame waited {:.1?} for a pipeline of {shader}; `prepare` makes them ahead",
+            start.elapsed()
+        );
         Ok(self.add(key, pipeline))
     }
 
