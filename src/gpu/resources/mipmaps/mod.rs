@@ -9,7 +9,7 @@ use super::descriptors::{layout_binding, new_pipeline_layout, new_set_layout};
 use super::pipelines::GraphicsDesc;
 use super::{Attachments, Texture, allocate_sets, descriptor_write, image_info, new_pool, new_view};
 use crate::Result;
-use crate::gpu::device::{Access, Device, Owned};
+use crate::gpu::device::{Access, Device, Owned, is_float};
 use crate::list::Raster;
 use crate::types::Primitive;
 
@@ -86,10 +86,14 @@ fn new_pipeline(
     let code = [VERTEX, FRAGMENT].map(bytemuck::pod_collect_to_vec::<u8, u32>);
     let replace =
         vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+    let normalised = vk::Bool32::from(!is_float(format));
+    let entries = [vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: size_of::<vk::Bool32>() }];
     let desc = GraphicsDesc {
         layout,
         code: [&code[0], &code[1]],
-        specialisation: &Default::default(),
+        specialisation: &vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(bytemuck::bytes_of(&normalised)),
         input: &Default::default(),
         primitive: Primitive::Triangles,
         raster: Raster::default(),
