@@ -52,10 +52,17 @@ pub(crate) fn fringes(texels: &[Texel], size: UVec2) -> bool {
     const MOST_ERROR: u16 = 8;
     let clash = |a: &Texel, b: &Texel| {
         let colour = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]));
-        (a[3].min(b[3]) > 0) & (u16::from(colour) * u16::from(a[3].abs_diff(b[3])) > 4 * 255 * MOST_ERROR)
+        u16::from(colour) * u16::from(a[3].abs_diff(b[3])) > 4 * 255 * MOST_ERROR
     };
-    // No early exit within a row, so that the compiler can use vector instructions.
-    let any_clash = |a: &[Texel], b: &[Texel]| a.iter().zip(b).fold(false, |any, (a, b)| any | clash(a, b));
+    let may_clash = |a: &Texel, b: &Texel| {
+        let (a, b) = (u32::from_le_bytes(*a), u32::from_le_bytes(*b));
+        (a >> 24 != 0) & (b >> 24 != 0) & ((a ^ b) >> 24 != 0) & ((a ^ b) << 8 != 0)
+    };
+    // Most rows fail the cheap test, which has no early exit so that the compiler can use vector instructions.
+    let any_clash = |a: &[Texel], b: &[Texel]| {
+        a.iter().zip(b).fold(0, |any, (a, b)| any | u32::from(may_clash(a, b))) != 0
+            && a.iter().zip(b).any(|(a, b)| may_clash(a, b) && clash(a, b))
+    };
     let rows = || texels.chunks_exact(size.x as usize);
     rows().any(|row| any_clash(row, &row[1..])) || rows().zip(rows().skip(1)).any(|(a, b)| any_clash(a, b))
 }

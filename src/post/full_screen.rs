@@ -105,14 +105,16 @@ impl PassContext<'_> {
         let state = State {
             blend,
             shader: Some(pass.shader),
-            premultiplied_reads: premultiplied,
             viewport: PixelRect::of_size(info.size),
             ..State::default()
         };
         let mut switches = Switches::empty();
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
-        let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
+        let state = BatchState {
+            verbatim: premultiplied,
+            ..state.batch_state(shader.id, Target::of(info.texture), info.size)
+        };
         let verdict = self.compute_verdict(pass, &shader.program, &state);
         if self.purpose == Purpose::Prepare {
             self.core.gpu_mut().prepare_pass(&state, switches, verdict.is_ok())?;

@@ -98,7 +98,12 @@ impl Recorder {
     #[inline]
     pub(super) fn batch_state(&self, uniforms: &Uniforms) -> BatchState {
         let (target, size) = self.target.unwrap_or_default();
-        BatchState { rigid: uniforms.is_rigid(), ..self.state.batch_state(uniforms.program(), target, size) }
+        let state = self.state.batch_state(uniforms.program(), target, size);
+        BatchState {
+            rigid: uniforms.is_rigid(),
+            verbatim: state.verbatim | self.premultiplied_reads,
+            ..state
+        }
     }
 
     fn open_batch(&mut self, state: u32) {

@@ -55,6 +55,8 @@ pub(super) struct Recorder {
     state: State,
     /// The renderer's time, of which the state has only an `f32`.
     clock: f64,
+    /// Premultiplied texels are read as they are, for a post pass that works on such colour.
+    pub premultiplied_reads: bool,
     stack: Vec<Saved>,
     dirty: Dirty,
     record: CurrentRecord,
@@ -78,7 +80,7 @@ impl Recorder {
     /// Starts a canvas, with default settings.
     pub fn begin(&mut self, (inputs, clock): (Inputs, f64)) {
         (self.state, self.clock) = (State { inputs, ..State::default() }, clock);
-        (self.grid, self.dirty) = (ONE_CELL, Dirty::all());
+        (self.grid, self.dirty, self.premultiplied_reads) = (ONE_CELL, Dirty::all(), false);
     }
 
     /// Starts a canvas on an empty list, from another's settings and what it knows of surfaces.

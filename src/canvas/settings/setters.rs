@@ -168,8 +168,8 @@ impl Canvas<'_> {
         state.camera = Camera::pixels(viewport.size.as_vec2());
     }
 
-    /// Has shaders read premultiplied textures as they are.
+    /// Has shaders read premultiplied textures as they are. Call it before the first draw.
     pub(crate) fn set_premultiplied_reads(&mut self, premultiplied: bool) {
-        self.list.recorder.change(Dirty::BATCH_STATE).premultiplied_reads = premultiplied;
+        self.list.recorder.premultiplied_reads = premultiplied;
     }
 }

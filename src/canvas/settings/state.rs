@@ -47,8 +47,6 @@ pub struct State {
     pub corner_ids: bool,
     pub shadertoy_alpha: ShadertoyAlpha,
     pub inputs: Inputs,
-    /// Premultiplied texels are read as they are, for a post pass that works on such colour.
-    pub(crate) premultiplied_reads: bool,
 }
 
 impl Default for State {
@@ -74,7 +72,6 @@ impl Default for State {
             corner_ids: false,
             shadertoy_alpha: ShadertoyAlpha::Masked,
             inputs: Inputs::default(),
-            premultiplied_reads: false,
         }
     }
 }
@@ -90,8 +87,7 @@ impl State {
             program,
             rigid: false,
             blend,
-            verbatim: self.premultiplied_reads
-                || self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha(),
+            verbatim: self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha(),
             raster: Raster { colour_mask, cull, depth_test, stencil },
             target,
             viewport,
