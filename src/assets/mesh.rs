@@ -55,7 +55,7 @@ impl<'a> Vertices<'a> {
         let total = bytes + self.indices.map_or(0, size_of_val);
         Error::check_count("bytes in a mesh (1 GiB)", total, 1 << 30, "split it")?;
         if let Some(last) = self.indices.and_then(|indices| indices.iter().copied().max()) {
-            Error::check_index("vertex", last as usize, count)?;
+            Error::check_index("index", last as usize, count, "vertices")?;
             Error::check_count("vertices in an indexed mesh", count, MAX_INDEXED_VERTICES, "split it")?;
         }
         let indices = self.indices.map(|indices| indices.len() as u32);

@@ -83,7 +83,7 @@ impl TileLayout {
     }
 
     pub fn entry(self, index: u16) -> Result<AppearanceId> {
-        Error::check_index("tile", index.into(), self.kinds)?;
+        Error::check_index("tile", index.into(), self.kinds, "tiles")?;
         Ok(AppearanceId(u32::from(index) + 1))
     }
 

@@ -141,14 +141,16 @@ pub enum Error {
         range: RangeInclusive<f32>,
     },
     /// An index is past the end.
-    #[error("there is no {what} {index}: there are {count}, numbered from 0")]
+    #[error("there is no {what} {index} in a set of {count} {items}, numbered from 0")]
     Index {
-        /// What it numbers.
+        /// What the index is called.
         what: &'static str,
         /// The index.
         index: usize,
-        /// How many there are.
+        /// How many things there are.
         count: usize,
+        /// What they are.
+        items: &'static str,
     },
     /// Pixels came with too few or too many bytes.
     #[error("{what} take {needed} bytes, but {given} were given")]
@@ -271,8 +273,13 @@ impl Error {
         if range.contains(&value) { Ok(()) } else { Err(Self::OutOfRange { what, value, range }) }
     }
 
-    pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Result<()> {
-        if index < count { Ok(()) } else { Err(Self::Index { what, index, count }) }
+    pub(crate) fn check_index(
+        what: &'static str,
+        index: usize,
+        count: usize,
+        items: &'static str,
+    ) -> Result<()> {
+        if index < count { Ok(()) } else { Err(Self::Index { what, index, count, items }) }
     }
 
     pub(crate) fn check_size(what: &str, size: UVec2, limit: u32) -> Result<()> {

@@ -106,7 +106,7 @@ impl Post {
 
     pub fn pass_mut(&mut self, chain: Chain, index: usize) -> Result<(&mut Pass, PlaceInChain)> {
         let count = self.passes(chain)?.len();
-        Error::check_index("pass", index, count)?;
+        Error::check_index("pass", index, count, "passes")?;
         Ok((&mut self.chains[chain].passes[index], PlaceInChain { index, count }))
     }
 }

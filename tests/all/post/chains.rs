@@ -294,3 +294,30 @@ fn a_bad_chain_is_refused_by_name() {
     expect_error(rig.post_process(red, target, &[huge]), &["each side"]);
     processed(&mut rig, red, (2, 2), &[shader]).expect_all(|_, _| RED);
 }
+
+#[test]
+fn a_step_of_ones_own_adds_checked_passes() {
+    struct Own(Vec<Pass>);
+    impl Step for Own {
+        fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
+            steps.add_passes(self.0.iter().cloned())
+        }
+    }
+    let mut rig = Rig::new();
+    let (shader, source) = (rig.fragment(ADD), texture(&mut rig, (2, 2), |_, _| grey(10)));
+    let target = target(&mut rig, (2, 2));
+    // Each step numbers its own passes, so the second's last pass skips the one that adds 50.
+    let first = Own(vec![add(shader, 1), add(shader, 2)]);
+    let second = Own(vec![add(shader, 4), add(shader, 50), add(shader, 8).reading(PassInput::Pass(0))]);
+    rig.post_process(source, target, &[first.step(), effects::PassThrough.step(), second.step()]).unwrap();
+    rig.read(target).expect_all(|_, _| grey(25));
+
+    for (pass, problem) in [
+        (add(shader, 1).reading(PassInput::LastFrame(0)), "no last frame"),
+        (add(shader, 1).reading(PassInput::Pass(0)), "has not run"),
+        (Pass::new(shader).uniform("u_ad", 1.0), "no such uniform"),
+    ] {
+        let error = rig.post_process(source, target, &[Own(vec![pass])]).unwrap_err().to_string();
+        assert!(error.contains(problem), "{error}");
+    }
+}
