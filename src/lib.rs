@@ -97,6 +97,7 @@ topics! {
 /// The manual: a page for each topic. The repository's `docs` folder has the same pages, with pictures.
 // Its snippets use every default feature, so they are tests only where all are on.
 #[cfg(all(doc, any(not(doctest), all(feature = "compiler", feature = "text", feature = "winit"))))]
+#[cfg_attr(docsrs, doc(auto_cfg = false))]
 pub mod manual {
     include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 }

@@ -1,17 +1,6 @@
 //! The stock effects: the shaders in `shaders/`, each behind a struct of typed parameters.
 //!
-//! ```no_run
-//! use ashfx::Step;
-//! use ashfx::effects::{Bloom, Outline, Vignette};
-//! # use ashfx::{Colour, Frame, Sprite};
-//! # fn draw(frame: &mut Frame, hero: Sprite) {
-//! let mut canvas = frame.canvas();
-//! canvas.set_effect(Outline { colour: Colour::YELLOW, ..Outline::default() });
-//! canvas.draw(hero.at((40.0, 60.0)));
-//! frame.post(&[Bloom::default().step(), Vignette::default().step()]);
-//! # }
-//! ```
-//!
+//! [The manual](crate::manual::effects) shows how to use them.
 //! Those that move with time follow [`Inputs::time`](crate::Inputs::time).
 
 #![forbid(unsafe_code)]
