@@ -34,35 +34,25 @@ use self::readback::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::gpu::{Device, Gpu};
-use crate::types::{Clock, HandleMap};
+use crate::types::{Clock, HandleMap, with_defaults};
 use crate::{Error, Result};
 
-/// How a [`Renderer`](crate::Renderer) works.
-#[derive(Clone, Debug)]
-pub struct RendererOptions {
-    /// How many submissions may be unfinished at once, from 1 to 8. A host decides this for itself.
-    pub frames_in_flight: u32,
-    /// The side of a shared texture page. Sprites up to half of it share pages.
-    pub page_size: u32,
-    /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
-    pub texture_table: u32,
-    /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
-    /// What it holds goes to the driver, so it must be as trusted as the program itself.
-    pub cache_dir: Option<PathBuf>,
-    /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
-    /// once. 0 is one a core. None outlives the call.
-    pub compile_threads: u32,
-}
-
-impl Default for RendererOptions {
-    fn default() -> Self {
-        Self {
-            frames_in_flight: 2,
-            page_size: 2048,
-            texture_table: 16_384,
-            cache_dir: None,
-            compile_threads: 0,
-        }
+with_defaults! {
+    /// How a [`Renderer`](crate::Renderer) works.
+    #[derive(Clone, Debug)]
+    pub struct RendererOptions {
+        /// How many submissions may be unfinished at once, from 1 to 8. A host decides this for itself.
+        pub frames_in_flight: u32 = 2,
+        /// The side of a shared texture page. Sprites up to half of it share pages.
+        pub page_size: u32 = 2048,
+        /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
+        pub texture_table: u32 = 16_384,
+        /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
+        /// What it holds goes to the driver, so it must be as trusted as the program itself.
+        pub cache_dir: Option<PathBuf> = None,
+        /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
+        /// once. 0 is one a core. None outlives the call.
+        pub compile_threads: u32 = 0,
     }
 }
 

@@ -13,7 +13,7 @@ use crate::assets::{
 };
 use crate::error::ensure;
 use crate::gpu::{TextureDesc, TransferOrder};
-use crate::types::{Blend, Contents, Format, PixelRect, Rect};
+use crate::types::{Blend, Contents, Format, PixelRect, Rect, with_defaults};
 use crate::{Error, Result};
 
 /// The point of a sprite that a draw places, scales about and rotates about.
@@ -40,35 +40,24 @@ impl Origin {
     }
 }
 
-/// How a sprite is stored.
-#[derive(Clone, Debug)]
-pub struct SpriteOptions {
-    /// For messages and debuggers. A loaded sprite has its file's.
-    pub name: Option<String>,
-    /// Its origin.
-    pub origin: Origin,
-    /// Stores and draws only the rectangle that is not transparent, as GameMaker does. A shader then
-    /// sees only that, unless the draw has a margin or a grid.
-    pub crop: bool,
-    /// Gives it a texture to itself, so that its coordinates run 0 to 1. Large sprites always get one.
-    pub own_page: bool,
-    /// Builds mipmaps, on a page of its own.
-    pub mipmaps: bool,
-    /// Keeps the colour of transparent pixels out of filtering and mipmaps, so that edges show no fringe. That
-    /// changes the colour under zero alpha, so turn it off where that is data.
-    pub bleed: bool,
-}
-
-impl Default for SpriteOptions {
-    fn default() -> Self {
-        Self {
-            name: None,
-            origin: Origin::TOP_LEFT,
-            crop: false,
-            own_page: false,
-            mipmaps: false,
-            bleed: true,
-        }
+with_defaults! {
+    /// How a sprite is stored.
+    #[derive(Clone, Debug)]
+    pub struct SpriteOptions {
+        /// For messages and debuggers. A loaded sprite has its file's.
+        pub name: Option<String> = None,
+        /// Its origin.
+        pub origin: Origin = Origin::TOP_LEFT,
+        /// Stores and draws only the rectangle that is not transparent, as GameMaker does. A shader then
+        /// sees only that, unless the draw has a margin or a grid.
+        pub crop: bool = false,
+        /// Gives it a texture to itself, so that its coordinates run 0 to 1. Large sprites always get one.
+        pub own_page: bool = false,
+        /// Builds mipmaps, on a page of its own.
+        pub mipmaps: bool = false,
+        /// Keeps the colour of transparent pixels out of filtering and mipmaps, so that edges show no fringe. That
+        /// changes the colour under zero alpha, so turn it off where that is data.
+        pub bleed: bool = true,
     }
 }
 

@@ -9,38 +9,26 @@ use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::{ResourceId, TextureDesc};
 use crate::shader::TextureKind;
-use crate::types::{Blend, Contents, Format, PixelRect};
+use crate::types::{Blend, Contents, Format, PixelRect, with_defaults};
 
-/// What a surface is like.
-#[derive(Clone, Debug)]
-pub struct SurfaceOptions {
-    /// For messages and debuggers.
-    pub name: Option<String>,
-    /// How it stores a pixel.
-    pub format: Format,
-    /// Its channels are numbers, not a colour and its coverage, so they are never multiplied or divided by alpha.
-    pub data: bool,
-    /// Samples a pixel, for smooth edges: 1, or 4, which every device has.
-    pub samples: u32,
-    /// It has mipmaps, which are rebuilt whenever it has been drawn on and stops being the target.
-    pub mipmaps: bool,
-    /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
-    pub cube: bool,
-    /// Compute shaders can write it where the device allows, so post-processing onto it may be a dispatch.
-    pub storage: bool,
-}
-
-impl Default for SurfaceOptions {
-    fn default() -> Self {
-        Self {
-            name: None,
-            format: Format::Rgba8,
-            data: false,
-            samples: 1,
-            mipmaps: false,
-            cube: false,
-            storage: false,
-        }
+with_defaults! {
+    /// What a surface is like.
+    #[derive(Clone, Debug)]
+    pub struct SurfaceOptions {
+        /// For messages and debuggers.
+        pub name: Option<String> = None,
+        /// How it stores a pixel.
+        pub format: Format = Format::Rgba8,
+        /// Its channels are numbers, not a colour and its coverage, so they are never multiplied or divided by alpha.
+        pub data: bool = false,
+        /// Samples a pixel, for smooth edges: 1, or 4, which every device has.
+        pub samples: u32 = 1,
+        /// It has mipmaps, which are rebuilt whenever it has been drawn on and stops being the target.
+        pub mipmaps: bool = false,
+        /// It is a cube map, drawn on [face by face](crate::Canvas::push_cube_face).
+        pub cube: bool = false,
+        /// Compute shaders can write it where the device allows, so post-processing onto it may be a dispatch.
+        pub storage: bool = false,
     }
 }
 

@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2, Vec4};
 
 use super::Blur;
-use super::parameters::add_pass;
+use super::parameters::{add_pass, parameters};
 use crate::post::{Pass, PassInput, Step, Steps};
 use crate::types::{Colour, Format, Sampling};
 use crate::{Error, Result};
@@ -20,24 +20,18 @@ const MAX_FACTOR: u32 = 4;
 /// In texels. The filter of the outer one lies wholly outside the picture.
 const BORDER: u32 = 2;
 
-/// Makes bright parts glow: what lies above a threshold is blurred, and added to the picture. It is a post
-/// step only.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Bloom {
-    /// A pixel glows by as much as its brightest channel is above this. 0.6 by default.
-    pub threshold: f32,
-    /// As that of a [`Blur`]. 48 by default.
-    pub radius: f32,
-    /// Multiplies the glow. 2 by default.
-    pub intensity: f32,
-    /// Tints the glow. White by default.
-    pub colour: Colour,
-}
-
-impl Default for Bloom {
-    fn default() -> Self {
-        Self { threshold: 0.6, radius: 48.0, intensity: 2.0, colour: Colour::WHITE }
+parameters! {
+    /// Makes bright parts glow: what lies above a threshold is blurred, and added to the picture. It is a post
+    /// step only.
+    pub struct Bloom {
+        /// A pixel glows by as much as its brightest channel is above this. 0.6 by default.
+        pub threshold: f32 = 0.6,
+        /// As that of a [`Blur`]. 48 by default.
+        pub radius: f32 = 48.0,
+        /// Multiplies the glow. 2 by default.
+        pub intensity: f32 = 2.0,
+        /// Tints the glow. White by default.
+        pub colour: Colour = Colour::WHITE,
     }
 }
 
@@ -61,9 +55,8 @@ impl Step for Bloom {
         add_pass(steps, "bloom", |pass| {
             let pass = pass.premultiplied().reading(PassInput::ChainInput);
             let pass = pass.texture("u_blurred", PassInput::Previous, Sampling::LINEAR);
-            pass.uniform("u_mapping", mapping)
-                .uniform("u_colour", self.colour)
-                .uniform("u_intensity", self.intensity)
+            let pass = pass.uniform("u_mapping", mapping);
+            pass.uniform("u_colour", self.colour).uniform("u_intensity", self.intensity)
         });
         Ok(())
     }
@@ -136,9 +129,8 @@ fn add_blur(steps: &mut Steps<'_>, radius: f32, mut threshold: Option<f32>) -> R
     }
     let sigma = variance.sqrt() / goal as f32;
     for axis in Vec2::AXES {
-        add_pass(steps, "blur_line", |pass| {
-            level.target(pass).uniform("u_axis", axis).uniform("u_sigma", sigma)
-        });
+        let line = |pass| level.target(pass).uniform("u_axis", axis).uniform("u_sigma", sigma);
+        add_pass(steps, "blur_line", line);
     }
     Ok(level)
 }

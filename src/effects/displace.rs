@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::parameters::{add_step, effect};
+use super::parameters::{add_step, effect, parameters};
 use crate::Result;
 use crate::canvas::{Grid, Shaping};
 use crate::post::{Step, Steps};
@@ -13,18 +13,18 @@ use crate::types::{Colour, Sampling};
 /// Fine enough for the default wavelengths to look round.
 const FINE: Grid = Grid::Pixels(8.0);
 
-/// Moves x by a cosine of y, and y by a cosine of x: a flag, a ghost, a heat haze.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Wave {
-    /// The farthest move along each axis. 4 by default.
-    pub amplitude: Vec2,
-    /// From crest to crest. 96 by default.
-    pub wavelength: f32,
-    /// Radians a second. 3 by default.
-    pub speed: f32,
-    /// Cells of 8 pixels by default.
-    pub grid: Grid,
+parameters! {
+    /// Moves x by a cosine of y, and y by a cosine of x: a flag, a ghost, a heat haze.
+    pub struct Wave {
+        /// The farthest move along each axis. 4 by default.
+        pub amplitude: Vec2 = Vec2::splat(4.0),
+        /// From crest to crest. 96 by default.
+        pub wavelength: f32 = 96.0,
+        /// Radians a second. 3 by default.
+        pub speed: f32 = 3.0,
+        /// Cells of 8 pixels by default.
+        pub grid: Grid = FINE,
+    }
 }
 
 impl Wave {
@@ -33,32 +33,20 @@ impl Wave {
         Self { amplitude: Vec2::splat(12.0), wavelength: 8.0 * TAU, speed: 1.0, grid: Grid::Pixels(4.0) };
 }
 
-impl Default for Wave {
-    fn default() -> Self {
-        Self { amplitude: Vec2::splat(4.0), wavelength: 96.0, speed: 3.0, grid: FINE }
-    }
-}
-
-/// Bends a sprite that is rooted at its bottom edge, such as grass or a tree. The bend grows with the
-/// square of the height.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Wind {
-    /// How far the top is held to the right. 3 by default.
-    pub lean: f32,
-    /// How far gusts move it either way from there. 6 by default.
-    pub sway: f32,
-    /// From one gust to the next, as they travel to the right. 600 by default.
-    pub wavelength: f32,
-    /// Radians a second. 2 by default.
-    pub speed: f32,
-    /// 1 column and 8 rows by default, so that plants of all sizes batch.
-    pub grid: Grid,
-}
-
-impl Default for Wind {
-    fn default() -> Self {
-        Self { lean: 3.0, sway: 6.0, wavelength: 600.0, speed: 2.0, grid: Grid::Cells(1, 8) }
+parameters! {
+    /// Bends a sprite that is rooted at its bottom edge, such as grass or a tree. The bend grows with the
+    /// square of the height.
+    pub struct Wind {
+        /// How far the top is held to the right. 3 by default.
+        pub lean: f32 = 3.0,
+        /// How far gusts move it either way from there. 6 by default.
+        pub sway: f32 = 6.0,
+        /// From one gust to the next, as they travel to the right. 600 by default.
+        pub wavelength: f32 = 600.0,
+        /// Radians a second. 2 by default.
+        pub speed: f32 = 2.0,
+        /// 1 column and 8 rows by default, so that plants of all sizes batch.
+        pub grid: Grid = Grid::Cells(1, 8),
     }
 }
 
@@ -85,65 +73,31 @@ impl Shockwave {
     }
 }
 
-/// Waves whose slope shifts the picture, shades it, and catches the light.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Water {
-    /// The farthest shift along each axis. Past an eighth of the wavelength, the picture folds. 4 by default.
-    pub amplitude: Vec2,
-    /// Of the longest waves, along x and y. Shorten y for water that is seen at a slant. 160 by default.
-    pub wavelength: Vec2,
-    /// Radians a second. 2 by default.
-    pub speed: f32,
-    /// The greatest slope, from which the normals come. 0.5 by default.
-    pub steepness: f32,
-    /// The way that the light travels; z is into the screen. From the upper left by default.
-    pub light: Vec3,
-    /// Its alpha is the strength of the glints. White at 50% by default.
-    pub glint: Colour,
-    /// Cells of 8 pixels by default.
-    pub grid: Grid,
-}
-
-impl Default for Water {
-    fn default() -> Self {
-        Self {
-            amplitude: Vec2::splat(4.0),
-            wavelength: Vec2::splat(160.0),
-            speed: 2.0,
-            steepness: 0.5,
-            light: Vec3::new(0.3, 0.6, 1.0),
-            glint: Colour::WHITE.with_alpha(0.5),
-            grid: FINE,
-        }
+parameters! {
+    /// Waves whose slope shifts the picture, shades it, and catches the light.
+    pub struct Water {
+        /// The farthest shift along each axis. Past an eighth of the wavelength, the picture folds. 4 by default.
+        pub amplitude: Vec2 = Vec2::splat(4.0),
+        /// Of the longest waves, along x and y. Shorten y for water that is seen at a slant. 160 by default.
+        pub wavelength: Vec2 = Vec2::splat(160.0),
+        /// Radians a second. 2 by default.
+        pub speed: f32 = 2.0,
+        /// The greatest slope, from which the normals come. 0.5 by default.
+        pub steepness: f32 = 0.5,
+        /// The way that the light travels; z is into the screen. From the upper left by default.
+        pub light: Vec3 = Vec3::new(0.3, 0.6, 1.0),
+        /// Its alpha is the strength of the glints. White at 50% by default.
+        pub glint: Colour = Colour::WHITE.with_alpha(0.5),
+        /// Cells of 8 pixels by default.
+        pub grid: Grid = FINE,
     }
 }
 
-effect!(Wave => "wave", |wave| {
-    u_amplitude: wave.amplitude,
-    u_wavelength: wave.wavelength,
-    u_speed: wave.speed,
-}, shaping: Shaping::grid(wave.grid));
-effect!(Wind => "wind", |wind| {
-    u_lean: wind.lean,
-    u_sway: wind.sway,
-    u_wavelength: wind.wavelength,
-    u_speed: wind.speed,
-}, shaping: Shaping::grid(wind.grid));
-effect!(Shockwave => "shockwave", |ring| {
-    u_centre: ring.centre,
-    u_radius: ring.radius,
-    u_width: ring.width,
-    u_strength: ring.strength,
-}, shaping: Shaping::grid(ring.grid));
-effect!(Water => "water", |water| {
-    u_amplitude: water.amplitude,
-    u_wavelength: water.wavelength,
-    u_speed: water.speed,
-    u_steepness: water.steepness,
-    u_light: water.light,
-    u_glint: water.glint,
-}, shaping: Shaping::grid(water.grid));
+effect!(Wave => "wave" { amplitude, wavelength, speed }, shaping: |wave| Shaping::grid(wave.grid));
+effect!(Wind => "wind" { lean, sway, wavelength, speed }, shaping: |wind| Shaping::grid(wind.grid));
+effect!(Shockwave => "shockwave" { centre, radius, width, strength }, shaping: |ring| Shaping::grid(ring.grid));
+effect!(Water => "water" { amplitude, wavelength, speed, steepness, light, glint },
+    shaping: |water| Shaping::grid(water.grid));
 
 // A post pass has no vertices to move, so another shader with the same uniforms moves its reads instead.
 impl Step for Wave {

@@ -1,6 +1,6 @@
 //! Effects that reach past a sprite's edge. They bring their own margin.
 
-use super::parameters::effect;
+use super::parameters::{effect, parameters};
 use crate::Error;
 use crate::canvas::Shaping;
 use crate::types::Colour;
@@ -25,48 +25,35 @@ pub enum Neighbours {
     Eight,
 }
 
-/// A line around a sprite's visible pixels. A draw's alpha fades it, and its tint leaves it alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Outline {
-    /// White by default.
-    pub colour: Colour,
-    /// In the sprite's pixels, from 0 to 16; the cost grows with its square. 1 by default.
-    pub thickness: f32,
-    /// Eight by default.
-    pub neighbours: Neighbours,
-}
-
-impl Default for Outline {
-    fn default() -> Self {
-        Self { colour: Colour::WHITE, thickness: 1.0, neighbours: Neighbours::Eight }
+parameters! {
+    /// A line around a sprite's visible pixels. A draw's alpha fades it, and its tint leaves it alone.
+    pub struct Outline {
+        /// White by default.
+        pub colour: Colour = Colour::WHITE,
+        /// In the sprite's pixels, from 0 to 16; the cost grows with its square. 1 by default.
+        pub thickness: f32 = 1.0,
+        /// Eight by default.
+        pub neighbours: Neighbours = Neighbours::Eight,
     }
 }
 
-effect!(Outline => "outline", |outline| {
-    u_colour: outline.colour,
-    u_thickness: outline.thickness,
-    u_diagonals: outline.neighbours == Neighbours::Eight,
-}, check: Error::check_range("an outline's thickness", outline.thickness, 0.0..=MAX_REACH), shaping: margin_for(outline.thickness));
+effect!(Outline => "outline" { colour, thickness },
+    |outline| { u_diagonals: outline.neighbours == Neighbours::Eight },
+    check: |outline| Error::check_range("an outline's thickness", outline.thickness, 0.0..=MAX_REACH),
+    shaping: |outline| margin_for(outline.thickness));
 
-/// A Gaussian blur.
-///
-/// On a sprite it is one pass, whose cost grows with the square of the radius. As a post step it works
-/// on a reduced picture, and a wide one costs no more than a narrow one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct Blur {
-    /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite, and 1,024 as a
-    /// post step. 8 by default.
-    pub radius: f32,
-}
-
-impl Default for Blur {
-    fn default() -> Self {
-        Self { radius: 8.0 }
+parameters! {
+    /// A Gaussian blur.
+    ///
+    /// On a sprite it is one pass, whose cost grows with the square of the radius. As a post step it works
+    /// on a reduced picture, and a wide one costs no more than a narrow one.
+    pub struct Blur {
+        /// How far a pixel spreads, which is three standard deviations: up to 16 on a sprite, and 1,024 as a
+        /// post step. 8 by default.
+        pub radius: f32 = 8.0,
     }
 }
 
-effect!(Blur => "blur", |blur| { u_radius: blur.radius },
-    check: Error::check_range("a blur's radius, unless it is a post step,", blur.radius, 0.0..=MAX_REACH),
-    shaping: margin_for(blur.radius));
+effect!(Blur => "blur" { radius },
+    check: |blur| Error::check_range("a blur's radius, unless it is a post step,", blur.radius, 0.0..=MAX_REACH),
+    shaping: |blur| margin_for(blur.radius));

@@ -107,18 +107,17 @@ impl PackedLights {
 
 macro_rules! lit {
     ($type:ty => $shader:literal, |$this:ident| { $($more:tt)* } $($options:tt)*) => {
-        effect!($type => $shader, |$this| let packed = PackedLights::of(&$this.lighting); {
+        effect!($type => $shader { intensity }, |$this| let packed = PackedLights::of(&$this.lighting); {
             u_lights: &packed.places[..packed.count],
             u_colours: &packed.colours[..packed.count],
             u_count: packed.count as i32,
             u_ambient: $this.lighting.ambient,
-            u_intensity: $this.intensity,
             $($more)*
         } $($options)*);
     };
 }
 
-lit!(VertexLighting => "vertex_lighting", |lit| {}, shaping: Shaping::grid(lit.grid));
+lit!(VertexLighting => "vertex_lighting", |lit| {}, shaping: |lit| Shaping::grid(lit.grid));
 lit!(MeshLighting => "mesh_lighting", |lit| {});
 lit!(FlatLighting => "flat_lighting", |lit| {});
 lit!(NormalMapped => "normal_mapped", |lit| { u_normals: (lit.normals, lit.sampling) });

@@ -5,7 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-mod bands;
 mod blur;
 mod colour;
 mod displace;
@@ -13,26 +12,18 @@ mod edges;
 mod lighting;
 mod parameters;
 mod screen;
-mod tone;
 
-pub use bands::{Gradient, LightSweep, Rainbow};
 pub use blur::Bloom;
-pub use colour::{ColourGrade, ColourOverlay, Greyscale, Handheld, Luma, PaletteSwap, PassThrough};
+pub use colour::{
+    ColourGrade, ColourOverlay, Greyscale, Handheld, Luma, PaletteSwap, PassThrough, ToneCurve, ToneMap,
+};
 pub use displace::{Shockwave, Water, Wave, Wind};
 pub use edges::{Blur, Neighbours, Outline};
 pub use lighting::{FlatLighting, MeshLighting, NormalMapped, VertexLighting};
-pub use screen::{Magnifier, Scanlines, Vignette};
-pub use tone::{ToneCurve, ToneMap};
+pub use screen::{Gradient, LightSweep, Magnifier, Rainbow, Scanlines, Vignette};
 
+use self::parameters::post_steps;
 pub use crate::canvas::effect::Effect;
 
-parameters::post_steps!(
-    PassThrough,
-    ColourOverlay,
-    Greyscale,
-    Handheld,
-    PaletteSwap<'_>,
-    ColourGrade,
-    ToneMap
-);
-parameters::post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);
+post_steps!(PassThrough, ColourOverlay, Greyscale, Handheld, PaletteSwap<'_>, ColourGrade, ToneMap);
+post_steps!(Rainbow, Gradient, LightSweep, Vignette, Scanlines, Magnifier, NormalMapped);

@@ -1,7 +1,5 @@
 //! Ties a struct of parameters to its stock shader, on a canvas or in a post pass.
 
-use std::sync::OnceLock;
-
 use crate::Result;
 use crate::assets::{Shader, Sprite};
 use crate::canvas::{Canvas, Sampler, Shaping, Uniform, UniformValue};
@@ -11,7 +9,7 @@ use crate::types::Sampling;
 
 /// A stock shader's parameters. [`effect!`] implements it.
 pub(super) trait Stock {
-    fn names() -> &'static ShaderNames;
+    const SHADER: &'static str;
 
     fn write(&self, to: &mut impl ParameterSink);
 
@@ -26,37 +24,20 @@ pub(super) trait Stock {
     }
 }
 
-/// A stock shader, and the uniforms and samplers that an effect sets, in its order.
-pub(super) struct ShaderNames {
-    pub shader: &'static str,
-    parameters: &'static [&'static str],
-    indices: OnceLock<Indices>,
-}
-
-/// Looked up once in a process, since all renderers share the embedded programs.
-struct Indices {
+/// Where a stock shader is, and the uniforms and samplers that an effect sets, in its order. They are looked up once
+/// in a process, since all renderers share the embedded programs.
+pub(super) struct Indices {
     shader: usize,
     parameters: Box<[usize]>,
 }
 
-impl ShaderNames {
-    pub const fn new(shader: &'static str, parameters: &'static [&'static str]) -> Self {
-        Self { shader, parameters, indices: OnceLock::new() }
-    }
-
-    #[inline]
-    fn indices(&self) -> &Indices {
-        self.indices.get_or_init(|| self.look_up().expect("an effect's names are those of its shader"))
-    }
-
-    fn look_up(&self) -> Option<Indices> {
-        let program = Program::stock(self.shader)?;
+impl Indices {
+    pub fn of(shader: &str, parameters: &[&str]) -> Self {
+        let program = Program::stock(shader).expect("an effect names a stock shader");
         let interface = program.interface();
         let index = |name: &&str| interface.uniform_index(name).or_else(|| interface.sampler_index(name));
-        Some(Indices {
-            shader: stock_index(self.shader),
-            parameters: self.parameters.iter().map(index).collect::<Option<_>>()?,
-        })
+        let parameters = parameters.iter().map(|name| index(name).expect("the shader declares it")).collect();
+        Self { shader: stock_index(shader), parameters }
     }
 }
 
@@ -64,7 +45,7 @@ fn stock_index(shader: &str) -> usize {
     STOCK_NAMES.iter().position(|name| *name == shader).expect("an effect names a stock shader")
 }
 
-/// Takes an effect's parameters, in the order of its [`ShaderNames`].
+/// Takes an effect's parameters, in the order of its [`Indices`].
 pub(super) trait ParameterSink {
     fn value<T: UniformValue>(&mut self, name: &str, value: T);
     fn array<T: UniformValue>(&mut self, name: &str, values: &[T]);
@@ -146,11 +127,11 @@ impl ParameterSink for Pass {
 
 /// Bad parameters are noted, and leave the built-in shader.
 #[inline]
-pub(super) fn set_on_canvas<S: Stock>(canvas: &mut Canvas<'_>, effect: &S) {
+pub(super) fn set_on_canvas(canvas: &mut Canvas<'_>, effect: &impl Stock, indices: &'static Indices) {
     if canvas.check(effect.check()).is_none() {
         return canvas.reset_shader();
     }
-    let indices = S::names().indices();
+
     let shader = canvas.assets().stock[indices.shader];
     canvas.set_shader(shader);
     canvas.set_shaping(effect.shaping());
@@ -178,36 +159,47 @@ pub(super) fn add_step(
     Ok(())
 }
 
-/// Makes a type an [`Effect`](super::Effect): says which stock shader it draws with, what each uniform and
-/// sampler gets from it, and optionally its [`Stock::check`] and [`Stock::shaping`].
+/// Declares the parameters of an effect that has a default for each.
+macro_rules! parameters {
+    ($(#[$doc:meta])* pub struct $name:ident $fields:tt) => {
+        $crate::types::with_defaults! {
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+            pub struct $name $fields
+        }
+    };
+}
+
+/// Makes a type an [`Effect`](super::Effect). It names the stock shader, and the fields that go as they are to the
+/// uniforms of their names, so `speed` to `u_speed`. Optionally, it then works out further uniforms and samplers,
+/// and gives [`Stock::check`] and [`Stock::shaping`].
 macro_rules! effect {
     (
-        $type:ty => $shader:literal,
-        |$this:pat_param| $(let $local:ident = $worked_out:expr;)? { $($name:ident: $value:expr),* $(,)? }
-        $(, check: $check:expr)? $(, shaping: $shaping:expr)?
+        $type:ty => $shader:literal { $($field:ident),* }
+        $(, |$this:ident| $(let $local:ident = $worked_out:expr;)? { $($name:ident: $value:expr),* $(,)? })?
+        $(, check: |$checked:ident| $check:expr)? $(, shaping: |$shaped:ident| $shaping:expr)?
     ) => {
         impl $crate::effects::parameters::Stock for $type {
-            #[inline]
-            fn names() -> &'static $crate::effects::parameters::ShaderNames {
-                use $crate::effects::parameters::ShaderNames;
-                static NAMES: ShaderNames = ShaderNames::new($shader, &[$(stringify!($name)),*]);
-                &NAMES
-            }
+            const SHADER: &'static str = $shader;
 
             #[inline]
             fn write(&self, _to: &mut impl $crate::effects::parameters::ParameterSink) {
-                let $this = self;
-                $(let $local = $worked_out;)?
-                $($crate::effects::parameters::Parameter::write($value, stringify!($name), _to);)*
+                $($crate::effects::parameters::Parameter::write(self.$field, concat!("u_", stringify!($field)), _to);)*
+                $(
+                    let $this = self;
+                    $(let $local = $worked_out;)?
+                    $($crate::effects::parameters::Parameter::write($value, stringify!($name), _to);)*
+                )?
             }
 
             $(fn check(&self) -> $crate::Result<()> {
-                let $this = self;
+                let $checked = self;
                 $check
             })?
 
             $(fn shaping(&self) -> Option<$crate::canvas::Shaping> {
-                let $this = self;
+                let $shaped = self;
                 Some($shaping)
             })?
         }
@@ -215,7 +207,10 @@ macro_rules! effect {
         impl $crate::effects::Effect for $type {
             #[inline]
             fn set_on(&self, canvas: &mut $crate::canvas::Canvas<'_>) {
-                $crate::effects::parameters::set_on_canvas(canvas, self);
+                use $crate::effects::parameters::{Indices, set_on_canvas};
+                const NAMES: &[&str] = &[$(concat!("u_", stringify!($field)),)* $($(stringify!($name),)*)?];
+                static INDICES: std::sync::LazyLock<Indices> = std::sync::LazyLock::new(|| Indices::of($shader, NAMES));
+                set_on_canvas(canvas, self, &INDICES);
             }
         }
     };
@@ -227,9 +222,9 @@ macro_rules! post_steps {
         impl $crate::post::Step for $type {
             fn add_to(&self, steps: &mut $crate::post::Steps<'_>) -> $crate::Result<()> {
                 use $crate::effects::parameters::{Stock, add_step};
-                add_step(steps, self, Self::names().shader, $crate::types::Sampling::NEAREST)
+                add_step(steps, self, Self::SHADER, $crate::types::Sampling::NEAREST)
             }
         }
     )*};
 }
-pub(super) use {effect, post_steps};
+pub(super) use {effect, parameters, post_steps};

@@ -27,7 +27,7 @@ use self::pool::{Lease, Pool};
 use self::report::Reports;
 use self::step::StepList;
 use crate::core::Core;
-use crate::types::HandleMap;
+use crate::types::{HandleMap, with_defaults};
 
 /// When a pass that could run as a compute dispatch does so.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,24 +42,20 @@ pub enum Compute {
     Never,
 }
 
-/// How post-processing is optimised. The picture is the same under all settings, but for rounding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PostOptions {
-    /// Whether neighbouring passes become one shader where that is provably equal.
-    pub merge: bool,
-    /// When passes run as compute.
-    pub compute: Compute,
+with_defaults! {
+    /// How post-processing is optimised. The picture is the same under all settings, but for rounding.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct PostOptions {
+        /// Whether neighbouring passes become one shader where that is provably equal.
+        pub merge: bool = true,
+        /// When passes run as compute.
+        pub compute: Compute = Compute::Measured,
+    }
 }
 
 impl PostOptions {
     /// One draw call for each pass.
     pub const PLAIN: Self = Self { merge: false, compute: Compute::Never };
-}
-
-impl Default for PostOptions {
-    fn default() -> Self {
-        Self { merge: true, compute: Compute::Measured }
-    }
 }
 
 /// All that a renderer keeps for post-processing.

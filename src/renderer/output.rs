@@ -12,7 +12,7 @@ use crate::assets::Surface;
 use crate::core::SurfaceOptions;
 use crate::error::ensure;
 use crate::gpu::{PresentMode, Swapchain, Window};
-use crate::types::{Filter, PixelRect, Pixels, Scaling, handles};
+use crate::types::{Filter, PixelRect, Pixels, Scaling, handles, with_defaults};
 use crate::{Error, Result};
 
 handles! {
@@ -20,34 +20,23 @@ handles! {
     pub struct Output;
 }
 
-/// How an output shows its application surface.
-#[derive(Clone, Debug)]
-pub struct OutputOptions {
-    /// The application surface's size, which [`Renderer::resize_surface`] can change later. With
-    /// `None` it follows the output's until then.
-    pub application_size: Option<UVec2>,
-    /// The application surface's format and sample count.
-    pub application: SurfaceOptions,
-    /// How it fills the output.
-    pub scaling: Scaling,
-    /// How it is filtered when it is scaled, unless by [`Scaling::Integer`].
-    pub filter: Filter,
-    /// Windows only: how frames wait for the display.
-    pub present_mode: PresentMode,
-    /// Windows only: how long to wait for an image before the frame is skipped.
-    pub acquire_timeout: Duration,
-}
-
-impl Default for OutputOptions {
-    fn default() -> Self {
-        Self {
-            application_size: None,
-            application: SurfaceOptions::default(),
-            scaling: Scaling::default(),
-            filter: Filter::Linear,
-            present_mode: PresentMode::default(),
-            acquire_timeout: Duration::from_millis(250),
-        }
+with_defaults! {
+    /// How an output shows its application surface.
+    #[derive(Clone, Debug)]
+    pub struct OutputOptions {
+        /// The application surface's size, which [`Renderer::resize_surface`] can change later. With
+        /// `None` it follows the output's until then.
+        pub application_size: Option<UVec2> = None,
+        /// The application surface's format and sample count.
+        pub application: SurfaceOptions = SurfaceOptions::default(),
+        /// How it fills the output.
+        pub scaling: Scaling = Scaling::default(),
+        /// How it is filtered when it is scaled, unless by [`Scaling::Integer`].
+        pub filter: Filter = Filter::Linear,
+        /// Windows only: how frames wait for the display.
+        pub present_mode: PresentMode = PresentMode::default(),
+        /// Windows only: how long to wait for an image before the frame is skipped.
+        pub acquire_timeout: Duration = Duration::from_millis(250),
     }
 }
 

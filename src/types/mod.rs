@@ -1,7 +1,7 @@
 //! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
 //!
-//! A few are the crate's own tools: `handle` and `ids` name resources, `contents` says what an image holds, and
-//! `checkpoints` and `shrinker` look after state that outlives a frame.
+//! A few are the crate's own tools: `handle` and `ids` name resources, `contents` says what an image holds,
+//! `checkpoints` and `shrinker` look after state that outlives a frame, and `defaults` declares structs of options.
 
 #![forbid(unsafe_code)]
 
@@ -11,6 +11,7 @@ mod checkpoints;
 mod clock;
 mod colour;
 mod contents;
+mod defaults;
 mod format;
 mod handle;
 mod ids;
@@ -31,6 +32,7 @@ pub(crate) use checkpoints::Checkpoints;
 pub(crate) use clock::Clock;
 pub use colour::Colour;
 pub(crate) use contents::Contents;
+pub(crate) use defaults::with_defaults;
 pub use format::{Format, Pixels};
 pub(crate) use handle::{Handle, HandleMap, handles};
 pub(crate) use ids::{BufferId, ProgramId, TextureId};
