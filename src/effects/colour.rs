@@ -52,12 +52,12 @@ parameters! {
 }
 
 effect!(Greyscale => "greyscale" { amount }, |grey| {
-    u_weights: match grey.luma {
+    value u_weights = match grey.luma {
         Luma::Mean => Vec3::splat(1.0 / 3.0),
         Luma::Ntsc => Vec3::new(0.299, 0.587, 0.114),
         Luma::Rec709 => Vec3::new(0.2126, 0.7152, 0.0722),
     },
-    u_squared: grey.luma == Luma::Rec709,
+    value u_squared = grey.luma == Luma::Rec709,
 });
 
 parameters! {
@@ -71,10 +71,10 @@ parameters! {
 }
 
 effect!(Handheld => "handheld" { dither }, |handheld| {
-    u_darkest: handheld.shades[0],
-    u_dark: handheld.shades[1],
-    u_light: handheld.shades[2],
-    u_lightest: handheld.shades[3],
+    value u_darkest = handheld.shades[0],
+    value u_dark = handheld.shades[1],
+    value u_light = handheld.shades[2],
+    value u_lightest = handheld.shades[3],
 });
 
 /// Replaces colours by others, and leaves those that are not listed.
@@ -107,9 +107,11 @@ impl<'a> PaletteSwap<'a> {
     }
 }
 
-effect!(PaletteSwap<'_> => "palette_swap" { from, to }, |swap| {
-    u_count: swap.from.len() as i32,
-    u_tolerance: (f32::from(swap.tolerance) + 0.5) / 255.0,
+effect!(PaletteSwap<'_> => "palette_swap" {}, |swap| {
+    array u_from = swap.from,
+    array u_to = swap.to,
+    value u_count = swap.from.len() as i32,
+    value u_tolerance = (f32::from(swap.tolerance) + 0.5) / 255.0,
 }, check: |swap| swap.check_lengths());
 
 parameters! {
@@ -156,4 +158,4 @@ parameters! {
     }
 }
 
-effect!(ToneMap => "tone_map" { exposure }, |map| { u_curve: map.curve as i32 });
+effect!(ToneMap => "tone_map" { exposure }, |map| { value u_curve = map.curve as i32 });

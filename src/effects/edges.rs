@@ -38,7 +38,7 @@ parameters! {
 }
 
 effect!(Outline => "outline" { colour, thickness },
-    |outline| { u_diagonals: outline.neighbours == Neighbours::Eight },
+    |outline| { value u_diagonals = outline.neighbours == Neighbours::Eight },
     check: |outline| Error::check_range("an outline's thickness", outline.thickness, 0.0..=MAX_REACH),
     shaping: |outline| margin_for(outline.thickness));
 

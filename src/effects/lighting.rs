@@ -108,10 +108,10 @@ impl PackedLights {
 macro_rules! lit {
     ($type:ty => $shader:literal, |$this:ident| { $($more:tt)* } $($options:tt)*) => {
         effect!($type => $shader { intensity }, |$this| let packed = PackedLights::of(&$this.lighting); {
-            u_lights: &packed.places[..packed.count],
-            u_colours: &packed.colours[..packed.count],
-            u_count: packed.count as i32,
-            u_ambient: $this.lighting.ambient,
+            array u_lights = &packed.places[..packed.count],
+            array u_colours = &packed.colours[..packed.count],
+            value u_count = packed.count as i32,
+            value u_ambient = $this.lighting.ambient,
             $($more)*
         } $($options)*);
     };
@@ -120,4 +120,4 @@ macro_rules! lit {
 lit!(VertexLighting => "vertex_lighting", |lit| {}, shaping: |lit| Shaping::grid(lit.grid));
 lit!(MeshLighting => "mesh_lighting", |lit| {});
 lit!(FlatLighting => "flat_lighting", |lit| {});
-lit!(NormalMapped => "normal_mapped", |lit| { u_normals: (lit.normals, lit.sampling) });
+lit!(NormalMapped => "normal_mapped", |lit| { texture u_normals = (lit.normals, lit.sampling) });

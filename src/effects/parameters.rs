@@ -49,31 +49,7 @@ fn stock_index(shader: &str) -> usize {
 pub(super) trait ParameterSink {
     fn value<T: UniformValue>(&mut self, name: &str, value: T);
     fn array<T: UniformValue>(&mut self, name: &str, values: &[T]);
-    fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling);
-}
-
-/// What a uniform or sampler can take.
-pub(super) trait Parameter {
-    fn write(self, name: &str, to: &mut impl ParameterSink);
-}
-
-impl<T: UniformValue> Parameter for T {
-    #[inline]
-    fn write(self, name: &str, to: &mut impl ParameterSink) {
-        to.value(name, self);
-    }
-}
-
-impl<T: UniformValue> Parameter for &[T] {
-    fn write(self, name: &str, to: &mut impl ParameterSink) {
-        to.array(name, self);
-    }
-}
-
-impl Parameter for (Sprite, Sampling) {
-    fn write(self, name: &str, to: &mut impl ParameterSink) {
-        to.texture(name, self.0, self.1);
-    }
+    fn texture(&mut self, name: &str, texture: (Sprite, Sampling));
 }
 
 /// A shader's values on a canvas. It goes by position, since sprites set effects by the thousand.
@@ -105,7 +81,7 @@ impl ParameterSink for OnCanvas<'_, '_> {
         }
     }
 
-    fn texture(&mut self, _: &str, sprite: Sprite, sampling: Sampling) {
+    fn texture(&mut self, _: &str, (sprite, sampling): (Sprite, Sampling)) {
         let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
         self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
     }
@@ -120,7 +96,7 @@ impl ParameterSink for Pass {
         self.set_uniform(name, values, true);
     }
 
-    fn texture(&mut self, name: &str, sprite: Sprite, sampling: Sampling) {
+    fn texture(&mut self, name: &str, (sprite, sampling): (Sprite, Sampling)) {
         self.set_texture(name, sprite.into(), sampling);
     }
 }
@@ -173,11 +149,11 @@ macro_rules! parameters {
 
 /// Makes a type an [`Effect`](super::Effect). It names the stock shader, and the fields that go as they are to the
 /// uniforms of their names, so `speed` to `u_speed`. Optionally, it then works out further uniforms and samplers,
-/// and gives [`Stock::check`] and [`Stock::shaping`].
+/// each after the method of [`ParameterSink`] that takes it, and gives [`Stock::check`] and [`Stock::shaping`].
 macro_rules! effect {
     (
         $type:ty => $shader:literal { $($field:ident),* }
-        $(, |$this:ident| $(let $local:ident = $worked_out:expr;)? { $($name:ident: $value:expr),* $(,)? })?
+        $(, |$this:ident| $(let $local:ident = $worked_out:expr;)? { $($kind:ident $name:ident = $value:expr),* $(,)? })?
         $(, check: |$checked:ident| $check:expr)? $(, shaping: |$shaped:ident| $shaping:expr)?
     ) => {
         impl $crate::effects::parameters::Stock for $type {
@@ -185,11 +161,11 @@ macro_rules! effect {
 
             #[inline]
             fn write(&self, _to: &mut impl $crate::effects::parameters::ParameterSink) {
-                $($crate::effects::parameters::Parameter::write(self.$field, concat!("u_", stringify!($field)), _to);)*
+                $(_to.value(concat!("u_", stringify!($field)), self.$field);)*
                 $(
                     let $this = self;
                     $(let $local = $worked_out;)?
-                    $($crate::effects::parameters::Parameter::write($value, stringify!($name), _to);)*
+                    $(_to.$kind(stringify!($name), $value);)*
                 )?
             }
 

@@ -58,7 +58,8 @@ impl Magnifier {
     }
 }
 
-effect!(Magnifier => "magnifier" { centre, radius, zoom, rim }, |lens| { u_rimWidth: lens.rim_width });
+effect!(Magnifier => "magnifier" { centre, radius, zoom, rim },
+    |lens| { value u_rimWidth = lens.rim_width });
 
 parameters! {
     /// Moving hues: `hue = section * (time * speed + position)`, where position runs 0 to 1 across the picture.
