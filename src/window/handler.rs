@@ -42,7 +42,7 @@ impl<A: App, C: FnOnce(&mut Renderer) -> Result<A>> Handler<A, C> {
         let mut renderer = Renderer::new(&Device::for_window(window.clone(), device)?, renderer)?;
         self.size = window.inner_size();
         renderer.add_window(window.clone(), <(u32, u32)>::from(self.size), output)?;
-        self.running = Some(Running::new(renderer, Some(window), frames, create)?);
+        self.running = Some(Running::new(create(&mut renderer)?, renderer, Some(window), frames));
         Ok(())
     }
 
@@ -110,11 +110,9 @@ impl<A: App, C: FnOnce(&mut Renderer) -> Result<A>> ApplicationHandler for Handl
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        match events.control_flow() {
-            ControlFlow::WaitUntil(end) if Instant::now() < end => {}
-            // A window that was shown nothing may never grant a redraw.
-            ControlFlow::WaitUntil(_) => self.attempt(events, |handler| handler.draw(events)),
-            ControlFlow::Wait | ControlFlow::Poll => {}
+        // A window that was shown nothing may never grant a redraw.
+        if matches!(events.control_flow(), ControlFlow::WaitUntil(end) if end <= Instant::now()) {
+            self.attempt(events, |handler| handler.draw(events));
         }
         if let Some(window) = self.window().filter(|_| events.control_flow() == ControlFlow::Wait) {
             window.request_redraw();

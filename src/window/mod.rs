@@ -3,12 +3,13 @@
 mod handler;
 mod input;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::UVec2;
 pub use input::Input;
 pub use winit;
+use winit::error::EventLoopError;
 pub use winit::event::MouseButton;
 use winit::event::WindowEvent;
 use winit::event_loop::EventLoop;
@@ -98,19 +99,16 @@ impl WindowOptions {
 ///
 /// winit allows one event loop in a process, on its main thread. With [`WindowOptions::out`] there is none.
 pub fn run<A: App>(options: WindowOptions, create: impl FnOnce(&mut Renderer) -> Result<A>) -> Result<()> {
-    if let Some(path) = options.out.clone() {
-        return run_offscreen(&path, options, create);
+    let Some(path) = options.out else { return run_on(event_loop()?, options, create) };
+    let mut renderer = Renderer::new(&Device::new(options.device)?, options.renderer)?;
+    let output = renderer.add_offscreen(options.size, options.output)?;
+    let mut running = Running::new(create(&mut renderer)?, renderer, None, options.frames.or(Some(1)));
+    while !running.context.exit {
+        let (time, frame) = (running.frames as f32 / 60.0, running.frames.cast_signed());
+        running.renderer.set_inputs(Inputs { time, frame, ..Inputs::default() });
+        running.draw()?;
     }
-    let events = EventLoop::new().map_err(|error| match error {
-        winit::error::EventLoopError::Os(error) => {
-            // The cause comes after a place in winit's own source.
-            let text = error.to_string();
-            let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause).trim_end_matches('.');
-            Error::Window(format!("{cause}; without a display, draw offscreen to a file instead"))
-        }
-        error => Error::Window(error.to_string()),
-    })?;
-    run_on(events, options, create)
+    running.renderer.read_output(output)?.save_png(path)
 }
 
 /// [`run`] in a window, on an event loop that you have built: for another thread, or to choose X11 over Wayland.
@@ -124,20 +122,14 @@ pub fn run_on<A: App>(
     handler.result.and(ended.map_err(|error| Error::Window(error.to_string())))
 }
 
-fn run_offscreen<A: App>(
-    path: &Path,
-    options: WindowOptions,
-    create: impl FnOnce(&mut Renderer) -> Result<A>,
-) -> Result<()> {
-    let mut renderer = Renderer::new(&Device::new(options.device)?, options.renderer)?;
-    let output = renderer.add_offscreen(options.size, options.output)?;
-    let mut running = Running::new(renderer, None, options.frames.or(Some(1)), create)?;
-    while !running.context.exit {
-        let (time, frame) = (running.frames as f32 / 60.0, running.frames.cast_signed());
-        running.renderer.set_inputs(Inputs { time, frame, ..Inputs::default() });
-        running.draw()?;
-    }
-    running.renderer.read_output(output)?.save_png(path)
+fn event_loop() -> Result<EventLoop<()>> {
+    EventLoop::new().map_err(|error| {
+        let EventLoopError::Os(error) = error else { return Error::Window(error.to_string()) };
+        // The cause comes after a place in winit's own source.
+        let text = error.to_string();
+        let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause).trim_end_matches('.');
+        Error::Window(format!("{cause}; without a display, draw offscreen to a file instead"))
+    })
 }
 
 struct Running<A> {
@@ -149,14 +141,8 @@ struct Running<A> {
 }
 
 impl<A: App> Running<A> {
-    fn new(
-        mut renderer: Renderer,
-        window: Option<Arc<Window>>,
-        limit: Option<u32>,
-        create: impl FnOnce(&mut Renderer) -> Result<A>,
-    ) -> Result<Self> {
-        let context = Context { window, ..Context::default() };
-        Ok(Self { app: create(&mut renderer)?, renderer, context, frames: 0, limit })
+    fn new(app: A, renderer: Renderer, window: Option<Arc<Window>>, limit: Option<u32>) -> Self {
+        Self { app, renderer, context: Context { window, ..Context::default() }, frames: 0, limit }
     }
 
     fn draw(&mut self) -> Result<Presented> {

@@ -44,14 +44,12 @@ pub fn compile(selection: &Selection, out: &Path, chain: Option<&str>) -> Result
         chain.map(|name| (name.to_lowercase(), "the chain".into())).into_iter().collect();
     for item in std::mem::take(&mut items) {
         let (name, this) = (item.output_name(), item.to_string());
+        let clash =
+            |other| Error::Invalid(format!("{other} and {this} would both be {name}.ashfx; rename one"));
         match by_name.insert(name.to_lowercase(), this.clone()) {
             None => items.push(item),
             Some(other) if other == this => {}
-            Some(other) => {
-                return Err(Error::Invalid(format!(
-                    "{other} and {this} would both be {name}.ashfx; rename one"
-                )));
-            }
+            Some(other) => return Err(clash(other)),
         }
     }
     let write = |name: &str, bytes: Vec<u8>| -> Result<PathBuf> {
@@ -144,9 +142,7 @@ impl std::fmt::Display for Item {
 fn for_each(items: &[Item], outcome: &str, work: impl Fn(&Item) -> Result<()> + Sync) -> ExitCode {
     let errors: Vec<_> = items.par_iter().filter_map(|item| work(item).err()).collect();
     errors.iter().for_each(crate::report);
-    crate::say(
-        io::stdout(),
-        format_args!("{} of {} shaders {outcome}", items.len() - errors.len(), items.len()),
-    );
+    let (good, all) = (items.len() - errors.len(), items.len());
+    crate::say(io::stdout(), format_args!("{good} of {all} shaders {outcome}"));
     if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,14 +1,12 @@
 //! The `ashfx` command: checks, renders, plays and precompiles shaders.
 
 mod batch;
-mod built_ins;
 mod keys;
 mod media;
 mod play;
 mod quad;
 mod render;
 mod scene;
-mod settings;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -62,10 +62,8 @@ impl Supplier {
                 }
             };
             if given.is_none() {
-                let name = &media.name;
-                crate::notice(format!(
-                    "{name} was not given, so it has a stand-in; add --texture '{channel}=FILE'"
-                ));
+                let (name, cure) = (&media.name, format!("add --texture '{channel}=FILE'"));
+                crate::notice(format!("{name} was not given, so it has a stand-in; {cure}"));
             }
             renderer.playback(player)?.set_media(&channel, texture)?;
         }

@@ -8,8 +8,7 @@ use ashfx::window::{self, App, Context, Input, KeyCode, WindowOptions};
 use ashfx::{Colour, Frame, HotReload, Playback, Renderer, Result, Surface, SurfaceOptions};
 
 use crate::keys;
-use crate::scene::{Loaded, Scene};
-use crate::settings::Settings;
+use crate::scene::{Loaded, Scene, Settings};
 
 /// How long the title stands, so that it can be read.
 const TITLE_PERIOD: Duration = Duration::from_millis(500);
@@ -51,18 +50,8 @@ pub fn run(Arguments { settings, frames }: &Arguments) -> Result<()> {
             Scene::Quad { shader, .. } => reload.watch(renderer, shader)?,
             Scene::Toy { player, .. } => reload.watch(renderer, player)?,
         }
-        let time = settings.time;
-        Ok(Viewer {
-            name,
-            scene,
-            picture,
-            reload,
-            outdated: false,
-            paused: false,
-            time,
-            frame: 0,
-            titled: None,
-        })
+        let (time, paused, outdated) = (settings.time, false, false);
+        Ok(Viewer { name, scene, picture, reload, outdated, paused, time, frame: 0, titled: None })
     })
 }
 
@@ -86,9 +75,8 @@ impl App for Viewer {
             canvas.draw(self.picture.at(Vec2::ZERO));
         }
 
-        if let Some(window) =
-            context.window().filter(|_| self.titled.is_none_or(|at| at.elapsed() > TITLE_PERIOD))
-        {
+        let title_is_old = self.titled.is_none_or(|at| at.elapsed() > TITLE_PERIOD);
+        if let Some(window) = context.window().filter(|_| title_is_old) {
             window.set_title(&self.title(frame)?);
             self.titled = Some(Instant::now());
         }

@@ -7,8 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressIterator};
 use rayon::prelude::*;
 
-use crate::scene::{Loaded, Scene};
-use crate::settings::Settings;
+use crate::scene::{Loaded, Scene, Settings};
 
 const FRAME_RATE: f64 = 60.0;
 /// Frames wait to be saved together only while they total less than this.
@@ -27,12 +26,8 @@ pub struct Arguments {
 }
 
 fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    match path.extension() {
-        Some(extension) if !extension.eq_ignore_ascii_case("png") => {
-            Err("the picture is a PNG, so its name must end in .png")
-        }
-        _ => Ok(path),
-    }
+    let is_png = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    if is_png { Ok(path) } else { Err("the picture is a PNG, so its name must end in .png") }
 }
 
 pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
