@@ -56,9 +56,9 @@ topics! {
     }
     /// † Drawing inside an engine that owns the device. [Embedding](manual::embedding) has the contract.
     host {
-        core::{Encoding, ImageAccess, SharedImage},
+        core::{Encoding, HostOutput, ImageAccess, SharedImage},
         gpu::{FeatureStructs, Features, HostDevice, HostPass, Recording},
-        renderer::{HostImage, HostOutput},
+        renderer::HostImage,
     }
     /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).
     sprites {

@@ -32,6 +32,26 @@ impl Encoding {
     }
 }
 
+/// What a host's target images are like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostOutput {
+    /// The format of their views.
+    pub format: vk::Format,
+    /// Their size. [`Renderer::resize_output`](crate::Renderer::resize_output) changes it.
+    pub size: UVec2,
+    /// What their values mean.
+    pub encoding: Encoding,
+    /// Set if ashfx is to draw inside the host's open pass, rather than open its own.
+    pub pass: Option<HostPass>,
+}
+
+impl HostOutput {
+    /// Images of this format and size, on which ashfx opens its own passes.
+    pub fn new(format: vk::Format, size: impl Into<UVec2>) -> Self {
+        Self { format, size: size.into(), encoding: Encoding::default(), pass: None }
+    }
+}
+
 /// An image that a host and ashfx both use. Between recordings it is in `SHADER_READ_ONLY_OPTIMAL`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SharedImage {
@@ -76,13 +96,7 @@ impl Core {
     }
 
     /// A surface that stands for whichever image a window or a host supplies when a frame is recorded.
-    pub fn add_stand_in(
-        &mut self,
-        format: vk::Format,
-        size: UVec2,
-        encoding: Encoding,
-        pass: Option<HostPass>,
-    ) -> Surface {
+    pub fn add_stand_in(&mut self, HostOutput { format, size, encoding, pass }: HostOutput) -> Surface {
         let linear = encoding.is_linear_in(format);
         let refuses_blending = linear && encoding != Encoding::BlendInLinearLight;
         let texture = Texture::for_output(self.device(), format, size, linear, refuses_blending, pass);

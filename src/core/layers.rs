@@ -135,20 +135,16 @@ impl Core {
         Error::check_range("the number of sprites in a tile set", kinds as f32, 1.0..=MAX_TILE_SET as f32)?;
         let layout = TileLayout { size, tile_size: self.assets.sprite(tile_set[0])?.size, kinds };
         Error::check_size("a tilemap", size, MAX_TILEMAP_PIXELS / layout.tile_size.max_element())?;
-        let len = size.as_u64vec2().element_product();
-        Error::check_count("cells in a tilemap", len as usize, MAX_PLACES, "split it")?;
+        let len = size.as_u64vec2().element_product() as usize;
+        Error::check_count("cells in a tilemap", len, MAX_PLACES, "split it")?;
         let mut appearances = AppearanceTable::default();
         for (index, &sprite) in (0..=u16::MAX).zip(tile_set) {
             appearances.set_tile(&self.assets, self.tile_appearance(layout, index, sprite)?, sprite)?;
         }
 
-        let layer = LayerInfo::new(
-            self.gpu.create_buffer("tilemap", len as usize * size_of::<Instance>())?,
-            appearances,
-            len as usize,
-        );
-        let tilemap =
-            self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len as usize] });
+        let buffer = self.gpu.create_buffer("tilemap", len * size_of::<Instance>())?;
+        let layer = LayerInfo::new(buffer, appearances, len);
+        let tilemap = self.assets.tilemaps.insert(TilemapInfo { layer, layout, tiles: vec![None; len] });
         if let Err(error) = self.set_tiles(tilemap, PixelRect::of_size(size), tile) {
             return self.release(Release::Tilemap(tilemap)).and(Err(error));
         }
@@ -157,15 +153,9 @@ impl Core {
 
     /// The appearance of a tile of the set, if the sprite can stand there.
     fn tile_appearance(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
-        let (size, wanted) = (self.assets.sprite(sprite)?.size, layout.tile_size);
-        ensure!(
-            size == wanted,
-            "tile {index} is {}x{}, but the first of its set is {}x{}",
-            size.x,
-            size.y,
-            wanted.x,
-            wanted.y
-        );
+        let sizes = [self.assets.sprite(sprite)?.size, layout.tile_size];
+        let [size, first] = sizes.map(|UVec2 { x, y }| std::fmt::from_fn(move |f| write!(f, "{x}x{y}")));
+        ensure!(sizes[0] == sizes[1], "tile {index} is {size}, but the first of its set is {first}");
         layout.entry(index)
     }
 

@@ -7,31 +7,28 @@
 
 #![forbid(unsafe_code)]
 
-mod fonts;
 mod foreign;
 mod layers;
-mod readback;
 mod release;
 mod shaders;
 mod sprites;
 mod submission;
 mod surfaces;
 mod textures;
-mod uniforms;
 
 use std::path::PathBuf;
 
 use glam::UVec2;
 
-pub use foreign::{Encoding, ImageAccess, SharedImage};
-pub use readback::Readback;
+pub use foreign::{Encoding, HostOutput, ImageAccess, SharedImage};
 pub(crate) use release::Release;
+pub(crate) use shaders::{find_sampler, find_uniform};
 pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
-pub use textures::TextureOptions;
+pub use textures::{Readback, TextureOptions};
 
-use self::readback::ReadbackInfo;
-use crate::assets::{Assets, Atlas, AtlasRegion, Surface};
+use self::textures::ReadbackInfo;
+use crate::assets::{Assets, Atlas, AtlasRegion, Face, Font, Surface};
 use crate::canvas::{Canvas, DrawList};
 use crate::gpu::{Device, Gpu};
 use crate::types::{Clock, HandleMap, with_defaults};
@@ -135,6 +132,10 @@ impl Core {
 
     pub fn clock_mut(&mut self) -> &mut Clock {
         &mut self.clock
+    }
+
+    pub fn add_font(&mut self, face: Face) -> Font {
+        self.assets.fonts.add(face)
     }
 
     pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {

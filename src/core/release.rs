@@ -7,10 +7,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Core, Readback};
-use crate::assets::{Font, Layer, Mesh, Placement, Shader, Sprite, Tilemap};
-use crate::gpu::ResourceId;
-use crate::types::ProgramId;
-use crate::types::VertexSource;
+use crate::assets::{Assets, Font, Layer, Mesh, Placement, Shader, Sprite, Tilemap};
+use crate::gpu::ResourceId::{self, Buffer, Program, Texture};
+use crate::types::{ProgramId, TextureId, VertexSource};
 use crate::{Error, Result};
 
 /// Something that later draws will not use.
@@ -35,13 +34,8 @@ pub(crate) enum Release {
     LayerContents,
     /// The ids that textures had before they moved into the texture table.
     TextureIds,
-}
-
-impl Release {
-    fn outdates_forks(self) -> bool {
-        // No fork draws with a runner or a readback, and a font's glyphs stay on their pages.
-        !matches!(self, Self::Runner { .. } | Self::Readback(_) | Self::Font(_))
-    }
+    /// A texture that no fork can name: one that never got a handle, or a glyph page, which a fork would have pinned.
+    UnnamedTexture(TextureId),
 }
 
 /// No two renderers share an epoch, so each also refuses the lists that were forked on another.
@@ -56,7 +50,9 @@ impl Core {
         if let Some(object) = self.remove(what)? {
             self.gpu.release(object);
         }
-        if what.outdates_forks() {
+        // No fork draws with these, and a font's glyphs stay on their pages.
+        use Release::{Font, Readback, Runner, UnnamedTexture};
+        if !matches!(what, Runner { .. } | Readback(_) | UnnamedTexture(_) | Font(_)) {
             self.assets.epoch = new_epoch();
         }
         Ok(())
@@ -69,10 +65,10 @@ impl Core {
 
     /// Forgets it, and gives the GPU object that it had to itself.
     fn remove(&mut self, what: Release) -> Result<Option<ResourceId>> {
-        let assets = &mut self.assets;
+        let Assets { sprites, shaders, meshes, layers, tilemaps, fonts, .. } = &mut self.assets;
         Ok(match what {
             Release::Sprite(sprite) => {
-                let info = assets.sprites.remove(sprite).ok_or(Error::Stale("sprite or surface"))?;
+                let info = sprites.remove(sprite).ok_or(Error::Stale("sprite or surface"))?;
                 self.list.remove_sprite(sprite);
                 if let Some(depth) = info.surface.and_then(|surface| surface.depth) {
                     self.release_sprite(depth);
@@ -83,33 +79,27 @@ impl Core {
                         None
                     }
                     Placement::Depth(_) => None,
-                    Placement::Own | Placement::Renderer | Placement::Host => {
-                        Some(ResourceId::Texture(info.texture))
-                    }
+                    Placement::Own | Placement::Renderer | Placement::Host => Some(Texture(info.texture)),
                 }
             }
             Release::Shader(shader) | Release::Runner { shader, .. } => {
-                let info = assets.shaders.remove(shader).ok_or(Error::Stale("shader"))?;
+                let info = shaders.remove(shader).ok_or(Error::Stale("shader"))?;
                 self.list.uniforms().remove(shader);
                 let borrowed = matches!(what, Release::Runner { owns_program: false, .. });
-                (!borrowed).then_some(ResourceId::Program(info.id))
+                (!borrowed).then_some(Program(info.id))
             }
-            Release::Mesh(mesh) => match assets.meshes.remove(mesh).ok_or(Error::Stale("mesh"))?.range.source
-            {
-                VertexSource::Frozen(buffer) => Some(ResourceId::Buffer(buffer)),
+            Release::Mesh(mesh) => match meshes.remove(mesh).ok_or(Error::Stale("mesh"))?.range.source {
+                VertexSource::Frozen(buffer) => Some(Buffer(buffer)),
                 VertexSource::List(_) => None,
             },
-            Release::Layer(layer) => {
-                Some(ResourceId::Buffer(assets.layers.remove(layer).ok_or(Error::Stale("layer"))?.buffer))
+            Release::Layer(layer) => Some(Buffer(layers.remove(layer).ok_or(Error::Stale("layer"))?.buffer)),
+            Release::Tilemap(map) => {
+                Some(Buffer(tilemaps.remove(map).ok_or(Error::Stale("tilemap"))?.layer.buffer))
             }
-            Release::Tilemap(map) => Some(ResourceId::Buffer(
-                assets.tilemaps.remove(map).ok_or(Error::Stale("tilemap"))?.layer.buffer,
-            )),
-            Release::Font(font) => assets.fonts.remove(font).map(|()| None)?,
-            Release::Readback(readback) => {
-                self.readbacks.remove(readback).map(|info| ResourceId::Buffer(info.buffer))
-            }
-            Release::Program(id) => Some(ResourceId::Program(id)),
+            Release::Font(font) => fonts.remove(font).map(|()| None)?,
+            Release::Readback(readback) => self.readbacks.remove(readback).map(|info| Buffer(info.buffer)),
+            Release::Program(id) => Some(Program(id)),
+            Release::UnnamedTexture(id) => Some(Texture(id)),
             Release::LayerContents | Release::TextureIds => None,
         })
     }
@@ -122,6 +112,10 @@ impl Core {
                 self.release_sprite(page);
             }
         }
-        self.assets.fonts.pages_mut().evict(|texture| self.gpu.release(ResourceId::Texture(texture)));
+        let mut evicted = Vec::new();
+        self.assets.fonts.pages_mut().evict(|texture| evicted.push(texture));
+        for texture in evicted {
+            self.release(Release::UnnamedTexture(texture)).ok();
+        }
     }
 }

@@ -1,17 +1,17 @@
-//! Loading, adding and replacing shaders, and making their pipelines ahead of time.
+//! Shaders: loading and replacing them, setting their values by name, and making their pipelines ahead of time.
 
 use std::path::Path;
 
 use glam::UVec2;
 
 use super::{Core, Release};
-use crate::Result;
 use crate::assets::{Shader, ShaderInfo, Surface};
-use crate::canvas::State;
+use crate::canvas::{Binding, State};
 use crate::error::ensure;
 use crate::list::{BatchState, Target};
-use crate::shader::{Merged, Obstacle, Program, Project, STOCK_NAMES, ShaderError};
+use crate::shader::{Interface, Merged, Obstacle, Program, Project, STOCK_NAMES, Scalar, ShaderError};
 use crate::types::{Primitive, VertexFormat};
+use crate::{Error, Result};
 
 impl Core {
     #[cfg(feature = "compiler")]
@@ -57,8 +57,7 @@ impl Core {
 
     pub(super) fn add_stock_shaders(&mut self) -> Result<()> {
         for &name in STOCK_NAMES {
-            let shader =
-                Program::stock(name).map(|program| self.add_shader(program)).transpose()?.unwrap_or_default();
+            let shader = Program::stock(name).map_or(Ok(Shader::default()), |it| self.add_shader(it))?;
             self.assets.stock.push(shader);
             if name == "sprite" {
                 self.assets.built_in = shader;
@@ -80,10 +79,8 @@ impl Core {
     }
 
     pub fn free_shader(&mut self, shader: Shader) -> Result<()> {
-        ensure!(
-            !self.assets.stock.contains(&shader),
-            "a stock shader belongs to the renderer, and cannot be freed"
-        );
+        let is_stock = self.assets.stock.contains(&shader);
+        ensure!(!is_stock, "a stock shader belongs to the renderer, and cannot be freed");
         self.release(Release::Shader(shader))
     }
 
@@ -104,4 +101,75 @@ impl Core {
         let target = Target::of(self.assets.surface(surface)?.0.texture);
         Ok(state.batch_state(program, target, UVec2::ONE))
     }
+
+    pub fn set_uniform(&mut self, shader: Shader, name: &str, numbers: &[f64]) -> Result<()> {
+        let info = self.assets.shader(shader)?;
+        let index = find_uniform(info, name)?;
+        let ty = info.interface().uniforms[index].ty;
+        if numbers.is_empty() || !numbers.len().is_multiple_of(ty.components()) {
+            let problem =
+                format!("a {ty} takes {} numbers, but it was given {}", ty.components(), numbers.len());
+            return Err(info.error(name, problem));
+        }
+        self.list.uniforms().write(shader, info, index, numbers.len(), |words| {
+            (words.iter_mut().zip(numbers)).fold(false, |changed, (word, &number)| {
+                let new = match ty.scalar {
+                    Scalar::Float => (number as f32).to_bits(),
+                    Scalar::Int => (number as i32).cast_unsigned(),
+                    Scalar::Uint => number as u32,
+                    Scalar::Bool => u32::from(number != 0.0),
+                };
+                changed | (std::mem::replace(word, new) != new)
+            })
+        })
+    }
+
+    pub fn get_uniform(&mut self, shader: Shader, name: &str) -> Result<Vec<f64>> {
+        let info = self.assets.shader(shader)?;
+        let index = find_uniform(info, name)?;
+        let number = |&word: &u32| match info.interface().uniforms[index].ty.scalar {
+            Scalar::Float => f64::from(f32::from_bits(word)),
+            Scalar::Int => f64::from(word.cast_signed()),
+            Scalar::Uint | Scalar::Bool => f64::from(word),
+        };
+        Ok(self.list.uniforms().read(shader, info, index).iter().map(number).collect())
+    }
+
+    pub fn set_texture(&mut self, shader: Shader, name: &str, binding: Binding) -> Result<()> {
+        let info = self.assets.shader(shader)?;
+        let (index, kind) = (find_sampler(info, name)?, self.assets.sprite(binding.sprite)?.kind);
+        let wanted = info.interface().samplers[index].kind;
+        if kind != wanted {
+            let problem = format!("it takes a {wanted:?} texture, but was given a {kind:?} one");
+            return Err(info.error(name, problem));
+        }
+        self.list.uniforms().bind(shader, info, index, Some(binding));
+        Ok(())
+    }
+}
+
+/// The index in a shader's interface of a uniform that must be there.
+pub(crate) fn find_uniform(info: &ShaderInfo, name: &str) -> Result<usize> {
+    info.interface().uniform_index(name).ok_or_else(|| unknown(info, name, "uniform"))
+}
+
+pub(crate) fn find_sampler(info: &ShaderInfo, name: &str) -> Result<usize> {
+    info.interface().sampler_index(name).ok_or_else(|| unknown(info, name, "sampler"))
+}
+
+/// The error for a name that a shader lacks, with the names that may have been meant.
+fn unknown(info: &ShaderInfo, name: &str, wanted: &str) -> Error {
+    let Interface { uniforms, samplers, .. } = info.interface();
+    let uniforms = uniforms.iter().map(|uniform| (uniform.name.as_str(), "uniform"));
+    let mut known: Vec<_> =
+        uniforms.chain(samplers.iter().map(|sampler| (sampler.name.as_str(), "sampler"))).collect();
+    if let Some((_, kind)) = known.iter().find(|(known, _)| *known == name) {
+        return info.error(name, format!("it is a {kind}, not a {wanted}"));
+    }
+    known.retain(|(_, kind)| *kind == wanted);
+    known.sort_by_cached_key(|(known, _)| strsim::levenshtein(known, name));
+    let nearest: Vec<_> = known.iter().take(4).map(|(known, _)| format!("`{known}`")).collect();
+    let nearest = format!("the nearest names are {}", nearest.join(", "));
+    let cure = if known.is_empty() { "it declares none" } else { &nearest };
+    info.error(name, format!("there is no such {wanted}; {cure}"))
 }

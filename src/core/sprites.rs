@@ -111,41 +111,31 @@ impl Core {
             let visible = visible_bounds(texels, size).unwrap_or(PixelRect::new(0, 0, 1, 1));
             kept = kept.intersection(visible.grown(1)).unwrap_or(kept);
         }
-        let mut info = self.place_sprite(name, size, kept, &options, false)?;
+        let mut info = self.place_sprite(kept.size, &options, false)?;
+        (info.size, info.kept, info.origin) = (size, kept, options.origin.within(size));
+        info.offset -= kept.position;
         info.contents = if options.bleed { Contents::Opaque } else { Contents::AsStored };
         if !is_opaque(texels) {
             info.allow_translucency(options.bleed && !options.mipmaps && fringes(texels, size));
             let cells = visible_cells(texels, size).into_iter();
             info.cells = cells.filter_map(|cell| cell.intersection(kept.into())).collect();
         }
-        self.upload_texels(&info, texels, size, IVec2::ZERO, TransferOrder::First)?;
+        self.upload_texels(&info, texels, PixelRect::of_size(size), TransferOrder::First)?;
         Ok(self.assets.sprites.insert(info))
     }
 
-    /// Finds room for the `kept` part of a frame of this size.
-    fn place_sprite(
-        &mut self,
-        name: &str,
-        size: UVec2,
-        kept: PixelRect,
-        options: &SpriteOptions,
-        target: bool,
-    ) -> Result<SpriteInfo> {
-        let mut info = if options.own_page || options.mipmaps || !self.atlas.takes(kept.size) {
-            let flat = TextureDesc::flat(name, kept.size, Format::Rgba8);
-            let (texture, flags) =
-                self.gpu.create_texture(&TextureDesc { mipmaps: options.mipmaps, target, ..flat }, target)?;
-            SpriteInfo::whole(name, texture, flags, kept.size, Format::Rgba8)
-        } else {
-            let region = self.allocate_region(kept.size)?;
-            let page = &self.assets.sprites[region.page];
-            let whole = SpriteInfo::whole(name, page.texture, page.flags, page.size, Format::Rgba8);
-            SpriteInfo { offset: region.position, placement: Placement::Shared(region), ..whole }
-        };
-        (info.size, info.kept, info.origin) = (size, kept, options.origin.within(size));
-        info.mipmaps = options.mipmaps;
-        info.offset -= kept.position;
-        Ok(info)
+    /// Finds room for an uncropped sprite.
+    fn place_sprite(&mut self, size: UVec2, options: &SpriteOptions, target: bool) -> Result<SpriteInfo> {
+        let (name, mipmaps) = (options.name.as_deref().unwrap_or("sprite"), options.mipmaps);
+        if options.own_page || mipmaps || !self.atlas.takes(size) {
+            let flat = TextureDesc::flat(name, size, Format::Rgba8);
+            return self.new_texture(TextureDesc { mipmaps, target, ..flat });
+        }
+        let region = self.allocate_region(size)?;
+        let page = &self.assets.sprites[region.page];
+        let whole = SpriteInfo::whole(name, page.texture, page.flags, size, Format::Rgba8);
+        let placement = Placement::Shared(region);
+        Ok(SpriteInfo { offset: region.position, page_size: page.size, placement, ..whole })
     }
 
     fn allocate_region(&mut self, size: UVec2) -> Result<AtlasRegion> {
@@ -153,13 +143,10 @@ impl Core {
             if let Some(region) = self.atlas.allocate(size) {
                 return Ok(region);
             }
-            let (name, size) = ("texture page", self.atlas.page_size());
-            let desc = TextureDesc { target: true, ..TextureDesc::flat(name, size, Format::Rgba8) };
-            let (texture, flags) = self.gpu.create_texture(&desc, true)?;
-            self.atlas.add_page(self.assets.sprites.insert(SpriteInfo {
-                placement: Placement::Renderer,
-                ..SpriteInfo::whole(name, texture, flags, size, Format::Rgba8)
-            }));
+            let flat = TextureDesc::flat("texture page", self.atlas.page_size(), Format::Rgba8);
+            let whole = self.new_texture(TextureDesc { target: true, ..flat })?;
+            let page = self.assets.sprites.insert(SpriteInfo { placement: Placement::Renderer, ..whole });
+            self.atlas.add_page(page);
         }
     }
 
@@ -168,11 +155,11 @@ impl Core {
         &mut self,
         info: &SpriteInfo,
         texels: &[[u8; 4]],
-        size: UVec2,
-        position: IVec2,
+        area: PixelRect,
         order: TransferOrder,
     ) -> Result<()> {
-        let Some(stored) = (PixelRect { position, size }).intersection(info.kept) else { return Ok(()) };
+        let PixelRect { position, size } = area;
+        let Some(stored) = area.intersection(info.kept) else { return Ok(()) };
         let prepare = |texels: &mut [[u8; 4]]| match info.contents {
             Contents::Premultiplied | Contents::Lit | Contents::Mixed => premultiply(texels),
             Contents::Straight if texels.iter().any(|texel| texel[3] == 0) => bleed(texels, size),
@@ -211,7 +198,7 @@ impl Core {
             self.assets.sprites[sprite].allow_translucency(!whole || fringes(texels, area.size));
         }
         info.contents = self.contents_of(sprite)?;
-        self.upload_texels(&info, texels, area.size, area.position, order)
+        self.upload_texels(&info, texels, area, order)
     }
 
     pub fn create_sprite_from_surface(
@@ -221,17 +208,15 @@ impl Core {
         options: SpriteOptions,
     ) -> Result<Sprite> {
         check_area(self.assets.surface(surface)?.0, area)?;
-        let name = options.name.as_deref().unwrap_or("sprite");
-        let mut info = self.place_sprite(name, area.size, PixelRect::of_size(area.size), &options, true)?;
+        let mut info = self.place_sprite(area.size, &options, true)?;
+        info.origin = options.origin.within(area.size);
         self.finish_canvas();
         info.contents = self.contents_of(surface.sprite())?.copied();
 
         // The canvas wants a surface, so the sprite's texture is one for a moment.
-        let page = Surface(self.assets.sprites.insert(SpriteInfo {
-            surface: Some(SurfaceInfo::PLAIN),
-            mipmaps: info.mipmaps,
-            ..SpriteInfo::whole(name, info.texture, info.flags, info.page_size, Format::Rgba8)
-        }));
+        let whole = SpriteInfo::whole(&info.name, info.texture, info.flags, info.page_size, Format::Rgba8);
+        let page = SpriteInfo { surface: Some(SurfaceInfo::PLAIN), mipmaps: info.mipmaps, ..whole };
+        let page = Surface(self.assets.sprites.insert(page));
         let border = if matches!(info.placement, Placement::Shared(_)) { BORDER as f32 } else { 0.0 };
         let (from, to) = (Rect::from(area), Rect::from(info.kept.moved(info.offset)));
         // Along one axis: the source and target spans of the near border, the picture and the far border.
@@ -246,10 +231,10 @@ impl Core {
         let rect = |x: [f32; 2], y: [f32; 2]| Rect { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) };
         let copied = self.draw_as_transfer(page, |canvas| {
             canvas.set_blend(Blend::OFF);
-            for ((from_x, to_x), (from_y, to_y)) in
-                spans(0).into_iter().flat_map(|x| spans(1).map(|y| (x, y)))
-            {
-                canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));
+            for (from_x, to_x) in spans(0) {
+                for (from_y, to_y) in spans(1) {
+                    canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));
+                }
             }
         });
         self.assets.sprites.remove(page.sprite());

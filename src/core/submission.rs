@@ -7,9 +7,10 @@
 use super::{Core, Release};
 use crate::assets::Surface;
 use crate::canvas::Canvas;
-use crate::gpu::{Swapchain, TransferOrder};
+use crate::gpu::{Swapchain, TextureDesc, TransferOrder};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
+use crate::types::Format;
 use crate::{Error, Result};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
@@ -21,10 +22,6 @@ impl Core {
         self.device().is_adopted()
     }
 
-    pub fn check_own_device(&self) -> Result<()> {
-        self.device().check_not_adopted()
-    }
-
     /// Ends the last canvas, and gives the place in the list for a transfer that follows its draws.
     pub fn finish_canvas(&mut self) -> TransferOrder {
         if !self.list.finish() {
@@ -32,6 +29,24 @@ impl Core {
         }
         self.upload_glyphs();
         TransferOrder::After(self.list.commands().commands.len())
+    }
+
+    /// Makes the pages and queues the pixels of the glyphs that canvases have added. The list must be finished.
+    fn upload_glyphs(&mut self) {
+        let Self { assets, gpu, list, .. } = self;
+        let pages = assets.fonts.pages_mut();
+        pages.make_textures(|size| {
+            let desc = TextureDesc::flat("glyph page", size, Format::Rgba8);
+            gpu.create_texture(&desc, true).map_err(|error| list.fail(|| error)).ok()
+        });
+        pages.take_uploads(|texture, area, texels| {
+            let uploaded =
+                gpu.upload(TransferOrder::First, texture, area, |staged| staged.extend_from_slice(texels));
+            uploaded.unwrap_or_else(|error| list.fail(|| error));
+        });
+        if let Some(white) = assets.sprites.get(assets.white) {
+            list.complete_glyphs(pages, (white.texture, white.flags));
+        }
     }
 
     /// Notes a bad call, to be reported with the next submission unless an earlier one is.
@@ -67,10 +82,6 @@ impl Core {
     /// Whether so many bytes wait to be uploaded that they should be submitted before more are added.
     pub fn has_large_uploads(&self) -> bool {
         !self.is_guest() && self.gpu.pending().bytes().len() > UPLOAD_BYTES
-    }
-
-    pub fn wait_for_slot(&mut self) -> Result<()> {
-        self.gpu.wait_for_slot()
     }
 
     pub fn wait_for_all(&mut self) -> Result<()> {

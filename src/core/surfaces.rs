@@ -2,12 +2,12 @@
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::Core;
 use super::textures::check_area;
+use super::{Core, Release};
 use crate::Result;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{ResourceId, TextureDesc};
+use crate::gpu::TextureDesc;
 use crate::shader::TextureKind;
 use crate::types::{Blend, Contents, Format, PixelRect, with_defaults};
 
@@ -60,23 +60,14 @@ impl Core {
     fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
         let SurfaceOptions { format, data, samples, mipmaps, cube, storage, .. } = *options;
         let name = options.name.as_deref().unwrap_or("surface");
-        ensure!(
-            !cube || size.x == size.y && samples == 1,
-            "cube surface `{name}` must be square, with one sample a pixel"
-        );
+        let square = size.x == size.y && samples == 1;
+        ensure!(!cube || square, "cube surface `{name}` must be square, with one sample a pixel");
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
         let flat = TextureDesc::flat(name, size, format);
-        let desc = TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat };
-        let (texture, flags) = self.gpu.create_texture(&desc, true)?;
+        let whole =
+            self.new_texture(TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat })?;
         let contents = if !data && format.has_alpha() { Contents::Blank } else { Contents::AsStored };
-        let surface = Some(SurfaceInfo { samples, depth: None, storage });
-        Ok(SpriteInfo {
-            kind,
-            mipmaps,
-            surface,
-            contents,
-            ..SpriteInfo::whole(name, texture, flags, size, format)
-        })
+        Ok(SpriteInfo { surface: Some(SurfaceInfo { samples, depth: None, storage }), contents, ..whole })
     }
 
     pub fn options_of(&self, surface: Surface) -> Result<SurfaceOptions> {
@@ -104,9 +95,10 @@ impl Core {
         let mut new = self.new_surface(size, &self.options_of(surface)?)?;
         new.origin = origin;
         if let Some(depth) = depth {
-            let info = self.depth_info(surface, &new);
-            self.assets.sprites[depth] =
-                info.inspect_err(|_| self.gpu.release(ResourceId::Texture(new.texture)))?;
+            match self.depth_info(surface, &new) {
+                Ok(info) => self.assets.sprites[depth] = info,
+                Err(error) => return self.release(Release::UnnamedTexture(new.texture)).and(Err(error)),
+            }
             new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
         }
 
@@ -122,23 +114,13 @@ impl Core {
         copied
     }
 
-    pub fn copy_surface(
-        &mut self,
-        from: Surface,
-        area: PixelRect,
-        to: Surface,
-        position: IVec2,
-    ) -> Result<()> {
+    pub fn copy_surface(&mut self, from: Surface, area: PixelRect, to: Surface, at: IVec2) -> Result<()> {
         check_area(self.assets.surface(from)?.0, area)?;
-        let (target, _) = self.assets.surface(to)?;
-        ensure!(
-            from != to,
-            "surface `{}` cannot be copied onto itself; go through a second surface",
-            target.name
-        );
-        let all = PixelRect::of_size(target.size);
-        let covers = PixelRect { position, size: area.size }.intersection(all) == Some(all);
-        self.copy(from.sprite(), area, to, position)?;
+        let SpriteInfo { name, size, .. } = self.assets.surface(to)?.0;
+        ensure!(from != to, "surface `{name}` cannot be copied onto itself; go through a second surface");
+        let all = PixelRect::of_size(*size);
+        let covers = PixelRect { position: at, size: area.size }.intersection(all) == Some(all);
+        self.copy(from.sprite(), area, to, at)?;
         self.note_patch(to.sprite(), covers, self.contents_of(from.sprite())?);
         self.note_patch(to.sprite(), true, self.contents_of(to.sprite())?.copied());
         Ok(())
@@ -172,10 +154,8 @@ impl Core {
         }
         let info = self.depth_info(surface, &info.clone())?;
         let depth = self.assets.sprites.insert(info);
-        self.assets.sprites[surface.sprite()]
-            .surface
-            .iter_mut()
-            .for_each(|details| details.depth = Some(depth));
+        let details = &mut self.assets.sprites[surface.sprite()].surface;
+        details.iter_mut().for_each(|details| details.depth = Some(depth));
         Ok(depth)
     }
 

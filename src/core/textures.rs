@@ -1,6 +1,6 @@
-//! Textures of raw data, in any format and of any kind, and the uploads that sprites share with them.
+//! Textures of raw data, in any format and of any kind, and moving bytes to and from any texture.
 
-use glam::{UVec2, UVec3};
+use glam::UVec2;
 
 use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
@@ -8,7 +8,7 @@ use crate::error::ensure;
 use crate::gpu::{TextureDesc, TransferOrder};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::types::{Colour, Contents, Format, PixelRect};
+use crate::types::{BufferId, Colour, Contents, Format, PixelRect, Pixels, handles};
 use crate::{Error, Result};
 
 /// What a texture of raw data is like.
@@ -24,39 +24,47 @@ pub struct TextureOptions {
     pub mipmaps: bool,
 }
 
+handles! {
+    /// Pixels on their way back from the GPU.
+    pub struct Readback;
+}
+
+pub(super) struct ReadbackInfo {
+    pub buffer: BufferId,
+    /// All but the bytes.
+    pixels: Pixels,
+}
+
 impl Core {
+    /// Makes a texture, and describes a sprite that is all of it. One that can be drawn on starts as zeros.
+    pub(super) fn new_texture(&mut self, desc: TextureDesc<'_>) -> Result<SpriteInfo> {
+        let (texture, flags) = self.gpu.create_texture(&desc, desc.target)?;
+        let format = desc.format.expect("only a depth buffer has none");
+        let whole = SpriteInfo::whole(desc.name, texture, flags, desc.size.truncate(), format);
+        Ok(SpriteInfo { kind: desc.kind, mipmaps: desc.mipmaps, ..whole })
+    }
+
     pub fn create_texture(&mut self, size: UVec2, bytes: &[u8], options: TextureOptions) -> Result<Sprite> {
         let name = options.name.as_deref().unwrap_or("texture");
         let TextureOptions { format, kind, mipmaps, .. } = options;
         Error::check_size(name, size, 1 << 16)?;
-        ensure!(
-            kind != TextureKind::Cube || size.x == size.y,
-            "the faces of `{name}` must be square, not {size}"
-        );
-        let slices = if kind == TextureKind::Volume {
-            (bytes.len() / format.bytes_for(size)).max(1) as u32
-        } else {
-            1
-        };
+        let (cube, volume) = (kind == TextureKind::Cube, kind == TextureKind::Volume);
+        ensure!(!cube || size.x == size.y, "the faces of `{name}` must be square, not {size}");
+        let slices = if volume { (bytes.len() / format.bytes_for(size)).max(1) as u32 } else { 1 };
         // The upload checks this too, but only once a texture of that size has been made.
-        format.check_bytes(name, with_faces(size.extend(slices), kind), bytes)?;
+        format.check_bytes(name, size.extend(if cube { 6 } else { slices }), bytes)?;
 
-        let desc =
-            TextureDesc { kind, size: size.extend(slices), mipmaps, ..TextureDesc::flat(name, size, format) };
-        let (texture, flags) = self.gpu.create_texture(&desc, false)?;
-        let info = SpriteInfo { kind, mipmaps, ..SpriteInfo::whole(name, texture, flags, size, format) };
-        self.gpu
-            .upload(TransferOrder::First, texture, info.kept, |staged| staged.extend_from_slice(bytes))?;
+        let flat = TextureDesc::flat(name, size, format);
+        let info = self.new_texture(TextureDesc { kind, size: size.extend(slices), mipmaps, ..flat })?;
+        let fill = |staged: &mut Vec<u8>| staged.extend_from_slice(bytes);
+        self.gpu.upload(TransferOrder::First, info.texture, info.kept, fill)?;
         Ok(self.assets.sprites.insert(info))
     }
 
     pub fn write_texture(&mut self, texture: Sprite, area: PixelRect, bytes: &[u8]) -> Result<()> {
         let mut info = self.begin_write(texture, area)?;
-        ensure!(
-            !matches!(info.placement, Placement::Shared(_)),
-            "`{}` shares a page; use `update_sprite`",
-            info.name
-        );
+        let shared = matches!(info.placement, Placement::Shared(_));
+        ensure!(!shared, "`{}` shares a page; use `update_sprite`", info.name);
         let order = self.finish_canvas();
         if info.surface.is_none() {
             info.allow_translucency(true);
@@ -81,29 +89,37 @@ impl Core {
         let info = self.assets.sprite(sprite)?;
         self.gpu.texture(info.texture).transfer_format()?;
         check_area(info, area)?;
-        let name = &info.name;
-        ensure!(
-            !matches!(info.placement, Placement::Renderer),
-            "`{name}` belongs to the renderer, and cannot be written"
-        );
-        ensure!(
-            info.surface.as_ref().is_none_or(|surface| surface.samples == 1),
-            "`{name}` is multisampled; draw on it instead"
-        );
+        let (name, built_in) = (&info.name, matches!(info.placement, Placement::Renderer));
+        ensure!(!built_in, "`{name}` belongs to the renderer, and cannot be written");
+        let samples = info.surface.as_ref().map_or(1, |surface| surface.samples);
+        ensure!(samples == 1, "`{name}` is multisampled; draw on it instead");
         self.list.forget_sprite(sprite);
         let info = &mut self.assets.sprites[sprite];
         info.cells = Box::default();
         Ok(info.clone())
     }
 
+    pub fn begin_readback(&mut self, source: Sprite, area: PixelRect) -> Result<Readback> {
+        let order = self.finish_canvas();
+        let info = self.assets.sprite(source)?;
+        check_area(info, area)?;
+        let (buffer, format) = self.gpu.download(order, info.texture, area.moved(info.offset))?;
+        let contents = self.list.contents_of(source, info);
+        let pixels = Pixels { size: area.size, format, contents, bytes: Vec::new() };
+        Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
+    }
+
+    pub fn take_readback(&mut self, readback: Readback) -> Result<Option<Pixels>> {
+        let buffer = self.readbacks.get(readback).ok_or(Error::Stale("readback"))?.buffer;
+        let Some(bytes) = self.gpu.take_download(buffer)? else { return Ok(None) };
+        Ok(self.readbacks.remove(readback).map(|info| Pixels { bytes, ..info.pixels }))
+    }
+
     pub(super) fn add_built_in_textures(&mut self) -> Result<()> {
         let mut add = |name: &str, colour: Colour, kind| -> Result<Sprite> {
-            let bytes = <[u8; 4]>::from(colour).repeat(with_faces(UVec3::ONE, kind).z as usize);
-            let sprite = self.create_texture(
-                UVec2::ONE,
-                &bytes,
-                TextureOptions { name: Some(name.into()), kind, ..Default::default() },
-            )?;
+            let bytes = <[u8; 4]>::from(colour).repeat(if kind == TextureKind::Cube { 6 } else { 1 });
+            let options = TextureOptions { name: Some(name.into()), kind, ..Default::default() };
+            let sprite = self.create_texture(UVec2::ONE, &bytes, options)?;
             let info = &mut self.assets.sprites[sprite];
             (info.placement, info.contents) = (Placement::Renderer, Contents::Opaque);
             info.flags |= Flags::SOLID;
@@ -118,17 +134,10 @@ impl Core {
     }
 }
 
-fn with_faces(size: UVec3, kind: TextureKind) -> UVec3 {
-    if kind == TextureKind::Cube { size.with_z(6) } else { size }
-}
-
 pub(super) fn check_area(info: &SpriteInfo, area: PixelRect) -> Result<()> {
-    ensure!(info.kind == TextureKind::Flat, "`{}` is not a flat texture", info.name);
-    ensure!(
-        area.intersection(info.kept) == Some(area),
-        "{area} is empty or not within `{}`, which stores {}",
-        info.name,
-        info.kept
-    );
+    let SpriteInfo { name, kind, kept, .. } = info;
+    ensure!(*kind == TextureKind::Flat, "`{name}` is not a flat texture");
+    let inside = area.intersection(*kept) == Some(area);
+    ensure!(inside, "{area} is empty or not within `{name}`, which stores {kept}");
     Ok(())
 }

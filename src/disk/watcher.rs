@@ -65,10 +65,9 @@ impl Watcher {
     }
 
     /// The files need not exist.
-    pub fn watch(&self, paths: Vec<PathBuf>) -> Watch {
+    pub fn watch(&self, paths: &[PathBuf]) -> Watch {
         let changed = Arc::default();
-        let snapshots: Vec<_> = paths.iter().map(|path| Snapshot::of(path)).collect();
-        let files = paths.into_iter().zip(snapshots).collect();
+        let files = paths.iter().map(|path| (path.clone(), Snapshot::of(path))).collect();
         let files = WatchedFiles { files, changing: false, changed: Arc::downgrade(&changed) };
         self.0.send(files).expect("the thread runs for as long as there is a sender");
         Watch(changed)

@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::pool::{Lease, Pool, SurfaceSpec};
-use super::report::{Hindrance, Reports, Verdict, require};
+use super::report::{Hindrance, PassReport, SWITCHED_OFF, Verdict, require};
 use super::{Compute, PostOptions};
 use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
@@ -34,12 +34,6 @@ pub(super) struct AlphaForm {
     pub between: Option<Contents>,
     /// What the target will hold, unless it is data or a host's, and so has a form of its own.
     pub result: Contents,
-}
-
-impl AlphaForm {
-    pub fn straight(result: Contents) -> Self {
-        Self { premultiplied: false, between: None, result }
-    }
 }
 
 /// What a pass needs of a texture, and gets by a copy if need be.
@@ -80,7 +74,7 @@ pub(super) fn writes_every_pixel(program: &Program) -> bool {
 pub(super) struct PassContext<'a> {
     pub core: &'a mut Core,
     pub pool: &'a mut Pool,
-    pub reports: &'a mut Reports,
+    pub reports: &'a mut Vec<PassReport>,
     pub options: PostOptions,
     pub purpose: Purpose,
 }
@@ -102,19 +96,13 @@ impl PassContext<'_> {
             result = Contents::Lit;
         }
         let blend = if result.is_premultiplied() && !as_written { Blend::REPLACE } else { Blend::OFF };
-        let state = State {
-            blend,
-            shader: Some(pass.shader),
-            viewport: PixelRect::of_size(info.size),
-            ..State::default()
-        };
+        let viewport = PixelRect::of_size(info.size);
+        let state = State { blend, shader: Some(pass.shader), viewport, ..State::default() };
         let mut switches = Switches::empty();
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
-        let state = BatchState {
-            verbatim: premultiplied,
-            ..state.batch_state(shader.id, Target::of(info.texture), info.size)
-        };
+        let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
+        let state = BatchState { verbatim: premultiplied, ..state };
         let verdict = self.compute_verdict(pass, &shader.program, &state);
         if self.purpose == Purpose::Prepare {
             self.core.gpu_mut().prepare_pass(&state, switches, verdict.is_ok())?;
@@ -150,10 +138,11 @@ impl PassContext<'_> {
 
     /// Whether any pass is to run as compute.
     fn wants_compute(&self) -> Verdict {
+        let nvidia = self.core.device().is_nvidia();
         match self.options.compute {
-            Compute::Measured => require(self.core.device().is_nvidia(), Hindrance::Device),
+            Compute::Measured => require(nvidia, "that is not known to be faster on this device"),
             Compute::Always => Ok(()),
-            Compute::Never => Err(Hindrance::SwitchedOff),
+            Compute::Never => Err(Hindrance::Rule(SWITCHED_OFF)),
         }
     }
 
@@ -161,15 +150,14 @@ impl PassContext<'_> {
         self.wants_compute()?;
         pass.compute.clone()?;
         program.as_compute().map_err(Hindrance::Code)?;
-        require(self.core.gpu().can_dispatch(state), Hindrance::Target)?;
+        require(self.core.gpu().can_dispatch(state), "its target is not a storage image")?;
         let large = state.viewport.size.element_product() >= MIN_DISPATCHED_PIXELS;
-        require(large || self.options.compute == Compute::Always, Hindrance::Small)
+        require(large || self.options.compute == Compute::Always, "it is too small to gain")
     }
 
     /// A surface from the pool, with whatever pixels its last user left.
     pub fn borrow_surface(&mut self, spec: SurfaceSpec, lease: Lease) -> Result<Surface> {
-        let storage = self.wants_compute().is_ok();
-        self.pool.lease(self.core, spec, storage, lease)
+        self.pool.lease(self.core, SurfaceSpec { storage: self.wants_compute().is_ok(), ..spec }, lease)
     }
 
     /// Stretches a picture that holds `from` over a surface, which then holds `result`.
@@ -187,10 +175,10 @@ impl PassContext<'_> {
             sampling: Sampling { filter, ..Sampling::NEAREST },
             target,
             alpha: ShadertoyAlpha::Written,
-            form: AlphaForm { premultiplied: from.is_premultiplied(), ..AlphaForm::straight(result) },
+            form: AlphaForm { premultiplied: from.is_premultiplied(), between: None, result },
             bottom_up: false,
             background: None,
-            compute: Err(Hindrance::Copy),
+            compute: Err(Hindrance::Rule("it only copies")),
             inputs: self.core.clock().inputs(),
         };
         self.draw(&pass).map(drop)
@@ -227,8 +215,8 @@ impl PassContext<'_> {
         let fringes =
             info.flags.intersects(Flags::FRINGES | Flags::STRAIGHT) && sampling.filter != Filter::Nearest;
         let multiplies = straight && (needs.premultiplied || mipmaps || fringes);
-        let copy =
-            self.borrow_surface(SurfaceSpec { size: info.size, format: info.format, mipmaps }, Lease::Pass)?;
+        let spec = SurfaceSpec { size: info.size, format: info.format, mipmaps, storage: false };
+        let copy = self.borrow_surface(spec, Lease::Pass)?;
         let result = if multiplies { Contents::Premultiplied } else { contents };
         self.copy_over(sprite, copy, Filter::Nearest, [contents, result])?;
         Ok(copy.sprite())

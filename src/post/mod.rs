@@ -24,7 +24,6 @@ pub use step::{AnyStep, PostStep, Step, Steps};
 use self::chain::{ChainInfo, MergeCache, PassGraph};
 use self::player::PlayerInfo;
 use self::pool::{Lease, Pool};
-use self::report::Reports;
 use self::step::StepList;
 use crate::core::Core;
 use crate::types::{HandleMap, with_defaults};
@@ -66,7 +65,9 @@ pub(crate) struct Post {
     players: HandleMap<Player, PlayerInfo>,
     pool: Pool,
     merges: MergeCache,
-    reports: Reports,
+    /// Of the passes in the list, and of those in the last submission that had any.
+    reports: Vec<PassReport>,
+    pub last_reports: Vec<PassReport>,
     /// These two are filled by each call, and kept only for their memory.
     steps: StepList,
     graph: PassGraph,
@@ -75,10 +76,6 @@ pub(crate) struct Post {
 }
 
 impl Post {
-    pub fn reports(&self) -> &[PassReport] {
-        self.reports.last()
-    }
-
     pub fn begin_frame(&mut self, core: &mut Core) {
         self.roll_back_lost(core);
         // The last frame's picture is no longer needed.
@@ -88,7 +85,10 @@ impl Post {
     /// Follows each submission or recording: publishes its reports, and frees what has long been idle.
     pub fn end_submission(&mut self, core: &mut Core) {
         self.roll_back_lost(core);
-        self.reports.publish();
+        if !self.reports.is_empty() {
+            self.last_reports.clear();
+            self.last_reports.append(&mut self.reports);
+        }
         self.pool.evict_idle(core);
         self.merges.evict_idle(core);
     }
@@ -104,7 +104,6 @@ impl Post {
         let recording = core.gpu().first_unsubmitted();
         if std::mem::replace(confirmed, recording) != recording {
             chains.values_mut().for_each(|chain| chain.confirm(recording, pool));
-            players.values_mut().for_each(|player| player.confirm(recording));
         }
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct SurfaceSpec {
     pub size: UVec2,
     pub format: Format,
     pub mipmaps: bool,
+    /// Compute shaders can write it.
+    pub storage: bool,
 }
 
 impl SurfaceSpec {
@@ -31,7 +33,7 @@ impl SurfaceSpec {
         } else {
             Format::Rgba8
         };
-        Self { size: target.size, format, mipmaps: false }
+        Self { size: target.size, format, mipmaps: false, storage: false }
     }
 }
 
@@ -52,7 +54,6 @@ pub(super) enum Lease {
 struct PooledSurface {
     surface: Surface,
     spec: SurfaceSpec,
-    storage: bool,
     lease: Lease,
     /// Submissions since it was last in use.
     idle: u32,
@@ -68,35 +69,27 @@ impl Pool {
     }
 
     pub fn end_leases(&mut self, lease: Lease) {
-        self.0
-            .iter_mut()
-            .filter(|pooled| pooled.lease == lease)
-            .for_each(|pooled| pooled.lease = Lease::Free);
+        let leased = self.0.iter_mut().filter(|pooled| pooled.lease == lease);
+        leased.for_each(|pooled| pooled.lease = Lease::Free);
     }
 
     /// A surface with whatever pixels its last user left.
-    pub fn lease(
-        &mut self,
-        core: &mut Core,
-        spec: SurfaceSpec,
-        storage: bool,
-        lease: Lease,
-    ) -> Result<Surface> {
+    pub fn lease(&mut self, core: &mut Core, spec: SurfaceSpec, lease: Lease) -> Result<Surface> {
         let fits = |pooled: &&mut PooledSurface| {
             // A frame's picture reaches the caller, who may have freed or resized it.
             let intact =
                 || core.assets().surface(pooled.surface).is_ok_and(|(info, _)| info.size == spec.size);
-            (pooled.lease, pooled.spec, pooled.storage) == (Lease::Free, spec, storage) && intact()
+            pooled.lease == Lease::Free && pooled.spec == spec && intact()
         };
         if let Some(pooled) = self.0.iter_mut().find(fits) {
             (pooled.lease, pooled.idle) = (lease, 0);
             return Ok(pooled.surface);
         }
         self.shed_idle_surfaces(core);
-        let SurfaceSpec { size, format, mipmaps } = spec;
+        let SurfaceSpec { size, format, mipmaps, storage } = spec;
         let options = SurfaceOptions { format, mipmaps, storage, ..SurfaceOptions::named("post pass") };
         let surface = core.create_surface(size, &options)?;
-        self.0.push(PooledSurface { surface, spec, storage, lease, idle: 0 });
+        self.0.push(PooledSurface { surface, spec, lease, idle: 0 });
         Ok(surface)
     }
 

@@ -121,19 +121,11 @@ pub(super) struct StepList {
 }
 
 impl StepList {
-    pub fn fill(
-        &mut self,
-        core: &Core,
-        given: &mut dyn Iterator<Item = AnyStep<'_>>,
-        size: UVec2,
-    ) -> Result<()> {
+    /// Empties it, for the steps of a call whose result has this size.
+    pub fn restart<'a>(&'a mut self, core: &'a Core, size: UVec2) -> Steps<'a> {
         self.steps.clear();
         self.spare_passes.extend(self.passes.drain(..).filter(|pass| pass.recycled));
-        let mut steps = Steps { list: self, core, size };
-        for step in given {
-            step.add_to(&mut steps)?;
-        }
-        Ok(())
+        Steps { list: self, core, size }
     }
 }
 
@@ -167,7 +159,7 @@ impl Steps<'_> {
             !all[first..].iter().flat_map(Pass::inputs).any(|input| matches!(input, PassInput::LastFrame(_))),
             "passes that last for one call have no last frame; make a chain of them with `create_chain`"
         );
-        check_passes(self.core, &all[first..])?;
+        check_passes(self.core, &mut all[first..])?;
         steps.push(ListedStep::Passes(first..all.len()));
         Ok(())
     }

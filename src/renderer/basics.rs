@@ -64,7 +64,7 @@ impl Renderer {
 
     /// Waits until the next submission will not have to. Beginning a frame does this.
     pub fn wait_for_slot(&mut self) -> Result<()> {
-        self.core.wait_for_slot()
+        self.core.gpu_mut().wait_for_slot()
     }
 
     /// Submits, and waits until the GPU has done it all.

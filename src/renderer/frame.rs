@@ -2,13 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::output_set::{OutputInfo, OutputKind};
+use super::output::{OutputInfo, OutputKind};
 use super::{Output, Renderer};
 use crate::assets::Surface;
 use crate::canvas::Canvas;
 use crate::error::ensure;
 use crate::list::{Command, CommandList};
-use crate::post::Step;
+use crate::post::{Purpose, Step};
 use crate::types::{Blend, Camera, Colour, ColourMask, Filter, Sampling, Scaling, TextureId};
 use crate::{Error, Result};
 
@@ -49,11 +49,11 @@ impl<'r> Frame<'r> {
         // The last frame may have been dropped.
         if renderer.core.is_guest() {
             renderer.outputs.abandon_host_frame(&mut renderer.core);
-        } else if renderer.outputs.close_frame().is_some() {
+        } else if renderer.outputs.open.take().is_some() {
             renderer.flush(false)?;
         }
         let Renderer { core, post, outputs } = renderer;
-        core.wait_for_slot()?;
+        core.gpu_mut().wait_for_slot()?;
         post.begin_frame(core);
         core.move_textures_into_table();
         outputs.open_frame(core, output)?;
@@ -103,7 +103,7 @@ impl<'r> Frame<'r> {
             return self.core.note_draw_error(Error::Invalid(problem.into()));
         }
         let (picture, Renderer { core, post, .. }) = (self.picture(), &mut *self.renderer);
-        match post.process_picture(core, picture, steps) {
+        match post.process(core, picture.into(), None, &mut steps.iter().map(Step::step), Purpose::Draw) {
             Ok(result) => self.show(result),
             Err(error) => core.note_draw_error(error),
         }
@@ -183,11 +183,11 @@ impl<'r> Frame<'r> {
     }
 
     fn submit_and_present(&mut self) -> Result<bool> {
-        self.core.check_own_device()?;
+        self.device().check_not_adopted()?;
         self.finish()?;
         self.keep_window_opaque()?;
         let drawn = self.flush(true);
-        self.outputs.close_frame();
+        self.outputs.open = None;
         match (drawn?, &mut self.renderer.outputs.get_mut(self.output)?.kind) {
             (true, OutputKind::Window(swapchain)) => swapchain.present(),
             (_, kind) => Ok(!matches!(kind, OutputKind::Window(_))),
@@ -214,7 +214,7 @@ impl<'r> Frame<'r> {
 
     /// Gets the picture onto the output, if it is not there yet.
     pub(super) fn finish(&mut self) -> Result<()> {
-        ensure!(self.outputs.is_open(self.output), "another frame was begun inside this one");
+        ensure!(self.outputs.open == Some(self.output), "another frame was begun inside this one");
         let info = self.outputs.get(self.output)?;
         if let Some(intermediate) = info.intermediate.filter(|_| self.gui_on_intermediate) {
             let target = self.start_output(true);
@@ -227,14 +227,14 @@ impl<'r> Frame<'r> {
             self.compose();
         }
         // Even with nothing left to draw, a window's image must be made ready to present.
-        self.outputs.note_draws();
+        self.outputs.has_draws = true;
         Ok(())
     }
 
     fn start_output(&mut self, clear: bool) -> Surface {
         // A removed output gives a stale surface, which the canvas reports.
         let target = self.info().map_or(self.application, |info| info.target);
-        self.outputs.note_draws();
+        self.outputs.has_draws = true;
         if !std::mem::replace(&mut self.started, true) && clear {
             self.canvas_on(target).clear(Colour::BLACK);
         }

@@ -1,40 +1,15 @@
 //! Being a guest in an engine that owns the device. `docs/embedding.md` is the contract.
 
 use ash::vk;
-use glam::UVec2;
 
-use super::output_set::OutputKind;
+use super::output::OutputKind;
 use super::{Frame, Renderer};
 use crate::assets::{Sprite, Surface, SurfaceInfo};
-use crate::core::{Core, Encoding, ImageAccess, SharedImage};
+use crate::core::{Encoding, ImageAccess, SharedImage};
 use crate::error::ensure;
-use crate::gpu::{Destination, HostPass, Recording, Texture};
+use crate::gpu::{Destination, Recording, Texture};
 use crate::types::TextureId;
 use crate::{Error, Result};
-
-/// What a host's target images are like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HostOutput {
-    /// The format of their views.
-    pub format: vk::Format,
-    /// Their size. [`Renderer::resize_output`] changes it.
-    pub size: UVec2,
-    /// What their values mean.
-    pub encoding: Encoding,
-    /// Set if ashfx is to draw inside the host's open pass, rather than open its own.
-    pub pass: Option<HostPass>,
-}
-
-impl HostOutput {
-    /// Images of this format and size, on which ashfx opens its own passes.
-    pub fn new(format: vk::Format, size: impl Into<UVec2>) -> Self {
-        Self { format, size: size.into(), encoding: Encoding::default(), pass: None }
-    }
-
-    pub(super) fn stand_in(&self, core: &mut Core) -> Surface {
-        core.add_stand_in(self.format, self.size, self.encoding, self.pass)
-    }
-}
 
 /// The image that one recording draws its frame on.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +40,7 @@ impl Renderer {
     /// pass. Recordings run once each, on one queue, in the order they were made. Each is reported by
     /// [`Renderer::submitted`] or [`Renderer::discarded`], and none is running when the renderer is dropped.
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
-        if self.core.is_guest() && self.outputs.has_draws() {
+        if self.core.is_guest() && self.outputs.has_draws {
             self.outputs.abandon_host_frame(&mut self.core);
         }
         // SAFETY: the caller's promise.
@@ -74,19 +49,13 @@ impl Renderer {
 
     /// # Safety
     /// As for [`Renderer::record`], and any image in the destination is as its output was described.
-    unsafe fn record_list(
-        &mut self,
-        commands: vk::CommandBuffer,
-        destination: Destination,
-    ) -> Result<Recording> {
-        ensure!(
-            self.core.is_guest(),
-            "only a renderer on a host's device records; use `present` or `submit`"
-        );
+    unsafe fn record_list(&mut self, commands: vk::CommandBuffer, to: Destination) -> Result<Recording> {
+        let is_guest = self.core.is_guest();
+        ensure!(is_guest, "only a renderer on a host's device records; use `present` or `submit`");
         self.post.roll_back_lost(&mut self.core);
         let (gpu, list) = self.core.gpu_and_list();
         // SAFETY: the caller's promise.
-        let result = unsafe { gpu.record(list.commands_mut(), commands, destination) };
+        let result = unsafe { gpu.record(list.commands_mut(), commands, to) };
         self.start_next_list(result.is_ok());
         result
     }
@@ -166,7 +135,7 @@ impl Renderer {
     /// freed and the recording after that has finished.
     pub unsafe fn import_texture(&mut self, name: &str, shared: SharedImage) -> Result<Sprite> {
         // SAFETY: the caller's promise.
-        unsafe { self.import(name, shared, None) }
+        unsafe { self.import(name, shared, false) }
     }
 
     /// Makes a surface of a host's image. Each recording leaves it in `SHADER_READ_ONLY_OPTIMAL`.
@@ -175,32 +144,24 @@ impl Renderer {
     /// As for [`Renderer::import_texture`]. It also has `COLOR_ATTACHMENT` usage, and the view is of its first level and layer alone.
     pub unsafe fn import_surface(&mut self, name: &str, shared: SharedImage) -> Result<Surface> {
         // SAFETY: the caller's promise.
-        unsafe { self.import(name, shared, Some(SurfaceInfo::PLAIN)) }.map(Surface)
+        unsafe { self.import(name, shared, true) }.map(Surface)
     }
 
     /// # Safety
-    /// As for [`Renderer::import_surface`] or, without `surface`, [`Renderer::import_texture`].
-    unsafe fn import(
-        &mut self,
-        name: &str,
-        shared: SharedImage,
-        surface: Option<SurfaceInfo>,
-    ) -> Result<Sprite> {
+    /// As for [`Renderer::import_surface`] or, without `as_surface`, [`Renderer::import_texture`].
+    unsafe fn import(&mut self, name: &str, shared: SharedImage, as_surface: bool) -> Result<Sprite> {
         let SharedImage { image, view, format, size, .. } = shared;
         // SAFETY: the caller's promise.
         let texture = unsafe { Texture::imported(self.device(), name, format, size, image, view) };
-        self.core.import(name, texture, shared, surface)
+        self.core.import(name, texture, shared, as_surface.then_some(SurfaceInfo::PLAIN))
     }
 
     /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image
     /// that holds data. Blending on an imported surface of linear light is always allowed.
     pub fn set_encoding(&mut self, imported: impl Into<Sprite>, encoding: Encoding) -> Result<()> {
         let sprite = imported.into();
-        ensure!(
-            !self.outputs.owns(Surface(sprite)),
-            "`{}` was not imported",
-            self.core.assets().sprite(sprite)?.name
-        );
+        let name = &self.core.assets().sprite(sprite)?.name;
+        ensure!(!self.outputs.owns(Surface(sprite)), "`{name}` was not imported");
         self.core.set_encoding(sprite, encoding)
     }
 }
@@ -222,7 +183,7 @@ impl Frame<'_> {
     /// As for [`Renderer::record`].
     pub unsafe fn record(&mut self, commands: vk::CommandBuffer) -> Result<Recording> {
         ensure!(
-            !self.outputs.has_draws(),
+            !self.outputs.has_draws,
             "this frame has drawn on its output, so only `record_to` or `record_for_pass` can record it"
         );
         // SAFETY: the caller's promise.
@@ -236,14 +197,10 @@ impl Frame<'_> {
     /// As for [`Renderer::record`]. The image is as the output and `target` describe it, and lives
     /// until the recording has finished.
     pub unsafe fn record_to(mut self, commands: vk::CommandBuffer, target: HostImage) -> Result<Recording> {
-        ensure!(
-            ![vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&target.after),
-            "an image cannot be left in {:?}; name the layout of its next use",
-            target.after
-        );
-        let texture = self.finish_for_host(false)?;
-        let destination =
-            Destination::host_image(texture, target.image, target.view, [target.before, target.after]);
+        let HostImage { image, view, before, after } = target;
+        let is_real = ![vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&after);
+        ensure!(is_real, "an image cannot be left in {after:?}; name the layout of its next use");
+        let destination = Destination::host_image(self.finish_for_host(false)?, image, view, [before, after]);
         // SAFETY: the caller's promise.
         unsafe { self.record_list(commands, destination) }
     }
@@ -269,7 +226,7 @@ impl Frame<'_> {
             "an output with a `HostPass` takes `record_for_pass`, and one without takes `record_to`"
         );
         self.finish()?;
-        self.outputs.close_frame();
+        self.outputs.open = None;
         Ok(self.core.assets().sprite(target.sprite())?.texture)
     }
 }

@@ -21,17 +21,16 @@ mod post;
 #[expect(unsafe_code, reason = "a host makes promises that cannot be checked")]
 mod host;
 
-mod output_set;
 #[cfg(feature = "compiler")]
 mod reload;
 
 pub use frame::{Frame, Presented};
-pub use host::{HostImage, HostOutput};
+pub use host::HostImage;
 pub use output::{Output, OutputOptions};
 #[cfg(feature = "compiler")]
 pub use reload::{HotReload, Reload, Reloaded};
 
-use self::output_set::Outputs;
+use self::output::Outputs;
 use crate::Result;
 use crate::core::Core;
 use crate::post::Post;
@@ -50,7 +49,7 @@ impl Renderer {
     /// Submits the list, and says whether a window's image was drawn. With `last`, that image is then ready to present.
     fn flush(&mut self, last: bool) -> Result<bool> {
         self.post.roll_back_lost(&mut self.core);
-        self.core.check_own_device()?;
+        self.device().check_not_adopted()?;
         let result = self.outputs.submit(&mut self.core, last);
         self.start_next_list(result.is_ok());
         result
@@ -59,7 +58,7 @@ impl Renderer {
     /// Follows every submission or recording, and every failed attempt at one.
     fn start_next_list(&mut self, recorded: bool) {
         self.core.start_next_list(recorded);
-        self.outputs.forget_draws();
+        self.outputs.has_draws = false;
         self.post.end_submission(&mut self.core);
     }
 

@@ -23,6 +23,7 @@ impl Renderer {
         target: Surface,
         steps: &[S],
     ) -> Result<()> {
+        let steps = &mut steps.iter().map(Step::step);
         self.post.process(&mut self.core, source.into(), Some(target), steps, Purpose::Draw).map(drop)
     }
 
@@ -36,6 +37,7 @@ impl Renderer {
         target: impl Into<Option<Surface>>,
         steps: &[S],
     ) -> Result<()> {
+        let steps = &mut steps.iter().map(Step::step);
         self.post.process(&mut self.core, source.into(), target.into(), steps, Purpose::Prepare).map(drop)
     }
 
@@ -51,7 +53,7 @@ impl Renderer {
 
     /// How each pass ran, in the last submission or recording that had any.
     pub fn post_report(&self) -> &[PassReport] {
-        self.post.reports()
+        &self.post.last_reports
     }
 
     /// Offers a program from [`Program::merged`], which is used wherever the shaders that it was made from
@@ -103,7 +105,7 @@ impl Renderer {
         name: &str,
         value: T,
     ) -> Result<()> {
-        self.post.pass_mut(chain, pass)?.0.set_checked_uniform(&self.core, name, &[value], false)
+        self.post.edit_pass(&self.core, chain, pass)?.set_uniform(name, &[value], false)
     }
 
     /// [`Pass::uniform_array`], for a pass of a chain.
@@ -114,7 +116,7 @@ impl Renderer {
         name: &str,
         values: &[T],
     ) -> Result<()> {
-        self.post.pass_mut(chain, pass)?.0.set_checked_uniform(&self.core, name, values, true)
+        self.post.edit_pass(&self.core, chain, pass)?.set_uniform(name, values, true)
     }
 
     /// [`Pass::texture`], for a pass of a chain.
@@ -126,8 +128,7 @@ impl Renderer {
         input: impl Into<PassInput>,
         sampling: Sampling,
     ) -> Result<()> {
-        let (pass, place) = self.post.pass_mut(chain, pass)?;
-        pass.set_checked_texture(&self.core, place, name, input.into(), sampling)
+        self.post.edit_pass(&self.core, chain, pass)?.set_texture(name, input.into(), sampling)
     }
 }
 

@@ -69,8 +69,7 @@ pub struct HotReload {
 impl HotReload {
     /// Starts a watcher, which has a thread of its own.
     pub fn new() -> Result<Self> {
-        let watcher = Watcher::new().map_err(Error::Watch)?;
-        Ok(Self { watcher, watched: Vec::new() })
+        Ok(Self { watcher: Watcher::new().map_err(Error::Watch)?, watched: Vec::new() })
     }
 
     /// Watches a shader or a player that was loaded from a file, until it is freed.
@@ -82,7 +81,7 @@ impl HotReload {
         // A vertex stage may appear at any time.
         files.extend(possible_vertex_stages(&path));
         self.watched.retain(|watched| watched.handle.files(renderer).is_ok());
-        self.watched.push(Watched { handle: Box::new(handle), path, watch: self.watcher.watch(files) });
+        self.watched.push(Watched { handle: Box::new(handle), path, watch: self.watcher.watch(&files) });
         Ok(())
     }
 
@@ -94,9 +93,9 @@ impl HotReload {
                 return true;
             }
             let alive = handle.files(renderer).is_ok();
-            reloaded.extend(
-                alive.then(|| Reloaded { path: path.clone(), result: handle.reload(renderer, path) }),
-            );
+            if alive {
+                reloaded.push(Reloaded { path: path.clone(), result: handle.reload(renderer, path) });
+            }
             alive
         });
         reloaded

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::{Output, Renderer};
 use crate::assets::{Shader, Sprite, Surface};
-use crate::canvas::{Sampler, State, Uniform, UniformValue};
+use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
+use crate::core::{find_sampler, find_uniform};
 use crate::shader::Program;
 use crate::types::{Blend, ColourMask, Primitive, Sampling, VertexFormat};
 use crate::{Result, parallel};
@@ -50,18 +51,21 @@ impl Renderer {
     /// Finds a uniform, and checks its type. One that is declared and never read is found too.
     #[doc(alias = "shader_get_uniform")]
     pub fn uniform<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<T>> {
-        self.core.uniform(shader, name, T::TYPE, false)
+        let info = self.core.assets().shader(shader)?;
+        Uniform::new(shader, info, Some(find_uniform(info, name)?), T::TYPE, false)
     }
 
     /// Finds a uniform array, and checks the type of its elements.
     pub fn uniform_array<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<[T]>> {
-        self.core.uniform(shader, name, T::TYPE, true)
+        let info = self.core.assets().shader(shader)?;
+        Uniform::new(shader, info, Some(find_uniform(info, name)?), T::TYPE, true)
     }
 
     /// Finds a sampler.
     #[doc(alias = "shader_get_sampler_index")]
     pub fn sampler(&self, shader: Shader, name: &str) -> Result<Sampler> {
-        self.core.sampler(shader, name).map(|(info, index)| Sampler::new(shader, info, Some(index)))
+        let info = self.core.assets().shader(shader)?;
+        Ok(Sampler::new(shader, info, Some(find_sampler(info, name)?)))
     }
 
     /// Like [`Renderer::uniform`], but a name that the shader lacks gives a handle that does nothing, as in GameMaker.
@@ -105,7 +109,7 @@ impl Renderer {
         texture: impl Into<Sprite>,
         sampling: Sampling,
     ) -> Result<()> {
-        self.core.set_texture(shader, name, texture.into(), sampling)
+        self.core.set_texture(shader, name, Binding { sprite: texture.into(), sampling, bottom_up: false })
     }
 }
 

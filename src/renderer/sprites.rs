@@ -214,12 +214,9 @@ impl Renderer {
     /// An application surface keeps this size from then on, rather than follow its output's.
     #[doc(alias = "surface_resize")]
     pub fn resize_surface(&mut self, surface: Surface, size: impl Into<UVec2>) -> Result<()> {
-        let (size, (info, _)) = (size.into(), self.core.assets().surface(surface)?);
-        ensure!(
-            !self.post.is_player_buffer(surface),
-            "`{}` is a player's buffer, which takes the size of what it is played on",
-            info.name
-        );
+        let (size, name) = (size.into(), &self.core.assets().surface(surface)?.0.name);
+        let is_buffer = self.post.is_player_buffer(surface);
+        ensure!(!is_buffer, "`{name}` is a player's buffer, which takes the size of what it is played on");
         self.core.resize_surface(surface, size)?;
         self.outputs.fix_application_size(surface, size);
         Ok(())
@@ -258,7 +255,7 @@ impl Renderer {
     #[doc(alias("surface_getpixel", "buffer_get_surface"))]
     pub fn read_pixels(&mut self, source: impl Into<Sprite>) -> Result<Pixels> {
         let source = source.into();
-        self.core.check_own_device()?;
+        self.device().check_not_adopted()?;
         let readback = self.begin_readback(source, self.core.assets().sprite(source)?.kept)?;
         let pixels = self.wait_until_idle().and_then(|()| self.take_readback(readback));
         self.cancel_readback(readback);

@@ -8,7 +8,6 @@ use glam::UVec2;
 use super::{Chain, ChainInfo, Pass, PassInput};
 use crate::assets::{Assets, Shader, Sprite, Surface};
 use crate::canvas::{DrawList, ShadertoyAlpha};
-use crate::core::Core;
 use crate::post::Player;
 use crate::post::pool::SurfaceSpec;
 use crate::post::step::{ListedStep, StepList};
@@ -84,36 +83,6 @@ pub(in crate::post) struct PassGraph {
 }
 
 impl PassGraph {
-    /// `full` is the surface of a pass with all defaults.
-    pub(super) fn build(
-        &mut self,
-        core: &mut Core,
-        list: &StepList,
-        chains: &HandleMap<Chain, ChainInfo>,
-        source: Sprite,
-        full: SurfaceSpec,
-    ) -> Result<()> {
-        self.nodes.clear();
-        self.samplers.clear();
-        let (values, assets) = core.list_and_assets();
-        let mut builder = GraphBuilder { graph: self, assets, values, source, full };
-        list.steps.iter().try_for_each(|step| match *step {
-            ListedStep::Passes(Range { start, end }) => {
-                builder.add_chain(Chain::default(), &list.passes[start..end], |index| {
-                    PassId::InStepList(start + index)
-                })
-            }
-            ListedStep::Chain(chain) => {
-                let passes = &chains.get(chain).ok_or(Error::Stale("chain"))?.passes;
-                builder.add_chain(chain, passes, |index| PassId::InChain(chain, index))
-            }
-            ListedStep::Player(player) => {
-                let input = TextureRead { source: builder.previous(), sampling: Sampling::LINEAR };
-                builder.add_node(NodeKind::Player(player), input).map(drop)
-            }
-        })
-    }
-
     /// Chooses what each result holds, given what the source does. Gives what the last should be delivered as.
     ///
     /// Between passes, results stay as they were written, so a pass can hand data to the next in any channel. They
@@ -147,14 +116,14 @@ impl PassGraph {
 }
 
 /// Fills a graph.
-struct GraphBuilder<'a> {
-    graph: &'a mut PassGraph,
-    assets: &'a Assets,
+pub(super) struct GraphBuilder<'a> {
+    pub graph: &'a mut PassGraph,
+    pub assets: &'a Assets,
     /// For the samplers that a pass leaves to its shader.
-    values: &'a mut DrawList,
-    source: Sprite,
+    pub values: &'a mut DrawList,
+    pub source: Sprite,
     /// Of a pass with all defaults.
-    full: SurfaceSpec,
+    pub full: SurfaceSpec,
 }
 
 /// The chain whose passes are being added.
@@ -167,12 +136,31 @@ struct ChainScope<'a> {
 }
 
 impl GraphBuilder<'_> {
+    pub fn build(mut self, list: &StepList, chains: &HandleMap<Chain, ChainInfo>) -> Result<()> {
+        self.graph.nodes.clear();
+        self.graph.samplers.clear();
+        list.steps.iter().try_for_each(|step| match *step {
+            ListedStep::Passes(Range { start, end }) => {
+                let id = |index| PassId::InStepList(start + index);
+                self.add_chain(Chain::default(), &list.passes[start..end], id)
+            }
+            ListedStep::Chain(chain) => {
+                let passes = &chains.get(chain).ok_or(Error::Stale("chain"))?.passes;
+                self.add_chain(chain, passes, |index| PassId::InChain(chain, index))
+            }
+            ListedStep::Player(player) => {
+                let input = TextureRead { source: self.previous(), sampling: Sampling::LINEAR };
+                self.add_node(NodeKind::Player(player), input).map(drop)
+            }
+        })
+    }
+
     fn previous(&self) -> ReadSource {
         self.graph.nodes.len().checked_sub(1).map_or(ReadSource::Sprite(self.source), ReadSource::Node)
     }
 
-    fn source(&self, input: PassInput, scope: ChainScope<'_>) -> ReadSource {
-        match input {
+    fn read(&self, input: PassInput, sampling: Sampling, scope: ChainScope<'_>) -> TextureRead {
+        let source = match input {
             PassInput::Previous => self.previous(),
             PassInput::ChainInput => scope.input,
             PassInput::Pass(index) => ReadSource::Node(scope.first_node + index),
@@ -180,7 +168,8 @@ impl GraphBuilder<'_> {
                 ReadSource::History(scope.chain, index, scope.passes[index].size.of(self.full.size))
             }
             PassInput::Sprite(sprite) => ReadSource::Sprite(sprite),
-        }
+        };
+        TextureRead { source, sampling }
     }
 
     /// Notes that the next node reads this, and gives its size.
@@ -240,19 +229,17 @@ impl GraphBuilder<'_> {
         let (info, full) = (self.assets.shader(pass.shader)?, self.full);
         let shadertoy = info.interface().dialect == Dialect::Shadertoy;
         let sampling = pass.sampling.unwrap_or(if shadertoy { Sampling::LINEAR } else { Sampling::NEAREST });
-        let input = TextureRead { source: self.source(pass.input, scope), sampling };
+        let input = self.read(pass.input, sampling, scope);
 
         let first = self.graph.samplers.len();
         for (index, sampler) in info.interface().samplers.iter().enumerate() {
-            let read = match pass.textures.iter().find(|texture| *texture.name == *sampler.name) {
+            let given = match pass.textures.iter().find(|texture| *texture.name == *sampler.name) {
                 _ if !sampler.read => None,
-                Some(own) => {
-                    Some(TextureRead { source: self.source(own.input, scope), sampling: own.sampling })
-                }
-                None => (self.values.uniforms().binding(pass.shader, info, index)).map(|binding| {
-                    TextureRead { source: ReadSource::Sprite(binding.sprite), sampling: binding.sampling }
-                }),
+                Some(own) => Some((own.input, own.sampling)),
+                None => (self.values.uniforms().binding(pass.shader, info, index))
+                    .map(|binding| (binding.sprite.into(), binding.sampling)),
             };
+            let read = given.map(|(input, sampling)| self.read(input, sampling, scope));
             read.map(|read| self.note_read(read)).transpose().map_err(|_| info.freed_texture(sampler))?;
             self.graph.samplers.push(read);
         }

@@ -1,22 +1,20 @@
 //! Chains of passes, and running the steps of one call.
 //!
-//! `pass.rs` describes a pass, and `check.rs` checks that against its shader. `graph.rs` flattens a call's steps
-//! into nodes, `merge.rs` finds the neighbours that can be one shader, `merge_cache.rs` keeps those shaders, and
-//! `run.rs` draws the result. This file owns the chains, with the results that they keep for the next frame.
+//! `pass.rs` describes and checks a pass. `graph.rs` flattens a call's steps into nodes, `merge.rs` makes one shader
+//! of the neighbours that allow it, and `run.rs` draws the result. This file owns the chains, with the results that
+//! they keep for the next frame.
 
-mod check;
 mod graph;
 mod merge;
-mod merge_cache;
 mod pass;
 mod run;
 
-pub(super) use check::check_passes;
 pub(super) use graph::PassGraph;
-pub(super) use merge_cache::MergeCache;
+pub(super) use merge::MergeCache;
+pub(super) use pass::check_passes;
 pub use pass::{Pass, PassInput};
 
-use self::check::PlaceInChain;
+use self::pass::PlacedPass;
 use super::Post;
 use super::pool::{Lease, Pool};
 use crate::assets::Surface;
@@ -59,8 +57,8 @@ impl History {
 }
 
 impl ChainInfo {
-    fn new(core: &Core, passes: Vec<Pass>) -> Result<Self> {
-        check_passes(core, &passes)?;
+    fn new(core: &Core, mut passes: Vec<Pass>) -> Result<Self> {
+        check_passes(core, &mut passes)?;
         Ok(Self { history: vec![History::default(); passes.len()], passes })
     }
 
@@ -104,9 +102,8 @@ impl Post {
         Ok(&self.chains.get(chain).ok_or(Error::Stale("chain"))?.passes)
     }
 
-    pub fn pass_mut(&mut self, chain: Chain, index: usize) -> Result<(&mut Pass, PlaceInChain)> {
-        let count = self.passes(chain)?.len();
-        Error::check_index("pass", index, count, "passes")?;
-        Ok((&mut self.chains[chain].passes[index], PlaceInChain { index, count }))
+    pub fn edit_pass<'a>(&'a mut self, core: &'a Core, chain: Chain, index: usize) -> Result<PlacedPass<'a>> {
+        Error::check_index("pass", index, self.passes(chain)?.len(), "passes")?;
+        Ok(PlacedPass { core, passes: &mut self.chains[chain].passes, index })
     }
 }

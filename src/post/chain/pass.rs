@@ -1,13 +1,16 @@
-//! The description of one pass of a chain.
+//! The description of one pass of a chain, and checking it against its shader and its place.
 
 use std::sync::Arc;
 
 use glam::UVec2;
 
 use crate::assets::{Shader, Sprite, Surface};
-use crate::canvas::{ShadertoyAlpha, UniformValue};
-use crate::shader::UniformType;
+use crate::canvas::{ShadertoyAlpha, Uniform, UniformValue};
+use crate::core::{Core, find_sampler, find_uniform};
+use crate::error::ensure;
+use crate::shader::{TextureKind, UniformType};
 use crate::types::{Format, Sampling};
+use crate::{Error, Result};
 
 /// What a pass reads. Passes are numbered within their chain, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,5 +206,81 @@ impl Pass {
 
     pub(in crate::post) fn inputs(&self) -> impl Iterator<Item = PassInput> {
         self.textures.iter().map(|texture| texture.input).chain([self.input])
+    }
+}
+
+/// A pass at its place in a chain. All that it is given is checked against that, and against its shader.
+pub(crate) struct PlacedPass<'a> {
+    pub(super) core: &'a Core,
+    pub(super) passes: &'a mut [Pass],
+    pub(super) index: usize,
+}
+
+pub(in crate::post) fn check_passes(core: &Core, passes: &mut [Pass]) -> Result<()> {
+    (0..passes.len()).try_for_each(|index| PlacedPass { core, passes, index }.check())
+}
+
+impl PlacedPass<'_> {
+    pub fn set_uniform<T: UniformValue>(self, name: &str, values: &[T], array: bool) -> Result<()> {
+        self.check_uniform(name, T::TYPE, array, values.len() * T::TYPE.components())?;
+        self.passes[self.index].set_uniform(name, values, array);
+        Ok(())
+    }
+
+    pub fn set_texture(self, name: &str, input: PassInput, sampling: Sampling) -> Result<()> {
+        self.check_texture(name, input)?;
+        self.passes[self.index].set_texture(name, input, sampling);
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        let (index, pass) = (self.index, &self.passes[self.index]);
+        self.core.assets().shader(pass.shader)?;
+        match pass.size {
+            PassSize::Scaled(factor) => {
+                let valid = factor > 0.0 && factor.is_finite();
+                ensure!(valid, "pass {index} is scaled by {factor}; give a finite factor above 0");
+            }
+            PassSize::Fixed(size) => Error::check_size("a pass", size, self.core.device().max_target_side())?,
+        }
+        self.check_input(pass.input, TextureKind::Flat)?;
+        for own in &pass.values {
+            self.check_uniform(&own.name, own.ty, own.array, own.words.len())?;
+        }
+        pass.textures.iter().try_for_each(|own| self.check_texture(&own.name, own.input))
+    }
+
+    fn check_uniform(&self, name: &str, ty: UniformType, array: bool, numbers: usize) -> Result<()> {
+        let shader = self.passes[self.index].shader;
+        let info = self.core.assets().shader(shader)?;
+        let index = find_uniform(info, name)?;
+        Uniform::<()>::new(shader, info, Some(index), ty, array)?;
+        let room = info.interface().uniforms[index].components();
+        if numbers > room {
+            return Err(info.error(name, format!("it holds {room} numbers, but was given {numbers}")));
+        }
+        Ok(())
+    }
+
+    fn check_texture(&self, name: &str, input: PassInput) -> Result<()> {
+        let info = self.core.assets().shader(self.passes[self.index].shader)?;
+        self.check_input(input, info.interface().samplers[find_sampler(info, name)?].kind)
+    }
+
+    fn check_input(&self, input: PassInput, wanted: TextureKind) -> Result<()> {
+        let (index, count, mut kind) = (self.index, self.passes.len(), TextureKind::Flat);
+        match input {
+            PassInput::Previous | PassInput::ChainInput => {}
+            PassInput::Pass(other) => {
+                let cure = "use `PassInput::LastFrame`";
+                ensure!(other < index, "pass {index} reads pass {other}, which has not run by then; {cure}");
+            }
+            PassInput::LastFrame(other) => {
+                ensure!(other < count, "pass {index} reads pass {other}, but the chain has {count} passes");
+            }
+            PassInput::Sprite(sprite) => kind = self.core.assets().sprite(sprite)?.kind,
+        }
+        ensure!(kind == wanted, "pass {index} is given a {kind:?} texture where it takes a {wanted:?} one");
+        Ok(())
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::Vec4;
 
-use super::graph::{Node, NodeKind, PassId, ReadSource, TextureRead};
-use super::merge::{alpha_of, merge_from};
+use super::graph::{GraphBuilder, NodeKind, PassId, ReadSource, TextureRead};
+use super::merge::alpha_of;
 use super::{Chain, ChainInfo, MergeCache, PassGraph};
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{Binding, ShadertoyAlpha};
@@ -14,7 +14,7 @@ use crate::error::ensure;
 use crate::post::full_screen::{AlphaForm, FullScreenPass, InputNeeds, PassContext};
 use crate::post::player::PlayerInfo;
 use crate::post::pool::{Lease, SurfaceSpec};
-use crate::post::report::{Hindrance, PassReport, require};
+use crate::post::report::{FIRST, Hindrance, IN_PROJECT, MIPMAPS, PassReport, TEXEL_EDGES, require};
 use crate::post::step::{ListedStep, StepList};
 use crate::post::{AnyStep, Player, Post, Purpose, Step};
 use crate::shader::TextureKind;
@@ -22,33 +22,11 @@ use crate::types::{Contents, Filter, Format, HandleMap};
 use crate::{Error, Result};
 
 impl Post {
-    /// Processes a frame's picture. The result lasts until the next frame begins.
-    pub fn process_picture<S: Step>(
-        &mut self,
-        core: &mut Core,
-        picture: Surface,
-        steps: &[S],
-    ) -> Result<Surface> {
-        let result = self.process(core, picture.into(), None, steps, Purpose::Draw)?;
-        self.pool.set_lease(result, Lease::Frame);
-        Ok(result)
-    }
-
-    /// Gives the surface that holds the result. Without a target, the source must be a surface, and the
-    /// result is safe only until the next call or submission.
-    pub fn process<S: Step>(
-        &mut self,
-        core: &mut Core,
-        source: Sprite,
-        target: Option<Surface>,
-        steps: &[S],
-        purpose: Purpose,
-    ) -> Result<Surface> {
-        self.process_any(core, source, target, &mut steps.iter().map(Step::step), purpose)
-    }
-
-    /// Not generic, so that it is compiled once, and with the library's optimisation.
-    fn process_any(
+    /// Gives the surface that holds the result. Without a target, the source must be a surface, and a result that was
+    /// drawn lasts until the next frame begins.
+    ///
+    /// It is not generic, so that it is compiled once, and with the library's optimisation.
+    pub fn process(
         &mut self,
         core: &mut Core,
         source: Sprite,
@@ -67,43 +45,41 @@ impl Post {
         let source_may_change = from.follows_draws();
 
         let Self { options, chains, players, pool, merges, reports, steps, graph, .. } = self;
-        steps.fill(core, given, full.size)?;
+        let mut list = steps.restart(core, full.size);
+        for step in given {
+            step.add_to(&mut list)?;
+        }
         let is_stale =
             |step: &ListedStep| matches!(*step, ListedStep::Player(player) if !players.contains_key(player));
         if steps.steps.iter().any(is_stale) {
             return Err(Error::Stale("player"));
         }
-        let cx = PassContext { core, pool, reports, options: *options, purpose };
-        let mut call = PostCall {
-            cx,
-            chains,
-            players,
-            merges,
-            steps,
-            graph,
-            source,
-            target,
-            full,
-            delivered: Contents::AsStored,
-        };
+        let (cx, delivered) =
+            (PassContext { core, pool, reports, options: *options, purpose }, Contents::AsStored);
+        let mut call =
+            PostCall { cx, chains, players, merges, steps, graph, source, target, full, delivered };
         // A surface may hold something else by the time that it is processed, and each case has its own pipelines.
         if purpose == Purpose::Prepare && source_may_change {
             for contents in [Contents::Opaque, Contents::Premultiplied, Contents::Lit, Contents::AsStored] {
                 call.run(contents, fixed_contents)?;
             }
         }
-        call.run(call.cx.picture_contents(source)?, fixed_contents)
+        let result = call.run(call.cx.picture_contents(source)?, fixed_contents)?;
+        if target.is_none() && purpose == Purpose::Draw {
+            self.pool.set_lease(result, Lease::Frame);
+        }
+        Ok(result)
     }
 }
 
 /// One call of [`Post::process`].
-struct PostCall<'a> {
-    cx: PassContext<'a>,
+pub(super) struct PostCall<'a> {
+    pub cx: PassContext<'a>,
     chains: &'a mut HandleMap<Chain, ChainInfo>,
     players: &'a mut HandleMap<Player, PlayerInfo>,
-    merges: &'a mut MergeCache,
+    pub merges: &'a mut MergeCache,
     steps: &'a StepList,
-    graph: &'a mut PassGraph,
+    pub graph: &'a mut PassGraph,
     source: Sprite,
     target: Option<Surface>,
     /// The surface of a pass with all defaults.
@@ -115,7 +91,10 @@ struct PostCall<'a> {
 impl PostCall<'_> {
     /// `contents` is what the source holds, and `fixed` what the target does if draws cannot change that.
     fn run(&mut self, contents: Contents, fixed: Option<Contents>) -> Result<Surface> {
-        self.graph.build(self.cx.core, self.steps, self.chains, self.source, self.full)?;
+        let (values, assets) = self.cx.core.list_and_assets();
+        let builder =
+            GraphBuilder { graph: self.graph, assets, values, source: self.source, full: self.full };
+        builder.build(self.steps, self.chains)?;
         self.delivered = self.graph.choose_contents(contents);
         // No pass reads the last result, unless its chain does next time.
         if let Some(last) = self.graph.nodes.last_mut().filter(|last| !last.kept) {
@@ -131,7 +110,7 @@ impl PostCall<'_> {
     }
 
     fn run_nodes(&mut self) -> Result<()> {
-        let (mut first, mut apart) = (0, Hindrance::First);
+        let (mut first, mut apart) = (0, Hindrance::Rule(FIRST));
         while let Some(node) = self.graph.nodes.get(first) {
             let (count, end) = if let NodeKind::Player(player) = node.kind {
                 let input = self.sprite_of(node.input.source)?;
@@ -139,9 +118,9 @@ impl PostCall<'_> {
                     || self.target.is_some_and(|target| self.players[player].reads(&self.cx, target));
                 let target = self.surface_for(first, reads_target)?;
                 self.players[player].run(&mut self.cx, Some(input), target)?;
-                (1, Hindrance::Project)
+                (1, Hindrance::Rule(IN_PROJECT))
             } else {
-                let merged = merge_from(&mut self.cx, self.merges, &self.graph.nodes, first);
+                let merged = self.merge_from(first);
                 self.draw_merged(first..first + merged.count, merged.runner, apart)?;
                 (merged.count, merged.end)
             };
@@ -187,16 +166,16 @@ impl PostCall<'_> {
             },
             bottom_up: false,
             background: Some(Vec4::ZERO),
-            compute: require(!nodes.iter().any(|node| node.picks_mipmaps), Hindrance::Mipmaps)
-                .and(require(!nodes[0].reads_texel_edges, Hindrance::TexelEdges)),
+            compute: require(!nodes.iter().any(|node| node.picks_mipmaps), MIPMAPS)
+                .and(require(!nodes[0].reads_texel_edges, TEXEL_EDGES)),
             inputs: self.cx.core.clock().inputs(),
         };
         let compute = self.cx.draw(&pass)?;
         let mut apart = Some(apart);
         for node in nodes.iter().filter(|_| self.cx.purpose == Purpose::Draw) {
-            let (name, merged) =
-                (self.merges.name_of(self.cx.core.assets(), node), apart.take().map_or(Ok(()), Err));
-            self.cx.reports.pending.push(PassReport { name, merged, compute: compute.clone() });
+            let name = self.merges.name_of(self.cx.core.assets(), node);
+            let merged = apart.take().map_or(Ok(()), Err);
+            self.cx.reports.push(PassReport { name, merged, compute: compute.clone() });
         }
         Ok(())
     }
@@ -206,26 +185,24 @@ impl PostCall<'_> {
     }
 
     fn sprite_of(&mut self, source: ReadSource) -> Result<Sprite> {
-        let surface = match source {
+        let (last, size) = match source {
             ReadSource::Sprite(sprite) => return Ok(sprite),
-            ReadSource::Node(index) => self.graph.nodes[index]
-                .result
-                .expect("a node that is read is the last of those that merge with it"),
-            ReadSource::History(chain, index, size) => {
-                let last = self.chains[chain].history[index].surface;
-                // The caller may have freed it, by a handle from when it was a frame's picture.
-                match last.filter(|&surface| self.cx.core.assets().surface(surface).is_ok()) {
-                    Some(surface) => surface,
-                    None => {
-                        let spec = SurfaceSpec { size, format: Format::Rgba8, ..self.full };
-                        let blank = self.cx.borrow_surface(spec, Lease::Pass)?;
-                        self.cx.core.canvas_on(blank).clear(Vec4::ZERO);
-                        blank
-                    }
-                }
+            ReadSource::Node(index) => {
+                let result = self.graph.nodes[index].result;
+                return Ok(result
+                    .expect("a node that is read is the last of those that merge with it")
+                    .sprite());
             }
+            ReadSource::History(chain, index, size) => (self.chains[chain].history[index].surface, size),
         };
-        Ok(surface.sprite())
+        // The caller may have freed it, by a handle from when it was a frame's picture.
+        if let Some(last) = last.filter(|&surface| self.cx.core.assets().surface(surface).is_ok()) {
+            return Ok(last.sprite());
+        }
+        let spec = SurfaceSpec { size, format: Format::Rgba8, ..self.full };
+        let blank = self.cx.borrow_surface(spec, Lease::Pass)?;
+        self.cx.core.canvas_on(blank).clear(Vec4::ZERO);
+        Ok(blank.sprite())
     }
 
     fn readable(&mut self, read: TextureRead, needs: InputNeeds) -> Result<Sprite> {
@@ -300,11 +277,8 @@ impl PostCall<'_> {
     fn release_read_by(&mut self, next: usize) {
         let pool = &mut self.cx.pool;
         pool.end_leases(Lease::Pass);
-        let spent = |node: &&mut Node| node.last_reader < next && !node.kept;
-        for surface in self.graph.nodes[..next].iter_mut().filter(spent).filter_map(|node| node.result.take())
-        {
-            pool.set_lease(surface, Lease::Free);
-        }
+        let spent = self.graph.nodes[..next].iter_mut().filter(|node| node.last_reader < next && !node.kept);
+        spent.filter_map(|node| node.result.take()).for_each(|surface| pool.set_lease(surface, Lease::Free));
     }
 
     /// Gets the last result onto the target or, without one, onto a surface of full size that nothing else needs.

@@ -1,22 +1,19 @@
 //! Playing a Shadertoy project: its buffers, its cube map and its image.
 //!
 //! A player is a [`Playback`], which is the controls that the caller sees, and a [`PlayerTab`] for each pass of the
-//! project, which has the pass's shader and surfaces. `run.rs` draws a frame, with the channels that
-//! `channels.rs` binds. This file makes, replaces and frees players, and rolls them back after a lost frame.
+//! project, which has the pass's shader and surfaces. `run.rs` draws a frame. This file makes, replaces and
+//! frees players, and rolls them back after a lost frame.
 
-mod channels;
-mod media;
 mod playback;
 mod run;
 mod tab;
 
-pub use media::Media;
-pub use playback::Playback;
+pub use playback::{Media, Playback};
 
-use self::channels::Keyboard;
+use self::run::Keyboard;
 use self::tab::{BufferNeeds, PlayerTab, holder_of};
 use super::Post;
-use crate::assets::{Shader, Surface};
+use crate::assets::{Shader, Sprite, Surface};
 use crate::core::Core;
 use crate::shader::{PassKind, Project};
 use crate::types::handles;
@@ -32,12 +29,15 @@ pub(crate) struct PlayerInfo {
     /// For each pass of the project.
     tabs: Vec<PlayerTab>,
     keyboard: Option<Keyboard>,
+    /// While it runs as a post step, what stands in for each picture and video that was not supplied.
+    input: Option<Sprite>,
 }
 
 impl Post {
     pub fn create_player(&mut self, core: &mut Core, project: Project) -> Result<Player> {
         let tabs = PlayerTab::for_each_pass(core, &project)?;
-        Ok(self.players.insert(PlayerInfo { playback: Playback::new(project), tabs, keyboard: None }))
+        let playback = Playback::new(project);
+        Ok(self.players.insert(PlayerInfo { playback, tabs, keyboard: None, input: None }))
     }
 
     pub fn free_player(&mut self, core: &mut Core, player: Player) -> Result<()> {
@@ -96,20 +96,14 @@ impl PlayerInfo {
         self.tabs.iter().flat_map(|tab| tab.buffer.surfaces())
     }
 
-    pub(super) fn confirm(&mut self, recording: u64) {
-        self.playback.confirm(recording);
-        self.tabs.iter_mut().for_each(|tab| tab.buffer.confirm(recording));
-    }
-
     /// Undoes the frames of this recording and the later ones. Any that are still in the list were built on
     /// the lost ones, and would overwrite the halves that are the latest again, so they are cancelled.
     pub(super) fn rewind(&mut self, recording: u64, core: &mut Core) {
         self.tabs.iter_mut().for_each(|tab| tab.buffer.rewind(recording));
         if self.playback.rewind(recording) {
             let (list, assets) = core.list_and_assets();
-            self.buffers().for_each(|buffer| {
-                list.commands_mut().cancel_draws_on(assets.sprites[buffer.sprite()].texture)
-            });
+            let textures = self.buffers().map(|buffer| assets.sprites[buffer.sprite()].texture);
+            textures.for_each(|texture| list.commands_mut().cancel_draws_on(texture));
         }
     }
 }

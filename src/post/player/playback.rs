@@ -1,12 +1,12 @@
-//! The controls of a Shadertoy player: its clock, pointer, keys and media.
+//! The controls of a Shadertoy player: its clock, pointer and keys, and the media that the caller supplies.
 
 use glam::Vec2;
 
-use super::media::{Media, media_of};
 use crate::Result;
 use crate::assets::Sprite;
 use crate::error::ensure;
-use crate::shader::Project;
+use crate::gpu::Gpu;
+use crate::shader::{ChannelSource, MediaKind, PassKind, Project, ProjectPass, TextureKind};
 use crate::types::{Checkpoints, Inputs, Mouse};
 
 /// The keyboard texture has a column for each JavaScript key code.
@@ -22,7 +22,7 @@ const TOGGLED: usize = 2;
 pub struct Playback {
     project: Project,
     media: Vec<Media>,
-    keys: [[u8; KEYS]; 3],
+    pub(super) keys: [[u8; KEYS]; 3],
     /// The position and the button, once the caller has given them.
     pointer: Option<(Vec2, bool)>,
     paused: bool,
@@ -43,7 +43,7 @@ struct Progress {
     /// A buffer is new or resized, so the buffers must run even in a pause.
     renewed: bool,
     /// The key presses that frames have used up since this was a checkpoint.
-    presses: [bool; KEYS],
+    presses: [u8; KEYS],
 }
 
 impl Playback {
@@ -60,7 +60,7 @@ impl Playback {
                 time_is_set: true,
                 frame: None,
                 renewed: false,
-                presses: [false; KEYS],
+                presses: [0; KEYS],
             },
             earlier: Checkpoints::default(),
         }
@@ -171,10 +171,6 @@ impl Playback {
         self.progress.frame.unwrap_or(0)
     }
 
-    pub(super) fn keys(&self) -> [[u8; KEYS]; 3] {
-        self.keys
-    }
-
     /// Whether the next frame is frame 0, which starts with empty buffers.
     pub(super) fn is_at_start(&self) -> bool {
         self.progress.frame.is_none()
@@ -189,9 +185,10 @@ impl Playback {
         self.change_progress(|progress| progress.renewed = true);
     }
 
-    /// Moves on by one of the renderer's frames, unless it is paused. The frame goes with this recording.
-    pub(super) fn advance(&mut self, outer: Inputs, recording: u64) -> Inputs {
-        self.earlier.save(recording, self.progress);
+    /// Moves on by one of the renderer's frames, unless it is paused. The frame goes with the next recording.
+    pub(super) fn advance(&mut self, outer: Inputs, gpu: &Gpu) -> Inputs {
+        self.earlier.confirm(gpu.first_unsubmitted()).for_each(drop);
+        self.earlier.save(gpu.next_recording(), self.progress);
         let Progress { mouse, time, time_is_set, frame, renewed, .. } = &mut self.progress;
         let running = !self.paused && frame.is_some();
         if !std::mem::take(time_is_set) && running {
@@ -211,24 +208,79 @@ impl Playback {
     pub(super) fn end_frame(&mut self) {
         let pressed = std::mem::replace(&mut self.keys[PRESSED], [0; KEYS]);
         if let Some(checkpoint) = self.earlier.iter_mut().next_back() {
-            checkpoint.presses.iter_mut().zip(pressed).for_each(|(used, level)| *used |= level > 0);
+            checkpoint.presses.iter_mut().zip(pressed).for_each(|(used, level)| *used |= level);
         }
-    }
-
-    pub(super) fn confirm(&mut self, recording: u64) {
-        self.earlier.confirm(recording).for_each(drop);
     }
 
     /// Undoes the frames of this recording and the later ones, and says whether there were any.
     pub(super) fn rewind(&mut self, recording: u64) -> bool {
         let mut any = false;
         for checkpoint in self.earlier.rewind(recording) {
-            for (level, _) in self.keys[PRESSED].iter_mut().zip(checkpoint.presses).filter(|(_, used)| *used)
-            {
-                *level = u8::MAX;
-            }
-            (self.progress, any) = (Progress { presses: [false; KEYS], ..checkpoint }, true);
+            self.keys[PRESSED].iter_mut().zip(checkpoint.presses).for_each(|(level, used)| *level |= used);
+            (self.progress, any) = (Progress { presses: [0; KEYS], ..checkpoint }, true);
         }
         any
     }
+}
+
+/// A picture, video or sound that a project reads, and that does not come with it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Media {
+    /// The site's path for it or, in a lone shader, the channel's name.
+    pub name: String,
+    /// What it is.
+    pub kind: MediaKind,
+    /// The pass that reads it.
+    pub pass: PassKind,
+    /// The `iChannel` that it is there.
+    pub channel: u8,
+    /// What has been supplied for it.
+    pub texture: Option<Sprite>,
+    /// Its `iChannelTime`.
+    pub time: f32,
+}
+
+impl Media {
+    /// The kind of texture that can stand for it.
+    pub fn texture_kind(&self) -> TextureKind {
+        match self.kind {
+            MediaKind::Cubemap => TextureKind::Cube,
+            MediaKind::Volume => TextureKind::Volume,
+            MediaKind::Texture | MediaKind::Video | MediaKind::Audio => TextureKind::Flat,
+        }
+    }
+
+    /// Its whole name, its file's name, `iChannel0` for that channel of any pass, or `Buffer A.iChannel0`.
+    fn answers_to(&self, name: &str) -> bool {
+        let is_channel =
+            |name: &str| name.strip_prefix("iChannel").is_some_and(|n| n.parse() == Ok(self.channel));
+        let in_pass =
+            |(pass, channel)| is_channel(channel) && self.pass.to_string().eq_ignore_ascii_case(pass);
+        self.name == name
+            || self.name.rsplit('/').next() == Some(name)
+            || is_channel(name)
+            || name.rsplit_once('.').is_some_and(in_pass)
+    }
+}
+
+fn media_of(pass: &ProjectPass) -> impl Iterator<Item = Media> {
+    pass.inputs.iter().filter_map(|input| match &input.source {
+        ChannelSource::Media { kind, name } if reads_channel(pass, input.channel) => Some(Media {
+            name: name.clone(),
+            kind: *kind,
+            pass: pass.kind,
+            channel: input.channel,
+            texture: None,
+            time: 0.0,
+        }),
+        _ => None,
+    })
+}
+
+pub(super) fn reads_channel(pass: &ProjectPass, channel: u8) -> bool {
+    let samplers = &pass.program.interface().samplers;
+    // Samplers of the author's own start out on the first channel.
+    let own = samplers.iter().skip(4).filter(|_| channel == 0);
+    samplers.get(usize::from(channel)).into_iter().chain(own).any(|sampler| sampler.read)
 }

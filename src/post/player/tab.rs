@@ -7,6 +7,7 @@ use glam::{UVec2, Vec4};
 use crate::Result;
 use crate::assets::{Shader, Surface};
 use crate::core::{Core, SurfaceOptions};
+use crate::gpu::Gpu;
 use crate::post::full_screen::writes_every_pixel;
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, PassKind, Project, TextureKind};
 use crate::types::{Checkpoints, Format};
@@ -36,17 +37,12 @@ impl PlayerTab {
         core.free_shader(self.shader).ok();
     }
 
-    /// Makes or resizes its surfaces for a picture of this size. `renewed` hears of each that changes.
-    pub fn fit(
-        &mut self,
-        core: &mut Core,
-        needs: BufferNeeds,
-        size: UVec2,
-        mut renewed: impl FnMut(),
-    ) -> Result<()> {
+    /// Makes or resizes its surfaces for a picture of this size. Says whether any has changed.
+    pub fn fit(&mut self, core: &mut Core, needs: BufferNeeds, size: UVec2) -> Result<bool> {
         let BufferNeeds { surfaces, mipmaps, cube } = needs;
         let (size, format) =
             if cube { (UVec2::splat(CUBE_SIDE), Format::Rgba16Float) } else { (size, Format::Rgba32Float) };
+        let mut renewed = false;
         for half in 0..surfaces {
             match self.buffer.halves.get(half) {
                 Some(&surface) if core.assets().sprite(surface.sprite())?.size == size => continue,
@@ -57,9 +53,9 @@ impl PlayerTab {
                     self.buffer.halves.push(core.create_surface(size, &options)?);
                 }
             }
-            renewed();
+            renewed = true;
         }
-        Ok(())
+        Ok(renewed)
     }
 }
 
@@ -88,16 +84,13 @@ impl DoubleBuffer {
         self.surfaces().next_back()
     }
 
-    /// Makes the half that this recording draws on the latest.
-    pub fn swap(&mut self, recording: u64) {
+    /// Makes the half that the next recording draws on the latest.
+    pub fn swap(&mut self, gpu: &Gpu) {
         if let [latest, _] = self.halves[..] {
-            self.earlier.save(recording, latest);
+            self.earlier.confirm(gpu.first_unsubmitted()).for_each(drop);
+            self.earlier.save(gpu.next_recording(), latest);
             self.halves.reverse();
         }
-    }
-
-    pub fn confirm(&mut self, recording: u64) {
-        self.earlier.confirm(recording).for_each(drop);
     }
 
     pub fn rewind(&mut self, recording: u64) {
