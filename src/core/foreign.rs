@@ -98,8 +98,9 @@ impl Core {
     /// A surface that stands for whichever image a window or a host supplies when a frame is recorded.
     pub fn add_stand_in(&mut self, HostOutput { format, size, encoding, pass }: HostOutput) -> Surface {
         let linear = encoding.is_linear_in(format);
-        let refuses_blending = linear && encoding != Encoding::BlendInLinearLight;
-        let texture = Texture::for_output(self.device(), format, size, linear, refuses_blending, pass);
+        let mut texture = Texture::without_image(self.device(), "output", format, size);
+        (texture.linear, texture.host_pass) = (linear, pass);
+        texture.refuses_blending = linear && encoding != Encoding::BlendInLinearLight;
         let surface =
             Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples.as_raw()), ..SurfaceInfo::PLAIN });
         let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size) };

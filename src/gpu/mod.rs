@@ -5,7 +5,7 @@
 //! - `stats` is plain data, and `device` is what renderers share: the device, its limits and its memory.
 //! - `resources` owns what commands name by id, the pipelines, and the transfers that wait for a recording.
 //! - `replay` turns one list into Vulkan commands.
-//! - The files here are the methods of [`Gpu`], which is all that other layers call. `objects` makes and releases,
+//! - The files here are the methods of [`Gpu`], which is all that other layers call. This one makes and releases,
 //!   `transfers` checks uploads and downloads, `recording` follows each replay until it has finished, and `queue`
 //!   submits on a device of our own.
 //! - `swapchain` submits through a [`Gpu`] to a window.
@@ -18,8 +18,17 @@
 //!   follow from the current operation alone, and nothing about layouts is tracked between recordings.
 //! - **A list is consistent.** Its commands name only its own data and objects that were live when it was drawn.
 
+/// Returns early with [`Error::Unsupported`](crate::Error::Unsupported) unless the condition holds.
+macro_rules! ensure_supported {
+    ($condition:expr, $($what:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Unsupported(format!($($what)+)));
+        }
+    };
+}
+
 mod device;
-mod objects;
 mod queue;
 mod recording;
 mod replay;
@@ -38,14 +47,17 @@ use self::queue::Queue;
 pub use self::recording::Recording;
 use self::recording::Recordings;
 pub(crate) use self::replay::Destination;
-use self::replay::Replayer;
+use self::replay::{BatchKind, Replayer, can_dispatch, prepare_pipelines};
 use self::resources::{PendingWork, Pipelines, Resources};
 pub(crate) use self::resources::{ResourceId, Texture, TextureDesc, TransferOrder};
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use crate::Result;
-use crate::shader::abi::Instance;
+use crate::list::BatchState;
+use crate::shader::Program;
+use crate::shader::abi::{Flags, Instance, Switches};
+use crate::types::{Primitive, ProgramId, TextureId, VertexFormat};
 
 /// One renderer's side of a device. The fields are in the order of destruction.
 pub(crate) struct Gpu {
@@ -77,20 +89,104 @@ impl Gpu {
     }
 
     pub fn device(&self) -> &Device {
-        self.resources.device()
+        &self.resources.device
     }
 
     /// Where the list that is being drawn may put long batches.
     pub fn mapped_instances(&mut self) -> &mut [Instance] {
-        self.replayer.mapped_instances(self.resources.device())
+        self.replayer.mapped.instances(&self.resources.device)
     }
 
     pub fn report(&self) -> MemoryReport {
         let mut report = self.resources.report();
         report.pipelines += self.pipelines.len();
         report.pipelines_created = self.pipelines.created();
-        report.frame_bytes = self.replayer.bytes();
+        report.frame_bytes = self.replayer.mapped.buffer.size() as u64;
         self.recordings.replays().for_each(|replay| replay.add_to(&mut report));
         report
+    }
+
+    pub fn texture(&self, id: TextureId) -> &Texture {
+        self.resources.texture(id)
+    }
+
+    /// Makes a texture that starts transparent or, without `clear`, whose texels are arbitrary until they are written.
+    /// Like every new one, it comes with flags for the shapes that read it: [`Flags::OUTSIDE_TABLE`] or none.
+    pub fn create_texture(&mut self, desc: &TextureDesc<'_>, clear: bool) -> Result<(TextureId, Flags)> {
+        self.resources.create_texture(desc, clear, &mut self.pending)
+    }
+
+    /// Takes in a texture from [`Texture::without_image`].
+    pub fn add_texture(&mut self, texture: Texture) -> (TextureId, Flags) {
+        self.resources.add_texture(texture)
+    }
+
+    /// Says whether shaders are to write linear light to a texture.
+    pub fn set_linear(&mut self, id: TextureId, linear: bool) {
+        self.resources.texture_mut(id).linear = linear;
+    }
+
+    /// A target's depth buffer, for sampling.
+    pub fn depth_texture(&mut self, target: TextureId) -> Result<(TextureId, Flags)> {
+        let depth = self.resources.depth_of(target, &mut self.pending)?;
+        let is_sampled = self.texture(depth).is_sampled();
+        ensure_supported!(is_sampled, "sampling this depth buffer; a multisampled one never can be");
+        Ok((depth, self.resources.enter_in_table(depth)))
+    }
+
+    /// Names a texture of each [`TextureKind`](crate::shader::TextureKind) to bind where a shader reads none.
+    /// They must never be released.
+    pub fn set_placeholders(&mut self, textures: [TextureId; 3]) {
+        self.resources.placeholders = textures;
+    }
+
+    /// Whether [`Gpu::fill_table`] may have work to do. It waits until no transfer that could still be recorded
+    /// names a texture.
+    pub fn can_fill_table(&self) -> bool {
+        self.resources.can_fill_table()
+            && self.pending.transfers().is_empty()
+            && self.first_unsubmitted() == self.next_recording()
+    }
+
+    /// Moves textures that were made while the texture table was full into it, now that it has room.
+    ///
+    /// A texture's id is its place in the table. So `visit` passes each flat texture that it holds to a function, which
+    /// gives the new id of one that has moved. The command list must be empty.
+    pub fn fill_table(&mut self, visit: impl FnOnce(&mut dyn FnMut(TextureId) -> Option<TextureId>)) {
+        self.resources.fill_table(visit);
+    }
+
+    pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
+        self.resources.add_program(program)
+    }
+
+    /// Has an object destroyed once no recording can use it. Draws and transfers so far still can.
+    pub fn release(&mut self, object: ResourceId) {
+        self.pending.release(object);
+    }
+
+    /// Makes every pipeline that these states can need for a mesh or, without one, for sprites and drawn passes.
+    pub fn prepare(&mut self, states: &[BatchState], mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
+        let kinds: &[_] = if mesh.is_some() { &[BatchKind::Mesh] } else { &BatchKind::USUAL };
+        prepare_pipelines(&self.resources, &mut self.pipelines, states, kinds, mesh)
+    }
+
+    /// Makes the pipelines of a full-screen pass alone. `compute` allows it to be a dispatch.
+    pub fn prepare_pass(&mut self, state: &BatchState, switches: Switches, compute: bool) -> Result<()> {
+        let kind = BatchKind::Pass { compute, switches };
+        prepare_pipelines(&self.resources, &mut self.pipelines, &[*state], &[kind], None)
+    }
+
+    /// Whether a full-screen pass in this state can be a dispatch, if its shader allows that.
+    pub fn can_dispatch(&self, state: &BatchState) -> bool {
+        can_dispatch(&self.resources, state)
+    }
+
+    pub fn compile_threads(&self) -> u32 {
+        self.pipelines.threads
+    }
+
+    pub fn save_pipelines(&mut self) -> Result<()> {
+        self.pipelines.cache.save()
     }
 }

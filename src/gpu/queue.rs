@@ -78,11 +78,6 @@ impl Gpu {
         self.submitted(recording).map(|()| recording)
     }
 
-    /// Retires the submissions that have finished, without waiting.
-    pub(super) fn poll(&mut self) -> Result<()> {
-        self.retire(0)
-    }
-
     /// Waits until a submission would not have to. On a host's device it does nothing.
     pub fn wait_for_slot(&mut self) -> Result<()> {
         self.retire(1)
@@ -94,7 +89,7 @@ impl Gpu {
     }
 
     /// Reports each submission that has finished, after waiting for those in the first `awaited` slots.
-    fn retire(&mut self, awaited: usize) -> Result<()> {
+    pub(super) fn retire(&mut self, awaited: usize) -> Result<()> {
         for index in 0..self.queue.as_ref().map_or(0, |queue| queue.slots.len()) {
             if let Some(Queue { device, slots }) = &mut self.queue
                 && let Some(recording) = slots[index].take_finished(device, index < awaited)?
@@ -114,9 +109,8 @@ impl Gpu {
 
 impl FrameSlot {
     fn new(device: &Device) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(device.0.queue_family);
+        let (flags, family) = (vk::CommandPoolCreateFlags::TRANSIENT, device.0.host.queue_family);
+        let info = vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(family);
         // SAFETY: the device has this queue family.
         let pool =
             device.own("vkCreateCommandPool", |raw| unsafe { raw.create_command_pool(&info, None) })?;

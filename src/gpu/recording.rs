@@ -1,14 +1,13 @@
 //! Recordings, from the replay of a command list until the GPU is done with it.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
 use super::Gpu;
 use super::replay::{Destination, Replay};
-use super::resources::{PendingWork, ResourceId};
+use super::resources::ResourceId;
 use super::stats::{Stats, Timing};
 use crate::error::ensure;
 use crate::list::CommandList;
@@ -31,15 +30,13 @@ struct InFlight {
     id: Recording,
     submitted: bool,
     replay: Replay,
-    /// What it took along. The transfers are kept until it is submitted, and the released objects until it finishes.
-    work: PendingWork,
 }
 
 pub(super) struct Recordings {
     /// Oldest first.
     unfinished: VecDeque<InFlight>,
     /// What finished recordings leave for new ones to reuse.
-    spare: Vec<(Replay, PendingWork)>,
+    spare: Vec<Replay>,
     last: Recording,
     /// The number of the first recording whose draws were lost, until the renderer has heard of it.
     first_lost: Option<u64>,
@@ -58,7 +55,7 @@ impl Recordings {
     }
 
     pub fn replays(&self) -> impl Iterator<Item = &Replay> {
-        self.unfinished.iter().map(|flight| &flight.replay).chain(self.spare.iter().map(|(replay, _)| replay))
+        self.unfinished.iter().map(|flight| &flight.replay).chain(&self.spare)
     }
 
     pub fn is_finished(&self, recording: Recording) -> bool {
@@ -66,10 +63,8 @@ impl Recordings {
     }
 
     fn check_owner(&self, recording: Recording) -> Result<()> {
-        ensure!(
-            recording.owner == self.last.owner,
-            "this recording is another renderer's; report it to that one"
-        );
+        let is_ours = recording.owner == self.last.owner;
+        ensure!(is_ours, "this recording is another renderer's; report it to that one");
         Ok(())
     }
 
@@ -98,22 +93,18 @@ impl Gpu {
             recordings.unfinished.len() < MAX_UNFINISHED,
             "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
         );
-        let (mut replay, idle) = match recordings.spare.pop() {
-            Some(spare) => spare,
-            None => (Replay::new(resources)?, PendingWork::default()),
-        };
+        let mut replay = recordings.spare.pop().unwrap_or_default();
         match replayer.plan(&mut replay, resources, pipelines, pending, list, destination) {
             Ok(stats) => recordings.stats = stats,
             Err(error) => {
-                recordings.spare.push((replay, idle));
+                recordings.spare.push(replay);
                 return Err(error);
             }
         }
-        let work = mem::replace(pending, idle);
         // SAFETY: the caller's promise, and the replay has just been planned from these.
-        unsafe { replayer.encode(&replay, resources, &work, commands, destination) };
+        unsafe { replayer.encode(&replay, resources, commands) };
         recordings.last.number += 1;
-        recordings.unfinished.push_back(InFlight { id: recordings.last, submitted: false, replay, work });
+        recordings.unfinished.push_back(InFlight { id: recordings.last, submitted: false, replay });
         Ok(recordings.last)
     }
 
@@ -137,8 +128,8 @@ impl Gpu {
         let Recordings { unfinished, downloads, .. } = &mut self.recordings;
         for flight in unfinished.iter_mut().filter(|flight| flight.id <= recording && !flight.submitted) {
             flight.submitted = true;
-            downloads.extend(flight.work.downloads().map(|buffer| (buffer, flight.id)));
-            flight.work.forget_transfers();
+            downloads.extend(flight.replay.work.downloads().map(|buffer| (buffer, flight.id)));
+            flight.replay.work.forget_transfers();
         }
         Ok(())
     }
@@ -150,13 +141,10 @@ impl Gpu {
     pub unsafe fn discarded(&mut self, recording: Recording) -> Result<()> {
         self.recordings.check_owner(recording)?;
         let is_lost = |flight: &mut InFlight| flight.id >= recording && !flight.submitted;
-        while let Some(InFlight { id, replay, mut work, .. }) =
-            self.recordings.unfinished.pop_back_if(is_lost)
-        {
+        while let Some(InFlight { id, mut replay, .. }) = self.recordings.unfinished.pop_back_if(is_lost) {
             self.recordings.note_loss(id.number);
-            work.detach_from_commands(replay.mipmapped());
-            self.pending.restore(&mut work);
-            self.recordings.spare.push((replay, work));
+            replay.hand_back(&mut self.pending);
+            self.recordings.spare.push(replay);
         }
         Ok(())
     }
@@ -167,12 +155,11 @@ impl Gpu {
     /// The GPU has finished this recording and all before it.
     pub unsafe fn finished(&mut self, recording: Recording) -> Result<()> {
         self.submitted(recording)?;
-        while let Some(InFlight { mut replay, mut work, .. }) =
-            self.recordings.unfinished.pop_front_if(|flight| flight.id <= recording)
-        {
-            replay.read_timers(self.resources.device(), &mut self.recordings.timings);
-            work.take_released().for_each(|object| self.destroy(object));
-            self.recordings.spare.push((replay, work));
+        let is_done = |flight: &mut InFlight| flight.id <= recording;
+        while let Some(InFlight { mut replay, .. }) = self.recordings.unfinished.pop_front_if(is_done) {
+            replay.timers.collect(&self.resources.device, &mut self.recordings.timings);
+            replay.work.take_released().for_each(|object| self.destroy(object));
+            self.recordings.spare.push(replay);
         }
         Ok(())
     }
@@ -200,7 +187,7 @@ impl Gpu {
         // waited for it, freeing things could never cure a lack of memory.
         for object in self.pending.take_unneeded(&self.resources) {
             match self.recordings.unfinished.back_mut() {
-                Some(newest) => newest.work.release(object),
+                Some(newest) => newest.replay.work.release(object),
                 None => self.destroy(object),
             }
         }
@@ -224,7 +211,7 @@ impl Gpu {
 
     /// The bytes of a download, if they have arrived. The buffer is then gone; after an error it stays.
     pub fn take_download(&mut self, buffer: BufferId) -> Result<Option<Vec<u8>>> {
-        self.poll()?;
+        self.retire(0)?;
         let has_arrived = |&(id, recording): &_| id == buffer && self.recordings.is_finished(recording);
         if !self.recordings.downloads.iter().any(has_arrived) {
             return Ok(None);

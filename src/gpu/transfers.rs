@@ -6,7 +6,7 @@ use ash::vk::BufferUsageFlags as Usage;
 use gpu_allocator::MemoryLocation;
 
 use super::Gpu;
-use super::device::convert;
+use super::device::{Buffer, convert};
 use super::resources::{PendingWork, Transfer, TransferOrder};
 use crate::Result;
 use crate::error::ensure;
@@ -52,17 +52,17 @@ impl Gpu {
         area: PixelRect,
     ) -> Result<(BufferId, Format)> {
         let format = self.device().stored_format(self.texture(id).check_transfer(area)?);
-        let size = format.bytes_for(area.size);
-        let buffer =
-            self.resources.create_buffer("readback", size, Usage::empty(), MemoryLocation::GpuToCpu)?;
+        let (size, usage) = (format.bytes_for(area.size), Usage::TRANSFER_DST);
+        let buffer = Buffer::new(self.device(), "readback", size, usage, MemoryLocation::GpuToCpu)?;
+        let buffer = self.resources.add_buffer(buffer);
         self.pending.push(order, Transfer::Download { texture: id, area, buffer });
         Ok((buffer, format))
     }
 
     /// Makes a buffer for vertices, indices or instances. Its contents are arbitrary until they are written.
     pub fn create_buffer(&mut self, name: &str, size: usize) -> Result<BufferId> {
-        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
-        self.resources.create_buffer(name, size, usage, MemoryLocation::GpuOnly)
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
+        Ok(self.resources.add_buffer(Buffer::new(self.device(), name, size, usage, MemoryLocation::GpuOnly)?))
     }
 
     /// Makes such a buffer of as many bytes as `fill` appends, and gives those bytes too.
@@ -86,11 +86,9 @@ impl Gpu {
         fill: impl FnOnce(&mut Vec<u8>) -> Result<()>,
     ) -> Result<&[u8]> {
         let (bytes, size) = (self.pending.stage(fill)?, self.resources.buffer(buffer).size());
-        ensure!(
-            offset.saturating_add(bytes.len()) <= size,
-            "{} bytes from {offset} on do not fit in a buffer of {size}",
-            bytes.len()
-        );
+        let count = bytes.len();
+        let fits = offset.saturating_add(count) <= size;
+        ensure!(fits, "{count} bytes from {offset} on do not fit in a buffer of {size}");
         self.pending.push(order, Transfer::Write { buffer, offset, bytes: bytes.clone() });
         Ok(&self.pending.bytes()[bytes])
     }

@@ -152,7 +152,8 @@ impl Renderer {
     unsafe fn import(&mut self, name: &str, shared: SharedImage, as_surface: bool) -> Result<Sprite> {
         let SharedImage { image, view, format, size, .. } = shared;
         // SAFETY: the caller's promise.
-        let texture = unsafe { Texture::imported(self.device(), name, format, size, image, view) };
+        let texture =
+            unsafe { Texture::without_image(self.device(), name, format, size).importing(image, view) };
         self.core.import(name, texture, shared, as_surface.then_some(SurfaceInfo::PLAIN))
     }
 

@@ -254,7 +254,7 @@ impl OutputInfo {
         }
         if let Some(intermediate) = self.intermediate {
             core.resize_surface(intermediate, size)?;
-        } else if core.gpu().texture(texture).refuses_blending() {
+        } else if core.gpu().texture(texture).refuses_blending {
             self.intermediate =
                 Some(core.create_surface(size, &SurfaceOptions::named("GUI").data().format(format))?);
         }

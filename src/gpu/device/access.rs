@@ -3,18 +3,20 @@
 use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
 /// One way of using an image or a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Access {
     pub stage: Stage,
     pub mask: Mask,
     pub layout: Layout,
 }
 
+/// `A | B`, in a constant.
 macro_rules! union {
     ($ty:ident: $($flag:ident)|+) => {
         $ty::from_raw($($ty::$flag.as_raw())|+)
     };
 }
+pub(crate) use union;
 
 impl Access {
     const fn new(stage: Stage, mask: Mask, layout: Layout) -> Self {

@@ -1,9 +1,8 @@
 //! ashfx's enums as Vulkan spells them.
 
-use ash::vk;
+use ash::vk::{self, Format as F, ImageAspectFlags as Aspect};
 use glam::UVec2;
 
-use super::Device;
 use crate::types::{Compare, Cull, ElementType, Equation, Factor, Format, PixelRect, Primitive, StencilOp};
 
 /// Defines a function that maps each variant to a Vulkan constant.
@@ -96,79 +95,48 @@ table!(pub(crate) fn topology(Primitive) -> PrimitiveTopology {
     TriangleFan => TRIANGLE_FAN,
 });
 
-impl Device {
-    /// The format that stands for another here. Vulkan guarantees all of ours but the packed one.
-    pub(in crate::gpu) fn stored_format(&self, format: Format) -> Format {
-        use vk::FormatFeatureFlags as Can;
-        let needed =
-            Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND | Can::BLIT_SRC | Can::BLIT_DST;
-        let lacking =
-            format == Format::Rgba4 && !self.format_features(vulkan_format(format)).contains(needed);
-        if lacking { Format::Rgba8 } else { format }
-    }
-}
-
 pub(crate) fn extent(size: UVec2) -> vk::Extent2D {
     vk::Extent2D { width: size.x, height: size.y }
 }
 
 /// The first level and layer of a colour image.
 pub(crate) fn first_colour_image() -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default()
-        .aspect_mask(vk::ImageAspectFlags::COLOR)
-        .level_count(1)
-        .layer_count(1)
+    vk::ImageSubresourceRange::default().aspect_mask(Aspect::COLOR).level_count(1).layer_count(1)
 }
 
 pub(crate) fn rect(rect: PixelRect) -> vk::Rect2D {
     vk::Rect2D { offset: vk::Offset2D { x: rect.position.x, y: rect.position.y }, extent: extent(rect.size) }
 }
 
+/// Neither table has the ASTC and PVRTC formats, which are told by their ranges.
+#[rustfmt::skip]
+const SRGB_FORMATS: [F; 15] = [
+    F::R8_SRGB, F::R8G8_SRGB, F::R8G8B8_SRGB, F::B8G8R8_SRGB,
+    F::R8G8B8A8_SRGB, F::B8G8R8A8_SRGB, F::A8B8G8R8_SRGB_PACK32,
+    F::BC1_RGB_SRGB_BLOCK, F::BC1_RGBA_SRGB_BLOCK, F::BC2_SRGB_BLOCK, F::BC3_SRGB_BLOCK, F::BC7_SRGB_BLOCK,
+    F::ETC2_R8G8B8_SRGB_BLOCK, F::ETC2_R8G8B8A1_SRGB_BLOCK, F::ETC2_R8G8B8A8_SRGB_BLOCK,
+];
+#[rustfmt::skip]
+const FLOAT_COLOUR_FORMATS: [F; 8] = [
+    F::R16G16B16_SFLOAT, F::R16G16B16A16_SFLOAT, F::R32G32B32_SFLOAT, F::R32G32B32A32_SFLOAT,
+    F::B10G11R11_UFLOAT_PACK32, F::E5B9G9R9_UFLOAT_PACK32, F::BC6H_UFLOAT_BLOCK, F::BC6H_SFLOAT_BLOCK,
+];
+
 pub(crate) fn encodes_srgb(format: vk::Format) -> bool {
-    use vk::Format as F;
     // Vulkan numbers each ASTC block size's sRGB format straight after its UNORM one.
     let astc =
         (F::ASTC_4X4_SRGB_BLOCK..=F::ASTC_12X12_SRGB_BLOCK).contains(&format) && format.as_raw() % 2 == 0;
     astc || (F::PVRTC1_2BPP_SRGB_BLOCK_IMG..=F::PVRTC2_4BPP_SRGB_BLOCK_IMG).contains(&format)
-        || matches!(
-            format,
-            F::R8G8B8A8_SRGB
-                | F::B8G8R8A8_SRGB
-                | F::A8B8G8R8_SRGB_PACK32
-                | F::R8G8B8_SRGB
-                | F::B8G8R8_SRGB
-                | F::R8G8_SRGB
-                | F::R8_SRGB
-                | F::BC1_RGB_SRGB_BLOCK
-                | F::BC1_RGBA_SRGB_BLOCK
-                | F::BC2_SRGB_BLOCK
-                | F::BC3_SRGB_BLOCK
-                | F::BC7_SRGB_BLOCK
-                | F::ETC2_R8G8B8_SRGB_BLOCK
-                | F::ETC2_R8G8B8A1_SRGB_BLOCK
-                | F::ETC2_R8G8B8A8_SRGB_BLOCK
-        )
+        || SRGB_FORMATS.contains(&format)
 }
 
 /// Whether it has floats for red, green and blue.
 fn is_float_colour(format: vk::Format) -> bool {
-    use vk::Format as F;
     (F::ASTC_4X4_SFLOAT_BLOCK..=F::ASTC_12X12_SFLOAT_BLOCK).contains(&format)
-        || matches!(
-            format,
-            F::R16G16B16A16_SFLOAT
-                | F::R32G32B32A32_SFLOAT
-                | F::R16G16B16_SFLOAT
-                | F::R32G32B32_SFLOAT
-                | F::B10G11R11_UFLOAT_PACK32
-                | F::E5B9G9R9_UFLOAT_PACK32
-                | F::BC6H_UFLOAT_BLOCK
-                | F::BC6H_SFLOAT_BLOCK
-        )
+        || FLOAT_COLOUR_FORMATS.contains(&format)
 }
 
 pub(crate) fn is_float(format: vk::Format) -> bool {
-    use vk::Format as F;
     is_float_colour(format)
         || matches!(format, F::R16_SFLOAT | F::R32_SFLOAT | F::R16G16_SFLOAT | F::R32G32_SFLOAT)
 }
@@ -181,7 +149,6 @@ pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
 
 /// Whether a shader's float outputs can go to this format, on a device that can draw to it.
 pub(super) fn is_colour_output(format: vk::Format) -> bool {
-    use vk::Format as F;
     // Vulkan numbers its packed formats of 16 bits or less, all normalised, in one run.
     (F::R4G4_UNORM_PACK8..=F::A1R5G5B5_UNORM_PACK16).contains(&format)
         || holds_linear_light(format)
@@ -191,18 +158,14 @@ pub(super) fn is_colour_output(format: vk::Format) -> bool {
 
 /// The format of ours that keeps the channels and precision of a host's.
 pub(crate) fn nearest_format(format: vk::Format) -> Format {
-    use vk::Format as F;
     match format {
         F::R8_UNORM => Format::R8,
         F::R8G8_UNORM => Format::Rg8,
         F::R16_SFLOAT => Format::R16Float,
         F::R32_SFLOAT | F::R16_UNORM => Format::R32Float,
         F::A2B10G10R10_UNORM_PACK32 | F::A2R10G10B10_UNORM_PACK32 => Format::Rgba16Float,
-        F::R32G32B32A32_SFLOAT
-        | F::R32G32B32_SFLOAT
-        | F::R32G32_SFLOAT
-        | F::R16G16B16A16_UNORM
-        | F::R16G16_UNORM => Format::Rgba32Float,
+        F::R32G32B32A32_SFLOAT | F::R32G32B32_SFLOAT | F::R32G32_SFLOAT => Format::Rgba32Float,
+        F::R16G16B16A16_UNORM | F::R16G16_UNORM => Format::Rgba32Float,
         _ if is_float(format) => Format::Rgba16Float,
         _ => Format::Rgba8,
     }
@@ -210,7 +173,6 @@ pub(crate) fn nearest_format(format: vk::Format) -> Format {
 
 /// The aspects that a depth or stencil format has.
 pub(crate) fn depth_aspects(format: vk::Format) -> vk::ImageAspectFlags {
-    use vk::{Format as F, ImageAspectFlags as Aspect};
     match format {
         F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspect::DEPTH,
         F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => {

@@ -51,19 +51,14 @@ impl Features {
         api_version: u32,
     ) -> Result<Self> {
         // SAFETY: the caller vouches for both handles.
-        let (properties, extensions) = unsafe {
-            (
-                instance.get_physical_device_properties(physical),
-                instance.enumerate_device_extension_properties(physical),
-            )
-        };
+        let properties = unsafe { instance.get_physical_device_properties(physical) };
+        // SAFETY: as above.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
         let extensions = extensions.called("vkEnumerateDeviceExtensionProperties")?;
         let api_version = api_version.min(properties.api_version);
-        if api_version < vk::API_VERSION_1_2 {
-            return Err(Error::Unsupported("Vulkan 1.2".into()));
-        }
-        if let Some(name) = extensions_for(api_version).iter().find(|name| !lists(&extensions, name)) {
-            return Err(Error::Unsupported(format!("Vulkan 1.3 or {}", name.to_string_lossy())));
+        ensure_supported!(api_version >= vk::API_VERSION_1_2, "Vulkan 1.2");
+        for name in extensions_for(api_version) {
+            ensure_supported!(lists(&extensions, name), "Vulkan 1.3 or {}", name.to_string_lossy());
         }
 
         let mut offered = FeatureStructs::default();
@@ -125,11 +120,8 @@ impl Features {
 }
 
 fn extensions_for(api_version: u32) -> &'static [&'static CStr] {
-    if api_version >= vk::API_VERSION_1_3 {
-        &[]
-    } else {
-        &[khr::dynamic_rendering::NAME, khr::synchronization2::NAME]
-    }
+    const PROMOTED: &[&CStr] = &[khr::dynamic_rendering::NAME, khr::synchronization2::NAME];
+    if api_version >= vk::API_VERSION_1_3 { &[] } else { PROMOTED }
 }
 
 /// Feature structs for `vkCreateDevice`. A host adds its own features to them, or copies theirs into its own.

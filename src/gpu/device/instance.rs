@@ -1,11 +1,12 @@
-//! The Vulkan instance, and its validation messages.
+//! The Vulkan instance: its validation messages, and the choice among its devices.
 
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
-use ash::{ext, khr, vk};
+use ash::vk::{self, PhysicalDeviceType as Type};
+use ash::{ext, khr};
 
-use super::Called;
+use super::{Called, Features, WindowSurface};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -23,6 +24,10 @@ const OPTIONAL_EXTENSIONS: [&CStr; 9] = [
     ext::debug_utils::NAME,
 ];
 
+/// The kinds of device, best first.
+const PREFERENCE: [Type; 5] =
+    [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::OTHER, Type::CPU];
+
 /// Turns on Khronos's validation layer, with its synchronisation checks, and receives its warnings and errors.
 #[derive(Clone)]
 pub struct Validation(Arc<dyn Fn(&str) + Send + Sync>);
@@ -35,6 +40,12 @@ impl Validation {
 }
 
 crate::error::debug_showing!(Validation);
+
+pub(super) struct DeviceChoice {
+    pub physical: vk::PhysicalDevice,
+    pub queue_family: u32,
+    pub features: Features,
+}
 
 pub(crate) struct VulkanInstance {
     pub raw: ash::Instance,
@@ -62,21 +73,17 @@ impl VulkanInstance {
         let offered = offered.called("vkEnumerateInstanceExtensionProperties")?;
         let mut extensions: Vec<&CStr> =
             OPTIONAL_EXTENSIONS.into_iter().filter(|name| lists(&offered, name)).collect();
-        if validation.is_some() {
-            extensions.push(ext::validation_features::NAME);
-        }
+        extensions.extend(validation.is_some().then_some(ext::validation_features::NAME));
 
-        let mut flags = vk::InstanceCreateFlags::empty();
-        if extensions.contains(&khr::portability_enumeration::NAME) {
-            flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
-        }
+        let portability = extensions.contains(&khr::portability_enumeration::NAME);
+        let flags = portability.then_some(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         let application = vk::ApplicationInfo::default().engine_name(c"ashfx").api_version(api_version);
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let layers = [VALIDATION_LAYER.as_ptr()];
         let mut checks = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let mut info = vk::InstanceCreateInfo::default()
-            .flags(flags)
+            .flags(flags.unwrap_or_default())
             .application_info(&application)
             .enabled_extension_names(&names);
         if validation.is_some() {
@@ -93,20 +100,75 @@ impl VulkanInstance {
             result => result.called("vkCreateInstance"),
         }?;
 
-        let mut instance = Self {
-            raw,
-            entry,
-            api_version,
-            extensions,
-            messenger: vk::DebugUtilsMessengerEXT::null(),
-            validation: validation.map(Box::new),
-        };
+        let (messenger, validation) = (vk::DebugUtilsMessengerEXT::null(), validation.map(Box::new));
+        let mut instance = Self { raw, entry, api_version, extensions, messenger, validation };
         instance.listen()?;
         Ok(instance)
     }
 
     pub fn has(&self, extension: &CStr) -> bool {
         self.extensions.contains(&extension)
+    }
+
+    /// The best usable device whose index or name matches `wanted`: discrete first, software last.
+    pub(super) fn choose_device(
+        &self,
+        wanted: Option<&str>,
+        window: Option<&WindowSurface>,
+    ) -> Result<DeviceChoice> {
+        // SAFETY: the instance is alive.
+        let physicals = match unsafe { self.raw.enumerate_physical_devices() } {
+            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
+            result => result.called("vkEnumeratePhysicalDevices")?,
+        };
+        if physicals.is_empty() {
+            return Err(Error::NoDriver("no installed driver has a device".into()));
+        }
+
+        let (mut usable, mut refusals) = (Vec::new(), Vec::new());
+        for (index, physical) in physicals.into_iter().enumerate() {
+            // SAFETY: the instance listed it.
+            let properties = unsafe { self.raw.get_physical_device_properties(physical) };
+            let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
+            let matches = |wanted: &str| match wanted.parse::<usize>() {
+                Ok(number) if number < 100 => number == index,
+                _ => name.to_lowercase().contains(&wanted.to_lowercase()),
+            };
+            let rank = PREFERENCE.iter().take_while(|&&kind| kind != properties.device_type).count();
+            let verdict = match wanted {
+                Some(wanted) if !matches(wanted) => {
+                    Err(Error::Invalid(format!("it does not match `{wanted}`")))
+                }
+                _ => self.examine(physical, window),
+            };
+            match verdict {
+                Ok(choice) => usable.push((rank, name.into_owned(), choice)),
+                Err(why @ (Error::Unsupported(_) | Error::Invalid(_))) => {
+                    refusals.push(format!("{index}, {name}: {why}"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let best = usable.into_iter().min_by_key(|(rank, ..)| *rank);
+        let (_, name, choice) = best.ok_or_else(|| Error::NoDevice(refusals.join("; ")))?;
+        log::info!("drawing on {name}, with {:?}", choice.features);
+        Ok(choice)
+    }
+
+    fn examine(&self, physical: vk::PhysicalDevice, window: Option<&WindowSurface>) -> Result<DeviceChoice> {
+        // SAFETY: the instance listed the device, and knows its own version.
+        let features = unsafe { Features::query(&self.raw, physical, self.api_version) }?;
+        // SAFETY: as above.
+        let families = unsafe { self.raw.get_physical_device_queue_family_properties(physical) };
+        for (queue_family, family) in (0..).zip(families) {
+            if family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && window.map_or(Ok(true), |window| window.is_supported(physical, queue_family))?
+            {
+                return Ok(DeviceChoice { physical, queue_family, features });
+            }
+        }
+        let lack = if window.is_some() { "presenting to this window" } else { "graphics" };
+        Err(Error::Unsupported(lack.into()))
     }
 
     fn listen(&mut self) -> Result<()> {

@@ -2,10 +2,11 @@
 
 use ash::vk::{self, FormatFeatureFlags as Can};
 
-use super::convert::is_colour_output;
-use super::{Device, depth_aspects};
+use super::convert::{is_colour_output, vulkan_format};
+use super::{Device, HostDevice, depth_aspects};
 use crate::error::ensure;
 use crate::shader::Program;
+use crate::types::Format;
 use crate::{Error, Result};
 
 /// How many of the numbers that pass between the stages a shader cannot use: one location of four is the
@@ -21,39 +22,68 @@ pub struct HostPass {
     pub samples: vk::SampleCountFlags,
 }
 
-/// Vulkan guarantees that one of the two formats can be an attachment.
-///
-/// # Safety
-/// `physical` belongs to `instance`.
-pub(super) unsafe fn depth_format(instance: &ash::Instance, physical: vk::PhysicalDevice) -> vk::Format {
-    let compact = vk::Format::D24_UNORM_S8_UINT;
-    // SAFETY: the caller's promise.
-    let can =
-        unsafe { instance.get_physical_device_format_properties(physical, compact) }.optimal_tiling_features;
-    if can.contains(Can::DEPTH_STENCIL_ATTACHMENT) { compact } else { vk::Format::D32_SFLOAT_S8_UINT }
+/// What a physical device says of itself.
+pub(crate) struct Capabilities {
+    pub properties: vk::PhysicalDeviceProperties,
+    /// The size of the largest buffer or allocation.
+    max_allocation: u64,
+    /// How many textures a texture table can hold; 0 without descriptor indexing.
+    pub max_table_capacity: u32,
+    /// Of every depth buffer that ashfx makes.
+    pub depth_format: vk::Format,
 }
 
-/// The size of the largest buffer or allocation.
-///
-/// # Safety
-/// `physical` belongs to `instance`, and both have Vulkan `api_version`.
-pub(super) unsafe fn max_allocation(
-    instance: &ash::Instance,
-    physical: vk::PhysicalDevice,
-    api_version: u32,
-) -> u64 {
-    let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
-    let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
-    let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut memory);
-    if api_version >= vk::API_VERSION_1_3 {
-        chain = chain.push_next(&mut buffers);
+impl Capabilities {
+    /// # Safety
+    /// The handles belong together, and have the Vulkan version that the features state, which is 1.2 or later.
+    pub(super) unsafe fn query(host: &HostDevice) -> Self {
+        let (instance, physical) = (&host.instance, host.physical_device);
+        let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+        let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
+        let mut chain =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut indexing).push_next(&mut memory);
+        if host.features.api_version >= vk::API_VERSION_1_3 {
+            chain = chain.push_next(&mut buffers);
+        }
+        // SAFETY: the caller's promise, and the version defines each struct in the chain.
+        unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
+        // Leaves room for the two buffers, the colour targets, and other renderers on the device.
+        let max_table_capacity = (indexing.max_per_stage_update_after_bind_resources.saturating_sub(32))
+            .min(indexing.max_per_stage_descriptor_update_after_bind_sampled_images)
+            .min(indexing.max_descriptor_set_update_after_bind_sampled_images)
+            .min(indexing.max_update_after_bind_descriptors_in_all_pools / 8);
+        // Vulkan guarantees that one of the two can be an attachment.
+        let (compact, large) = (vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT);
+        // SAFETY: the caller's promise.
+        let offered = unsafe { instance.get_physical_device_format_properties(physical, compact) };
+        let has_compact = offered.optimal_tiling_features.contains(Can::DEPTH_STENCIL_ATTACHMENT);
+        Self {
+            depth_format: if has_compact { compact } else { large },
+            // SAFETY: the caller's promise.
+            properties: unsafe { instance.get_physical_device_properties(physical) },
+            max_allocation: memory.max_memory_allocation_size.min(buffers.max_buffer_size),
+            max_table_capacity: if host.features.descriptor_indexing { max_table_capacity } else { 0 },
+        }
     }
-    // SAFETY: the caller's promise, and the version defines each struct in the chain.
-    unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
-    memory.max_memory_allocation_size.min(buffers.max_buffer_size)
 }
 
 impl Device {
+    pub(in crate::gpu) fn format_features(&self, format: vk::Format) -> Can {
+        let HostDevice { instance, physical_device, .. } = &self.0.host;
+        // SAFETY: the physical device is of this instance.
+        unsafe { instance.get_physical_device_format_properties(*physical_device, format) }
+            .optimal_tiling_features
+    }
+
+    /// The format that stands for another here. Vulkan guarantees all of ours but the packed one.
+    pub(in crate::gpu) fn stored_format(&self, format: Format) -> Format {
+        let needed =
+            Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND | Can::BLIT_SRC | Can::BLIT_DST;
+        let is_offered = || self.format_features(vulkan_format(format)).contains(needed);
+        if format != Format::Rgba4 || is_offered() { format } else { Format::Rgba8 }
+    }
+
     /// The longest side of anything that can be drawn to.
     pub(crate) fn max_target_side(&self) -> u32 {
         let limits = self.limits();
@@ -64,37 +94,30 @@ impl Device {
 
     /// The size of the largest buffer or allocation.
     pub(in crate::gpu) fn max_bytes(&self) -> usize {
-        usize::try_from(self.0.max_allocation).unwrap_or(usize::MAX)
+        usize::try_from(self.0.capabilities.max_allocation).unwrap_or(usize::MAX)
     }
 
     pub(super) fn check_bytes(&self, name: &str, bytes: u64) -> Result<()> {
-        let most = self.0.max_allocation;
-        if bytes > most {
-            return Err(Error::Unsupported(format!(
-                "{bytes} bytes for `{name}`; {most} is the most, so split it"
-            )));
-        }
+        let most = self.0.capabilities.max_allocation;
+        ensure_supported!(bytes <= most, "{bytes} bytes for `{name}`; {most} is the most, so split it");
         Ok(())
     }
 
     pub(in crate::gpu) fn check_program(&self, program: &Program) -> Result<()> {
-        let (limits, interface) = (self.limits(), program.interface());
+        let (limits, interface, name) = (self.limits(), program.interface(), program.name());
+        let check = |what, needed: u32, most| {
+            ensure_supported!(needed <= most, "the {needed} {what} of shader {name}; {most} is the most");
+            Ok(())
+        };
         let components = limits.max_vertex_output_components.min(limits.max_fragment_input_components);
-        let needs = [
-            ("numbers in varyings", interface.varying_components, (components - RESERVED_COMPONENTS) / 4 * 4),
-            // The heap, a storage buffer, counts as one.
-            (
-                "colour outputs",
-                interface.outputs.count_ones(),
-                limits.max_fragment_combined_output_resources - 1,
-            ),
-        ];
-        needs.into_iter().find(|(_, needed, most)| needed > most).map_or(Ok(()), |(what, needed, most)| {
-            Err(Error::Unsupported(format!(
-                "the {needed} {what} of shader {}; {most} is the most",
-                program.name()
-            )))
-        })
+        check(
+            "numbers in varyings",
+            interface.varying_components,
+            (components - RESERVED_COMPONENTS) / 4 * 4,
+        )?;
+        // The heap, a storage buffer, counts as one.
+        let most_outputs = limits.max_fragment_combined_output_resources - 1;
+        check("colour outputs", interface.outputs.count_ones(), most_outputs)
     }
 
     /// Checks that pipelines can be made for a host's attachments.
@@ -112,9 +135,8 @@ impl Device {
                 needs.push((depth_format, Can::DEPTH_STENCIL_ATTACHMENT));
                 offered &= limits.framebuffer_depth_sample_counts;
             }
-            if !samples.as_raw().is_power_of_two() || !offered.contains(samples) {
-                return Err(Error::Unsupported(format!("a pass of {} samples a pixel", samples.as_raw())));
-            }
+            let is_offered = samples.as_raw().is_power_of_two() && offered.contains(samples);
+            ensure_supported!(is_offered, "a pass of {} samples a pixel", samples.as_raw());
         }
         let lacking = needs.into_iter().find(|&(format, can)| !self.format_features(format).contains(can));
         lacking.map_or(Ok(()), |(format, _)| Err(Error::Unsupported(format!("drawing to {format:?}"))))

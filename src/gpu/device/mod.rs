@@ -1,17 +1,15 @@
 //! A Vulkan device, which is ashfx's own or a host's, and what any of its users needs.
 //!
-//! `instance`, `selection` and `features` find and open one; `window` is here because that choice can depend on a
-//! window. `limits` checks requests against it. `owned` and `memory` wrap its handles and allocations so that they
-//! free themselves. `access` and `convert` put our terms into Vulkan's.
+//! `instance` and `features` find and open one; `window` is here because that choice can depend on a window.
+//! `limits` checks requests against it. `owned` wraps its handles and allocations so that they free themselves.
+//! `access` and `convert` put our terms into Vulkan's.
 
 mod access;
 pub(super) mod convert;
 mod features;
 mod instance;
 mod limits;
-mod memory;
 mod owned;
-mod selection;
 mod window;
 
 use std::ffi::{CStr, CString, c_void};
@@ -19,20 +17,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
-use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
+use gpu_allocator::vulkan::Allocator;
 
-pub(super) use self::access::Access;
+pub(super) use self::access::{Access, union};
 pub(super) use self::convert::{depth_aspects, is_float};
 pub use self::features::{FeatureStructs, Features};
 pub use self::instance::Validation;
-use self::instance::{VulkanInstance, lists};
+use self::instance::{DeviceChoice, VulkanInstance, lists};
+use self::limits::Capabilities;
 pub use self::limits::HostPass;
-use self::limits::{depth_format, max_allocation};
-use self::memory::allocation_error;
-pub(super) use self::memory::{Buffer, Memory};
-pub(super) use self::owned::Owned;
-use self::selection::{DeviceChoice, choose_device};
+use self::owned::new_allocator;
+pub(super) use self::owned::{Buffer, Memory, Owned};
 pub use self::window::Window;
 pub(super) use self::window::WindowSurface;
 use crate::{Error, Result};
@@ -77,16 +72,10 @@ crate::error::debug_showing!(HostDevice, device: |it| it.device.handle(), featur
 pub struct Device(pub(super) Arc<DeviceInner>);
 
 pub(super) struct DeviceInner {
-    pub instance: ash::Instance,
-    pub physical: vk::PhysicalDevice,
-    pub raw: ash::Device,
-    pub queue_family: u32,
-    features: Features,
-    properties: vk::PhysicalDeviceProperties,
+    /// The handles, whether a host has lent them or `own` holds them.
+    pub host: HostDevice,
+    pub capabilities: Capabilities,
     pub timestamp_bits: u32,
-    max_allocation: u64,
-    /// Of every depth buffer that ashfx makes.
-    pub depth_format: vk::Format,
     pub rendering: khr::dynamic_rendering::DeviceFn,
     pub synchronization2: khr::synchronization2::DeviceFn,
     pub debug: Option<ext::debug_utils::Device>,
@@ -145,7 +134,7 @@ impl Device {
         let instance = Arc::new(VulkanInstance::new(options.loader, options.validation)?);
         let surface = window.map(|window| WindowSurface::new(&instance, window)).transpose()?;
         let preferred = options.preferred.or_else(|| std::env::var("ASHFX_DEVICE").ok());
-        let choice = choose_device(&instance, preferred.as_deref(), surface.as_ref())?;
+        let choice = instance.choose_device(preferred.as_deref(), surface.as_ref())?;
         let own = OwnDevice::new(instance, &choice)?;
         let host = HostDevice {
             instance: own.instance.raw.clone(),
@@ -160,27 +149,18 @@ impl Device {
     }
 
     fn assemble(host: HostDevice, own: Option<OwnDevice>) -> Result<Self> {
-        let HostDevice { instance, physical_device: physical, device: raw, queue_family, features, .. } =
-            host;
+        let HostDevice { instance, device: raw, features, .. } = &host;
         if let Some(name) = features.missing() {
             return Err(Error::MissingFeature(name));
         }
         // SAFETY: the handles belong together, by construction or by the promise of `adopt`.
-        let (properties, families, max_allocation, depth_format) = unsafe {
-            (
-                instance.get_physical_device_properties(physical),
-                instance.get_physical_device_queue_family_properties(physical),
-                max_allocation(&instance, physical, features.api_version),
-                depth_format(&instance, physical),
-            )
-        };
-        let family = (families.get(queue_family as usize))
+        let families = unsafe { instance.get_physical_device_queue_family_properties(host.physical_device) };
+        // SAFETY: as above.
+        let capabilities = unsafe { Capabilities::query(&host) };
+        let family = (families.get(host.queue_family as usize))
             .filter(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE))
             .ok_or(Error::MissingFeature("a queue that does graphics and compute"))?;
-        let allocator = match host.allocator {
-            Some(allocator) => allocator,
-            None => Arc::new(Mutex::new(new_allocator(&instance, physical, &raw)?)),
-        };
+        let allocator = host.allocator.clone().map_or_else(|| new_allocator(&host), Ok)?;
 
         // Vulkan 1.3 has these extensions' functions under the same names, less the suffix.
         let load = |name: &CStr| {
@@ -201,16 +181,10 @@ impl Device {
         Ok(Self(Arc::new(DeviceInner {
             rendering: khr::dynamic_rendering::DeviceFn::load(load),
             synchronization2: khr::synchronization2::DeviceFn::load(load),
-            debug: host.debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw)),
+            debug: host.debug_utils.then(|| ext::debug_utils::Device::new(instance, raw)),
             timestamp_bits: family.timestamp_valid_bits,
-            instance,
-            physical,
-            raw,
-            queue_family,
-            features,
-            max_allocation,
-            depth_format,
-            properties,
+            host,
+            capabilities,
             allocator,
             own,
         })))
@@ -223,25 +197,21 @@ impl Device {
 
     /// Its identity and limits.
     pub fn properties(&self) -> &vk::PhysicalDeviceProperties {
-        &self.0.properties
+        &self.0.capabilities.properties
     }
 
     /// What is enabled on it.
     pub fn features(&self) -> &Features {
-        &self.0.features
+        &self.0.host.features
     }
 
     /// The device itself.
     pub fn raw(&self) -> &ash::Device {
-        &self.0.raw
+        &self.0.host.device
     }
 
     pub(super) fn limits(&self) -> &vk::PhysicalDeviceLimits {
-        &self.0.properties.limits
-    }
-
-    fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+        &self.properties().limits
     }
 
     pub(crate) fn is_nvidia(&self) -> bool {
@@ -292,17 +262,11 @@ impl Device {
         let Ok(queue) = self.lock_queue() else { return };
         for _ in 0..TRIES {
             // SAFETY: the queue is locked.
-            if let Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) = unsafe { self.raw().queue_wait_idle(*queue) }
-            {
+            let result = unsafe { self.raw().queue_wait_idle(*queue) };
+            if let Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) = result {
                 return;
             }
         }
-    }
-
-    pub(super) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
-        // SAFETY: the physical device is of this instance.
-        unsafe { self.0.instance.get_physical_device_format_properties(self.0.physical, format) }
-            .optimal_tiling_features
     }
 
     pub(super) fn name_object(&self, handle: impl vk::Handle, name: &str) {
@@ -318,58 +282,36 @@ crate::error::debug_showing!(Device, name: |it| it.name());
 
 impl OwnDevice {
     fn new(instance: Arc<VulkanInstance>, choice: &DeviceChoice) -> Result<Self> {
+        let DeviceChoice { physical, queue_family, features } = *choice;
         // SAFETY: the instance listed the device.
-        let offered = unsafe { instance.raw.enumerate_device_extension_properties(choice.physical) };
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(physical) };
         let offered = offered.called("vkEnumerateDeviceExtensionProperties")?;
         let presents = instance.has(khr::surface::NAME) && lists(&offered, khr::swapchain::NAME);
         let portability = lists(&offered, khr::portability_subset::NAME);
         let optional = [(presents, khr::swapchain::NAME), (portability, khr::portability_subset::NAME)];
         let extensions: Vec<_> = (optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name)))
-            .chain(choice.features.extensions().iter().copied())
+            .chain(features.extensions().iter().copied())
             .map(CStr::as_ptr)
             .collect();
 
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(choice.queue_family)
-            .queue_priorities(&[1.0])];
-        let mut structs = choice.features.structs();
+        let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family);
+        let queues = [queue.queue_priorities(&[1.0])];
+        let mut structs = features.structs();
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
-        let mut info = structs.attach(
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions),
-        );
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        let mut info = structs.attach(info.enabled_extension_names(&extensions));
         if portability {
             let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             // SAFETY: the device has the extension that defines the struct.
-            unsafe { instance.raw.get_physical_device_features2(choice.physical, &mut chain) };
+            unsafe { instance.raw.get_physical_device_features2(physical, &mut chain) };
             info = info.push_next(&mut subset);
         }
         // SAFETY: only what the device offers is asked for.
-        let raw =
-            unsafe { instance.raw.create_device(choice.physical, &info, None) }.called("vkCreateDevice")?;
+        let raw = unsafe { instance.raw.create_device(physical, &info, None) }.called("vkCreateDevice")?;
         // SAFETY: the device was created with this queue.
-        let queue = Mutex::new(unsafe { raw.get_device_queue(choice.queue_family, 0) });
+        let queue = Mutex::new(unsafe { raw.get_device_queue(queue_family, 0) });
         Ok(Self { raw, queue, presents, instance })
     }
-}
-
-fn new_allocator(
-    instance: &ash::Instance,
-    physical: vk::PhysicalDevice,
-    device: &ash::Device,
-) -> Result<Allocator> {
-    const MIB: u64 = 1 << 20;
-    Allocator::new(&AllocatorCreateDesc {
-        instance: instance.clone(),
-        device: device.clone(),
-        physical_device: physical,
-        debug_settings: AllocatorDebugSettings::default(),
-        buffer_device_address: false,
-        // A small game should not reserve the default's quarter of a gigabyte.
-        allocation_sizes: AllocationSizes::new(32 * MIB, 8 * MIB)
-            .with_max_device_memblock_size(256 * MIB)
-            .with_max_host_memblock_size(64 * MIB),
-    })
-    .map_err(allocation_error)
 }
 
 /// Names the call behind a Vulkan result.
@@ -380,9 +322,8 @@ pub(super) trait Called<T> {
 impl<T> Called<T> for VkResult<T> {
     fn called(self, call: &'static str) -> Result<T> {
         self.map_err(|result| match result {
-            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
-                Error::OutOfMemory { call }
-            }
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY => Error::OutOfMemory { call },
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => Error::OutOfMemory { call },
             vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
             vk::Result::ERROR_SURFACE_LOST_KHR => Error::SurfaceLost,
             result => Error::Vulkan { call, result },

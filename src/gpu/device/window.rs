@@ -29,10 +29,9 @@ impl WindowSurface {
         let needed = ash_window::enumerate_required_extensions(display)
             .map_err(|_| Error::Unsupported("this window system".into()))?;
         // SAFETY: ash-window's names are static C strings.
-        let mut needed = needed.iter().map(|&name| unsafe { CStr::from_ptr(name) });
-        if let Some(name) = needed.find(|name| !instance.has(name)) {
-            let name = name.to_string_lossy();
-            return Err(Error::Unsupported(format!("this window system: no Vulkan driver has {name}")));
+        for name in needed.iter().map(|&name| unsafe { CStr::from_ptr(name) }) {
+            let text = name.to_string_lossy();
+            ensure_supported!(instance.has(name), "this window system: no Vulkan driver has {text}");
         }
         // SAFETY: the instance has the extensions, and this value keeps it and the window alive.
         let handle =

@@ -1,4 +1,4 @@
-//! The half of a replay that cannot fail: it goes through the planned operations, and writes their commands.
+//! The half of a replay that cannot fail: it writes the commands of the planned operations, and the barriers between them.
 
 use std::ffi::CStr;
 
@@ -6,7 +6,7 @@ use ash::vk;
 
 use super::executors::BoundState;
 use super::render_pass::RenderPass;
-use super::{Barriers, Operation, Replay, Timers};
+use super::{Operation, Replay, Timers};
 use crate::gpu::device::{Access, Device};
 use crate::gpu::resources::{Resources, Texture, Transfer, TransferOrder};
 use crate::list::BatchState;
@@ -35,11 +35,12 @@ impl<'a> Encoder<'a> {
         barriers: &'a mut Barriers,
         commands: vk::CommandBuffer,
     ) -> Self {
-        let (device, bound) = (resources.device(), BoundState::default());
+        let (device, bound) = (&resources.device, BoundState::default());
         Self { device, commands, resources, replay, barriers, open_pass: None, bound, arriving: None }
     }
 
-    pub fn encode(mut self, transfers: &[(TransferOrder, Transfer)], arriving: Option<(TextureId, Access)>) {
+    /// `arriving` is the output, if it has an image, and the access that this comes from.
+    pub fn encode(mut self, arriving: Option<(TextureId, Access)>) {
         self.arriving = arriving;
         self.start();
         let mut first_upload = None;
@@ -47,7 +48,7 @@ impl<'a> Encoder<'a> {
             let previous = first_upload.take();
             match operation {
                 Operation::Transfer(index) => {
-                    let (order, transfer) = &transfers[*index];
+                    let (order, transfer) = &self.replay.work.transfers()[*index];
                     if let (TransferOrder::First, Transfer::Upload { texture, .. }) = (order, transfer) {
                         first_upload = Some(*texture);
                     }
@@ -78,7 +79,7 @@ impl<'a> Encoder<'a> {
         if let Some((mirror, size)) = stream.mirror() {
             let region = vk::BufferCopy::default().size(size);
             // SAFETY: the stream sized both buffers for this.
-            unsafe { raw.cmd_copy_buffer(self.commands, stream.data(), mirror, &[region]) };
+            unsafe { raw.cmd_copy_buffer(self.commands, stream.data.handle(), mirror, &[region]) };
             self.barriers.buffers(Access::COPY_TARGET, Access::DRAW_INPUT);
         }
     }
@@ -128,7 +129,66 @@ impl<'a> Encoder<'a> {
 
     pub fn flush_barriers(&mut self) {
         debug_assert!(self.open_pass.is_none());
-        // SAFETY: every caller has ended the pass.
-        unsafe { self.barriers.flush(self.device, self.commands) };
+        let Barriers { images, buffers } = self.barriers;
+        if images.is_empty() && buffers.is_none() {
+            return;
+        }
+        let info =
+            vk::DependencyInfo::default().image_memory_barriers(images).memory_barriers(buffers.as_slice());
+        // SAFETY: every caller has ended the pass; the images are alive, since objects outlive their use.
+        unsafe { (self.device.0.synchronization2.cmd_pipeline_barrier2_khr)(self.commands, &info) };
+        images.clear();
+        *buffers = None;
+    }
+}
+
+/// Barriers that wait for the next piece of work, so that they go in one call, and so that an image
+/// which is wanted again at once skips its resting layout.
+#[derive(Default)]
+pub(super) struct Barriers {
+    images: Vec<vk::ImageMemoryBarrier2<'static>>,
+    buffers: Option<vk::MemoryBarrier2<'static>>,
+}
+
+// SAFETY: the structs' only pointers are their `p_next`, which stay null.
+unsafe impl Send for Barriers {}
+// SAFETY: as above.
+unsafe impl Sync for Barriers {}
+
+impl Barriers {
+    /// Withdraws the barrier that is waiting for an image, and says whether there was one.
+    pub fn withdraw(&mut self, image: vk::Image) -> bool {
+        let waiting = self.images.iter().position(|barrier| barrier.image == image);
+        waiting.map(|index| self.images.swap_remove(index)).is_some()
+    }
+
+    /// Adds a barrier, or redirects the one that is already waiting for the same levels.
+    pub fn change(&mut self, image: vk::Image, range: vk::ImageSubresourceRange, old: Access, new: Access) {
+        let same_levels = |barrier: &&mut vk::ImageMemoryBarrier2<'_>| {
+            let waiting = barrier.subresource_range;
+            barrier.image == image
+                && (waiting.base_mip_level, waiting.level_count) == (range.base_mip_level, range.level_count)
+        };
+        let barrier = match self.images.iter_mut().find(same_levels) {
+            Some(waiting) => waiting,
+            None => self.images.push_mut(
+                (vk::ImageMemoryBarrier2::default().image(image).subresource_range(range))
+                    .src_stage_mask(old.stage)
+                    .src_access_mask(old.mask)
+                    .old_layout(old.layout)
+                    .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                    .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED),
+            ),
+        };
+        *barrier = barrier.dst_stage_mask(new.stage).dst_access_mask(new.mask).new_layout(new.layout);
+    }
+
+    /// Orders two uses of any buffers.
+    pub fn buffers(&mut self, old: Access, new: Access) {
+        let barrier = self.buffers.get_or_insert_default();
+        barrier.src_stage_mask |= old.stage;
+        barrier.src_access_mask |= old.mask;
+        barrier.dst_stage_mask |= new.stage;
+        barrier.dst_access_mask |= new.mask;
     }
 }

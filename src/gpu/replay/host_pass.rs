@@ -3,28 +3,11 @@
 //! They are held back until the host has opened it, and so run after everything else in their recording. That is
 //! only right if nothing that they read changes later in the list, so planning refuses such changes.
 
-use rustc_hash::FxHashSet;
-
 use super::{Destination, Encoder, Operation, PlannedBatch, Planner};
 use crate::Error;
-use crate::gpu::resources::{Transfer, TransferOrder};
+use crate::gpu::resources::Transfer;
 use crate::list::{BatchState, Clear, Command};
-use crate::types::{BufferId, TextureId};
-
-/// The textures that the held-back draws sample. They are gathered only once some other operation follows.
-#[derive(Default)]
-pub(super) struct HeldBackReads {
-    textures: FxHashSet<TextureId>,
-    /// How many of the list's commands that covers.
-    commands: usize,
-}
-
-impl HeldBackReads {
-    pub fn clear(&mut self) {
-        self.textures.clear();
-        self.commands = 0;
-    }
-}
+use crate::types::BufferId;
 
 impl Destination {
     pub(super) fn holds_back(&self, state: &BatchState) -> bool {
@@ -44,23 +27,18 @@ impl Planner<'_> {
     }
 
     /// Checks the operations from `first_new` on against the held-back draws among the first `commands` of the list.
-    pub(super) fn check_held_back_reads(
-        &mut self,
-        transfers: &[(TransferOrder, Transfer)],
-        first_new: usize,
-        commands: usize,
-    ) {
+    pub(super) fn check_held_back_reads(&mut self, first_new: usize, commands: usize) {
         if self.replay.held_back.is_empty() || self.replay.operations.len() == first_new {
             return;
         }
-        let first = std::mem::replace(&mut self.scratch.held_back_reads.commands, commands);
+        let first = std::mem::replace(&mut self.scratch.commands_gathered, commands);
         for command in &self.list.commands[first..commands] {
             if let Command::Draw(batch) = command
-                && self.destination.holds_back(self.state(batch.state))
+                && self.replay.destination.holds_back(self.state(batch.state))
             {
                 for slots in self.slots_of_instances(batch) {
                     let textures = self.textures_of(self.interface_of(batch), slots);
-                    self.scratch.held_back_reads.textures.extend(textures.iter().map(|(id, _)| id));
+                    self.scratch.held_back_reads.extend(textures.iter().map(|(id, _)| id));
                 }
             }
         }
@@ -68,16 +46,15 @@ impl Planner<'_> {
             Operation::Batch(PlannedBatch { state, .. }) | Operation::Clear(Clear { state, .. }) => {
                 self.state(state).target.textures()
             }
-            Operation::Transfer(index) if let Transfer::Upload { texture, .. } = &transfers[index].1 => {
+            Operation::Transfer(index) if let Transfer::Upload { texture, .. } = &self.transfers[index].1 => {
                 std::slice::from_ref(texture)
             }
             _ => &[],
         });
-        if let Some(&id) = written.find(|id| self.scratch.held_back_reads.textures.contains(id)) {
+        if let Some(&id) = written.find(|id| self.scratch.held_back_reads.contains(id)) {
             let name = &self.resources.texture(id).name;
-            self.refusal.get_or_insert_with(|| {
-                Error::Invalid(format!("`{name}` changes after being drawn in the host's pass, which runs last; use a second surface"))
-            });
+            let why = "changes after being drawn in the host's pass, which runs last; use a second surface";
+            self.refusal.get_or_insert_with(|| Error::Invalid(format!("`{name}` {why}")));
         }
     }
 }

@@ -3,18 +3,13 @@
 //! `plan` lists the operations and makes all that they need. It can fail, but touches no command buffer, so a failure
 //! leaves a host's as it was. `encode` writes the commands, and cannot fail. Both hand each batch to `executors`.
 //!
-//! - For planning, `stream` copies the list's data to the GPU, where `mapped` has put long batches already; both use
-//!   a `growable` buffer. `texture_sets` and `timers` hand out descriptor sets and queries. `host_pass` holds draws
-//!   back for a pass that a host opens.
-//! - For encoding, `render_pass` opens and clears attachments, `transfer` and `mipmaps` copy, and `barrier` orders it all.
+//! - For planning, `stream` carries the list's data to the GPU. `texture_sets` and `timers` hand out descriptor sets
+//!   and queries. `host_pass` holds draws back for a pass that a host opens.
+//! - For encoding, `render_pass` opens and clears attachments, and `transfer` copies and builds mipmaps.
 
-mod barrier;
 mod encode;
 mod executors;
-mod growable;
 mod host_pass;
-mod mapped;
-mod mipmaps;
 mod plan;
 mod render_pass;
 mod stream;
@@ -24,28 +19,26 @@ mod transfer;
 
 use ash::vk;
 
-use self::barrier::Barriers;
-use self::encode::Encoder;
+use self::encode::{Barriers, Encoder};
 use self::executors::PlannedBatch;
 pub(super) use self::executors::{BatchKind, can_dispatch, prepare_pipelines};
-use self::growable::GrowableBuffer;
-use self::mapped::MappedInstances;
 use self::plan::{PlanScratch, Planner, create_depth_buffers};
-use self::stream::Stream;
+use self::stream::{GrowableBuffer, MappedInstances, Stream};
 use self::texture_sets::TextureSets;
 use self::timers::Timers;
 use crate::Result;
-use crate::gpu::device::{Access, Device};
+use crate::gpu::device::Access;
 use crate::gpu::resources::{PendingWork, Pipelines, Resources};
-use crate::gpu::stats::{MemoryReport, Stats, Timing};
+use crate::gpu::stats::{MemoryReport, Stats};
 use crate::list::{BatchState, Clear, CommandList};
 use crate::shader::abi::Instance;
 use crate::types::{Shrinker, TextureId};
 
 /// Where a recording's draws on an output go.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Destination {
     /// There are none, or they are dropped.
+    #[default]
     Nowhere,
     /// To an image that is found in the access `before`, and left in `after`.
     Image { output: TextureId, image: vk::Image, view: vk::ImageView, before: Access, after: Access },
@@ -78,7 +71,11 @@ enum Operation {
 }
 
 /// One recording's plan, and the GPU objects that only it uses. It is reused once that recording has finished.
+#[derive(Default)]
 pub(super) struct Replay {
+    /// What it took along. The transfers are kept until it is submitted, and the released objects until it finishes.
+    pub work: PendingWork,
+    destination: Destination,
     states: Vec<BatchState>,
     operations: Vec<Operation>,
     /// The operations that wait for a host's pass.
@@ -89,16 +86,10 @@ pub(super) struct Replay {
     /// The instances of long batches.
     spilled: GrowableBuffer,
     texture_sets: TextureSets,
-    timers: Timers,
+    pub timers: Timers,
 }
 
 impl Replay {
-    pub fn new(resources: &Resources) -> Result<Self> {
-        let stream = Stream::new(resources.device(), resources.descriptors())?;
-        let (states, operations, held_back, shrinkers, spilled, texture_sets, timers) = Default::default();
-        Ok(Self { states, operations, held_back, shrinkers, stream, spilled, texture_sets, timers })
-    }
-
     fn reset(&mut self) {
         let [states, operations, held_back] = &mut self.shrinkers;
         states.clear(&mut self.states);
@@ -108,17 +99,13 @@ impl Replay {
         self.timers.reset();
     }
 
-    /// The textures whose mipmaps the list's commands build.
-    pub fn mipmapped(&self) -> impl Iterator<Item = TextureId> {
-        self.operations.iter().filter_map(|operation| match *operation {
+    /// Makes its transfers and releases pending again, since it will never run.
+    pub fn hand_back(&mut self, pending: &mut PendingWork) {
+        self.work.detach_from_commands(self.operations.iter().filter_map(|operation| match *operation {
             Operation::Mipmaps(texture) => Some(texture),
             _ => None,
-        })
-    }
-
-    /// Replaces `timings` with its own. The recording must have finished.
-    pub fn read_timers(&mut self, device: &Device, timings: &mut Vec<Timing>) {
-        self.timers.collect(device, timings);
+        }));
+        pending.restore(&mut self.work);
     }
 
     pub fn add_to(&self, report: &mut MemoryReport) {
@@ -130,22 +117,14 @@ impl Replay {
 /// What all of a renderer's replays share.
 #[derive(Default)]
 pub(super) struct Replayer {
-    mapped: MappedInstances,
+    pub mapped: MappedInstances,
     scratch: PlanScratch,
     barriers: Barriers,
 }
 
 impl Replayer {
-    pub fn mapped_instances(&mut self, device: &Device) -> &mut [Instance] {
-        self.mapped.instances(device)
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.mapped.size() as u64
-    }
-
-    /// Fills an idle `replay` from a finished list and the pending work. A batch that cannot be drawn is left out,
-    /// and noted as the list's error.
+    /// Fills an idle `replay` from a finished list and the pending work, which it takes. A batch that cannot be
+    /// drawn is left out, and noted as the list's error.
     pub fn plan(
         &mut self,
         replay: &mut Replay,
@@ -157,22 +136,23 @@ impl Replayer {
     ) -> Result<Stats> {
         let scratch = &mut self.scratch;
         replay.reset();
+        replay.destination = destination;
 
-        pending.lend_draws(list, &mut scratch.transfer_commands)?;
-        // This queues the buffers' first clears, so it comes before the transfers are placed.
+        // This queues the buffers' first clears, so it comes before the transfers are sorted.
         create_depth_buffers(resources, pending, list, destination)?;
-        pending.sort();
+        pending.lend_draws(list, &mut scratch.transfer_commands)?;
 
-        let (resources, device) = (&*resources, resources.device());
+        let (device, transfers) = (&resources.device, pending.transfers());
         let (mapped, stats, refusal) = (&*self.mapped.instances(device), Stats::default(), None);
         let planner =
-            Planner { resources, pipelines, replay, scratch, list, mapped, destination, stats, refusal };
-        let (mut stats, refusal) = planner.plan(pending.transfers())?;
+            Planner { resources, pipelines, replay, scratch, list, transfers, mapped, stats, refusal };
+        let (mut stats, refusal) = planner.plan()?;
         replay.timers.allocate(device)?;
-        stats.bytes = replay.stream.fill(device, list, scratch.uniform_blocks.slots(), pending)?;
+        stats.bytes = replay.stream.fill(resources, list, &scratch.uniform_blocks, pending)?;
         stats.bytes += list.spilled() * size_of::<Instance>();
         stats.upload_bytes = pending.bytes().len();
 
+        std::mem::swap(&mut replay.work, pending);
         replay.states.clone_from(&list.states);
         self.mapped.exchange(list, &mut replay.spilled);
         if let Some(refusal) = refusal {
@@ -184,26 +164,18 @@ impl Replayer {
     /// Records all but the operations that were held back, and leaves every image at rest.
     ///
     /// # Safety
-    /// `replay` has just been planned from these arguments. `commands` is of this device and is recording, outside
+    /// `replay` has just been planned from these resources. `commands` is of this device and is recording, outside
     /// a pass. Any image in the destination is as its output was described.
-    pub unsafe fn encode(
-        &mut self,
-        replay: &Replay,
-        resources: &mut Resources,
-        work: &PendingWork,
-        commands: vk::CommandBuffer,
-        destination: Destination,
-    ) {
+    pub unsafe fn encode(&mut self, replay: &Replay, resources: &mut Resources, commands: vk::CommandBuffer) {
         let mut arriving = None;
-        if let Destination::Image { output, image, view, before, after } = destination {
-            resources.attach(output, image, view, after);
+        if let Destination::Image { output, image, view, before, after } = replay.destination {
+            resources.texture_mut(output).attach(image, view, after);
             arriving = Some((output, before));
         }
         // SAFETY: the caller's promise.
-        unsafe { Encoder::new(resources, replay, &mut self.barriers, commands) }
-            .encode(work.transfers(), arriving);
+        unsafe { Encoder::new(resources, replay, &mut self.barriers, commands) }.encode(arriving);
         if let Some((output, _)) = arriving {
-            resources.attach(output, vk::Image::null(), vk::ImageView::null(), Access::SAMPLED);
+            resources.texture_mut(output).attach(vk::Image::null(), vk::ImageView::null(), Access::SAMPLED);
         }
     }
 

@@ -1,31 +1,34 @@
 //! The half of a replay that can fail: it merges the list's commands with the transfers, and has each batch planned.
 
-use ash::vk;
+use std::collections::VecDeque;
 
-use super::executors::{LastPipelines, UniformBlocks};
-use super::host_pass::HeldBackReads;
+use ash::vk;
+use rustc_hash::FxHashSet;
+
+use super::executors::LastPipeline;
 use super::{Destination, Operation, Replay};
 use crate::gpu::resources::{PendingWork, Pipelines, Resources, Transfer, TransferOrder};
 use crate::gpu::stats::Stats;
 use crate::list::{Batch, BatchState, Clear, Command, CommandList};
-use crate::shader::abi::Instance;
+use crate::shader::abi::{Instance, Slot};
+use crate::types::{Shrinker, TextureId};
 use crate::{Error, Result};
 
 /// Memory that planning reuses.
 #[derive(Default)]
 pub(super) struct PlanScratch {
-    pub uniform_blocks: UniformBlocks,
-    /// The commands of the transfers that are drawn, in order.
-    pub transfer_commands: Vec<Command>,
-    pub last_pipelines: LastPipelines,
-    pub held_back_reads: HeldBackReads,
-}
-
-/// How far the transfers have been planned, and the commands of those that are drawn.
-#[derive(Default)]
-struct TransferCursor {
-    transfer: usize,
-    command: usize,
+    /// The uniform blocks of one recording, end to end.
+    pub uniform_blocks: Vec<Slot>,
+    /// Of those.
+    shrinker: Shrinker,
+    /// The commands of the drawn transfers that are still to be planned.
+    pub transfer_commands: VecDeque<Command>,
+    /// For each of the list's states. It spares most batches a key and its hash.
+    pub last_pipelines: Vec<Option<LastPipeline>>,
+    /// The textures that the held-back draws sample. They are gathered only once some other operation follows.
+    pub held_back_reads: FxHashSet<TextureId>,
+    /// How many of the list's commands that covers.
+    pub commands_gathered: usize,
 }
 
 pub(super) struct Planner<'a> {
@@ -34,42 +37,45 @@ pub(super) struct Planner<'a> {
     pub replay: &'a mut Replay,
     pub scratch: &'a mut PlanScratch,
     pub list: &'a CommandList,
+    /// Sorted.
+    pub transfers: &'a [(TransferOrder, Transfer)],
     /// The list's spilled instances. Reading them is slow.
     pub mapped: &'a [Instance],
-    pub destination: Destination,
     pub stats: Stats,
     /// The first reason for leaving a batch out.
     pub refusal: Option<Error>,
 }
 
 impl<'a> Planner<'a> {
-    /// Gives the counts of what it planned, and the first refusal. The transfers are sorted.
-    pub fn plan(mut self, transfers: &[(TransferOrder, Transfer)]) -> Result<(Stats, Option<Error>)> {
-        let list = self.list;
-        self.scratch.uniform_blocks.clear();
-        self.scratch.held_back_reads.clear();
-        self.scratch.last_pipelines.reset(list.states.len());
+    /// Gives the counts of what it planned, and the first refusal.
+    pub fn plan(mut self) -> Result<(Stats, Option<Error>)> {
+        let (list, scratch) = (self.list, &mut *self.scratch);
+        scratch.shrinker.clear(&mut scratch.uniform_blocks);
+        scratch.last_pipelines.clear();
+        scratch.last_pipelines.resize(list.states.len(), None);
+        scratch.held_back_reads.clear();
+        scratch.commands_gathered = 0;
 
-        let mut cursor = TransferCursor::default();
+        let mut next_transfer = 0;
         let mut previous: Option<&Batch> = None;
         let mut pipelines_at_start = Some(self.pipelines.created());
         for (index, command) in list.commands.iter().enumerate() {
             let first_new = self.replay.operations.len();
-            self.add_transfers(transfers, &mut cursor, index)?;
+            self.add_transfers(&mut next_transfer, index)?;
             if self.add_command(command)?
                 && let Command::Draw(batch) = command
                 && let Some(previous) = previous.replace(batch)
             {
                 self.stats.breaks.count(&list.states, previous, batch);
             }
-            self.check_held_back_reads(transfers, first_new, index);
+            self.check_held_back_reads(first_new, index);
             if pipelines_at_start.take_if(|count| *count != self.pipelines.created()).is_some() {
                 self.make_pipelines_ahead(&list.commands[index + 1..]);
             }
         }
         let first_new = self.replay.operations.len();
-        self.add_transfers(transfers, &mut cursor, usize::MAX)?;
-        self.check_held_back_reads(transfers, first_new, list.commands.len());
+        self.add_transfers(&mut next_transfer, usize::MAX)?;
+        self.check_held_back_reads(first_new, list.commands.len());
         Ok((self.stats, self.refusal))
     }
 
@@ -106,14 +112,9 @@ impl<'a> Planner<'a> {
         Ok(true)
     }
 
-    /// Adds the transfers that come before the command of this index.
-    fn add_transfers(
-        &mut self,
-        transfers: &[(TransferOrder, Transfer)],
-        next: &mut TransferCursor,
-        index: usize,
-    ) -> Result<()> {
-        while let Some((order, transfer)) = transfers.get(next.transfer)
+    /// Adds the transfers, from `next` on, that come before the command of this index.
+    fn add_transfers(&mut self, next: &mut usize, index: usize) -> Result<()> {
+        while let Some((order, transfer)) = self.transfers.get(*next)
             && order.commands_before() <= index
         {
             if let Transfer::Write { buffer, .. } = *transfer {
@@ -121,21 +122,20 @@ impl<'a> Planner<'a> {
             }
             if let Transfer::Draws(draws) = transfer {
                 for _ in 0..draws.command_count() {
-                    let command = self.scratch.transfer_commands[next.command];
+                    let Some(command) = self.scratch.transfer_commands.pop_front() else { break };
                     self.add_command(&command)?;
-                    next.command += 1;
                 }
             } else {
-                self.replay.operations.push(Operation::Transfer(next.transfer));
+                self.replay.operations.push(Operation::Transfer(*next));
             }
-            next.transfer += 1;
+            *next += 1;
         }
         Ok(())
     }
 
     /// Adds an operation that writes the target of a state.
     pub fn push(&mut self, state: u32, operation: Operation) {
-        let held_back = self.destination.holds_back(self.state(state));
+        let held_back = self.replay.destination.holds_back(self.state(state));
         if held_back { &mut self.replay.held_back } else { &mut self.replay.operations }.push(operation);
     }
 
@@ -144,7 +144,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn is_drawn(&self, state: u32) -> bool {
-        is_drawn(self.resources, self.destination, self.state(state))
+        is_drawn(self.resources, self.replay.destination, self.state(state))
     }
 }
 
@@ -162,11 +162,10 @@ pub(super) fn create_depth_buffers(
     list: &CommandList,
     destination: Destination,
 ) -> Result<()> {
+    let uses_depth = |state: u32| list.states[state as usize].raster.needs_depth_buffer();
     for command in &list.commands {
         let state = match *command {
-            Command::Draw(Batch { state, .. }) if list.states[state as usize].raster.needs_depth_buffer() => {
-                state
-            }
+            Command::Draw(Batch { state, .. }) if uses_depth(state) => state,
             Command::Clear(Clear { state, colour: None, .. }) => state,
             _ => continue,
         };

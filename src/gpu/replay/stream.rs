@@ -3,15 +3,12 @@
 use std::ops::Range;
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
-use gpu_allocator::MemoryLocation;
+use gpu_allocator::MemoryLocation::{self, CpuToGpu, GpuOnly, GpuToCpu};
 
-use super::GrowableBuffer;
-use crate::gpu::device::{Device, Owned};
-use crate::gpu::resources::{
-    DEFAULT_ATTRIBUTES, Descriptors, PendingWork, allocate_sets, descriptor_write, new_pool,
-};
+use crate::gpu::device::{Buffer, Device, Owned};
+use crate::gpu::resources::{DEFAULT_ATTRIBUTES, PendingWork, Resources, new_sets, write_to};
 use crate::list::CommandList;
-use crate::shader::abi::{self, Slot};
+use crate::shader::abi::{self, Instance, Slot};
 use crate::{Error, Result};
 
 const UNIFORM_BLOCK_BYTES: usize = abi::BLOCK_SLOTS as usize * size_of::<Slot>();
@@ -28,39 +25,32 @@ pub(super) struct StreamOffsets {
 }
 
 /// The list's data and the uniform blocks, end to end in one buffer, and the bytes of the uploads in others.
+#[derive(Default)]
 pub(super) struct Stream {
-    set: vk::DescriptorSet,
-    offsets: StreamOffsets,
+    pub set: vk::DescriptorSet,
+    pub offsets: StreamOffsets,
     /// Written straight into device memory where the CPU can reach that.
-    data: GrowableBuffer,
+    pub data: GrowableBuffer,
     /// Where the CPU cannot, a copy in device memory of the heap and the uniform blocks, since every pixel reads those.
     mirror: GrowableBuffer,
     /// One for each run of the uploads: a single one, unless they exceed the largest buffer.
     staging: Vec<GrowableBuffer>,
     runs: Vec<Range<usize>>,
-    /// Whether `set` points at the current buffers.
-    described: bool,
-    _pool: Owned<vk::DescriptorPool>,
+    /// Holds `set`, as long as that points at the current buffers.
+    pool: Option<Owned<vk::DescriptorPool>>,
 }
 
 impl Stream {
-    pub fn new(device: &Device, descriptors: &Descriptors) -> Result<Self> {
-        let sizes = [(Type::STORAGE_BUFFER, 1), (Type::UNIFORM_BUFFER_DYNAMIC, 1)];
-        let pool = new_pool(device, Default::default(), 1, sizes)?;
-        let [set] = allocate_sets(device, &pool, descriptors.data_set())?;
-        let (offsets, data, mirror, staging, runs) = Default::default();
-        Ok(Self { set, offsets, data, mirror, staging, runs, described: false, _pool: pool })
-    }
-
     /// Copies everything in, and says how many bytes that was besides the uploads. The GPU must be
     /// done with this stream.
     pub fn fill(
         &mut self,
-        device: &Device,
+        resources: &Resources,
         list: &CommandList,
         uniform_blocks: &[Slot],
         uploads: &PendingWork,
     ) -> Result<usize> {
+        let device = &resources.device;
         let parts: [&[u8]; 5] = [
             bytemuck::cast_slice(&list.heap),
             bytemuck::cast_slice(uniform_blocks),
@@ -84,21 +74,18 @@ impl Stream {
             return Err(Error::FrameTooLarge("as many bytes as the device's largest buffer (1 GiB or more)"));
         }
         let shader_usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
-        let described = std::mem::take(&mut self.described);
+        let pool = self.pool.take();
         let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
-        let new_data = self.data.fit(device, needed, "frame data", usage, MemoryLocation::CpuToGpu)?;
-        let direct = self.data.is_device_local();
-        let (mirrored, usage) =
-            (if direct { 0 } else { read_by_shaders }, shader_usage | Usage::TRANSFER_DST);
-        let new_mirror =
-            self.mirror.fit(device, mirrored, "frame data mirror", usage, MemoryLocation::GpuOnly)?;
+        let new_data = self.data.fit(device, needed, "frame data", usage, CpuToGpu)?;
+        let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
+        let mirrored = if direct { 0 } else { read_by_shaders };
+        let usage = shader_usage | Usage::TRANSFER_DST;
+        let new_mirror = self.mirror.fit(device, mirrored, "frame data mirror", usage, GpuOnly)?;
         if direct {
             self.mirror = GrowableBuffer::default();
         }
-        if !described || new_data || new_mirror {
-            self.describe(device);
-        }
-        self.described = true;
+        let unchanged = pool.filter(|_| !new_data && !new_mirror);
+        self.pool = Some(unchanged.map_or_else(|| self.describe(resources), Ok)?);
         self.stage(device, uploads)?;
         starts.into_iter().zip(parts).for_each(|(start, part)| self.data.write(start, part));
         Ok(parts.iter().map(|part| part.len()).sum())
@@ -109,37 +96,30 @@ impl Stream {
         self.staging.resize_with(self.runs.len(), GrowableBuffer::default);
         for (buffer, run) in self.staging.iter_mut().zip(&self.runs) {
             // Cached host memory: the CPU writes it fastest, and it spares the small window into device memory.
-            buffer.fit(device, run.len(), "uploads", Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu)?;
+            buffer.fit(device, run.len(), "uploads", Usage::TRANSFER_SRC, GpuToCpu)?;
             buffer.write(0, &uploads.bytes()[run.clone()]);
         }
         Ok(())
     }
 
-    fn describe(&self, device: &Device) {
+    /// Makes a new set for the current buffers, and gives its pool.
+    fn describe(&mut self, resources: &Resources) -> Result<Owned<vk::DescriptorPool>> {
+        let (device, layout) = (&resources.device, *resources.descriptors.data_set);
+        let sizes = [(Type::STORAGE_BUFFER, 1), (Type::UNIFORM_BUFFER_DYNAMIC, 1)];
+        let (pool, sets) = new_sets(device, layout, 1, &sizes, Default::default())?;
+        self.set = sets[0];
         let source = if self.mirror.size() > 0 { &self.mirror } else { &self.data };
         let info =
             |range: usize| [vk::DescriptorBufferInfo::default().buffer(source.handle()).range(range as u64)];
         let heap = info(source.size().min(device.limits().max_storage_buffer_range as usize));
         let uniform_blocks = info(UNIFORM_BLOCK_BYTES);
         let writes = [
-            descriptor_write(self.set, abi::HEAP_BINDING, Type::STORAGE_BUFFER).buffer_info(&heap),
-            descriptor_write(self.set, abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC)
-                .buffer_info(&uniform_blocks),
+            write_to(self.set, abi::HEAP_BINDING, Type::STORAGE_BUFFER).buffer_info(&heap),
+            write_to(self.set, abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC).buffer_info(&uniform_blocks),
         ];
-        // SAFETY: the recording that last used the set has finished, and both ranges are within the buffer.
+        // SAFETY: the set is new, and both ranges are within the buffer.
         unsafe { device.raw().update_descriptor_sets(&writes, &[]) };
-    }
-
-    pub fn set(&self) -> vk::DescriptorSet {
-        self.set
-    }
-
-    pub fn offsets(&self) -> &StreamOffsets {
-        &self.offsets
-    }
-
-    pub fn data(&self) -> vk::Buffer {
-        self.data.handle()
+        Ok(pool)
     }
 
     /// The buffer and offset at which this byte of the uploads is.
@@ -156,5 +136,89 @@ impl Stream {
 
     pub fn bytes(&self) -> u64 {
         [&self.data, &self.mirror].into_iter().chain(&self.staging).map(|buffer| buffer.size() as u64).sum()
+    }
+}
+
+/// The mapped buffer that long batches are written to while they are being drawn. Each list's buffer leaves with
+/// its recording, in exchange for that of a finished one.
+#[derive(Default)]
+pub(crate) struct MappedInstances {
+    pub buffer: GrowableBuffer,
+    /// The most instances that recent lists have wanted. It fades slowly, so that small submissions
+    /// between large ones do not shrink it.
+    peak: usize,
+    /// Whether the buffer has been sized for the list that is being drawn.
+    fitted: bool,
+}
+
+impl MappedInstances {
+    /// The room for the list that is being drawn.
+    pub fn instances(&mut self, device: &Device) -> &mut [Instance] {
+        if !std::mem::replace(&mut self.fitted, true) {
+            let bytes = (self.peak * size_of::<Instance>()).min(device.max_bytes());
+            // Without the buffer, instances stay in the list and are copied like any others.
+            let _ = self.buffer.fit(device, bytes, "long batches", Usage::VERTEX_BUFFER, CpuToGpu);
+        }
+        let bytes = self.buffer.bytes();
+        let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
+        bytemuck::try_cast_slice_mut(&mut bytes[..whole]).unwrap_or_default()
+    }
+
+    /// Trades the buffer that `list` has filled for an idle one.
+    pub fn exchange(&mut self, list: &CommandList, idle: &mut GrowableBuffer) {
+        std::mem::swap(&mut self.buffer, idle);
+        self.peak = list.spill_wanted().map_or(0, |wanted| wanted.max(self.peak - self.peak.div_ceil(64)));
+        self.fitted = false;
+    }
+}
+
+/// A buffer that is refilled for each recording. It grows at once, and shrinks only after long being mostly empty.
+#[derive(Default)]
+pub(crate) struct GrowableBuffer {
+    buffer: Option<Buffer>,
+    /// For how many uses in a row it has been mostly empty.
+    idle_uses: u32,
+}
+
+impl GrowableBuffer {
+    const MIN_BYTES: usize = 256 << 10;
+    const PATIENCE: u32 = 120;
+
+    /// Makes it hold `needed` bytes, and says whether that took a new buffer.
+    fn fit(
+        &mut self,
+        device: &Device,
+        needed: usize,
+        name: &str,
+        usage: Usage,
+        location: MemoryLocation,
+    ) -> Result<bool> {
+        let wanted =
+            if needed == 0 { 0 } else { (needed + needed / 4).max(Self::MIN_BYTES).min(device.max_bytes()) };
+        self.idle_uses = if self.size() > 4 * wanted { self.idle_uses + 1 } else { 0 };
+        if self.size() >= needed && self.idle_uses < Self::PATIENCE {
+            return Ok(false);
+        }
+        (self.buffer, self.idle_uses) = (None, 0);
+        if wanted > 0 {
+            self.buffer = Some(Buffer::new(device, name, wanted.max(needed), usage, location)?);
+        }
+        Ok(true)
+    }
+
+    pub fn size(&self) -> usize {
+        self.buffer.as_ref().map_or(0, Buffer::size)
+    }
+
+    pub fn handle(&self) -> vk::Buffer {
+        self.buffer.as_ref().map_or(vk::Buffer::null(), Buffer::handle)
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        self.buffer.as_mut().map(Buffer::bytes).unwrap_or_default()
+    }
+
+    fn write(&mut self, offset: usize, bytes: &[u8]) {
+        self.bytes()[offset..][..bytes.len()].copy_from_slice(bytes);
     }
 }

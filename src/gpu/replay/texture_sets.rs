@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{Access, Device, Owned};
-use crate::gpu::resources::{Resources, allocate_sets, descriptor_write, image_info, new_pool};
+use crate::gpu::resources::{Resources, image_info, new_sets, write_to};
 use crate::shader::abi::{self, BOUND_TEXTURES, Flags, SAMPLER_BITS};
 use crate::types::{Filter, Sampling, TextureId};
 
@@ -43,9 +43,8 @@ impl TextureBindings {
 
     /// Each texture, and the number of its sampler.
     pub fn iter(&self) -> impl Iterator<Item = (TextureId, u32)> {
-        self.textures[..self.count]
-            .iter()
-            .map(|packed| (TextureId(packed >> Self::SHIFT), packed & SAMPLER_BITS))
+        let unpack = |packed: &u32| (TextureId(packed >> Self::SHIFT), packed & SAMPLER_BITS);
+        self.textures[..self.count].iter().map(unpack)
     }
 }
 
@@ -68,12 +67,9 @@ struct SetPool {
 impl SetPool {
     fn take(&mut self, device: &Device, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
         if self.used == self.sets.len() {
-            let sizes = [
-                (Type::COMBINED_IMAGE_SAMPLER, SETS_PER_POOL * BOUND_TEXTURES as u32),
-                (Type::STORAGE_IMAGE, SETS_PER_POOL),
-            ];
-            let pool = new_pool(device, Default::default(), SETS_PER_POOL, sizes)?;
-            self.sets.extend(allocate_sets::<{ SETS_PER_POOL as usize }>(device, &pool, layout)?);
+            let sizes = [(Type::COMBINED_IMAGE_SAMPLER, BOUND_TEXTURES as u32), (Type::STORAGE_IMAGE, 1)];
+            let (pool, sets) = new_sets(device, layout, SETS_PER_POOL, &sizes, Default::default())?;
+            self.sets.extend(sets);
             self.pools.push(pool);
         }
         self.used += 1;
@@ -95,13 +91,10 @@ impl TextureSets {
         if let Some(&set) = self.known.get(bindings) {
             return Ok(set);
         }
-        ensure!(
-            bindings.iter().all(|(id, _)| resources.texture(id).is_sampled()),
-            "an output's image cannot be sampled; is the handle another renderer's?"
-        );
-        let (device, descriptors) = (resources.device(), resources.descriptors());
-        let set =
-            self.pools[usize::from(bindings.storage.is_some())].take(device, descriptors.bound_set())?;
+        let are_sampled = bindings.iter().all(|(id, _)| resources.texture(id).is_sampled());
+        ensure!(are_sampled, "an output's image cannot be sampled; is the handle another renderer's?");
+        let (device, descriptors) = (&resources.device, &resources.descriptors);
+        let set = self.pools[usize::from(bindings.storage.is_some())].take(device, *descriptors.bound_set)?;
         self.known.insert(*bindings, set);
 
         let mut images = [vk::DescriptorImageInfo::default(); BOUND_TEXTURES];
@@ -109,7 +102,8 @@ impl TextureSets {
             let texture = resources.texture(id);
             // The first samplers are those of the nearest filter, one for each wrap mode.
             let sampler = if texture.is_filterable() { sampler } else { sampler % Sampling::WRAPS };
-            *image = image_info(texture.view, Access::SAMPLED).sampler(descriptors.sampler(sampler));
+            *image =
+                image_info(texture.view, Access::SAMPLED).sampler(*descriptors.samplers[sampler as usize]);
         }
         let storage = bindings.storage.map(|id| resources.texture(id).faces[0]);
         let storage = [image_info(storage.unwrap_or_default(), Access::STORAGE)];
@@ -118,8 +112,8 @@ impl TextureSets {
         images[bindings.count..].fill(first);
         // A write runs on into the following bindings, since they are alike.
         let writes = [
-            descriptor_write(set, 0, Type::COMBINED_IMAGE_SAMPLER).image_info(&images),
-            descriptor_write(set, abi::STORAGE_BINDING, Type::STORAGE_IMAGE).image_info(&storage),
+            write_to(set, 0, Type::COMBINED_IMAGE_SAMPLER).image_info(&images),
+            write_to(set, abi::STORAGE_BINDING, Type::STORAGE_IMAGE).image_info(&storage),
         ];
         let writes = &writes[..1 + usize::from(bindings.storage.is_some())];
         // SAFETY: the recording that last used the set has finished, and the views are alive.

@@ -11,7 +11,7 @@ use crate::gpu::stats::Timing;
 
 /// Span `n` has queries `2n` and `2n + 1`.
 #[derive(Default)]
-pub(super) struct Timers {
+pub(crate) struct Timers {
     spans: Vec<Timing>,
     open: Vec<u32>,
     pool: Option<(Owned<vk::QueryPool>, u32)>,

@@ -1,10 +1,12 @@
-//! The commands of uploads, downloads and first clears.
+//! The commands of uploads, downloads, first clears and mipmaps.
 
 use ash::vk;
+use glam::{IVec3, UVec3};
 
 use super::Encoder;
-use crate::gpu::device::Access;
-use crate::gpu::resources::{Texture, Transfer};
+use super::render_pass::attachment;
+use crate::gpu::device::{Access, convert};
+use crate::gpu::resources::{LevelDraws, Texture, Transfer};
 use crate::types::{PixelRect, TextureId};
 
 impl Encoder<'_> {
@@ -20,28 +22,26 @@ impl Encoder<'_> {
             // The planner has made operations of its commands.
             Transfer::Draws(_) => {}
             Transfer::Upload { texture: id, area, ref bytes } => {
-                let (texture, access) = (self.texture(id), Access::COPY_TARGET);
-                if !(disjoint && self.barriers.withdraw(texture.image)) {
+                let Texture { image, size, range, .. } = *self.texture(id);
+                let access = Access::COPY_TARGET;
+                if !(disjoint && self.barriers.withdraw(image)) {
                     self.enter(id, access);
                     self.flush_barriers();
                 }
                 let (staging, start) = stream.staged(bytes.start);
-                let region = [region(area, texture.size.z, texture.range.layer_count).buffer_offset(start)];
+                let region = [region(area, size.z, range.layer_count).buffer_offset(start)];
                 // SAFETY: `Gpu::upload` checked the area against the texture, and the bytes against the area.
-                unsafe {
-                    raw.cmd_copy_buffer_to_image(commands, staging, texture.image, access.layout, &region)
-                };
+                unsafe { raw.cmd_copy_buffer_to_image(commands, staging, image, access.layout, &region) };
                 self.leave(id, access);
             }
             Transfer::Write { buffer, offset, ref bytes } => {
                 self.barriers.buffers(Access::DRAW_INPUT, Access::COPY_TARGET);
                 self.barriers.buffers(Access::COPY_TARGET, Access::COPY_TARGET);
                 self.flush_barriers();
-                let ((staging, src_offset), buffer) =
-                    (stream.staged(bytes.start), self.resources.buffer(buffer));
-                let region =
-                    vk::BufferCopy { src_offset, dst_offset: offset as u64, size: bytes.len() as u64 };
-                if region.size > 0 {
+                let (staging, src_offset) = stream.staged(bytes.start);
+                let (buffer, size) = (self.resources.buffer(buffer), bytes.len() as u64);
+                let region = vk::BufferCopy { src_offset, dst_offset: offset as u64, size };
+                if size > 0 {
                     // SAFETY: `Gpu::write_buffer` checked the bytes against the buffer, or it was made to fit them.
                     unsafe { raw.cmd_copy_buffer(commands, staging, buffer.handle(), &[region]) };
                 }
@@ -76,9 +76,86 @@ impl Encoder<'_> {
         }
         self.leave(id, Access::COPY_TARGET);
     }
+
+    /// Builds a texture's smaller levels, each from the one before.
+    ///
+    /// A blit averages two texels by two, which is right where a side halves exactly. Along an odd side it would pass
+    /// over some texels and count others twice, so such a texture's levels are drawn instead.
+    pub(super) fn build_mipmaps(&mut self, id: TextureId) {
+        self.end_pass();
+        let texture = self.texture(id);
+        if let Some(draws) = &texture.level_draws {
+            self.draw_levels(texture, draws);
+        } else if texture.range.level_count > 1 {
+            self.blit_levels(id);
+        }
+    }
+
+    fn draw_levels(&mut self, texture: &Texture, draws: &LevelDraws) {
+        let (raw, rendering, commands) = (self.device.raw(), &self.device.0.rendering, self.commands);
+        let point = vk::PipelineBindPoint::GRAPHICS;
+        // Barriers on single levels must not share a call with one on the whole image.
+        self.flush_barriers();
+        for level in 1..texture.range.level_count {
+            let range = texture.range.base_mip_level(level).level_count(1);
+            self.barriers.change(texture.image, range, Access::SAMPLED, Access::COLOUR);
+            self.flush_barriers();
+            let area = PixelRect::of_size(size_of_level(texture.size, level).truncate());
+            let info = vk::RenderingInfo::default().render_area(convert::rect(area)).layer_count(1);
+            for (larger, view) in draws.faces(level) {
+                let target =
+                    [attachment(view, Access::COLOUR, None).load_op(vk::AttachmentLoadOp::DONT_CARE)];
+                // SAFETY: no pass is open, this level is an attachment, and the one before it is at rest.
+                // The pipeline is for this format, and reads nothing but this set.
+                unsafe {
+                    (rendering.cmd_begin_rendering_khr)(commands, &info.color_attachments(&target));
+                    raw.cmd_bind_pipeline(commands, point, draws.pipeline);
+                    raw.cmd_bind_descriptor_sets(commands, point, draws.layout, 0, &[larger], &[]);
+                    self.set_dynamic_state(area, area, 0);
+                    raw.cmd_draw(commands, 3, 1, 0, 0);
+                    (rendering.cmd_end_rendering_khr)(commands);
+                }
+            }
+            self.barriers.change(texture.image, range, Access::COLOUR, Access::SAMPLED);
+        }
+        self.flush_barriers();
+        self.forget_bindings();
+    }
+
+    fn blit_levels(&mut self, id: TextureId) {
+        let (raw, commands, texture) = (self.device.raw(), self.commands, self.texture(id));
+        let Texture { image, range, .. } = *texture;
+        let (from, to) = (Access::COPY_SOURCE, Access::COPY_TARGET);
+        let filter = if texture.is_filterable() { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let corners = |level| {
+            let far = size_of_level(texture.size, level).as_ivec3();
+            [IVec3::ZERO, far].map(|IVec3 { x, y, z }| vk::Offset3D { x, y, z })
+        };
+        self.enter(id, to);
+        self.flush_barriers();
+        for level in 0..range.level_count {
+            self.barriers.change(image, range.base_mip_level(level).level_count(1), to, from);
+            self.flush_barriers();
+            if level + 1 < range.level_count {
+                let blit = [vk::ImageBlit {
+                    src_subresource: layers(level, range.layer_count),
+                    src_offsets: corners(level),
+                    dst_subresource: layers(level + 1, range.layer_count),
+                    dst_offsets: corners(level + 1),
+                }];
+                // SAFETY: a texture has levels only if its format can be blitted, and the two are in these layouts.
+                unsafe { raw.cmd_blit_image(commands, image, from.layout, image, to.layout, &blit, filter) };
+            }
+        }
+        self.leave(id, from);
+    }
 }
 
-pub(super) fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
+fn size_of_level(size: UVec3, level: u32) -> UVec3 {
+    (size >> level).max(UVec3::ONE)
+}
+
+fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
     let colour = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
     colour.mip_level(mip_level).layer_count(layer_count)
 }

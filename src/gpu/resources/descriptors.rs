@@ -2,27 +2,23 @@
 //!
 //! Set 0 has a recording's buffers. Set 1 is either the table, which a shader indexes, or the bound textures of one draw.
 
-use ash::vk::{self, DescriptorType as Type};
+use ash::vk::{self, DescriptorPoolCreateFlags as Pool, DescriptorType as Type, ShaderStageFlags as Stages};
 
 use super::Texture;
 use crate::Result;
-use crate::gpu::device::{Access, Called, Device, Owned};
+use crate::gpu::device::{Access, Called, Device, Owned, union};
 use crate::shader::abi::{self, BOUND_TEXTURES, PushConstants};
 use crate::types::{Filter, Sampling, TextureId, Wrap};
 
-pub(crate) const SHADER_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw()
-        | vk::ShaderStageFlags::FRAGMENT.as_raw()
-        | vk::ShaderStageFlags::COMPUTE.as_raw(),
-);
+pub(crate) const SHADER_STAGES: Stages = union!(Stages: VERTEX | FRAGMENT | COMPUTE);
 
 /// In the order of destruction.
 pub(crate) struct Descriptors {
     table: Option<TextureTable>,
     bound_layout: Owned<vk::PipelineLayout>,
-    bound_set: Owned<vk::DescriptorSetLayout>,
-    data_set: Owned<vk::DescriptorSetLayout>,
-    samplers: Vec<Owned<vk::Sampler>>,
+    pub bound_set: Owned<vk::DescriptorSetLayout>,
+    pub data_set: Owned<vk::DescriptorSetLayout>,
+    pub samplers: Vec<Owned<vk::Sampler>>,
 }
 
 /// Every flat texture, at the index of its id.
@@ -43,14 +39,13 @@ impl Descriptors {
             layout_binding(abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC, 1),
         ];
         let data_set = new_set_layout(device, &data, Default::default())?;
-        let bound: Vec<_> = (0..BOUND_TEXTURES as u32)
-            .map(|index| layout_binding(index, Type::COMBINED_IMAGE_SAMPLER, 1))
-            .chain([layout_binding(abi::STORAGE_BINDING, Type::STORAGE_IMAGE, 1)
-                .stage_flags(vk::ShaderStageFlags::COMPUTE)])
-            .collect();
+        let sampled =
+            (0..BOUND_TEXTURES as u32).map(|at| layout_binding(at, Type::COMBINED_IMAGE_SAMPLER, 1));
+        let storage = layout_binding(abi::STORAGE_BINDING, Type::STORAGE_IMAGE, 1);
+        let bound: Vec<_> = sampled.chain([storage.stage_flags(Stages::COMPUTE)]).collect();
         let bound_set = new_set_layout(device, &bound, Default::default())?;
         let bound_layout = new_pipeline_layout(device, &[*data_set, *bound_set])?;
-        let capacity = table_capacity.min(table_limit(device));
+        let capacity = table_capacity.min(device.0.capabilities.max_table_capacity);
         let table =
             (capacity > 0).then(|| TextureTable::new(device, capacity, *data_set, &samplers)).transpose()?;
         Ok(Self { table, bound_layout, bound_set, data_set, samplers })
@@ -59,18 +54,6 @@ impl Descriptors {
     /// The layout of shaders that index the table, or of those whose textures are bound.
     pub fn layout(&self, uses_table: bool) -> vk::PipelineLayout {
         self.table.as_ref().filter(|_| uses_table).map_or(*self.bound_layout, |table| *table.layout)
-    }
-
-    pub fn data_set(&self) -> vk::DescriptorSetLayout {
-        *self.data_set
-    }
-
-    pub fn bound_set(&self) -> vk::DescriptorSetLayout {
-        *self.bound_set
-    }
-
-    pub fn sampler(&self, number: u32) -> vk::Sampler {
-        *self.samplers[number as usize]
     }
 
     pub fn table(&self) -> Option<vk::DescriptorSet> {
@@ -84,12 +67,10 @@ impl Descriptors {
     /// Enters a flat texture in the table, unless it is full or absent, or the texture is one that
     /// some of its samplers could not read.
     pub(super) fn enter_in_table(&self, device: &Device, id: TextureId, texture: &Texture) -> bool {
-        let Some(table) = self.table.as_ref().filter(|table| texture.suits_table() && id.0 < table.capacity)
-        else {
-            return false;
-        };
+        let has_place = |table: &&TextureTable| texture.suits_table() && id.0 < table.capacity;
+        let Some(table) = self.table.as_ref().filter(has_place) else { return false };
         let image = [image_info(texture.view, Access::SAMPLED)];
-        let write = descriptor_write(table.set, abi::IMAGES_BINDING, Type::SAMPLED_IMAGE)
+        let write = write_to(table.set, abi::IMAGES_BINDING, Type::SAMPLED_IMAGE)
             .dst_array_element(id.0)
             .image_info(&image);
         // SAFETY: an id is handed out again only once no recording uses it, and the binding allows
@@ -114,36 +95,18 @@ impl TextureTable {
                 .immutable_samplers(&samplers),
             layout_binding(abi::IMAGES_BINDING, Type::SAMPLED_IMAGE, capacity),
         ];
-        let flags = [
-            Flags::empty(),
-            Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING,
-        ];
+        let changing = Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING;
+        let flags = [Flags::empty(), changing];
         let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let info = vk::DescriptorSetLayoutCreateInfo::default()
             .flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL)
             .push_next(&mut flags);
         let set_layout = new_set_layout(device, &bindings, info)?;
         let sizes = [(Type::SAMPLER, abi::SAMPLER_COUNT), (Type::SAMPLED_IMAGE, capacity)];
-        let pool = new_pool(device, vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND, 1, sizes)?;
-        let [set] = allocate_sets(device, &pool, *set_layout)?;
+        let (pool, sets) = new_sets(device, *set_layout, 1, &sizes, Pool::UPDATE_AFTER_BIND)?;
         let layout = new_pipeline_layout(device, &[data_set, *set_layout])?;
-        Ok(Self { set, capacity, layout, _pool: pool, _set_layout: set_layout })
+        Ok(Self { set: sets[0], capacity, layout, _pool: pool, _set_layout: set_layout })
     }
-}
-
-fn table_limit(device: &Device) -> u32 {
-    if !device.features().descriptor_indexing {
-        return 0;
-    }
-    let mut limits = vk::PhysicalDeviceDescriptorIndexingProperties::default();
-    let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
-    // SAFETY: Vulkan 1.2 defines the struct.
-    unsafe { device.0.instance.get_physical_device_properties2(device.0.physical, &mut chain) };
-    // Leaves room for the two buffers, the colour targets, and other renderers on the device.
-    (limits.max_per_stage_update_after_bind_resources.saturating_sub(32))
-        .min(limits.max_per_stage_descriptor_update_after_bind_sampled_images)
-        .min(limits.max_descriptor_set_update_after_bind_sampled_images)
-        .min(limits.max_update_after_bind_descriptors_in_all_pools / 8)
 }
 
 pub(super) fn layout_binding(number: u32, kind: Type, count: u32) -> vk::DescriptorSetLayoutBinding<'static> {
@@ -158,11 +121,7 @@ pub(crate) fn image_info(view: vk::ImageView, access: Access) -> vk::DescriptorI
     vk::DescriptorImageInfo::default().image_view(view).image_layout(access.layout)
 }
 
-pub(crate) fn descriptor_write<'a>(
-    set: vk::DescriptorSet,
-    binding: u32,
-    kind: Type,
-) -> vk::WriteDescriptorSet<'a> {
+pub(crate) fn write_to<'a>(set: vk::DescriptorSet, binding: u32, kind: Type) -> vk::WriteDescriptorSet<'a> {
     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(kind)
 }
 
@@ -187,43 +146,39 @@ pub(super) fn new_pipeline_layout(
     device.own("vkCreatePipelineLayout", |raw| unsafe { raw.create_pipeline_layout(&info, None) })
 }
 
-pub(crate) fn new_pool<const N: usize>(
+/// Makes `count` sets that each hold these descriptors, and gives them with their pool, which frees them when it is dropped.
+pub(crate) fn new_sets(
     device: &Device,
-    flags: vk::DescriptorPoolCreateFlags,
-    sets: u32,
-    sizes: [(Type, u32); N],
-) -> Result<Owned<vk::DescriptorPool>> {
-    let sizes = sizes.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
-    let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(sets).pool_sizes(&sizes);
-    // SAFETY: no count is zero.
-    device.own("vkCreateDescriptorPool", |raw| unsafe { raw.create_descriptor_pool(&info, None) })
-}
-
-pub(crate) fn allocate_sets<const N: usize>(
-    device: &Device,
-    pool: &Owned<vk::DescriptorPool>,
     layout: vk::DescriptorSetLayout,
-) -> Result<[vk::DescriptorSet; N]> {
-    let layouts = [layout; N];
-    let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(**pool).set_layouts(&layouts);
+    count: u32,
+    descriptors: &[(Type, u32)],
+    flags: Pool,
+) -> Result<(Owned<vk::DescriptorPool>, Vec<vk::DescriptorSet>)> {
+    let size = |&(ty, each): &(Type, u32)| vk::DescriptorPoolSize { ty, descriptor_count: each * count };
+    let sizes: Vec<_> = descriptors.iter().map(size).collect();
+    let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(count).pool_sizes(&sizes);
+    // SAFETY: no count is zero.
+    let pool =
+        device.own("vkCreateDescriptorPool", |raw| unsafe { raw.create_descriptor_pool(&info, None) })?;
+    let layouts = vec![layout; count as usize];
+    let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
     // SAFETY: the pool is new, so no other thread has it.
     let sets = unsafe { device.raw().allocate_descriptor_sets(&info) }.called("vkAllocateDescriptorSets")?;
-    Ok(std::array::from_fn(|index| sets[index]))
+    Ok((pool, sets))
 }
 
 fn new_sampler(device: &Device, Sampling { filter, wrap }: Sampling) -> Result<Owned<vk::Sampler>> {
+    use vk::SamplerMipmapMode as Levels;
     let address = match wrap {
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
     };
     let (texels, levels, max_lod) = match filter {
-        Filter::Nearest => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST, 0.0),
-        Filter::Linear => (vk::Filter::LINEAR, vk::SamplerMipmapMode::NEAREST, 0.0),
-        Filter::NearestMipmap => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST, vk::LOD_CLAMP_NONE),
-        Filter::Mipmap | Filter::Anisotropic => {
-            (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE)
-        }
+        Filter::Nearest => (vk::Filter::NEAREST, Levels::NEAREST, 0.0),
+        Filter::Linear => (vk::Filter::LINEAR, Levels::NEAREST, 0.0),
+        Filter::NearestMipmap => (vk::Filter::NEAREST, Levels::NEAREST, vk::LOD_CLAMP_NONE),
+        Filter::Mipmap | Filter::Anisotropic => (vk::Filter::LINEAR, Levels::LINEAR, vk::LOD_CLAMP_NONE),
     };
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(texels)

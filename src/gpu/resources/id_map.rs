@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::{Index, IndexMut};
 
 /// Hands out the lowest free id. A texture's id is its place in the texture table, so new ones get a place if any is free.
 pub(super) struct IdMap<T> {
@@ -18,11 +17,11 @@ impl<T> Default for IdMap<T> {
 
 impl<T> IdMap<T> {
     pub fn insert(&mut self, value: T) -> u32 {
-        let index = self.free.pop().map(|Reverse(index)| index).unwrap_or_else(|| {
-            self.entries.push(None);
-            self.entries.len() as u32 - 1
-        });
-        self.entries[index as usize] = Some(value);
+        let index = self.next_id();
+        match self.free.pop() {
+            Some(_) => self.entries[index as usize] = Some(value),
+            None => self.entries.push(Some(value)),
+        }
         index
     }
 
@@ -42,18 +41,12 @@ impl<T> IdMap<T> {
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.entries.iter_mut().flatten()
     }
-}
 
-impl<T> Index<u32> for IdMap<T> {
-    type Output = T;
-
-    fn index(&self, index: u32) -> &T {
+    pub fn get(&self, index: u32) -> &T {
         self.entries[index as usize].as_ref().expect("objects outlive their use")
     }
-}
 
-impl<T> IndexMut<u32> for IdMap<T> {
-    fn index_mut(&mut self, index: u32) -> &mut T {
+    pub fn get_mut(&mut self, index: u32) -> &mut T {
         self.entries[index as usize].as_mut().expect("objects outlive their use")
     }
 }

@@ -11,12 +11,9 @@ mod pending;
 mod pipelines;
 mod texture;
 
-use ash::vk;
-use gpu_allocator::MemoryLocation;
+use rustc_hash::FxHashMap;
 
-pub(super) use self::descriptors::{
-    Descriptors, SHADER_STAGES, allocate_sets, descriptor_write, image_info, new_pool,
-};
+pub(super) use self::descriptors::{Descriptors, SHADER_STAGES, image_info, new_sets, write_to};
 use self::id_map::IdMap;
 pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
@@ -26,7 +23,7 @@ pub(super) use self::pipelines::{Attachments, DEFAULT_ATTRIBUTES, PipelineKey, P
 pub(super) use self::texture::new_view;
 pub(crate) use self::texture::{Texture, TextureDesc};
 use crate::Result;
-use crate::gpu::device::{Access, Buffer, Device};
+use crate::gpu::device::{Buffer, Device};
 use crate::gpu::stats::MemoryReport;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
@@ -41,59 +38,41 @@ pub(crate) enum ResourceId {
 }
 
 pub(super) struct Resources {
-    device: Device,
-    descriptors: Descriptors,
+    pub device: Device,
+    pub descriptors: Descriptors,
     textures: IdMap<Texture>,
     programs: IdMap<Program>,
     buffers: IdMap<Buffer>,
     /// For each [`TextureKind`], what is bound where a shader reads nothing.
-    placeholders: [TextureId; 3],
+    pub placeholders: [TextureId; 3],
     /// Some texture may be waiting for a place in the table.
     table_overflowed: bool,
-    /// Made for the first texture that needs it.
-    mipmap_pipelines: Option<MipmapPipelines>,
+    mipmaps: MipmapPipelines,
 }
 
 impl Resources {
     pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
-        Ok(Self {
-            device: device.clone(),
-            descriptors: Descriptors::new(device, table_capacity)?,
-            textures: IdMap::default(),
-            programs: IdMap::default(),
-            buffers: IdMap::default(),
-            placeholders: Default::default(),
-            table_overflowed: false,
-            mipmap_pipelines: None,
-        })
-    }
-
-    pub fn device(&self) -> &Device {
-        &self.device
-    }
-
-    pub fn descriptors(&self) -> &Descriptors {
-        &self.descriptors
+        let (descriptors, mipmaps) =
+            (Descriptors::new(device, table_capacity)?, MipmapPipelines::new(device)?);
+        let (textures, programs, buffers, placeholders, table_overflowed) = Default::default();
+        let device = device.clone();
+        Ok(Self { device, descriptors, textures, programs, buffers, placeholders, table_overflowed, mipmaps })
     }
 
     pub fn texture(&self, id: TextureId) -> &Texture {
-        &self.textures[id.0]
+        self.textures.get(id.0)
+    }
+
+    pub fn texture_mut(&mut self, id: TextureId) -> &mut Texture {
+        self.textures.get_mut(id.0)
     }
 
     pub fn program(&self, id: ProgramId) -> &Program {
-        &self.programs[id.0]
+        self.programs.get(id.0)
     }
 
     pub fn buffer(&self, id: BufferId) -> &Buffer {
-        &self.buffers[id.0]
-    }
-
-    pub fn placeholder(&self, kind: TextureKind) -> TextureId {
-        self.placeholders[kind as usize]
-    }
-
-    pub fn set_placeholders(&mut self, textures: [TextureId; 3]) {
-        self.placeholders = textures;
+        self.buffers.get(id.0)
     }
 
     pub fn create_texture(
@@ -105,8 +84,7 @@ impl Resources {
         let device = &self.device;
         let mut texture = Texture::new(device, &TextureDesc { samples: 1, ..*desc })?;
         if desc.draws_levels() {
-            let pipelines = self.mipmap_pipelines.take().map_or_else(|| MipmapPipelines::new(device), Ok)?;
-            texture.level_draws = Some(self.mipmap_pipelines.insert(pipelines).draws_for(device, &texture)?);
+            texture.level_draws = Some(self.mipmaps.draws_for(device, &texture)?);
         }
         if desc.samples != 1 {
             let multisampled =
@@ -132,15 +110,6 @@ impl Resources {
         (id, self.enter_in_table(id))
     }
 
-    pub fn set_linear(&mut self, id: TextureId, linear: bool) {
-        self.textures[id.0].linear = linear;
-    }
-
-    /// Gives an output's texture an image, or with null handles takes it away.
-    pub fn attach(&mut self, output: TextureId, image: vk::Image, view: vk::ImageView, rest: Access) {
-        self.textures[output.0].attach(image, view, rest);
-    }
-
     /// The image that draws on a target really go to.
     pub fn drawn_image(&self, target: TextureId) -> &Texture {
         self.texture(self.texture(target).multisampled.unwrap_or(target))
@@ -156,7 +125,7 @@ impl Resources {
         let flat = TextureDesc::flat(&name, texture.size.truncate(), Format::default());
         let depth = Texture::new(&self.device, &TextureDesc { format: None, samples, target: true, ..flat })?;
         let depth = self.initialise(depth, true, pending);
-        self.textures[target.0].depth = Some(depth);
+        self.texture_mut(target).depth = Some(depth);
         Ok(depth)
     }
 
@@ -175,9 +144,18 @@ impl Resources {
         self.table_overflowed && self.has_table_room()
     }
 
+    /// See [`Gpu::fill_table`](crate::gpu::Gpu::fill_table).
+    pub fn fill_table(&mut self, visit: impl FnOnce(&mut dyn FnMut(TextureId) -> Option<TextureId>)) {
+        // The sprites of one page share its texture, and so each asks about it.
+        let mut moves = FxHashMap::default();
+        visit(&mut |old| *moves.entry(old).or_insert_with(|| self.move_into_table(old)));
+        // Every texture has been offered a place, so none is waiting unless the table is full again.
+        self.table_overflowed = !self.has_table_room();
+    }
+
     /// The new id of a flat texture, if it was waiting for a place in the table and now has one.
     /// Commands that are already recorded can go on using its image.
-    pub fn move_into_table(&mut self, old: TextureId) -> Option<TextureId> {
+    fn move_into_table(&mut self, old: TextureId) -> Option<TextureId> {
         let waits = old.0 >= self.descriptors.table_capacity() && self.texture(old).suits_table();
         if !waits || !self.has_table_room() {
             return None;
@@ -190,26 +168,13 @@ impl Resources {
         Some(new)
     }
 
-    /// Every texture has been offered a place, so none is waiting unless the table is full again.
-    pub fn note_table_filled(&mut self) {
-        self.table_overflowed = !self.has_table_room();
-    }
-
     pub fn add_program(&mut self, program: Program) -> Result<ProgramId> {
         self.device.check_program(&program)?;
         Ok(ProgramId(self.programs.insert(program)))
     }
 
-    /// Makes a buffer that transfers can write.
-    pub fn create_buffer(
-        &mut self,
-        name: &str,
-        size: usize,
-        usage: vk::BufferUsageFlags,
-        location: MemoryLocation,
-    ) -> Result<BufferId> {
-        let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
-        Ok(BufferId(self.buffers.insert(Buffer::new(&self.device, name, size, usage, location)?)))
+    pub fn add_buffer(&mut self, buffer: Buffer) -> BufferId {
+        BufferId(self.buffers.insert(buffer))
     }
 
     /// Destroys an object that no recording uses any more.
@@ -217,7 +182,7 @@ impl Resources {
         match object {
             ResourceId::Texture(id) => {
                 // Later recordings bind the table too, so it must not go on naming the view.
-                let placeholder = self.texture(self.placeholder(TextureKind::Flat));
+                let placeholder = self.texture(self.placeholders[TextureKind::Flat as usize]);
                 self.descriptors.enter_in_table(&self.device, id, placeholder);
                 for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
                     self.destroy(ResourceId::Texture(companion));
@@ -235,7 +200,7 @@ impl Resources {
             textures: self.textures.iter().count(),
             buffers: self.buffers.iter().count(),
             shaders: self.programs.iter().count(),
-            pipelines: self.mipmap_pipelines.as_ref().map_or(0, MipmapPipelines::len),
+            pipelines: self.mipmaps.pipelines.len(),
             ..MemoryReport::default()
         }
     }

@@ -1,5 +1,6 @@
 //! Transfers and released objects, which stay pending until a recording that has them is submitted.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::ops::Range;
 
@@ -13,39 +14,25 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub(crate) enum Transfer {
     /// Brings a new image to its resting layout.
-    Initialise {
-        texture: TextureId,
-        clear: bool,
-    },
+    Initialise { texture: TextureId, clear: bool },
     /// Fills a rectangle of every face or slice, from the pending bytes.
-    Upload {
-        texture: TextureId,
-        area: PixelRect,
-        bytes: Range<usize>,
-    },
+    Upload { texture: TextureId, area: PixelRect, bytes: Range<usize> },
+    /// Rebuilds a texture's smaller levels.
     Mipmaps(TextureId),
     /// A copy between surfaces. It is drawn, so that formats and sample counts may differ.
     Draws(Box<DetachedDraws>),
     /// Fills part of a buffer from the pending bytes.
-    Write {
-        buffer: BufferId,
-        offset: usize,
-        bytes: Range<usize>,
-    },
-    Download {
-        texture: TextureId,
-        area: PixelRect,
-        buffer: BufferId,
-    },
+    Write { buffer: BufferId, offset: usize, bytes: Range<usize> },
+    /// Copies a rectangle of the first face or slice to a readback buffer.
+    Download { texture: TextureId, area: PixelRect, buffer: BufferId },
 }
 
 impl Transfer {
     /// What it writes.
     fn target(&self) -> ResourceId {
         match *self {
-            Self::Initialise { texture, .. } | Self::Upload { texture, .. } | Self::Mipmaps(texture) => {
-                ResourceId::Texture(texture)
-            }
+            Self::Initialise { texture, .. } | Self::Upload { texture, .. } => ResourceId::Texture(texture),
+            Self::Mipmaps(texture) => ResourceId::Texture(texture),
             Self::Draws(ref draws) => ResourceId::Texture(draws.target),
             Self::Write { buffer, .. } | Self::Download { buffer, .. } => ResourceId::Buffer(buffer),
         }
@@ -156,9 +143,8 @@ impl PendingWork {
     /// The textures that its transfers touch, and whether each is written.
     pub fn textures(&self) -> impl Iterator<Item = (TextureId, bool)> {
         self.transfers.iter().flat_map(|(_, transfer)| {
-            let written =
-                if let ResourceId::Texture(id) = transfer.target() { Some((id, true)) } else { None };
-            transfer.sources().iter().map(|&id| (id, false)).chain(written)
+            let read = transfer.sources().iter().map(|&id| (id, false));
+            read.chain(if let ResourceId::Texture(id) = transfer.target() { Some((id, true)) } else { None })
         })
     }
 
@@ -173,14 +159,14 @@ impl PendingWork {
         self.transfers.iter_mut().for_each(|(order, _)| *order = TransferOrder::After(0));
     }
 
-    pub fn sort(&mut self) {
+    fn sort(&mut self) {
         if !self.transfers.is_sorted_by_key(|(order, _)| order.commands_before()) {
             self.transfers.sort_by_key(|(order, _)| order.commands_before());
         }
     }
 
-    /// Adds the data of the transfers that are drawn to a finished list, and puts their commands, in order, in `commands`.
-    pub fn lend_draws(&mut self, list: &mut CommandList, commands: &mut Vec<Command>) -> Result<()> {
+    /// Sorts the transfers, adds the data of those that are drawn to a finished list, and puts their commands in `commands`.
+    pub fn lend_draws(&mut self, list: &mut CommandList, commands: &mut VecDeque<Command>) -> Result<()> {
         let was_empty = list.heap.is_empty();
         self.sort();
         commands.clear();

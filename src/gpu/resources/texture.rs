@@ -42,6 +42,7 @@ impl<'a> TextureDesc<'a> {
 }
 
 /// An image with its views. Once [`Resources`](super::Resources) has it, all others can only read it.
+#[derive(Default)]
 pub(crate) struct Texture {
     pub(in crate::gpu) name: Box<str>,
     /// Null for an output, except while a recording is made for it.
@@ -59,9 +60,10 @@ pub(crate) struct Texture {
     /// The access that it is left in between uses.
     pub(in crate::gpu) rest: Access,
     /// Shaders write linear light to it.
-    pub(in crate::gpu) linear: bool,
-    pub(in crate::gpu) refuses_blending: bool,
-    pub(in crate::gpu) host_pass: Option<HostPass>,
+    pub linear: bool,
+    /// For an output of linear light, on which blending would look different from that on a surface.
+    pub refuses_blending: bool,
+    pub host_pass: Option<HostPass>,
     /// The image that draws really go to, which is resolved into this one.
     pub(in crate::gpu) multisampled: Option<TextureId>,
     pub(in crate::gpu) depth: Option<TextureId>,
@@ -70,76 +72,40 @@ pub(crate) struct Texture {
     /// The format that it was asked for in, if it is a colour image of ours.
     transfer_format: Option<Format>,
     features: Can,
-    backing: Option<Backing>,
-}
-
-/// In the order of destruction.
-struct Backing {
-    _views: Vec<Owned<vk::ImageView>>,
-    _image: Owned<vk::Image>,
-    memory: Memory,
+    /// What it owns, in the order of destruction.
+    views: Vec<Owned<vk::ImageView>>,
+    backing: Option<(Owned<vk::Image>, Memory)>,
 }
 
 impl Texture {
-    /// Stands for whichever image a window or a host supplies when a frame is recorded. `refuses_blending` is for
-    /// an image of linear light, on which blending would look different from that on a surface.
-    pub fn for_output(
-        device: &Device,
-        format: vk::Format,
-        size: UVec2,
-        linear: bool,
-        refuses_blending: bool,
-        host_pass: Option<HostPass>,
-    ) -> Self {
-        Self { linear, refuses_blending, host_pass, ..Self::without_image(device, "output", format, size) }
-    }
-
-    /// # Safety
-    /// The image is as [`Renderer::import_texture`](crate::Renderer::import_texture) asks.
-    pub unsafe fn imported(
-        device: &Device,
-        name: &str,
-        format: vk::Format,
-        size: UVec2,
-        image: vk::Image,
-        view: vk::ImageView,
-    ) -> Self {
-        let mut texture = Self::without_image(device, name, format, size);
-        texture.attach(image, view, Access::SAMPLED);
-        texture
-    }
-
-    fn without_image(device: &Device, name: &str, format: vk::Format, size: UVec2) -> Self {
+    /// Stands for an image that a window or a host supplies. An output gets one each time that a frame is recorded.
+    pub fn without_image(device: &Device, name: &str, format: vk::Format, size: UVec2) -> Self {
         Self {
             name: name.into(),
-            image: vk::Image::null(),
-            view: vk::ImageView::null(),
-            faces: Default::default(),
             format,
             size: size.extend(1),
             range: convert::first_colour_image(),
             samples: vk::SampleCountFlags::TYPE_1,
             features: device.format_features(format),
-            storage: false,
             rest: Access::SAMPLED,
-            transfer_format: None,
-            linear: false,
-            refuses_blending: false,
-            host_pass: None,
-            multisampled: None,
-            depth: None,
-            level_draws: None,
-            backing: None,
+            ..Self::default()
         }
     }
 
-    pub(super) fn attach(&mut self, image: vk::Image, view: vk::ImageView, rest: Access) {
+    /// # Safety
+    /// The image is as [`Renderer::import_texture`](crate::Renderer::import_texture) asks.
+    pub unsafe fn importing(self, image: vk::Image, view: vk::ImageView) -> Self {
+        Self { image, view, faces: [view; 6], ..self }
+    }
+
+    /// Gives an output an image, or with null handles takes it away.
+    pub(in crate::gpu) fn attach(&mut self, image: vk::Image, view: vk::ImageView, rest: Access) {
         (self.image, self.view, self.faces[0], self.rest) = (image, view, view, rest);
     }
 
     pub(super) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
         let stored = desc.format.map(|format| convert::vulkan_format(device.stored_format(format)));
-        let format = stored.unwrap_or(device.0.depth_format);
+        let format = stored.unwrap_or(device.0.capabilities.depth_format);
         let mut texture = Self::without_image(device, desc.name, format, desc.size.truncate());
         let info = texture.describe(device, desc)?;
         // SAFETY: `describe` checked the combination against the device.
@@ -166,7 +132,7 @@ impl Texture {
             }
         }
         (texture.image, texture.transfer_format) = (*image, desc.format);
-        texture.backing = Some(Backing { _views: views, _image: image, memory });
+        (texture.views, texture.backing) = (views, Some((image, memory)));
         Ok(texture)
     }
 
@@ -175,7 +141,7 @@ impl Texture {
         use vk::{ImageCreateFlags as Create, ImageType as Type};
 
         let (limits, name, format) = (device.limits(), desc.name, self.format);
-        let (image_type, flags, layers, mut limit) = match desc.kind {
+        let (kind, flags, layers, mut limit) = match desc.kind {
             TextureKind::Flat => (Type::TYPE_2D, Create::empty(), 1, limits.max_image_dimension2_d),
             TextureKind::Cube => (Type::TYPE_2D, Create::CUBE_COMPATIBLE, 6, limits.max_image_dimension_cube),
             TextureKind::Volume => (Type::TYPE_3D, Create::empty(), 1, limits.max_image_dimension3_d),
@@ -211,28 +177,22 @@ impl Texture {
             self.rest = attached;
         }
 
-        let unsupported = |what: &str| Error::Unsupported(format!("{what}{format:?}, which `{name}` needs"));
-        let (instance, physical, tiling) = (&device.0.instance, device.0.physical, vk::ImageTiling::OPTIMAL);
+        let needed = format_args!("{format:?}, which `{name}` needs");
+        let (instance, gpu, tiling) =
+            (&device.0.host.instance, device.0.host.physical_device, vk::ImageTiling::OPTIMAL);
         // SAFETY: the physical device is of this instance.
-        let offered = match unsafe {
-            instance.get_physical_device_image_format_properties(
-                physical, format, image_type, tiling, usage, flags,
-            )
-        } {
-            Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => return Err(unsupported("")),
-            result => result.called("vkGetPhysicalDeviceImageFormatProperties")?,
+        let offered = unsafe {
+            instance.get_physical_device_image_format_properties(gpu, format, kind, tiling, usage, flags)
         };
-        if !desc.samples.is_power_of_two() || !offered.sample_counts.contains(self.samples) {
-            return Err(unsupported(&format!("{} samples a pixel (try 4) in ", desc.samples)));
-        }
-        if levels > 1
-            && (levels > offered.max_mip_levels || !self.features.contains(Can::BLIT_SRC | Can::BLIT_DST))
-        {
-            return Err(unsupported("mipmaps in "));
-        }
+        ensure_supported!(offered.err() != Some(vk::Result::ERROR_FORMAT_NOT_SUPPORTED), "{needed}");
+        let offered = offered.called("vkGetPhysicalDeviceImageFormatProperties")?;
+        let has_samples = desc.samples.is_power_of_two() && offered.sample_counts.contains(self.samples);
+        ensure_supported!(has_samples, "{} samples a pixel (try 4) in {needed}", desc.samples);
+        let can_blit = self.features.contains(Can::BLIT_SRC | Can::BLIT_DST);
+        ensure_supported!(levels == 1 || levels <= offered.max_mip_levels && can_blit, "mipmaps in {needed}");
         Ok(vk::ImageCreateInfo::default()
             .flags(flags)
-            .image_type(image_type)
+            .image_type(kind)
             .format(format)
             .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: desc.size.z })
             .mip_levels(levels)
@@ -254,18 +214,11 @@ impl Texture {
         self.format
     }
 
-    pub fn refuses_blending(&self) -> bool {
-        self.refuses_blending
-    }
-
     /// The format of the bytes that are uploaded to it, if it can be copied to and from at all.
     pub fn transfer_format(&self) -> Result<Format> {
-        self.transfer_format.filter(|_| self.is_sampled()).ok_or_else(|| {
-            Error::Invalid(format!(
-                "the bytes of `{}` cannot be reached, since it is a depth buffer or a host's image; draw it on a surface",
-                self.name
-            ))
-        })
+        let why = "since it is a depth buffer or a host's image; draw it on a surface";
+        let unreachable = || Error::Invalid(format!("the bytes of `{}` cannot be reached, {why}", self.name));
+        self.transfer_format.filter(|_| self.is_sampled()).ok_or_else(unreachable)
     }
 
     /// Like `transfer_format`, for an area that must lie within it.
@@ -298,7 +251,7 @@ impl Texture {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.backing.as_ref().map_or(0, |backing| backing.memory.size())
+        self.backing.as_ref().map_or(0, |(_, memory)| memory.size())
     }
 }
 
@@ -309,11 +262,8 @@ pub(crate) fn new_view(
     kind: vk::ImageViewType,
     range: vk::ImageSubresourceRange,
 ) -> Result<Owned<vk::ImageView>> {
-    let info = vk::ImageViewCreateInfo::default()
-        .image(image)
-        .view_type(kind)
-        .format(format)
-        .subresource_range(range);
+    let info = vk::ImageViewCreateInfo::default().image(image).view_type(kind);
+    let info = info.format(format).subresource_range(range);
     // SAFETY: callers pass an image of this device that has its memory, with its own format and a range within it.
     device.own("vkCreateImageView", |raw| unsafe { raw.create_image_view(&info, None) })
 }

@@ -1,8 +1,7 @@
 //! Presenting to a window. [`Swapchain`] acquires, submits and presents, and decides when to rebuild. `raw` has the
-//! Vulkan swapchain that it rebuilds, and `surface` what the window offers.
+//! surface, and the Vulkan swapchain that it rebuilds.
 
 mod raw;
-mod surface;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +10,7 @@ use ash::vk;
 use glam::UVec2;
 
 pub use self::raw::PresentMode;
-use self::raw::{RawSwapchain, SwapchainDesc, SwapchainImage, new_semaphore};
-use self::surface::SupportedSurface;
+use self::raw::{RawSwapchain, SupportedSurface, SwapchainImage, new_semaphore};
 use crate::error::ensure;
 use crate::gpu::Gpu;
 use crate::gpu::device::{Access, Called, Device, Owned, Semaphores, Window};
@@ -169,19 +167,13 @@ impl Swapchain {
         Error::check_size("a window", size, self.device.max_target_side())?;
 
         let resized = self.chain.as_ref().is_none_or(|chain| chain.size != size);
-        let suboptimal = self.upkeep == Upkeep::Suboptimal;
-        if resized || suboptimal && !self.rebuilt_for_suboptimal || self.upkeep >= Upkeep::Reconfigured {
-            log::info!(
-                "building a {}x{} swapchain (resized: {resized}, state: {:?})",
-                size.x,
-                size.y,
-                self.upkeep
-            );
+        let (upkeep, suboptimal) = (self.upkeep, self.upkeep == Upkeep::Suboptimal);
+        if resized || suboptimal && !self.rebuilt_for_suboptimal || upkeep >= Upkeep::Reconfigured {
+            let UVec2 { x: width, y: height } = size;
+            log::info!("building a {width}x{height} swapchain (resized: {resized}, state: {upkeep:?})");
             self.upkeep = Upkeep::OutOfDate;
             self.wait_until_unused();
-            let surface = self.surface.as_ref().ok_or(Error::SurfaceLost)?;
-            let desc = SwapchainDesc { surface, capabilities, format: self.format, size, mode: self.mode };
-            self.chain = Some(RawSwapchain::new(&self.device, desc, self.chain.take())?);
+            self.chain = Some(RawSwapchain::new(self, capabilities, size)?);
             self.rebuilt_for_suboptimal = suboptimal;
         }
         self.upkeep = Upkeep::Nothing;
@@ -255,7 +247,7 @@ impl Swapchain {
     }
 
     fn next_image(&mut self, gpu: &Gpu) -> Result<Option<AcquiredImage>> {
-        let Some(chain) = self.chain.as_mut().filter(|_| self.upkeep < Upkeep::OutOfDate) else {
+        let Some(chain) = self.chain.as_ref().filter(|_| self.upkeep < Upkeep::OutOfDate) else {
             return Ok(None);
         };
         let is_free =
@@ -265,8 +257,10 @@ impl Swapchain {
             None => new_semaphore(&self.device)?,
         };
         let nanoseconds = self.timeout.as_nanos().try_into().unwrap_or(u64::MAX);
-        // SAFETY: the semaphore is idle, and no image is held.
-        let acquired = unsafe { chain.acquire(nanoseconds, *semaphore) };
+        // SAFETY: the semaphore is idle, no image is held, and a chain is never kept once it is retired.
+        let acquired = unsafe {
+            chain.functions.acquire_next_image(chain.handle, nanoseconds, *semaphore, vk::Fence::null())
+        };
         let Ok((index, suboptimal)) = acquired else {
             self.semaphores.push((semaphore, None));
             return self.tolerate(acquired.called("vkAcquireNextImageKHR")).map(|_| None);
@@ -279,11 +273,15 @@ impl Swapchain {
 
     /// Presents the held image, after its `last` submission. False if the window would not take it.
     pub fn present(&mut self) -> Result<bool> {
-        let (Some(held), Some(chain)) = (self.held.take_if(|held| held.complete), &mut self.chain) else {
+        let (Some(held), Some(chain)) = (self.held.take_if(|held| held.complete), &self.chain) else {
             return Ok(false);
         };
+        let (drawn, chains, images) =
+            ([*chain.images[held.index as usize].drawn], [chain.handle], [held.index]);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&images);
         // SAFETY: that submission left the image in the present layout and signals its semaphore. The queue is locked.
-        let presented = unsafe { chain.present(*self.device.lock_queue()?, held.index) };
+        let presented = unsafe { chain.functions.queue_present(*self.device.lock_queue()?, &info) };
         match presented {
             Ok(true) => self.require(Upkeep::Suboptimal),
             // The run of suboptimal frames is over, and the next may have a new cause.

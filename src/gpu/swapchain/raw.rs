@@ -1,13 +1,58 @@
-//! One `VkSwapchainKHR` and its images.
+//! What a window offers a device, and the `VkSwapchainKHR` and images that are made from that.
 
-use ash::prelude::VkResult;
+use std::sync::Arc;
+
 use ash::{khr, vk};
 use glam::UVec2;
 
-use super::SupportedSurface;
-use crate::Result;
-use crate::gpu::device::{Called, Device, Owned, convert};
+use super::Swapchain;
+use crate::gpu::device::{Called, Device, Owned, Window, WindowSurface, convert};
 use crate::gpu::resources::new_view;
+use crate::{Error, Result};
+
+/// A surface that a device is known to support, which every query about the pair requires.
+pub(super) struct SupportedSurface {
+    surface: WindowSurface,
+    physical: vk::PhysicalDevice,
+}
+
+impl SupportedSurface {
+    pub fn open(device: &Device, window: Arc<dyn Window>) -> Result<Self> {
+        let (own, physical) = (device.own_parts()?, device.0.host.physical_device);
+        let surface = WindowSurface::new(&own.instance, window)?;
+        let presents = own.presents && surface.is_supported(physical, device.0.host.queue_family)?;
+        ensure_supported!(presents, "presenting to this window; open the device with `Device::for_window`");
+        Ok(Self { surface, physical })
+    }
+
+    pub fn best_format(&self) -> Result<vk::SurfaceFormatKHR> {
+        let WindowSurface { functions, handle, .. } = &self.surface;
+        // SAFETY: the device supports the surface.
+        let offered = unsafe { functions.get_physical_device_surface_formats(self.physical, *handle) };
+        let offered = offered.called("vkGetPhysicalDeviceSurfaceFormatsKHR")?;
+        // Blending is on gamma-encoded values, so plain bytes come first.
+        let rank = |&vk::SurfaceFormatKHR { format, color_space }: &_| {
+            let is_plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&format);
+            let is_srgb_display = color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR;
+            (!is_srgb_display, !is_plain, convert::holds_linear_light(format), !convert::encodes_srgb(format))
+        };
+        offered.into_iter().min_by_key(rank).ok_or_else(|| Error::Window("it offers no pixel format".into()))
+    }
+
+    pub fn capabilities(&self) -> Result<vk::SurfaceCapabilitiesKHR> {
+        let WindowSurface { functions, handle, .. } = &self.surface;
+        // SAFETY: the device supports the surface.
+        unsafe { functions.get_physical_device_surface_capabilities(self.physical, *handle) }
+            .called("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")
+    }
+
+    fn present_modes(&self) -> Result<Vec<vk::PresentModeKHR>> {
+        let WindowSurface { functions, handle, .. } = &self.surface;
+        // SAFETY: the device supports the surface.
+        unsafe { functions.get_physical_device_surface_present_modes(self.physical, *handle) }
+            .called("vkGetPhysicalDeviceSurfacePresentModesKHR")
+    }
+}
 
 /// How frames wait for the display. A mode that the window lacks falls back towards `Vsync`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,15 +89,6 @@ impl PresentMode {
     }
 }
 
-/// What a chain is made from.
-pub(super) struct SwapchainDesc<'a> {
-    pub surface: &'a SupportedSurface,
-    pub capabilities: vk::SurfaceCapabilitiesKHR,
-    pub format: vk::SurfaceFormatKHR,
-    pub size: UVec2,
-    pub mode: PresentMode,
-}
-
 pub(super) struct SwapchainImage {
     pub image: vk::Image,
     pub view: Owned<vk::ImageView>,
@@ -61,8 +97,8 @@ pub(super) struct SwapchainImage {
 }
 
 pub(super) struct RawSwapchain {
-    handle: vk::SwapchainKHR,
-    functions: khr::swapchain::Device,
+    pub handle: vk::SwapchainKHR,
+    pub functions: khr::swapchain::Device,
     pub images: Vec<SwapchainImage>,
     pub size: UVec2,
     /// The one in effect.
@@ -70,19 +106,21 @@ pub(super) struct RawSwapchain {
 }
 
 impl RawSwapchain {
-    /// Takes `old`, because being passed to Vulkan retires it even if the call fails.
-    pub fn new(device: &Device, desc: SwapchainDesc<'_>, old: Option<Self>) -> Result<Self> {
+    /// Follows the settings of `owner`. It takes the old chain, because being passed to Vulkan retires that even if
+    /// the call fails.
+    pub fn new(owner: &mut Swapchain, capabilities: vk::SurfaceCapabilitiesKHR, size: UVec2) -> Result<Self> {
         use vk::{CompositeAlphaFlagsKHR as Alpha, SurfaceTransformFlagsKHR as Transform};
 
-        let SwapchainDesc { surface, capabilities, format, size, mode } = desc;
-        let mode = mode.nearest(&surface.present_modes()?);
+        let (old, device, format) = (owner.chain.take(), &owner.device, owner.format);
+        let surface = owner.surface.as_ref().ok_or(Error::SurfaceLost)?;
+        let mode = owner.mode.nearest(&surface.present_modes()?);
         let most_images = Some(capabilities.max_image_count).filter(|&most| most > 0).unwrap_or(u32::MAX);
         let upright = capabilities.supported_transforms.contains(Transform::IDENTITY);
         let alpha = [Alpha::OPAQUE, Alpha::INHERIT, Alpha::PRE_MULTIPLIED]
             .into_iter()
             .find(|&alpha| capabilities.supported_composite_alpha.contains(alpha));
         let info = vk::SwapchainCreateInfoKHR::default()
-            .surface(surface.handle())
+            .surface(surface.surface.handle)
             // The window system may keep the minimum to itself.
             .min_image_count((capabilities.min_image_count + 1).min(most_images))
             .image_format(format.format)
@@ -95,7 +133,7 @@ impl RawSwapchain {
             .present_mode(mode.raw())
             .clipped(true)
             .old_swapchain(old.as_ref().map_or_else(Default::default, |old| old.handle));
-        let functions = khr::swapchain::Device::new(&device.0.instance, device.raw());
+        let functions = khr::swapchain::Device::new(&device.0.host.instance, device.raw());
         // SAFETY: every value is one that the surface has just offered.
         let handle = unsafe { functions.create_swapchain(&info, None) }.called("vkCreateSwapchainKHR")?;
         let mut chain = Self { handle, functions, images: Vec::new(), size, mode };
@@ -109,30 +147,6 @@ impl RawSwapchain {
             chain.images.push(SwapchainImage { image, view, drawn: new_semaphore(device)? });
         }
         Ok(chain)
-    }
-
-    /// The next image's index, and whether the chain is suboptimal.
-    ///
-    /// # Safety
-    /// Nothing is pending on the semaphore, and no image is held.
-    pub unsafe fn acquire(&mut self, nanoseconds: u64, available: vk::Semaphore) -> VkResult<(u32, bool)> {
-        // SAFETY: the caller's promise, and a chain is never kept once it is retired.
-        unsafe { self.functions.acquire_next_image(self.handle, nanoseconds, available, vk::Fence::null()) }
-    }
-
-    /// Says whether the chain is suboptimal.
-    ///
-    /// # Safety
-    /// The image is held and rests in the present layout, the signal of its `drawn` is submitted, and
-    /// the queue is locked.
-    pub unsafe fn present(&mut self, queue: vk::Queue, index: u32) -> VkResult<bool> {
-        let (drawn, handles, indices) = ([*self.images[index as usize].drawn], [self.handle], [index]);
-        let info = vk::PresentInfoKHR::default()
-            .wait_semaphores(&drawn)
-            .swapchains(&handles)
-            .image_indices(&indices);
-        // SAFETY: the caller's promise.
-        unsafe { self.functions.queue_present(queue, &info) }
     }
 }
 

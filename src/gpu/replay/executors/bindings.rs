@@ -45,7 +45,7 @@ impl Planner<'_> {
             Geometry::Frozen { grid, shapes, record, .. } => (grid, shapes, record),
             Geometry::Mesh { shape, record, .. } => (ONE_CELL, shape, record),
         };
-        let (heap, descriptors) = (batch.heap, self.resources.descriptors());
+        let (heap, descriptors) = (batch.heap, &self.resources.descriptors);
         let has_block = choice.switches.contains(Switches::UNIFORM_BLOCK);
         Ok(BatchBindings {
             pipeline: self.pipeline_for(batch, choice)?,
@@ -73,15 +73,8 @@ impl Encoder<'_> {
                 raw.cmd_bind_pipeline(commands, point, pipeline);
             }
             if new_layout || uniform_block.is_some() && uniform_block != bound.uniform_block {
-                let offset = stream.offsets().uniform_blocks as u32 + uniform_block.unwrap_or(0);
-                raw.cmd_bind_descriptor_sets(
-                    commands,
-                    point,
-                    layout,
-                    0,
-                    &[stream.set(), textures],
-                    &[offset],
-                );
+                let offset = stream.offsets.uniform_blocks as u32 + uniform_block.unwrap_or(0);
+                raw.cmd_bind_descriptor_sets(commands, point, layout, 0, &[stream.set, textures], &[offset]);
                 bound.uniform_block = uniform_block;
             } else if bound.textures != textures {
                 raw.cmd_bind_descriptor_sets(commands, point, layout, 1, &[textures], &[]);
@@ -97,7 +90,7 @@ impl Encoder<'_> {
         if replace(&mut self.bound.vertices, (buffer, offset)) != (buffer, offset) {
             let stream = &self.replay.stream;
             let (buffers, offsets) =
-                ([buffer, stream.data()], [offset, stream.offsets().default_attributes as u64]);
+                ([buffer, stream.data.handle()], [offset, stream.offsets.default_attributes as u64]);
             // SAFETY: both are vertex buffers, and both offsets are within them.
             unsafe { self.device.raw().cmd_bind_vertex_buffers(self.commands, 0, &buffers, &offsets) };
         }

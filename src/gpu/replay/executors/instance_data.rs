@@ -9,7 +9,7 @@ use crate::gpu::replay::texture_sets::TextureBindings;
 use crate::list::{Batch, Geometry, read_slots};
 use crate::shader::abi::{self, Environment, Flags, Header, QuadShape, Slot, TextureValue, slots_of};
 use crate::shader::{Interface, Storage};
-use crate::types::{Shrinker, TextureId};
+use crate::types::TextureId;
 use crate::{Error, Result};
 
 const MAX_UNIFORM_BLOCK_SLOTS: usize = 1 << 24;
@@ -19,23 +19,6 @@ const MAX_UNIFORM_BLOCK_SLOTS: usize = 1 << 24;
 pub(crate) struct InstanceSlots {
     shape: u32,
     record: u32,
-}
-
-/// The uniform blocks of one recording, end to end.
-#[derive(Default)]
-pub(crate) struct UniformBlocks {
-    slots: Vec<Slot>,
-    shrinker: Shrinker,
-}
-
-impl UniformBlocks {
-    pub fn clear(&mut self) {
-        self.shrinker.clear(&mut self.slots);
-    }
-
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots
-    }
 }
 
 impl<'a> Planner<'a> {
@@ -69,13 +52,13 @@ impl<'a> Planner<'a> {
         let mut textures = TextureBindings::default();
         textures.push(own, read_slots::<Header>(heap, slots.record).flags | own_region);
         for sampler in &interface.samplers {
-            match sampler.slot.map(|slot| read_slots::<TextureValue>(heap, slots.record + slot)) {
-                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => {
-                    textures.push(own, value.flags | own_region)
-                }
-                Some(value) => textures.push(TextureId(value.image), value.flags),
-                None => textures.push(self.resources.placeholder(sampler.kind), Flags::empty()),
-            }
+            let value = sampler.slot.map(|slot| read_slots::<TextureValue>(heap, slots.record + slot));
+            let (texture, flags) = match value {
+                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => (own, value.flags | own_region),
+                Some(value) => (TextureId(value.image), value.flags),
+                None => (self.resources.placeholders[sampler.kind as usize], Flags::empty()),
+            };
+            textures.push(texture, flags);
         }
         textures
     }
@@ -84,7 +67,7 @@ impl<'a> Planner<'a> {
     pub(super) fn write_uniform_block(&mut self, batch: &Batch) -> Result<Option<u32>> {
         let Some(slots) = self.slots_of_instances(batch).next() else { return Ok(None) };
         let (heap, interface) = (&self.list.heap, self.interface_of(batch));
-        let blocks = &mut self.scratch.uniform_blocks.slots;
+        let blocks = &mut self.scratch.uniform_blocks;
         if blocks.len() > MAX_UNIFORM_BLOCK_SLOTS {
             return Err(Error::FrameTooLarge("256 MiB of uniforms for full-screen passes"));
         }

@@ -16,8 +16,7 @@ use glam::Vec2;
 use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
-pub(in crate::gpu) use self::instance_data::UniformBlocks;
-pub(in crate::gpu) use self::pipeline_choice::{LastPipelines, prepare_pipelines};
+pub(in crate::gpu) use self::pipeline_choice::{LastPipeline, prepare_pipelines};
 use self::rasteriser::DrawCall;
 use super::{Encoder, Planner};
 use crate::Result;
@@ -32,14 +31,10 @@ use crate::types::BufferId;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum BatchKind {
     /// `in_table` says that all their textures are in the texture table, if there is one.
-    Sprites {
-        in_table: bool,
-    },
+    Sprites { in_table: bool },
     /// `compute` says that its shader allows a dispatch.
-    Pass {
-        compute: bool,
-        switches: Switches,
-    },
+    Pass { compute: bool, switches: Switches },
+    /// Vertices in a format of their own.
     Mesh,
 }
 
@@ -51,7 +46,7 @@ impl BatchKind {
 
 /// The code that runs a batch. The variant also tells which executor does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct ShaderChoice {
+pub(crate) struct ShaderChoice {
     variant: Variant,
     switches: Switches,
 }
@@ -89,8 +84,9 @@ enum Execution {
 
 impl PlannedBatch {
     /// Whether its instances are in this frozen buffer.
-    pub fn reads(&self, buffer: BufferId) -> bool {
-        matches!(self.execution, Execution::Draw(call) if call.frozen_instances() == Some(buffer))
+    pub fn reads(&self, id: BufferId) -> bool {
+        let Execution::Draw(call) = self.execution else { return false };
+        matches!(call.geometry, Geometry::Frozen { buffer, .. } if buffer == id)
     }
 }
 
@@ -105,10 +101,9 @@ impl Planner<'_> {
 
     #[inline(always)]
     fn choose_for(&self, batch: &Batch) -> ShaderChoice {
+        let in_table = !batch.seen.contains(Flags::OUTSIDE_TABLE);
         let kind = match batch.geometry {
-            Geometry::Sprites { .. } | Geometry::Frozen { .. } => {
-                BatchKind::Sprites { in_table: !batch.seen.contains(Flags::OUTSIDE_TABLE) }
-            }
+            Geometry::Sprites { .. } | Geometry::Frozen { .. } => BatchKind::Sprites { in_table },
             Geometry::Pass { compute, switches, .. } => BatchKind::Pass { compute, switches },
             Geometry::Mesh { .. } => BatchKind::Mesh,
         };

@@ -15,19 +15,11 @@ use crate::shader::Variant;
 use crate::shader::abi::Switches;
 use crate::types::{Primitive, Stencil, VertexFormat};
 
-/// For each of a list's states, the pipeline that its last batch used. That spares most batches a key and its hash.
-#[derive(Default)]
-pub(crate) struct LastPipelines(Vec<Option<(ShaderChoice, MeshLayout<u32>, vk::Pipeline)>>);
+/// The pipeline that the last batch in some state used, after the choice and the mesh layout that led to it.
+pub(crate) type LastPipeline = (ShaderChoice, MeshLayout<u32>, vk::Pipeline);
 
 /// A mesh's vertex format, or the list's index of it, and how its vertices join. `None` for sprites.
 type MeshLayout<F> = Option<(F, Primitive)>;
-
-impl LastPipelines {
-    pub fn reset(&mut self, states: usize) {
-        self.0.clear();
-        self.0.resize(states, None);
-    }
-}
 
 /// Makes every pipeline that [`choose_shader`] can call for, for these kinds of batch in these states.
 pub(in crate::gpu) fn prepare_pipelines(
@@ -52,13 +44,13 @@ impl Planner<'_> {
     #[inline(always)]
     pub(super) fn pipeline_for(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<vk::Pipeline> {
         let (index, mesh) = (batch.state as usize, mesh_layout(batch));
-        if let Some((last_choice, last_mesh, pipeline)) = self.scratch.last_pipelines.0[index]
+        if let Some((last_choice, last_mesh, pipeline)) = self.scratch.last_pipelines[index]
             && (last_choice, last_mesh) == (choice, mesh)
         {
             return Ok(pipeline);
         }
         let pipeline = self.pipelines.get(self.resources, self.key_for(batch, choice)?)?;
-        self.scratch.last_pipelines.0[index] = Some((choice, mesh, pipeline));
+        self.scratch.last_pipelines[index] = Some((choice, mesh, pipeline));
         Ok(pipeline)
     }
 
@@ -80,8 +72,8 @@ impl Planner<'_> {
     }
 
     fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {
-        let mesh =
-            mesh_layout(batch).map(|(format, primitive)| (&self.list.formats[format as usize], primitive));
+        let formats = &self.list.formats;
+        let mesh = mesh_layout(batch).map(|(format, primitive)| (&formats[format as usize], primitive));
         choice.key(self.resources, self.state(batch.state), mesh)
     }
 }
@@ -104,7 +96,7 @@ impl ShaderChoice {
         state: &BatchState,
         mesh: MeshLayout<&VertexFormat>,
     ) -> Result<PipelineKey> {
-        let (device, first) = (resources.device(), resources.texture(state.target.textures[0]));
+        let (device, first) = (&resources.device, resources.texture(state.target.textures[0]));
         ensure!(
             !first.refuses_blending || state.blend.replaces(),
             "blending straight onto `{}`, which is {:?}, would be in linear light and look different; draw on \
@@ -122,7 +114,7 @@ impl ShaderChoice {
         Ok(PipelineKey {
             program: state.program,
             variant: self.variant,
-            layout: resources.descriptors().layout(self.uses_table()),
+            layout: resources.descriptors.layout(self.uses_table()),
             switches,
             blend,
             raster: Raster { stencil, ..state.raster },
@@ -144,6 +136,6 @@ fn attachments(resources: &Resources, state: &BatchState) -> Result<Attachments>
         );
         return Ok(Attachments::new(colours, depth_format, samples));
     }
-    let depth = raster.needs_depth_buffer().then_some(resources.device().0.depth_format);
+    let depth = raster.needs_depth_buffer().then_some(resources.device.0.capabilities.depth_format);
     Ok(Attachments::new(colours, depth.unwrap_or_default(), resources.drawn_image(first).samples))
 }

@@ -3,34 +3,23 @@
 use ash::vk;
 
 use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
+use crate::Result;
 use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState, Geometry};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-use crate::types::{BufferId, MeshRange, VertexSource};
-use crate::{Error, Result};
+use crate::types::{MeshRange, VertexSource};
 
 /// From this many pixels on, a lone sprite is worth a uniform block, which pixels read faster than the heap.
 const UNIFORM_BLOCK_AREA: f32 = 256.0 * 256.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum InstanceBuffer {
-    Stream,
-    Spilled,
-    Frozen(BufferId),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum DrawCall {
-    Sprites { buffer: InstanceBuffer, first: u32, count: u32 },
-    Mesh { range: MeshRange, stride: u32 },
-}
-
-impl DrawCall {
-    pub fn frozen_instances(self) -> Option<BufferId> {
-        if let Self::Sprites { buffer: InstanceBuffer::Frozen(id), .. } = self { Some(id) } else { None }
-    }
+pub(super) struct DrawCall {
+    /// The batch's, or a run of its sprites.
+    pub geometry: Geometry,
+    /// Of a mesh's vertices.
+    stride: u32,
 }
 
 #[inline(always)]
@@ -42,15 +31,12 @@ pub(super) fn choose(
 ) -> ShaderChoice {
     let program = resources.program(state.program);
     let has_uniforms = program.interface().record_slots > 1;
-    let can_index = || resources.descriptors().table().is_some() && program.has(Variant::IndexedSprites);
+    let can_index = || resources.descriptors.table().is_some() && program.has(Variant::IndexedSprites);
+    let block = Switches::UNIFORM_BLOCK;
     let (variant, switches) = match kind {
         BatchKind::Mesh => (Variant::Mesh, Switches::empty()),
-        BatchKind::Pass { switches, .. } => {
-            (Variant::BoundSprites, switches | Switches::PASS | Switches::UNIFORM_BLOCK)
-        }
-        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => {
-            (Variant::BoundSprites, Switches::UNIFORM_BLOCK)
-        }
+        BatchKind::Pass { switches, .. } => (Variant::BoundSprites, switches | Switches::PASS | block),
+        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, block),
         BatchKind::Sprites { in_table: true } if can_index() => (Variant::IndexedSprites, Switches::empty()),
         BatchKind::Sprites { .. } => (Variant::BoundSprites, Switches::empty()),
     };
@@ -61,25 +47,13 @@ impl Planner<'_> {
     #[inline(always)]
     pub(super) fn add_draws(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<()> {
         // A viewport that overlaps its target and is no larger than this lies within the bounds that Vulkan guarantees.
-        let (size, limit) =
-            (self.state(batch.state).viewport.size, self.resources.device().max_target_side());
-        if size.max_element() > limit {
-            return Err(Error::Unsupported(format!("a viewport of {size}; {limit} is the longest side")));
+        let size = self.state(batch.state).viewport.size;
+        let limit = self.resources.device.max_target_side();
+        ensure_supported!(size.max_element() <= limit, "a viewport of {size}; {limit} is the longest side");
+        let mut call = DrawCall { geometry: batch.geometry, stride: 0 };
+        if let Geometry::Mesh { format, .. } = batch.geometry {
+            call.stride = self.list.formats[format as usize].stride();
         }
-        let sprites = |buffer, first, count| DrawCall::Sprites { buffer, first, count };
-        let call = match batch.geometry {
-            Geometry::Sprites { first, count, spilled: true, .. } => {
-                sprites(InstanceBuffer::Spilled, first, count)
-            }
-            Geometry::Sprites { first, count, .. } => sprites(InstanceBuffer::Stream, first, count),
-            Geometry::Pass { instance, .. } => sprites(InstanceBuffer::Stream, instance, 1),
-            Geometry::Frozen { buffer, first, count, .. } => {
-                sprites(InstanceBuffer::Frozen(buffer), first, count)
-            }
-            Geometry::Mesh { range, format, .. } => {
-                DrawCall::Mesh { range, stride: self.list.formats[format as usize].stride() }
-            }
-        };
         let bindings = self.bindings_for(batch, choice)?;
         if choice.uses_table() {
             self.add_draw(batch, bindings, call);
@@ -102,9 +76,7 @@ impl Planner<'_> {
             }
             bindings.textures = self.replay.texture_sets.get(self.resources, &textures)?;
             // Frozen instances and meshes have one set of textures, and are drawn whole.
-            if let DrawCall::Sprites { buffer, first, count } = &mut call
-                && !matches!(buffer, InstanceBuffer::Frozen(_))
-            {
+            if let Geometry::Sprites { first, count, .. } = &mut call.geometry {
                 (*first, *count) = (*first + previous_run, run);
             }
             self.add_draw(batch, bindings, call);
@@ -116,9 +88,11 @@ impl Planner<'_> {
     #[inline(always)]
     fn add_draw(&mut self, batch: &Batch, bindings: BatchBindings, call: DrawCall) {
         self.stats.draws += 1;
-        if let DrawCall::Sprites { count, .. } = call {
-            self.stats.sprites += u64::from(count);
-        }
+        self.stats.sprites += match call.geometry {
+            Geometry::Sprites { count, .. } | Geometry::Frozen { count, .. } => count.into(),
+            Geometry::Pass { .. } => 1,
+            Geometry::Mesh { .. } => 0,
+        };
         let planned = PlannedBatch { state: batch.state, bindings, execution: Execution::Draw(call) };
         self.push(batch.state, Operation::Batch(planned));
     }
@@ -131,27 +105,25 @@ impl Encoder<'_> {
         self.bind(bindings, vk::PipelineBindPoint::GRAPHICS);
         let reference = state.raster.stencil.map_or(0, |stencil| stencil.reference);
         self.set_dynamic_state(state.viewport, state.clip, reference);
-        match *call {
-            DrawCall::Sprites { buffer, first, count } => {
-                self.bind_vertices(match buffer {
-                    InstanceBuffer::Stream => (stream.data(), stream.offsets().instances as u64),
-                    InstanceBuffer::Spilled => (self.replay.spilled.handle(), 0),
-                    InstanceBuffer::Frozen(id) => (self.resources.buffer(id).handle(), 0),
-                });
-                let (columns, rows) = (bindings.constants.grid & 0xFFFF, bindings.constants.grid >> 16);
-                // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.
-                unsafe { raw.cmd_draw(self.commands, rows * (2 * columns + 4) - 2, count, 0, first) };
-            }
-            DrawCall::Mesh { range, stride } => self.draw_mesh(range, stride),
-        }
+        let streamed = (stream.data.handle(), stream.offsets.instances as u64);
+        let frozen = |id| (self.resources.buffer(id).handle(), 0);
+        let (instances, first, count) = match call.geometry {
+            Geometry::Sprites { first, count, spilled: false, .. } => (streamed, first, count),
+            Geometry::Sprites { first, count, .. } => ((self.replay.spilled.handle(), 0), first, count),
+            Geometry::Pass { instance, .. } => (streamed, instance, 1),
+            Geometry::Frozen { buffer, first, count, .. } => (frozen(buffer), first, count),
+            Geometry::Mesh { range, .. } => return self.draw_mesh(range, call.stride),
+        };
+        self.bind_vertices(instances);
+        let (columns, rows) = (bindings.constants.grid & 0xFFFF, bindings.constants.grid >> 16);
+        // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.
+        unsafe { raw.cmd_draw(self.commands, rows * (2 * columns + 4) - 2, count, 0, first) };
     }
 
     fn draw_mesh(&mut self, range: MeshRange, stride: u32) {
         let (raw, stream) = (self.device.raw(), &self.replay.stream);
         let (buffer, start) = match range.source {
-            VertexSource::List(offset) => {
-                (stream.data(), stream.offsets().vertices as u64 + u64::from(offset))
-            }
+            VertexSource::List(at) => (stream.data.handle(), stream.offsets.vertices as u64 + u64::from(at)),
             VertexSource::Frozen(id) => (self.resources.buffer(id).handle(), 0),
         };
         self.bind_vertices((buffer, start));

@@ -1,13 +1,14 @@
 //! The Vulkan objects that draw a mipmap level from the one before.
 
 use std::collections::hash_map::Entry;
+use std::iter::once;
 
 use ash::vk::{self, DescriptorType as Type};
 use rustc_hash::FxHashMap;
 
 use super::descriptors::{layout_binding, new_pipeline_layout, new_set_layout};
 use super::pipelines::GraphicsDesc;
-use super::{Attachments, Texture, allocate_sets, descriptor_write, image_info, new_pool, new_view};
+use super::{Attachments, Texture, image_info, new_sets, new_view, write_to};
 use crate::Result;
 use crate::gpu::device::{Access, Device, Owned, is_float};
 use crate::list::Raster;
@@ -18,7 +19,7 @@ const FRAGMENT: &[u8] = include_bytes!("reduce.frag.spv");
 
 /// What all textures share, in the order of destruction.
 pub(crate) struct MipmapPipelines {
-    pipelines: FxHashMap<vk::Format, Owned<vk::Pipeline>>,
+    pub pipelines: FxHashMap<vk::Format, Owned<vk::Pipeline>>,
     layout: Owned<vk::PipelineLayout>,
     set_layout: Owned<vk::DescriptorSetLayout>,
 }
@@ -41,32 +42,29 @@ impl MipmapPipelines {
         Ok(Self { pipelines: FxHashMap::default(), layout, set_layout })
     }
 
-    pub fn len(&self) -> usize {
-        self.pipelines.len()
-    }
-
     /// The texture is flat or a cube, and can be both sampled and drawn on.
     pub fn draws_for(&mut self, device: &Device, texture: &Texture) -> Result<LevelDraws> {
+        let layout = *self.layout;
         let pipeline = match self.pipelines.entry(texture.format) {
             Entry::Occupied(known) => **known.get(),
-            Entry::Vacant(place) => **place.insert(new_pipeline(device, *self.layout, texture.format)?),
+            Entry::Vacant(place) => **place.insert(new_pipeline(device, layout, texture.format)?),
         };
         let (whole, faces) = (texture.range, texture.range.layer_count);
         let count = whole.level_count * faces;
-        let pool = new_pool(device, Default::default(), count, [(Type::SAMPLED_IMAGE, count)])?;
-        let image = |index: u32| {
+        let (pool, sets) =
+            new_sets(device, *self.set_layout, count, &[(Type::SAMPLED_IMAGE, 1)], Default::default())?;
+        let image = |(index, set): (u32, _)| {
             let level = whole.base_mip_level(index / faces).level_count(1);
             let range = level.base_array_layer(index % faces).layer_count(1);
             let view = new_view(device, texture.image, texture.format, vk::ImageViewType::TYPE_2D, range)?;
-            let [set] = allocate_sets(device, &pool, *self.set_layout)?;
             let read = [image_info(*view, Access::SAMPLED)];
-            let write = descriptor_write(set, 0, Type::SAMPLED_IMAGE).image_info(&read);
+            let write = write_to(set, 0, Type::SAMPLED_IMAGE).image_info(&read);
             // SAFETY: the set is new, and the view is alive.
             unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
             Ok((set, view))
         };
-        let images = (0..count).map(image).collect::<Result<_>>()?;
-        Ok(LevelDraws { pipeline, layout: *self.layout, faces: faces as usize, images, _pool: pool })
+        let images = (0..).zip(sets).map(image).collect::<Result<_>>()?;
+        Ok(LevelDraws { pipeline, layout, faces: faces as usize, images, _pool: pool })
     }
 }
 
@@ -86,18 +84,15 @@ fn new_pipeline(
     let code = [VERTEX, FRAGMENT].map(bytemuck::pod_collect_to_vec::<u8, u32>);
     let replace =
         vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-    let normalised = vk::Bool32::from(!is_float(format));
-    let entries = [vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: size_of::<vk::Bool32>() }];
     let desc = GraphicsDesc {
         layout,
         code: [&code[0], &code[1]],
-        specialisation: &vk::SpecializationInfo::default()
-            .map_entries(&entries)
-            .data(bytemuck::bytes_of(&normalised)),
+        // The shader has only the first: whether the format is normalised.
+        constants: [vk::Bool32::from(!is_float(format)), 0],
         input: &Default::default(),
         primitive: Primitive::Triangles,
         raster: Raster::default(),
-        attachments: Attachments::new([format], vk::Format::UNDEFINED, vk::SampleCountFlags::TYPE_1),
+        attachments: Attachments::new(once(format), vk::Format::UNDEFINED, vk::SampleCountFlags::TYPE_1),
         blends: &[replace],
     };
     Ok(desc.create(device, vk::PipelineCache::null())?.named("mipmaps"))

@@ -1,7 +1,7 @@
 //! Creating one pipeline.
 
 use ash::prelude::VkResult;
-use ash::vk;
+use ash::vk::{self, Format, SampleCountFlags as Samples};
 
 use crate::gpu::device::{Device, Owned, convert, depth_aspects};
 use crate::list::{MAX_TARGETS, Raster};
@@ -16,18 +16,14 @@ pub(crate) const DEFAULT_ATTRIBUTES: [u32; 4] = [u32::MAX, 0, 0, 0];
 /// The formats that a pass draws to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Attachments {
-    colours: [vk::Format; MAX_TARGETS],
+    colours: [Format; MAX_TARGETS],
     count: u8,
-    depth: vk::Format,
-    samples: vk::SampleCountFlags,
+    depth: Format,
+    samples: Samples,
 }
 
 impl Attachments {
-    pub fn new(
-        colours: impl IntoIterator<Item = vk::Format>,
-        depth: vk::Format,
-        samples: vk::SampleCountFlags,
-    ) -> Self {
+    pub fn new(colours: impl Iterator<Item = Format>, depth: Format, samples: Samples) -> Self {
         let mut new = Self { depth, samples, ..Self::default() };
         for (place, format) in new.colours.iter_mut().zip(colours) {
             (*place, new.count) = (format, new.count + 1);
@@ -35,7 +31,7 @@ impl Attachments {
         new
     }
 
-    pub fn colours(&self) -> &[vk::Format] {
+    pub fn colours(&self) -> &[Format] {
         &self.colours[..self.count.into()]
     }
 }
@@ -64,20 +60,16 @@ pub(crate) struct VertexInput {
 impl VertexInput {
     fn new(program: &Program, format: Option<&VertexFormat>) -> Result<Self> {
         let attributes = &program.interface().attributes;
-        let named = |format: &'_ VertexFormat| -> Vec<_> {
-            let elements: Vec<_> =
-                format.elements().iter().map(|element| (element.name.as_str(), element.usage)).collect();
-            bind_attributes(attributes, &elements)
-        };
-        let feeds = format.map_or_else(|| bind_attributes(attributes, &SPRITE_ELEMENTS), named);
+        let elements = format.map_or(SPRITE_ELEMENTS.into(), |format| {
+            Vec::from_iter(format.elements().iter().map(|element| (element.name.as_str(), element.usage)))
+        });
+        let feeds = bind_attributes(attributes, &elements);
         let read = || attributes.iter().zip(&feeds).filter(|(attribute, _)| attribute.read);
         if let Some((attribute, _)) = read().find(|(_, feed)| **feed == Feed::Missing) {
-            return Err(Error::MissingAttribute {
-                shader: program.name().to_owned(),
-                attribute: attribute.name.clone(),
-                layout: format
-                    .map_or("a sprite (position, colour, texture coordinates)".into(), ToString::to_string),
-            });
+            let (shader, attribute) = (program.name().to_owned(), attribute.name.clone());
+            let sprite = "a sprite (position, colour, texture coordinates)";
+            let layout = format.map_or(sprite.into(), ToString::to_string);
+            return Err(Error::MissingAttribute { shader, attribute, layout });
         }
 
         let mut input = Self::default();
@@ -85,8 +77,8 @@ impl VertexInput {
             |binding, stride, input_rate| vk::VertexInputBindingDescription { binding, stride, input_rate };
         let Some(format) = format else {
             input.bindings.push(binding(0, size_of::<Instance>() as u32, vk::VertexInputRate::INSTANCE));
-            input.add(0, vk::Format::R32G32B32A32_UINT, 0);
-            input.add(0, vk::Format::R32G32B32A32_UINT, 16);
+            input.add(0, Format::R32G32B32A32_UINT, 0);
+            input.add(0, Format::R32G32B32A32_UINT, 16);
             return Ok(input);
         };
         input.bindings.push(binding(0, format.stride(), vk::VertexInputRate::VERTEX));
@@ -101,14 +93,14 @@ impl VertexInput {
                         u32::from(element.ty == ElementType::UByte4).unbounded_shl(location as u32);
                     input.add(0, convert::element_format(element.ty), element.offset);
                 }
-                Feed::White => input.add(1, vk::Format::R8G8B8A8_UNORM, 0),
-                Feed::Zero | Feed::Missing => input.add(1, vk::Format::R32G32_SFLOAT, 4),
+                Feed::White => input.add(1, Format::R8G8B8A8_UNORM, 0),
+                Feed::Zero | Feed::Missing => input.add(1, Format::R32G32_SFLOAT, 4),
             }
         }
         Ok(input)
     }
 
-    fn add(&mut self, binding: u32, format: vk::Format, offset: u32) {
+    fn add(&mut self, binding: u32, format: Format, offset: u32) {
         let location = self.attributes.len() as u32;
         self.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
     }
@@ -122,36 +114,25 @@ pub(super) fn create_pipeline(
 ) -> Result<Owned<vk::Pipeline>> {
     let input = &VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
     let constants = [key.switches.bits(), input.byte_attributes];
-    let entries = [(SWITCHES_CONSTANT, 0), (BYTE_ATTRIBUTES_CONSTANT, 4)]
-        .map(|(constant_id, offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 });
-    let specialisation =
-        &vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
     let PipelineKey { layout, raster, attachments, .. } = *key;
     let pipeline = match &*program.stages(key.variant)? {
         Stages::Compute(code) => {
-            let module = new_module(device, code)?;
-            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, specialisation);
+            let (module, specialisation) = (new_module(device, code)?, specialise(&constants));
+            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &specialisation);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
             device.own("vkCreateComputePipelines", |raw| {
                 // SAFETY: the module follows the interface that the layout describes.
-
                 only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
             })
         }
         Stages::Graphics { vertex, fragment } => {
             let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
-            if primitive == Primitive::TriangleFan && !device.features().triangle_fans {
-                return Err(Error::Unsupported("triangle fans; use a triangle list".into()));
-            }
-            let count = input.attributes.len();
-            if count > device.limits().max_vertex_input_attributes as usize {
-                return Err(Error::Unsupported(format!(
-                    "the {count} attributes of shader {}",
-                    program.name()
-                )));
-            }
+            let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
+            ensure_supported!(has_primitive, "triangle fans; use a triangle list");
+            let (count, most) = (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
+            ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
             let (code, blends) = ([&vertex[..], fragment], &blend_states(device, program, key)?);
-            GraphicsDesc { layout, code, specialisation, input, primitive, raster, attachments, blends }
+            GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }
                 .create(device, cache)
         }
     };
@@ -162,6 +143,14 @@ fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> 
     let info = vk::ShaderModuleCreateInfo::default().code(code);
     // SAFETY: the code is our own or our compiler's, or came with an unsafe promise that it is valid.
     device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
+}
+
+fn specialise(constants: &[u32; 2]) -> vk::SpecializationInfo<'_> {
+    const ENTRIES: &[vk::SpecializationMapEntry] = &[
+        vk::SpecializationMapEntry { constant_id: SWITCHES_CONSTANT, offset: 0, size: 4 },
+        vk::SpecializationMapEntry { constant_id: BYTE_ATTRIBUTES_CONSTANT, offset: 4, size: 4 },
+    ];
+    vk::SpecializationInfo::default().map_entries(ENTRIES).data(bytemuck::bytes_of(constants))
 }
 
 fn stage<'a>(
@@ -182,7 +171,8 @@ pub(crate) struct GraphicsDesc<'a> {
     pub layout: vk::PipelineLayout,
     /// Of the vertex stage and the fragment stage.
     pub code: [&'a [u32]; 2],
-    pub specialisation: &'a vk::SpecializationInfo<'a>,
+    /// The specialisation constants, by id.
+    pub constants: [u32; 2],
     pub input: &'a VertexInput,
     pub primitive: Primitive,
     pub raster: Raster,
@@ -196,9 +186,10 @@ impl GraphicsDesc<'_> {
 
         let Attachments { depth, samples, .. } = self.attachments;
         let (vertex, fragment) = (new_module(device, self.code[0])?, new_module(device, self.code[1])?);
+        let specialisation = &specialise(&self.constants);
         let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, &vertex, self.specialisation),
-            stage(vk::ShaderStageFlags::FRAGMENT, &fragment, self.specialisation),
+            stage(vk::ShaderStageFlags::VERTEX, &vertex, specialisation),
+            stage(vk::ShaderStageFlags::FRAGMENT, &fragment, specialisation),
         ];
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&self.input.bindings)
@@ -216,7 +207,7 @@ impl GraphicsDesc<'_> {
         let dynamic = [Dynamic::VIEWPORT, Dynamic::SCISSOR, Dynamic::STENCIL_REFERENCE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let with_aspect =
-            |aspect| if depth_aspects(depth).contains(aspect) { depth } else { vk::Format::UNDEFINED };
+            |aspect| if depth_aspects(depth).contains(aspect) { depth } else { Format::UNDEFINED };
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(self.attachments.colours())
             .depth_attachment_format(with_aspect(vk::ImageAspectFlags::DEPTH))
@@ -244,10 +235,8 @@ impl GraphicsDesc<'_> {
 fn depth_stencil_state(raster: &Raster) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     let mut state = vk::PipelineDepthStencilStateCreateInfo::default();
     if let Some(test) = raster.depth_test {
-        state = state
-            .depth_test_enable(true)
-            .depth_write_enable(test.write)
-            .depth_compare_op(convert::compare_op(test.compare));
+        state = state.depth_test_enable(true).depth_write_enable(test.write);
+        state.depth_compare_op = convert::compare_op(test.compare);
     }
     if let Some(stencil) = raster.stencil {
         let face = vk::StencilOpState {
@@ -272,19 +261,14 @@ fn blend_states(
 ) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
     let Blend { colour, alpha, .. } = key.blend;
     let formats = key.attachments.colours();
-    let blendable = |format: &vk::Format| {
-        device.format_features(*format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
-    };
-    if let Some(format) = formats.iter().find(|format| !key.blend.replaces() && !blendable(format)) {
-        return Err(Error::Unsupported(format!("blending in {format:?}; draw with `Blend::OFF`")));
+    for &format in formats.iter().filter(|_| !key.blend.replaces()) {
+        let blends = device.format_features(format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND);
+        ensure_supported!(blends, "blending in {format:?}; draw with `Blend::OFF`");
     }
     let writes = |index: usize| program.interface().outputs >> index & 1 == 1;
-    if !device.features().independent_blend && (1..formats.len()).any(|index| writes(index) != writes(0)) {
-        return Err(Error::Unsupported(format!(
-            "writing only some targets, as shader {} does",
-            program.name()
-        )));
-    }
+    let can_mask =
+        device.features().independent_blend || (1..formats.len()).all(|index| writes(index) == writes(0));
+    ensure_supported!(can_mask, "writing only some targets, as shader {} does", program.name());
     let state = vk::PipelineColorBlendAttachmentState::default()
         .blend_enable(!key.blend.replaces())
         .src_color_blend_factor(convert::blend_factor(colour.source))
@@ -293,9 +277,8 @@ fn blend_states(
         .src_alpha_blend_factor(convert::blend_factor(alpha.source))
         .dst_alpha_blend_factor(convert::blend_factor(alpha.destination))
         .alpha_blend_op(convert::blend_op(alpha.equation));
-    let mask =
-        |index| if writes(index) { (key.raster.colour_mask & ColourMask::RGBA).bits().into() } else { 0 };
+    let mask = vk::ColorComponentFlags::from_raw((key.raster.colour_mask & ColourMask::RGBA).bits().into());
     Ok((0..formats.len())
-        .map(|index| state.color_write_mask(vk::ColorComponentFlags::from_raw(mask(index))))
+        .map(|index| if writes(index) { state.color_write_mask(mask) } else { state })
         .collect())
 }

@@ -21,12 +21,12 @@ const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const MAX_FOLDER_BYTES: u64 = 2 * MAX_BYTES as u64;
 const EXTENSION: &str = "pipelines";
 
-pub(super) struct DriverCache {
+pub(crate) struct DriverCache {
     device: Device,
     handle: Owned<vk::PipelineCache>,
     file: Option<CacheFile>,
     /// Whether a pipeline has been made since the file was read or written.
-    changed: bool,
+    pub changed: bool,
 }
 
 struct CacheFile {
@@ -44,16 +44,10 @@ impl DriverCache {
         Ok(Self { device: device.clone(), handle: create(device, &data)?, file, changed: false })
     }
 
-    pub fn handle(&self) -> vk::PipelineCache {
-        *self.handle
-    }
-
-    pub fn has_file(&self) -> bool {
-        self.file.is_some()
-    }
-
-    pub fn note_new_pipeline(&mut self) {
-        self.changed = true;
+    /// A driver's cache never forgets. So pipelines that come in `endless` variety go there only if it has a file, and so
+    /// saves the next run some time.
+    pub fn handle(&self, endless: bool) -> vk::PipelineCache {
+        if endless && self.file.is_none() { vk::PipelineCache::null() } else { *self.handle }
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -99,13 +93,12 @@ impl CacheFile {
     fn new(device: &Device, folder: &Path) -> Self {
         let mut ids = vk::PhysicalDeviceIDProperties::default();
         let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);
+        let (host, about) = (&device.0.host, device.properties());
         // SAFETY: the physical device is of this instance, and both have Vulkan 1.2.
-        unsafe { device.0.instance.get_physical_device_properties2(device.0.physical, &mut query) };
-        let vk::PhysicalDeviceProperties {
-            vendor_id, device_id, driver_version, pipeline_cache_uuid, ..
-        } = *device.properties();
-        let numbers = [vendor_id, device_id, driver_version, usize::BITS].map(u32::to_le_bytes);
-        let uuids = [ids.device_uuid, ids.driver_uuid, pipeline_cache_uuid];
+        unsafe { host.instance.get_physical_device_properties2(host.physical_device, &mut query) };
+        let (vendor_id, device_id) = (about.vendor_id, about.device_id);
+        let numbers = [vendor_id, device_id, about.driver_version, usize::BITS].map(u32::to_le_bytes);
+        let uuids = [ids.device_uuid, ids.driver_uuid, about.pipeline_cache_uuid];
         Self {
             // Each GPU has its own file, and a new driver overwrites the old one's.
             path: folder.join(format!("{vendor_id:04x}-{device_id:04x}.{EXTENSION}")),

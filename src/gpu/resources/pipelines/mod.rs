@@ -19,43 +19,32 @@ use crate::gpu::device::{Device, Owned};
 use crate::types::ProgramId;
 use crate::{Result, parallel};
 
-pub(crate) struct Pipelines {
+pub(in crate::gpu) struct Pipelines {
     made: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
-    cache: DriverCache,
-    threads: u32,
+    pub cache: DriverCache,
+    pub threads: u32,
     created: u64,
 }
 
 impl Pipelines {
     pub fn new(device: &Device, cache_dir: Option<&Path>, threads: u32) -> Result<Self> {
-        Ok(Self {
-            made: FxHashMap::default(),
-            cache: DriverCache::new(device, cache_dir)?,
-            threads,
-            created: 0,
-        })
+        let cache = DriverCache::new(device, cache_dir)?;
+        Ok(Self { made: FxHashMap::default(), cache, threads, created: 0 })
     }
 
     /// Finds or makes one.
-    pub(in crate::gpu) fn get(&mut self, resources: &Resources, key: PipelineKey) -> Result<vk::Pipeline> {
+    pub fn get(&mut self, resources: &Resources, key: PipelineKey) -> Result<vk::Pipeline> {
         if let Some(pipeline) = self.made.get(&key) {
             return Ok(**pipeline);
         }
         let (start, pipeline) = (Instant::now(), self.create(resources, &key)?);
-        let shader = resources.program(key.program).name();
-        log::info!(
-            "a frame waited {:.1?} for a pipeline of {shader}; `prepare` makes them ahead",
-            start.elapsed()
-        );
+        let (time, shader) = (start.elapsed(), resources.program(key.program).name());
+        log::info!("a frame waited {time:.1?} for a pipeline of {shader}; `prepare` makes them ahead");
         Ok(self.add(key, pipeline))
     }
 
     /// Makes all that are missing, on several threads if there are many, and gives the first failure.
-    pub(in crate::gpu) fn make_all(
-        &mut self,
-        resources: &Resources,
-        mut keys: Vec<PipelineKey>,
-    ) -> Result<()> {
+    pub fn make_all(&mut self, resources: &Resources, mut keys: Vec<PipelineKey>) -> Result<()> {
         let mut seen = FxHashSet::default();
         keys.retain(|key| !self.made.contains_key(key) && seen.insert(key.clone()));
         let pipelines = parallel::map(&keys, self.threads, |key| self.create(resources, key));
@@ -68,26 +57,19 @@ impl Pipelines {
 
     fn create(&self, resources: &Resources, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
         let program = resources.program(key.program);
-        // A driver's cache never forgets, and passes can merge in endless combinations. So merged
-        // passes go there only if that saves the next run some time.
-        let cached = self.cache.has_file() || program.pass_count() <= 1;
-        let cache = if cached { self.cache.handle() } else { vk::PipelineCache::null() };
-        create_pipeline(resources.device(), cache, program, key)
+        // Passes can merge in endless combinations.
+        create_pipeline(&resources.device, self.cache.handle(program.pass_count() > 1), program, key)
     }
 
     fn add(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
         self.created += 1;
-        self.cache.note_new_pipeline();
+        self.cache.changed = true;
         **self.made.entry(key).or_insert(pipeline)
     }
 
     /// Destroys those of a program that no recording uses any more.
     pub fn forget(&mut self, program: ProgramId) {
         self.made.retain(|key, _| key.program != program);
-    }
-
-    pub fn save(&mut self) -> Result<()> {
-        self.cache.save()
     }
 
     pub fn len(&self) -> usize {
@@ -97,9 +79,5 @@ impl Pipelines {
     /// How many have ever been made.
     pub fn created(&self) -> u64 {
         self.created
-    }
-
-    pub fn threads(&self) -> u32 {
-        self.threads
     }
 }
