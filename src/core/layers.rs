@@ -153,9 +153,9 @@ impl Core {
 
     /// The appearance of a tile of the set, if the sprite can stand there.
     fn tile_appearance(&self, layout: TileLayout, index: u16, sprite: Sprite) -> Result<AppearanceId> {
-        let sizes = [self.assets.sprite(sprite)?.size, layout.tile_size];
-        let [size, first] = sizes.map(|UVec2 { x, y }| std::fmt::from_fn(move |f| write!(f, "{x}x{y}")));
-        ensure!(sizes[0] == sizes[1], "tile {index} is {size}, but the first of its set is {first}");
+        let (own, first) = (self.assets.sprite(sprite)?.size, layout.tile_size);
+        let text = |size: UVec2| format!("{}x{}", size.x, size.y);
+        ensure!(own == first, "tile {index} is {}, but the first of its set is {}", text(own), text(first));
         layout.entry(index)
     }
 

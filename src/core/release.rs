@@ -47,11 +47,11 @@ pub(super) fn new_epoch() -> u64 {
 impl Core {
     /// Frees it with all that it owns. The only error is a stale handle, and then nothing changes.
     pub fn release(&mut self, what: Release) -> Result<()> {
+        use Release::{Font, Readback, Runner, UnnamedTexture};
         if let Some(object) = self.remove(what)? {
             self.gpu.release(object);
         }
-        // No fork draws with these, and a font's glyphs stay on their pages.
-        use Release::{Font, Readback, Runner, UnnamedTexture};
+        // No fork draws with these. A font's glyphs stay on their pages.
         if !matches!(what, Runner { .. } | Readback(_) | UnnamedTexture(_) | Font(_)) {
             self.assets.epoch = new_epoch();
         }

@@ -13,7 +13,7 @@ use crate::assets::{
 };
 use crate::error::ensure;
 use crate::gpu::{TextureDesc, TransferOrder};
-use crate::types::{Blend, Contents, Format, PixelRect, Rect, with_defaults};
+use crate::types::{Contents, Format, PixelRect, Rect, with_defaults};
 use crate::{Error, Result};
 
 /// The point of a sprite that a draw places, scales about and rotates about.
@@ -229,8 +229,7 @@ impl Core {
             ]
         };
         let rect = |x: [f32; 2], y: [f32; 2]| Rect { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) };
-        let copied = self.draw_as_transfer(page, |canvas| {
-            canvas.set_blend(Blend::OFF);
+        let copied = self.draw_copies(page, |canvas| {
             for (from_x, to_x) in spans(0) {
                 for (from_y, to_y) in spans(1) {
                     canvas.draw(surface.sprite().stretched(rect(to_x, to_y)).part(rect(from_x, from_y)));

@@ -10,7 +10,7 @@ use crate::canvas::Canvas;
 use crate::gpu::{Swapchain, TextureDesc, TransferOrder};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::types::Format;
+use crate::types::{Blend, Format};
 use crate::{Error, Result};
 
 /// On its own device, a renderer submits uploads early rather than hold more than this.
@@ -58,16 +58,15 @@ impl Core {
         self.list.take_error()
     }
 
-    /// Like a canvas, but what `draw` lists is a transfer: if the recording is lost, it goes with the next.
-    pub(super) fn draw_as_transfer(
-        &mut self,
-        target: Surface,
-        draw: impl FnOnce(&mut Canvas<'_>),
-    ) -> Result<()> {
-        let (order, texture) = (self.finish_canvas(), self.assets.surface(target)?.0.texture);
+    /// Like a canvas with blending off, but what `draw` lists is a transfer: if the recording is lost, it goes with
+    /// the next.
+    pub(super) fn draw_copies(&mut self, to: Surface, draw: impl FnOnce(&mut Canvas<'_>)) -> Result<()> {
+        let (order, texture) = (self.finish_canvas(), self.assets.surface(to)?.0.texture);
         let list = self.copy_list.get_or_insert_default();
         list.reset_beside(&self.list);
-        draw(&mut Canvas::new(list, &self.assets, &mut [], target, self.clock.read()));
+        let mut canvas = Canvas::new(list, &self.assets, &mut [], to, self.clock.read());
+        canvas.set_blend(Blend::OFF);
+        draw(&mut canvas);
         list.finish();
         list.take_error()?;
         self.gpu.queue_draws(order, list.commands(), texture);

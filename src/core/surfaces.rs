@@ -9,7 +9,7 @@ use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::TextureDesc;
 use crate::shader::TextureKind;
-use crate::types::{Blend, Contents, Format, PixelRect, with_defaults};
+use crate::types::{Contents, Format, PixelRect, with_defaults};
 
 with_defaults! {
     /// What a surface is like.
@@ -60,8 +60,8 @@ impl Core {
     fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
         let SurfaceOptions { format, data, samples, mipmaps, cube, storage, .. } = *options;
         let name = options.name.as_deref().unwrap_or("surface");
-        let square = size.x == size.y && samples == 1;
-        ensure!(!cube || square, "cube surface `{name}` must be square, with one sample a pixel");
+        let suits_cube = size.x == size.y && samples == 1;
+        ensure!(!cube || suits_cube, "cube surface `{name}` must be square, with one sample a pixel");
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
         let flat = TextureDesc::flat(name, size, format);
         let whole =
@@ -141,10 +141,8 @@ impl Core {
     }
 
     fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {
-        self.draw_as_transfer(to, |canvas| {
-            canvas.set_blend(Blend::OFF);
-            canvas.draw(from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO));
-        })
+        let part = from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO);
+        self.draw_copies(to, |canvas| canvas.draw(part))
     }
 
     pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {

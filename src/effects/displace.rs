@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::parameters::{add_step, effect, parameters};
+use super::parameters::{Stock, effect, parameters};
 use crate::Result;
 use crate::canvas::{Grid, Shaping};
 use crate::post::{Step, Steps};
@@ -102,12 +102,12 @@ effect!(Water => "water" { amplitude, wavelength, speed, steepness, light, glint
 // A post pass has no vertices to move, so another shader with the same uniforms moves its reads instead.
 impl Step for Wave {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
-        add_step(steps, self, "wave_pass", Sampling::LINEAR)
+        self.add_as_pass(steps, "wave_pass", Sampling::LINEAR)
     }
 }
 
 impl Step for Shockwave {
     fn add_to(&self, steps: &mut Steps<'_>) -> Result<()> {
-        add_step(steps, self, "shockwave_pass", Sampling::LINEAR)
+        self.add_as_pass(steps, "shockwave_pass", Sampling::LINEAR)
     }
 }

@@ -22,6 +22,17 @@ pub(super) trait Stock {
     fn shaping(&self) -> Option<Shaping> {
         None
     }
+
+    /// Adds it as one pass over its input, drawn by this stock shader.
+    fn add_as_pass(&self, steps: &mut Steps<'_>, shader: &str, sampling: Sampling) -> Result<()> {
+        self.check()?;
+        steps.begin_chain();
+        add_pass(steps, shader, |mut pass| {
+            self.write(&mut pass);
+            pass.sampling(sampling)
+        });
+        Ok(())
+    }
 }
 
 /// Where a stock shader is, and the uniforms and samplers that an effect sets, in its order. They are looked up once
@@ -119,22 +130,6 @@ pub(super) fn add_pass(steps: &mut Steps<'_>, shader: &str, fill: impl FnOnce(Pa
     steps.add_recycled_pass(steps.assets().stock[stock_index(shader)], fill);
 }
 
-/// Adds an effect as one pass over its input, drawn by this stock shader.
-pub(super) fn add_step(
-    steps: &mut Steps<'_>,
-    effect: &impl Stock,
-    shader: &str,
-    sampling: Sampling,
-) -> Result<()> {
-    effect.check()?;
-    steps.begin_chain();
-    add_pass(steps, shader, |mut pass| {
-        effect.write(&mut pass);
-        pass.sampling(sampling)
-    });
-    Ok(())
-}
-
 /// Declares the parameters of an effect that has a default for each.
 macro_rules! parameters {
     ($(#[$doc:meta])* pub struct $name:ident $fields:tt) => {
@@ -197,8 +192,8 @@ macro_rules! post_steps {
     ($($type:ty),* $(,)?) => {$(
         impl $crate::post::Step for $type {
             fn add_to(&self, steps: &mut $crate::post::Steps<'_>) -> $crate::Result<()> {
-                use $crate::effects::parameters::{Stock, add_step};
-                add_step(steps, self, Self::SHADER, $crate::types::Sampling::NEAREST)
+                use $crate::effects::parameters::Stock;
+                self.add_as_pass(steps, Self::SHADER, $crate::types::Sampling::NEAREST)
             }
         }
     )*};

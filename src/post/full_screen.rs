@@ -82,8 +82,8 @@ pub(super) struct PassContext<'a> {
 impl PassContext<'_> {
     /// Lists the pass, or only makes its pipeline if the call prepares. Says whether it runs as compute.
     pub fn draw(&mut self, pass: &FullScreenPass<'_>) -> Result<Verdict> {
-        let (info, shader) =
-            (self.core.assets().surface(pass.target)?.0, self.core.assets().shader(pass.shader)?);
+        let info = self.core.assets().surface(pass.target)?.0;
+        let shader = self.core.assets().shader(pass.shader)?;
         let AlphaForm { premultiplied, between, result } = pass.form;
         let mut result = if info.follows_draws() { result } else { info.contents };
         // A shader of interface version 1 cannot convert a premultiplied result, so that is stored as it is.

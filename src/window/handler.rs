@@ -7,7 +7,7 @@ use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::{App, Running, WindowOptions};
@@ -18,20 +18,29 @@ const HIDDEN_PAUSE: Duration = Duration::from_millis(16);
 /// X11 counts a window's pixels in 16 bits.
 const LONGEST_SIDE: u32 = i16::MAX as u32;
 
-pub(super) struct Handler<A, C> {
+/// [`run`](super::run) in a window, on an event loop that you have built: for another thread, or to choose X11 over
+/// Wayland.
+pub fn run_on<A: App>(
+    events: EventLoop<()>,
+    options: WindowOptions,
+    create: impl FnOnce(&mut Renderer) -> Result<A>,
+) -> Result<()> {
+    let size = PhysicalSize::default();
+    let mut handler = Handler { options, create: Some(create), running: None, size, result: Ok(()) };
+    let ended = events.run_app(&mut handler);
+    handler.result.and(ended.map_err(|error| Error::Window(error.to_string())))
+}
+
+struct Handler<A, C> {
     options: WindowOptions,
     create: Option<C>,
     running: Option<Running<A>>,
     /// What the renderer was last told.
     size: PhysicalSize<u32>,
-    pub result: Result<()>,
+    result: Result<()>,
 }
 
 impl<A: App, C: FnOnce(&mut Renderer) -> Result<A>> Handler<A, C> {
-    pub fn new(options: WindowOptions, create: C) -> Self {
-        Self { options, create: Some(create), running: None, size: PhysicalSize::default(), result: Ok(()) }
-    }
-
     fn start(&mut self, events: &ActiveEventLoop, create: C) -> Result<()> {
         let WindowOptions { title, size, frames, device, renderer, output, .. } = self.options.clone();
         Error::check_size("a window", size, LONGEST_SIDE)?;

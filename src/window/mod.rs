@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::UVec2;
+pub use handler::run_on;
 pub use input::Input;
 pub use winit;
 use winit::error::EventLoopError;
@@ -16,7 +17,6 @@ use winit::event_loop::EventLoop;
 pub use winit::keyboard::KeyCode;
 use winit::window::Window;
 
-use self::handler::Handler;
 use crate::{
     Device, DeviceOptions, Error, Frame, Inputs, OutputOptions, PresentMode, Presented, Renderer,
     RendererOptions, Result,
@@ -109,17 +109,6 @@ pub fn run<A: App>(options: WindowOptions, create: impl FnOnce(&mut Renderer) ->
         running.draw()?;
     }
     running.renderer.read_output(output)?.save_png(path)
-}
-
-/// [`run`] in a window, on an event loop that you have built: for another thread, or to choose X11 over Wayland.
-pub fn run_on<A: App>(
-    events: EventLoop<()>,
-    options: WindowOptions,
-    create: impl FnOnce(&mut Renderer) -> Result<A>,
-) -> Result<()> {
-    let mut handler = Handler::new(options, create);
-    let ended = events.run_app(&mut handler);
-    handler.result.and(ended.map_err(|error| Error::Window(error.to_string())))
 }
 
 fn event_loop() -> Result<EventLoop<()>> {
