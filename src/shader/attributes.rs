@@ -33,6 +33,14 @@ pub(crate) enum Feed {
     Missing,
 }
 
+#[cfg(feature = "compiler")]
+impl Feed {
+    /// What it is, if it is one of [`SPRITE_ELEMENTS`].
+    pub(super) fn sprite_usage(self) -> Option<Usage> {
+        if let Self::Element(index) = self { Some(SPRITE_ELEMENTS[index].1) } else { None }
+    }
+}
+
 /// The elements of a sprite's vertices.
 pub(crate) const SPRITE_ELEMENTS: [(&str, Usage); 3] =
     [("in_Position", Usage::Position), ("in_Colour", Usage::Colour), ("in_TextureCoord", Usage::TexCoord)];

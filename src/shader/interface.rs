@@ -44,9 +44,7 @@ impl Interface {
     pub(crate) fn uniforms_and_tables(&self) -> impl Iterator<Item = &UniformInfo> {
         self.uniforms.iter().chain(&self.tables)
     }
-}
 
-impl Interface {
     pub(crate) fn uniform_index(&self, name: &str) -> Option<usize> {
         self.uniforms.iter().position(|uniform| uniform.name == name)
     }

@@ -110,9 +110,8 @@ pub(super) fn import(
         for input in &tab.inputs {
             let Some(channel) = (0..4).find(|&it| whole_number(&input.channel) == Some(u64::from(it))) else {
                 let channel = &input.channel;
-                return Err(refuse(format!(
-                    "{kind} has an input on channel {channel}, but channels are 0 to 3"
-                )));
+                let reason = format!("{kind} has an input on channel {channel}, but channels are 0 to 3");
+                return Err(refuse(reason));
             };
             toy.channels[usize::from(channel)] = input.texture_kind();
             inputs.retain(|earlier| earlier.channel != channel);
@@ -146,10 +145,8 @@ fn run_order(tabs: &[Tab]) -> Result<Vec<(PassKind, &Tab)>, String> {
         .filter(|&kind| !of_kind("buffer").any(|tab| letter(tab) == Some(kind)));
     let mut drawn = Vec::new();
     for tab in of_kind("buffer") {
-        drawn.push((
-            letter(tab).or_else(|| unclaimed.next()).ok_or("a project may have 4 buffers at most")?,
-            tab,
-        ));
+        let kind = letter(tab).or_else(|| unclaimed.next()).ok_or("a project may have 4 buffers at most")?;
+        drawn.push((kind, tab));
     }
     drawn.extend(of_kind("cubemap").map(|tab| (PassKind::Cubemap, tab)));
     drawn.extend(of_kind("image").map(|tab| (PassKind::Image, tab)));
@@ -220,12 +217,7 @@ impl TabInput {
             _ => ChannelFilter::Linear,
         };
         let picture = matches!(source, ChannelSource::Media { kind, .. } if kind != MediaKind::Audio);
-        ChannelInput {
-            channel,
-            source,
-            filter,
-            repeat: wrap.0 == "repeat",
-            vflip: picture && vflip.0 == "true",
-        }
+        let (repeat, vflip) = (wrap.0 == "repeat", picture && vflip.0 == "true");
+        ChannelInput { channel, source, filter, repeat, vflip }
     }
 }

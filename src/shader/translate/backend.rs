@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, ShaderKind, TargetEnv};
 
+use super::Span;
 use super::emit::demangle;
-use super::problem::Span;
 use crate::shader::spirv::HEADER_WORDS;
 use crate::shader::{ShaderError, Source};
 

@@ -1,33 +1,30 @@
 //! The compiler: one pipeline for every dialect.
 //!
-//! `lexer`, `preprocess` and `parse` make a typed `tree` of each stage, inside its `dialect`'s preamble.
-//! `link` joins the stages and finds what is `live`, `fold` follows constants, `layout` places the uniforms and `tables`,
-//! `emit` writes Vulkan GLSL around the code in `glsl/`, and the `backend` compiles that. `analysis` proves
-//! which passes may merge or run as compute.
+//! The phases, in order:
+//!
+//! 1. `preprocess` turns text into tokens, and expands macros.
+//! 2. `parse` makes a typed `tree` of each stage, inside its dialect's preamble.
+//! 3. `link` joins the stages and marks what is live. It has `fold` follow constants, and finds what drivers need help with.
+//! 4. `layout` places the uniforms, samplers and tables.
+//! 5. `analysis` proves which passes may merge or run as compute.
+//! 6. `emit` writes Vulkan GLSL around the library in `glsl/`, and the `backend` compiles that.
+//!
+//! Only the last depends on the [`Variant`]. A new one is emitted from [`Translation::compile`], by a function beside
+//! `emit::graphics` and `emit::compute`; `Description::has` says which programs have it.
 
 mod analysis;
 mod backend;
-mod builtins;
-mod constant;
-mod dialect;
-mod discards;
-mod effects;
 mod emit;
 mod fold;
-mod intrinsics;
 mod layout;
-mod lexer;
 mod limits;
 mod link;
-mod live;
-mod macros;
 mod parse;
 mod preprocess;
 mod problem;
-mod strides;
-mod tables;
 mod tree;
-mod types;
+
+use std::thread::Builder;
 
 use shaderc::ShaderKind;
 
@@ -35,6 +32,7 @@ use self::analysis::Analysis;
 pub use self::backend::compiler_has_started;
 use self::layout::Layout;
 use self::link::Linked;
+use self::problem::{Result, Span, refuse};
 use super::chain::Behaviour;
 use super::source::PassSource;
 use super::{Dialect, Interface, ShaderError, Source, Stages, Variant};
@@ -56,23 +54,20 @@ pub fn translate<T: Send>(
     then: impl FnOnce(&Translation) -> Result<T, ShaderError> + Send,
 ) -> Result<T, ShaderError> {
     std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("ashfx shader".to_owned()).stack_size(limits::STACK_BYTES);
+        let thread = Builder::new().name("ashfx shader".to_owned()).stack_size(limits::STACK_BYTES);
         let work = || {
             let mut sources = Vec::new();
             then(&Translation::new(passes, &mut sources).map_err(|problem| problem.into_error(&sources))?)
         };
-        let thread = thread.spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|error| ShaderError::Compiler(format!("its thread did not start: {error}")))?;
+        let failed = |error| ShaderError::Compiler(format!("its thread did not start: {error}"));
+        let thread = thread.spawn_scoped(scope, work).map_err(failed)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 impl Translation {
-    fn new(passes: &[PassSource], sources: &mut Vec<Source>) -> problem::Result<Self> {
-        let passes =
-            passes.iter().map(|pass| Linked::new(pass, sources)).collect::<problem::Result<Vec<_>>>()?;
+    fn new(passes: &[PassSource], sources: &mut Vec<Source>) -> Result<Self> {
+        let passes: Vec<_> = passes.iter().map(|pass| Linked::new(pass, sources)).collect::<Result<_>>()?;
         let layout = Layout::new(&passes)?;
         let first = &passes[0];
         let asks_for_frame = |name| first.units().iter().any(|unit| unit.uses(name).is_some());
@@ -82,11 +77,7 @@ impl Translation {
             tables: layout.tables_uniform.clone(),
             samplers: layout.samplers.clone(),
             attributes: first.attributes.clone(),
-            outputs: first
-                .outputs
-                .iter()
-                .rev()
-                .fold(0, |bits, output| bits << 1 | u8::from(output.is_some())),
+            outputs: first.outputs.iter().rfold(0, |bits, output| bits << 1 | u8::from(output.is_some())),
             record_slots: layout.record_slots,
             reads_frame: first.dialect == Dialect::Shadertoy
                 || ["ash_FrameUVs", "ash_FrameSize"].into_iter().any(asks_for_frame),
@@ -100,24 +91,16 @@ impl Translation {
         analysis::combined(&self.analyses)
     }
 
-    /// The GLSL of a variant's stages.
-    pub fn glsl(&self, variant: Variant) -> Vec<String> {
-        match variant {
-            Variant::Compute => vec![emit::compute(self)],
-            _ if self.passes.len() > 1 => emit::merged(self, variant).into(),
-            _ => emit::graphics(self, variant).into(),
-        }
-    }
-
     pub fn compile(&self, variant: Variant) -> Result<Stages, ShaderError> {
-        let compile = |glsl, kind| backend::compile(glsl, kind, &self.sources);
-        let glsl = self.glsl(variant);
-        Ok(match &glsl[..] {
-            [vertex, fragment] => Stages::Graphics {
-                vertex: compile(vertex, ShaderKind::Vertex)?,
-                fragment: compile(fragment, ShaderKind::Fragment)?,
-            },
-            only => Stages::Compute(compile(&only[0], ShaderKind::Compute)?),
-        })
+        let compile = |glsl: String, kind| backend::compile(&glsl, kind, &self.sources);
+        let [vertex, fragment] = match variant {
+            Variant::Compute => {
+                return compile(emit::compute(self), ShaderKind::Compute).map(Stages::Compute);
+            }
+            _ if self.passes.len() > 1 => emit::merged(self, variant),
+            _ => emit::graphics(self, variant),
+        };
+        let vertex = compile(vertex, ShaderKind::Vertex)?;
+        Ok(Stages::Graphics { vertex, fragment: compile(fragment, ShaderKind::Fragment)? })
     }
 }

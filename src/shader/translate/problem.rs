@@ -23,7 +23,7 @@ pub struct Problem {
     related: Option<(Span, &'static str)>,
 }
 
-pub type Result<T> = std::result::Result<T, Box<Problem>>;
+pub type Result<T, E = Box<Problem>> = std::result::Result<T, E>;
 
 impl Span {
     pub fn problem(self, message: impl Into<String>) -> Box<Problem> {

@@ -8,19 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::symbol::Symbol::{Input, InputAlpha, Number, Pixel, Resolution, Texel, Unknown, Uv};
 use self::symbol::{Space, Symbol, degree, position_in};
-use self::trace::{Read, Trace, Value, spread};
-use super::builtins::is_derivative;
+use self::trace::{Read, Symbols, Trace, spread};
 use super::link::Linked;
-use super::tree::{Expr, Level, Op, Role, Statement, TextureOp, VariableId};
+use super::tree::{ExprId, Level, Op, Statement, TextureOp, VariableId, is_derivative};
 use crate::shader::chain::Behaviour;
-use crate::shader::{Dialect, Feed, InputReads, Obstacle, SPRITE_ELEMENTS, Usage, bind_attributes};
+use crate::shader::{Dialect, InputReads, Obstacle, Usage};
 
 pub struct Analysis {
     pub behaviour: Behaviour,
     /// Whether its alpha is 1, or that of a texel of its input.
     pub keeps_alpha: bool,
     /// The texture functions whose sampler is the input.
-    input_uses: FxHashSet<*const Expr>,
+    pub input_uses: FxHashSet<ExprId>,
 }
 
 impl Analysis {
@@ -30,40 +29,27 @@ impl Analysis {
         let (mut input_uses, mut keeps_alpha) = (FxHashSet::default(), false);
         let per_pixel = varyings.as_ref().map(drop).map_err(Obstacle::clone);
         let input = varyings.and_then(|varyings| {
-            let trace = Trace::run(fragment, input_name(linked.dialect), varyings)
-                .map_err(|_| Obstacle::UnclearReads)?;
-            let colour = linked.outputs[0]
-                .filter(|(_, element)| element.is_none())
-                .and_then(|(id, _)| trace.values.get(&id));
+            let trace = Trace::run(fragment, input_name(linked.dialect), varyings)?;
+            let colour = linked.outputs[0].filter(|(_, element)| element.is_none());
+            let colour = colour.and_then(|(id, _)| trace.values.get(&id));
             keeps_alpha = matches!(colour.map(Vec::as_slice), Some([_, _, _, InputAlpha | Number(1.0)]));
             let (of_input, of_others): (Vec<_>, Vec<_>) =
                 trace.reads.iter().partition(|read| read.arguments[0] == [Input]);
-            input_uses.extend(of_input.iter().map(|read| std::ptr::from_ref(read.expr)));
-            match of_others.iter().any(|read| input_uses.contains(&std::ptr::from_ref(read.expr))) {
-                true => Err(Obstacle::UnclearReads),
-                false => classify(&of_input),
-            }
+            input_uses.extend(of_input.iter().map(|read| read.expr.id()));
+            let is_shared = of_others.iter().any(|read| input_uses.contains(&read.expr.id()));
+            if is_shared { Err(Obstacle::UnclearReads) } else { classify(&of_input) }
         });
         let derivatives =
             fragment.expressions().any(|expr| matches!(expr.op, Op::BuiltIn(name) if is_derivative(name)));
         // The mask of a Shadertoy sprite is not read in a pass.
-        let is_mask =
-            |sampler: &Expr| sampler.root().is_some_and(|id| fragment.module[id].is_built_in("_ownTexture"));
+        let is_mask = |sampler| fragment.module.is_built_in(sampler, "_ownTexture");
         let implicit_levels = fragment.expressions().any(|expr| {
-            matches!(expr.op, Op::Texture(TextureOp::Sample { level: Level::Implicit | Level::Biased, .. }))
-                && !is_mask(&expr.operands[0])
+            matches!(expr.op, Op::Texture(op) if op.chooses_level()) && !is_mask(&expr.operands[0])
         });
         // Any depth but 0, which would hide a shader that adds it to x or y.
         let rigid = unmoved(linked, 3.0, [Unknown; 4], [Unknown; 4]).is_some();
-        Self {
-            behaviour: Behaviour { per_pixel, input, derivatives, rigid, implicit_levels },
-            keeps_alpha,
-            input_uses,
-        }
-    }
-
-    pub fn uses_input(&self, expr: &Expr) -> bool {
-        self.input_uses.contains(&std::ptr::from_ref(expr))
+        let behaviour = Behaviour { per_pixel, input, derivatives, rigid, implicit_levels };
+        Self { behaviour, keeps_alpha, input_uses }
     }
 }
 
@@ -88,7 +74,7 @@ pub fn input_name(dialect: Dialect) -> &'static str {
 
 fn check_results(linked: &Linked) -> Result<(), Obstacle> {
     let fragment = &linked.fragment;
-    if fragment.statements().any(|(_, statement)| matches!(statement, Statement::Discard)) {
+    if fragment.statements().any(|statement| matches!(statement, Statement::Discard)) {
         return Err(Obstacle::Discard);
     }
     if linked.outputs[1..].iter().any(Option::is_some) || fragment.uses("gl_FragDepthEXT").is_some() {
@@ -101,18 +87,13 @@ fn check_results(linked: &Linked) -> Result<(), Obstacle> {
 fn unmoved(linked: &Linked, depth: f64, colour: [Symbol; 4], uv: [Symbol; 4]) -> Option<Trace<'_>> {
     let vertex = &linked.vertex;
     let mut attributes = FxHashMap::default();
-    let feeds = bind_attributes(&linked.attributes, &SPRITE_ELEMENTS);
-    for ((id, attribute), feed) in vertex.module.with_role(Role::Attribute).zip(feeds) {
-        let value = match feed {
-            Feed::Element(element) => match SPRITE_ELEMENTS[element].1 {
-                Usage::Position => [Pixel(0), Pixel(1), Number(depth), Number(1.0)],
-                Usage::Colour => colour,
-                _ => uv,
-            },
-            _ if vertex.live.has(id) => return None,
-            _ => continue,
+    for (id, feed) in linked.sprite_feeds() {
+        let value = match feed.sprite_usage()? {
+            Usage::Position => [Pixel(0), Pixel(1), Number(depth), Number(1.0)],
+            Usage::Colour => colour,
+            _ => uv,
         };
-        attributes.insert(id, spread(&value, &attribute.ty));
+        attributes.insert(id, spread(&value, &vertex.module[id].ty));
     }
     let trace = Trace::run(vertex, "gm_BaseTexture", attributes).ok()?;
     let position = trace.values.get(&vertex.module.built_in("gl_Position")?)?;
@@ -121,7 +102,7 @@ fn unmoved(linked: &Linked, depth: f64, colour: [Symbol; 4], uv: [Symbol; 4]) ->
 
 /// The fragment stage's varyings, if the vertex stage leaves the corners alone and all of them are
 /// affine. Running it at a pixel's centre then gives what interpolation would.
-fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
+fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Symbols>> {
     let trace = unmoved(linked, 0.0, [Number(1.0); 4], [Uv(0), Uv(1), Number(0.0), Number(1.0)])
         .filter(|trace| trace.reads.is_empty())?;
     let pass_on = |&(from, to): &(VariableId, VariableId)| {
@@ -133,7 +114,7 @@ fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Value>> {
 }
 
 /// The result of a texture function that asks for the input's size.
-fn size_of_input(op: TextureOp, arguments: &[Value]) -> Option<Value> {
+fn size_of_input(op: TextureOp, arguments: &[Symbols]) -> Option<Symbols> {
     match op {
         _ if arguments[0] != [Input] => None,
         TextureOp::Size if arguments[1] == [Number(0.0)] => Some(vec![Resolution(0), Resolution(1)]),

@@ -73,15 +73,10 @@ impl Symbol {
             (Add, Number(0.0), same) | (Multiply, Number(1.0), same) => same,
             (Divide, Number(1.0), Resolution(axis)) => TexelSize(axis),
             (Divide, Pixel(axis), Resolution(same)) if axis == same => Uv(axis),
-            (Multiply, Pixel(axis), TexelSize(same)) | (Multiply, TexelSize(same), Pixel(axis))
-                if axis == same =>
-            {
-                Uv(axis)
-            }
-            (Multiply, Uv(axis), Resolution(same)) | (Multiply, Resolution(same), Uv(axis))
-                if axis == same =>
-            {
-                Pixel(axis)
+            (Multiply, Pixel(axis), TexelSize(same)) if axis == same => Uv(axis),
+            (Multiply, Uv(axis), Resolution(same)) if axis == same => Pixel(axis),
+            (Multiply, TexelSize(_) | Resolution(_), Pixel(_) | Uv(_)) => {
+                Self::arithmetic(Multiply, right, left)
             }
             (Add | Subtract, ..) => Self::of_degree(left.degree().max(right.degree())),
             (Multiply, ..) => Self::of_degree(left.degree() + right.degree()),

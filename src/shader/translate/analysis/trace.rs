@@ -5,14 +5,13 @@
 use rustc_hash::FxHashMap;
 
 use super::super::link::Unit;
-use super::super::tree::{Binary, Expr, FunctionId, Op, Role, Statement, Variable, VariableId};
-use super::super::types::Type;
+use super::super::tree::{Binary, Expr, FunctionId, Module, Op, Role, Statement, Type, Variable, VariableId};
 use super::symbol::Symbol::{self, *};
 use super::symbol::{Space, degree, matrix_product};
-use crate::shader::Scalar;
+use crate::shader::{Obstacle, Scalar};
 
 /// A symbol for each component of a vector, or one that holds for all components of any value.
-pub type Value = Vec<Symbol>;
+pub type Symbols = Vec<Symbol>;
 
 /// Expressions to follow before giving up. A pass that is larger gains nothing from merging.
 const STEPS: u32 = 20_000;
@@ -28,58 +27,51 @@ const MATRICES: [(Space, Space); 5] = [
 /// One run of a texture function.
 pub struct Read<'a> {
     pub expr: &'a Expr,
-    pub arguments: Vec<Value>,
+    pub arguments: Vec<Symbols>,
     pub in_loop: bool,
 }
 
-/// The trace was too long, or lost sight of the input's sampler.
-pub struct Lost;
+/// A trace fails if it is too long, or loses sight of the input's sampler.
+type Traced<T> = Result<T, Obstacle>;
 
 pub struct Trace<'a> {
-    unit: &'a Unit,
+    module: &'a Module,
     /// The name of the built-in sampler that is the input.
     input: &'static str,
-    pub values: FxHashMap<VariableId, Value>,
+    pub values: FxHashMap<VariableId, Symbols>,
     pub reads: Vec<Read<'a>>,
     steps: u32,
     /// Whether the code being followed might not run.
     doubtful: bool,
     in_loop: bool,
     /// The result of the function being followed, once it may have returned.
-    returned: Option<Value>,
+    returned: Option<Symbols>,
 }
 
 impl<'a> Trace<'a> {
     /// `values` are those of the attributes or varyings.
-    pub fn run(
-        unit: &'a Unit,
-        input: &'static str,
-        values: FxHashMap<VariableId, Value>,
-    ) -> Result<Self, Lost> {
-        let reads = Vec::new();
+    pub fn run(unit: &'a Unit, input: &'static str, values: FxHashMap<VariableId, Symbols>) -> Traced<Self> {
+        let (module, reads, returned) = (&unit.module, Vec::new(), None);
         let mut trace =
-            Self { unit, input, values, reads, steps: 0, doubtful: false, in_loop: false, returned: None };
-        for (id, global) in unit.module.variables().filter(|(id, _)| unit.live.has(*id)) {
-            if let Some(initialiser) = &global.initialiser {
-                let value = trace.data(initialiser)?;
-                trace.values.insert(id, value);
-            }
+            Self { module, input, values, reads, steps: 0, doubtful: false, in_loop: false, returned };
+        for (id, initialiser) in module.live_initialisers() {
+            let value = trace.data(initialiser)?;
+            trace.values.insert(id, value);
         }
         trace.call(unit.entry)?;
         Ok(trace)
     }
 
-    fn call(&mut self, function: FunctionId) -> Result<Value, Lost> {
+    fn call(&mut self, function: FunctionId) -> Traced<Symbols> {
         let outer = (self.doubtful, self.returned.take());
-        self.statements(self.unit.module[function].body.iter().flatten())?;
+        self.statements(self.module[function].body.iter().flatten())?;
         let result = self.returned.take().unwrap_or(vec![Unknown]);
         (self.doubtful, self.returned) = outer;
         Ok(result)
     }
 
-    fn statements(&mut self, statements: impl Iterator<Item = &'a Statement>) -> Result<(), Lost> {
-        let unit = self.unit;
-        for statement in statements.filter(|statement| !unit.live.is_dead(&unit.module, statement)) {
+    fn statements(&mut self, statements: impl Iterator<Item = &'a Statement>) -> Traced<()> {
+        for statement in statements.filter(|statement| self.module.matters(statement)) {
             match statement {
                 Statement::Declare(id, value) => {
                     let value = value.as_ref().map_or(Ok(vec![Number(0.0)]), |value| self.data(value))?;
@@ -107,22 +99,21 @@ impl<'a> Trace<'a> {
     }
 
     /// The value of an expression that must not be the input's sampler.
-    fn data(&mut self, expr: &'a Expr) -> Result<Value, Lost> {
-        Some(self.value(expr)?).filter(|value| *value != [Input]).ok_or(Lost)
+    fn data(&mut self, expr: &'a Expr) -> Traced<Symbols> {
+        Some(self.value(expr)?).filter(|value| *value != [Input]).ok_or(Obstacle::UnclearReads)
     }
 
-    fn value(&mut self, expr: &'a Expr) -> Result<Value, Lost> {
+    fn value(&mut self, expr: &'a Expr) -> Traced<Symbols> {
         self.steps += 1;
         if self.steps > STEPS {
-            return Err(Lost);
+            return Err(Obstacle::UnclearReads);
         }
-        let module = &self.unit.module;
+        let module = self.module;
         let was_doubtful = self.doubtful;
         self.doubtful |= matches!(expr.op, Op::Select | Op::Binary(Binary::And | Binary::Or));
         let takes_samplers = matches!(expr.op, Op::Call(_) | Op::Texture(_));
-        let operands =
-            expr.operands.iter().map(|one| if takes_samplers { self.value(one) } else { self.data(one) });
-        let operands = operands.collect::<Result<Vec<_>, _>>()?;
+        let operand = |one| if takes_samplers { self.value(one) } else { self.data(one) };
+        let operands = expr.operands.iter().map(operand).collect::<Traced<Vec<_>>>()?;
         self.doubtful = was_doubtful;
 
         let value = match expr.op {
@@ -130,7 +121,7 @@ impl<'a> Trace<'a> {
             Op::Call(function) => {
                 for (&parameter, argument) in module[function].parameters.iter().zip(operands) {
                     if argument == [Input] && module[parameter].writes > 0 {
-                        return Err(Lost);
+                        return Err(Obstacle::UnclearReads);
                     }
                     let starts_at_zero = module[parameter].role == Role::Out;
                     self.values.insert(parameter, if starts_at_zero { vec![Number(0.0)] } else { argument });
@@ -154,8 +145,8 @@ impl<'a> Trace<'a> {
         Ok(value)
     }
 
-    fn variable(&self, id: VariableId) -> Value {
-        let variable = &self.unit.module[id];
+    fn variable(&self, id: VariableId) -> Symbols {
+        let variable = &self.module[id];
         match built_in(variable) {
             _ if variable.is_built_in(self.input) => vec![Input],
             Some(value) => value,
@@ -185,10 +176,10 @@ impl<'a> Trace<'a> {
         self.values.insert(id, new);
     }
 
-    fn compute(&self, expr: &Expr, operands: &[Value]) -> Value {
+    fn compute(&self, expr: &Expr, operands: &[Symbols]) -> Symbols {
         let all = || operands.iter().flatten();
-        let vector = expr.ty.as_vector();
-        let scalar = expr.ty.innermost().numeric().map(|numeric| numeric.scalar);
+
+        let scalar = expr.ty.innermost().scalar();
         let component = |operand: usize, index: usize| operands[operand][index % operands[operand].len()];
         match &expr.op {
             Op::Literal(value) => vec![Number(*value)],
@@ -196,30 +187,21 @@ impl<'a> Trace<'a> {
             Op::Swizzle(picks) => picks.iter().map(|&pick| component(0, pick.into())).collect(),
             Op::Binary(operator) | Op::Assign(Some(operator)) if scalar == Some(Scalar::Float) => {
                 let has_matrix = expr.operands.iter().any(|operand| operand.ty.as_vector().is_none());
-                let count = vector.map_or(1, |vector| vector.components());
+
+                let each = |n| Symbol::arithmetic(*operator, component(0, n), component(1, n));
                 match (has_matrix, operator) {
                     (true, Binary::Multiply) => matrix_product(&operands[0], &operands[1]),
                     (true, _) => vec![Symbol::function_of(all())],
-                    _ => (0..count)
-                        .map(|n| Symbol::arithmetic(*operator, component(0, n), component(1, n)))
-                        .collect(),
+                    _ => (0..expr.ty.components() as usize).map(each).collect(),
                 }
             }
-            Op::Construct if vector.is_some() && scalar != Some(Scalar::Bool) => {
-                let given = expr
-                    .operands
-                    .iter()
-                    .zip(operands)
-                    .flat_map(|(operand, value)| spread(value, &operand.ty));
-                let given = given.take(expr.ty.components() as usize);
-                given
-                    .map(|symbol| if scalar == Some(Scalar::Float) { symbol } else { symbol.to_integer() })
-                    .collect()
+            Op::Construct if expr.ty.as_vector().is_some() && scalar != Some(Scalar::Bool) => {
+                let given = expr.operands.iter().zip(operands).flat_map(|(it, value)| spread(value, &it.ty));
+                let convert = |symbol: Symbol| if expr.ty.is_float() { symbol } else { symbol.to_integer() };
+                given.take(expr.ty.components() as usize).map(convert).collect()
             }
-            Op::Index
-                if expr.operands[0].root().is_some_and(|id| self.is_matrices(id, &expr.operands[0])) =>
-            {
-                let index = self.unit.module.integer(&expr.operands[1]).map(|index| MATRICES[index as usize]);
+            Op::Index if self.module.is_built_in(&expr.operands[0], "gm_Matrices") => {
+                let index = self.module.integer(&expr.operands[1]).map(|index| MATRICES[index as usize]);
                 vec![index.map_or(Symbol::function_of(all()), |(from, to)| Transform(from, to))]
             }
             Op::Index if degree(&operands[1]) > 0 => vec![Unknown],
@@ -227,21 +209,16 @@ impl<'a> Trace<'a> {
             _ => vec![Symbol::function_of(all())],
         }
     }
-
-    fn is_matrices(&self, id: VariableId, expr: &Expr) -> bool {
-        expr.op == Op::Variable(id) && self.unit.module[id].is_built_in("gm_Matrices")
-    }
 }
 
 /// A symbol for each component.
-pub fn spread(value: &[Symbol], ty: &Type) -> Value {
+pub fn spread(value: &[Symbol], ty: &Type) -> Symbols {
     value.iter().copied().cycle().take(ty.components() as usize).collect()
 }
 
 /// These hold for a pass whose input is as large as its target, which is the only time that they matter.
-fn built_in(variable: &Variable) -> Option<Value> {
-    Some(match &*variable.name {
-        _ if !variable.built_in || !variable.role.is_global() => return None,
+fn built_in(variable: &Variable) -> Option<Symbols> {
+    Some(match variable.built_in_name()? {
         "gl_FragCoord" => vec![Pixel(0), Pixel(1), Uniform, Uniform],
         "iResolution" => vec![Resolution(0), Resolution(1), Number(1.0)],
         "ash_Resolution" | "ash_FrameSize" => vec![Resolution(0), Resolution(1)],

@@ -1,10 +1,8 @@
 //! Expressions, bracketed in full.
 
 use super::super::fold::Fact;
-use super::super::tree::{Binary, Expr, Op};
-use super::super::types::Type;
-use super::comma_separated;
-use super::unit::UnitWriter;
+use super::super::tree::{Binary, Expr, Op, Type};
+use super::{UnitWriter, comma_separated};
 use crate::shader::Scalar;
 
 impl UnitWriter<'_> {
@@ -14,7 +12,7 @@ impl UnitWriter<'_> {
         {
             return loaded;
         }
-        let operands = &expr.operands[..];
+        let (operands, is_signed) = (&expr.operands[..], expr.ty.scalar() == Some(Scalar::Int));
         match (&expr.op, operands) {
             (Op::Literal(value), _) => literal(*value, &expr.ty),
             (Op::Variable(id), _) => self.names.variable(*id),
@@ -24,29 +22,26 @@ impl UnitWriter<'_> {
                 if *prefix { format!("({symbol}{target})") } else { format!("({target}{symbol})") }
             }
             (&Op::Binary(operator) | &Op::Assign(Some(operator)), _)
-                if self.names.unit.strides.contains(expr) && self.facts.of(expr) != Some(&Fact::Counts) =>
+                if self.names.unit.strides.contains(&expr.id())
+                    && self.facts.get(&expr.id()) != Some(&Fact::Counts) =>
             {
                 self.stride(expr, operator)
             }
-            (Op::Binary(Binary::Remainder), _) if is_signed(expr) && !expr.constant => self.remainder(expr),
-            (Op::Assign(Some(Binary::Remainder)), [target, _]) if is_signed(expr) && self.is_pure(target) => {
+            (Op::Binary(Binary::Remainder), _) if is_signed && !expr.constant => self.remainder(expr),
+            (Op::Assign(Some(Binary::Remainder)), [target, _])
+                if is_signed && self.module.is_pure(target) =>
+            {
                 format!("({} = {})", self.expr(target), self.remainder(expr))
             }
-            (Op::Binary(Binary::Multiply), [matrix, point])
-                if point.ty == Type::VEC4 && self.is_camera(matrix) =>
-            {
+            (Op::Binary(Binary::Multiply), [matrix, point]) if self.is_projection(matrix, point) => {
                 format!("projected({})", self.expr(point))
             }
             (Op::Binary(operator), [left, right]) => {
                 format!("({} {} {})", self.expr(left), operator.symbol(), self.expr(right))
             }
             (Op::Assign(operator), [target, value]) => {
-                format!(
-                    "({} {}= {})",
-                    self.expr(target),
-                    operator.map_or("", Binary::symbol),
-                    self.expr(value)
-                )
+                let symbol = operator.map_or("", Binary::symbol);
+                format!("({} {symbol}= {})", self.expr(target), self.expr(value))
             }
             (Op::Select, [condition, then, otherwise]) => {
                 format!("({} ? {} : {})", self.expr(condition), self.expr(then), self.expr(otherwise))
@@ -54,7 +49,7 @@ impl UnitWriter<'_> {
             (Op::BuiltIn(name), _) => self.built_in(name, expr),
             (Op::Texture(op), _) => self.texture(*op, operands),
             (Op::Construct, _) => format!("{}({})", self.names.ty(&expr.ty), self.arguments(operands)),
-            (Op::Field(number), [base]) => format!("{}.{}", self.expr(base), self.names.field(*number)),
+            (Op::Field(number), [base]) => format!("{}.member{number}", self.expr(base)),
             (Op::Swizzle(picks), [base]) if base.ty.components() == 1 && picks.len() == 1 => self.expr(base),
             (Op::Swizzle(_), [base]) if base.ty.components() == 1 => {
                 format!("{}({})", expr.ty, self.expr(base))
@@ -71,7 +66,7 @@ impl UnitWriter<'_> {
 
     /// What `expr` becomes by a fact that replaces all of it.
     fn folded(&mut self, expr: &Expr) -> Option<String> {
-        Some(match self.facts.of(expr)? {
+        Some(match self.facts.get(&expr.id())? {
             Fact::Floats(bits) => {
                 let floats = bits.iter().map(|&bits| literal(f32::from_bits(bits).into(), &Type::FLOAT));
                 let value = format!("{}({})", expr.ty, comma_separated(floats));
@@ -83,9 +78,7 @@ impl UnitWriter<'_> {
             &Fact::Calls(version) => {
                 format!("{}({})", self.names.version(version), self.arguments(&expr.operands))
             }
-            Fact::Defined | Fact::WholePower(_) | Fact::UnsignedPower | Fact::EndsAtZero | Fact::Counts => {
-                return None;
-            }
+            _ => return None,
         })
     }
 
@@ -95,45 +88,23 @@ impl UnitWriter<'_> {
 
     /// An index that is sure to be inside `indexed`.
     pub fn index(&mut self, index: &Expr, indexed: &Type) -> String {
-        match self.names.unit.module.integer(index) {
-            Some(known) => known.to_string(),
-            None => format!(
-                "clamp(int({}), 0, {})",
-                self.expr(index),
-                indexed.element().map_or(0, |(_, n)| n - 1)
-            ),
+        if let Some(known) = self.module.integer(index) {
+            return known.to_string();
         }
+        format!("clamp(int({}), 0, {})", self.expr(index), indexed.element().map_or(0, |(_, n)| n - 1))
     }
 
-    /// Whether it is `gm_Matrices[MATRIX_WORLD_VIEW_PROJECTION]`.
-    fn is_camera(&self, expr: &Expr) -> bool {
-        let module = &self.names.unit.module;
-        let (Op::Index, [Expr { op: Op::Variable(id), .. }, index]) = (&expr.op, &expr.operands[..]) else {
-            return false;
-        };
-        module[*id].is_built_in("gm_Matrices") && module.integer(index) == Some(4)
+    /// Whether they are `gm_Matrices[MATRIX_WORLD_VIEW_PROJECTION]` and a point.
+    fn is_projection(&self, matrix: &Expr, point: &Expr) -> bool {
+        let (Op::Index, [array, index]) = (&matrix.op, &matrix.operands[..]) else { return false };
+        let is_camera =
+            self.module.is_built_in(array, "gm_Matrices") && self.module.integer(index) == Some(4);
+        is_camera && point.ty == Type::VEC4
     }
-
-    fn is_pure(&self, expr: &Expr) -> bool {
-        self.names.unit.live.is_pure(&self.names.unit.module, expr)
-    }
-
-    /// Vulkan leaves `%` undefined for negative operands. Browsers give it the sign of the left one.
-    fn remainder(&mut self, expr: &Expr) -> String {
-        let ty = &expr.ty;
-        let name = self.helper("remainder", ty, |_, name| {
-            format!("{ty} {name}({ty} a, {ty} b) {{ return a - a / b * b; }}")
-        });
-        format!("{name}({ty}({}), {ty}({}))", self.expr(&expr.operands[0]), self.expr(&expr.operands[1]))
-    }
-}
-
-fn is_signed(expr: &Expr) -> bool {
-    expr.ty.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Int)
 }
 
 fn literal(value: f64, ty: &Type) -> String {
-    match ty.numeric().map(|numeric| numeric.scalar) {
+    match ty.scalar() {
         Some(Scalar::Bool) => (value != 0.0).to_string(),
         Some(Scalar::Uint) => format!("{value}u"),
         Some(Scalar::Int) if value < 0.0 => format!("{:#x}", value as i32),

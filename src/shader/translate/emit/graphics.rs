@@ -1,14 +1,11 @@
 //! The vertex and fragment stages of a draw: what feeds the author's code, and where its results go.
 
 use super::super::Translation;
-use super::super::link::Output;
-use super::super::tree::{Role, VariableId};
-use super::super::types::Type;
-use super::runtime::Runtime;
-use super::unit::{Names, UnitWriter};
-use super::{Text, put};
+use super::super::link::{ColourOutput, Linked};
+use super::super::tree::{Type, VariableId};
+use super::{Names, Text, UnitWriter, put, runtime};
 use crate::shader::abi::BYTE_ATTRIBUTES_CONSTANT;
-use crate::shader::{Attribute, Feed, SPRITE_ELEMENTS, Scalar, Usage, Variant, bind_attributes};
+use crate::shader::{Feed, Scalar, Usage, Variant};
 
 // A sprite's fragments get the `Draw` as a varying, so that reading its texture waits for no load.
 pub const DRAW_OUTPUT: &str = "layout(location = 0) flat out uvec4 draw_words;";
@@ -25,14 +22,14 @@ pub fn graphics(translation: &Translation, variant: Variant) -> [String; 2] {
 fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     let linked = &translation.passes[0];
     let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
-    let mut text = Runtime::new(translation, variant).start();
+    let mut text = runtime::start(translation, variant, false);
     let mut main = String::new();
     text.runtime += include_str!("../glsl/snap.glsl");
     if variant == Variant::Mesh {
-        put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, &linked.attributes));
+        put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, linked));
     } else {
         text.runtime += include_str!("../glsl/sprite.glsl");
-        put!(main, "Vertex vertex = sprite_vertex();\n{}", feed_from_vertex(vertex, &linked.attributes));
+        put!(main, "Vertex vertex = sprite_vertex();\n{}", feed_from_vertex(vertex, linked));
     }
     put!(text.runtime, "{DRAW_OUTPUT}");
     put!(main, "{SEND_DRAW}\n{}();", vertex.run());
@@ -59,12 +56,10 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
 fn fragment_stage(translation: &Translation, variant: Variant) -> String {
     let linked = &translation.passes[0];
     let fragment = Names { unit: &linked.fragment, pass: 0 };
-    let mut text = Runtime { derivatives: true, ..Runtime::new(translation, variant) }.start();
+    let mut text = runtime::start(translation, variant, true);
     let mut main = String::new();
-    put!(
-        text.runtime,
-        "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing\n{DRAW_INPUT}"
-    );
+    put!(text.runtime, "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing");
+    put!(text.runtime, "{DRAW_INPUT}");
     // Push constants tell the driver that a mesh's loads are the same for every fragment.
     put!(main, "{}", if variant == Variant::Mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
     let read: Vec<_> = linked.varyings.iter().flat_map(|&(_, to)| components(fragment, to)).collect();
@@ -87,13 +82,13 @@ fn fragment_stage(translation: &Translation, variant: Variant) -> String {
 }
 
 fn finish(mut text: Text, main: &str, translation: &Translation, names: Names) -> String {
-    UnitWriter::new(&mut text, translation, names).write();
+    UnitWriter::write(&mut text, translation, names);
     put!(text.code, "void main() {{\n{main}}}");
     text.finish()
 }
 
 /// An output as a `vec4`.
-pub fn output_colour(names: Names, (id, element): Output) -> String {
+pub fn output_colour(names: Names, (id, element): ColourOutput) -> String {
     let index = element.map(|element| format!("[{element}]")).unwrap_or_default();
     let padding = ["", ", 1.0", ", 0.0, 1.0", ", 0.0, 0.0, 1.0"];
     let missing = 4 - names.unit.module[id].ty.innermost().components() as usize;
@@ -103,12 +98,8 @@ pub fn output_colour(names: Names, (id, element): Output) -> String {
 /// Each float in a variable.
 pub fn components(names: Names, id: VariableId) -> Vec<String> {
     fn parts(value: String, ty: &Type) -> Vec<String> {
-        match ty.element() {
-            Some((element, count)) => {
-                (0..count).flat_map(|index| parts(format!("{value}[{index}]"), &element)).collect()
-            }
-            None => vec![value],
-        }
+        let Some((element, count)) = ty.element() else { return vec![value] };
+        (0..count).flat_map(|index| parts(format!("{value}[{index}]"), &element)).collect()
     }
     parts(names.variable(id), &names.unit.module[id].ty)
 }
@@ -122,40 +113,30 @@ fn declare_varyings(text: &mut Text, direction: &str, count: usize) -> impl Iter
     (0..count).map(|index| format!("varying{}.{}", 1 + index / 4, &"xyzw"[index % 4..][..1]))
 }
 
-fn read_attributes<'a>(names: Names<'a>) -> impl Iterator<Item = (usize, VariableId, &'a Type)> {
-    let declared = names.unit.module.with_role(Role::Attribute).enumerate();
-    declared
-        .filter(move |(_, (id, _))| names.unit.live.has(*id))
-        .map(|(index, (id, variable))| (index, id, &variable.ty))
-}
-
 /// Assigns the attributes from a `Vertex` called `vertex`.
-pub fn feed_from_vertex(names: Names, attributes: &[Attribute]) -> String {
-    let feeds = bind_attributes(attributes, &SPRITE_ELEMENTS);
-    let assignment = |(index, id, ty): (usize, VariableId, &Type)| {
-        let value = match feeds[index] {
-            Feed::Element(element) => match SPRITE_ELEMENTS[element].1 {
-                Usage::Position => "vertex.position",
-                Usage::Colour => "vertex.colour",
-                _ => "vertex.uv",
-            },
-            Feed::White => "vec4(1.0)",
-            Feed::Zero | Feed::Missing => "vec4(0.0, 0.0, 0.0, 1.0)",
+pub fn feed_from_vertex(names: Names, linked: &Linked) -> String {
+    let assignment = |(id, feed): (VariableId, Feed)| {
+        let value = match feed.sprite_usage() {
+            Some(Usage::Position) => "vertex.position",
+            Some(Usage::Colour) => "vertex.colour",
+            Some(_) => "vertex.uv",
+            None if feed == Feed::White => "vec4(1.0)",
+            None => "vec4(0.0, 0.0, 0.0, 1.0)",
         };
-        format!("{} = {ty}({value});\n", names.variable(id))
+        format!("{} = {}({value});\n", names.variable(id), names.unit.module[id].ty)
     };
-    read_attributes(names).map(assignment).collect()
+    linked.sprite_feeds().map(assignment).collect()
 }
 
-fn feed_from_mesh(text: &mut Text, names: Names, attributes: &[Attribute]) -> String {
-    let feeds = bind_attributes(attributes, &SPRITE_ELEMENTS);
+fn feed_from_mesh(text: &mut Text, names: Names, linked: &Linked) -> String {
     let mut main = String::new();
     put!(text.runtime, "layout(constant_id = {BYTE_ATTRIBUTES_CONSTANT}) const uint byte_attributes = 0u;");
-    for (location, (index, id, ty)) in read_attributes(names).enumerate() {
-        let (name, input) = (names.variable(id), format!("attribute{location}"));
+    for (location, (id, feed)) in linked.sprite_feeds().enumerate() {
+        let (ty, name, input) =
+            (&names.unit.module[id].ty, names.variable(id), format!("attribute{location}"));
         put!(text.runtime, "layout(location = {location}) in {ty} {input};");
         put!(main, "{name} = has(byte_attributes, {}u) ? round({input} * 255.0) : {input};", 1 << location);
-        if matches!(feeds[index], Feed::Element(element) if SPRITE_ELEMENTS[element].1 == Usage::Colour) {
+        if feed.sprite_usage() == Some(Usage::Colour) {
             put!(main, "{name} *= {ty}(tint());");
         }
     }

@@ -1,12 +1,9 @@
-//! Built-in functions, with one answer where GLSL leaves it open. `constant.rs` gives the same answers, and
+//! Built-in functions, with one answer where GLSL leaves it open. `tree/constant.rs` gives the same answers, and
 //! `docs/shaders.md` lists them.
 
-use super::super::constant::WIDEST_COSINE;
 use super::super::fold::Fact;
-use super::super::tree::{Binary, Expr, Op};
-use super::super::types::Type;
-use super::comma_separated;
-use super::unit::UnitWriter;
+use super::super::tree::{Binary, Expr, Op, Type, WIDEST_COSINE};
+use super::{UnitWriter, comma_separated};
 use crate::shader::Dialect;
 
 /// Whole powers up to this are multiplied out, which is exact and no slower.
@@ -18,8 +15,8 @@ const N_CLAMP: u32 = 81;
 
 impl UnitWriter<'_> {
     pub fn built_in(&mut self, name: &str, expr: &Expr) -> String {
-        let (module, ty, operands) = (&self.names.unit.module, &expr.ty, &expr.operands[..]);
-        let function = match (name, self.facts.of(expr)) {
+        let (module, ty, operands) = (self.module, &expr.ty, &expr.operands[..]);
+        let function = match (name, self.facts.get(&expr.id())) {
             _ if name.starts_with("dFdy") && self.dialect == Dialect::Shadertoy => {
                 return format!("(upwards() * {name}({}))", self.arguments(operands));
             }
@@ -37,20 +34,14 @@ impl UnitWriter<'_> {
             ("smoothstep", _) => Some(self.ramp("ramp", ty, "to - from")),
             _ => self.guarded(name, ty, operands.len()),
         };
-        match function {
-            Some(function) => {
-                let arguments = operands.iter().map(|operand| self.widened(operand, ty));
-                format!("{function}({})", comma_separated(arguments.collect::<Vec<_>>()))
-            }
-            None => format!("{name}({})", self.arguments(operands)),
-        }
+        let Some(function) = function else { return format!("{name}({})", self.arguments(operands)) };
+        format!("{function}({})", comma_separated(operands.iter().map(|operand| self.widened(operand, ty))))
     }
 
-    /// One of the stage's [strides](super::super::strides), which the driver must work out as it is written.
+    /// One of the stage's [strides](super::super::link::Unit::strides), which the driver must work out as it is written.
     pub fn stride(&mut self, expr: &Expr, operator: Binary) -> String {
         let (ty, sign) = (&expr.ty, operator.symbol());
-        let sum =
-            self.define("exact_sum", ty, &["a", "b"], |_| format!("precise {ty} sum = a + b; return sum;"));
+        let sum = self.define("exact_sum", ty, "a, b", &format!("precise {ty} sum = a + b; return sum;"));
         let [left, right] = [0, 1].map(|operand| self.widened(&expr.operands[operand], ty));
         let sum = format!("{sum}({left}, {sign}({right}))");
         if matches!(expr.op, Op::Assign(_)) { format!("({left} = {sum})") } else { sum }
@@ -62,109 +53,86 @@ impl UnitWriter<'_> {
 
     /// The function that stands for a built-in one about whose arguments nothing is known.
     fn guarded(&mut self, name: &str, ty: &Type, arguments: usize) -> Option<String> {
-        let purpose = format!("guarded_{name}");
-        let compare =
-            |left: &str, operator, right: &str| compare(ty, left, operator, &format!("{ty}({right})"));
-        Some(match (name, arguments) {
-            ("pow", _) => self.define(&purpose, ty, &["x", "y"], |writer| {
-                let parity = "fract(0.5 * y)";
-                let (even, odd) =
-                    (compare(parity, Binary::Equal, "0.0"), compare(parity, Binary::Equal, "0.5"));
-                format!(
-                    "{ty} factor = mix(mix({ty}(0.0 / 0.0), {ty}(-1.0), {odd}), {ty}(1.0), {even});\n\
-                     return {}(abs(x), y) * mix({ty}(1.0), factor, {});",
-                    writer.unsigned_power(ty),
-                    compare("x", Binary::Less, "0.0"),
-                )
-            }),
-            ("atan", 2) => self.define(&purpose, ty, &["y", "x"], |_| {
-                format!(
-                    "return atan(y, mix(x, {ty}(1.0), {}));",
-                    compare("abs(x) + abs(y)", Binary::Equal, "0.0")
-                )
-            }),
-            ("asin" | "acos", _) => self.define(&purpose, ty, &["x"], |_| {
-                let near = compare("abs(x)", Binary::AtMost, &format!("{WIDEST_COSINE:?}"));
-                format!("return {name}(mix(x, clamp(x, -1.0, 1.0), {near}));")
-            }),
-            // Its exponentials overflow, long after it has reached 1.
-            ("tanh", _) => {
-                self.define(&purpose, ty, &["x"], |_| "return tanh(clamp(x, -10.0, 10.0));".to_owned())
+        let compare = |left: &str, operator, right: &str| compare(ty, left, operator, right);
+        let (parameters, body) = match (name, arguments) {
+            ("pow", _) => {
+                let [even, odd] = ["0.0", "0.5"].map(|rest| compare("fract(0.5 * y)", Binary::Equal, rest));
+                let (power, is_negative) = (self.unsigned_power(ty), compare("x", Binary::Less, "0.0"));
+                let factor = format!("mix(mix({ty}(0.0 / 0.0), {ty}(-1.0), {odd}), {ty}(1.0), {even})");
+                let result = format!("{power}(abs(x), y) * mix({ty}(1.0), factor, {is_negative})");
+                ("x, y", format!("{ty} factor = {factor};\nreturn {result};"))
             }
-            ("step", _) => self.define(&purpose, ty, &["edge", "x"], |_| {
-                format!("return {ty}({});", compare("edge", Binary::AtMost, "x"))
-            }),
-            ("clamp", _) => self.define(&purpose, ty, &["x", "low", "high"], |writer| {
-                let (min, max) = (writer.instruction(N_MIN, ty, 2), writer.instruction(N_MAX, ty, 2));
-                format!("return {min}({max}(x, low), high);")
-            }),
+            ("atan", 2) => {
+                let at_origin = compare("abs(x) + abs(y)", Binary::Equal, "0.0");
+                ("y, x", format!("return atan(y, mix(x, {ty}(1.0), {at_origin}));"))
+            }
+            ("asin" | "acos", _) => {
+                let near = compare("abs(x)", Binary::AtMost, &format!("{WIDEST_COSINE:?}"));
+                ("x", format!("return {name}(mix(x, clamp(x, -1.0, 1.0), {near}));"))
+            }
+            // Its exponentials overflow, long after it has reached 1.
+            ("tanh", _) => ("x", "return tanh(clamp(x, -10.0, 10.0));".to_owned()),
+            ("step", _) => ("edge, x", format!("return {ty}({});", compare("edge", Binary::AtMost, "x"))),
+            ("clamp", _) => {
+                let (min, max) = (self.instruction(N_MIN, ty, 2), self.instruction(N_MAX, ty, 2));
+                ("x, low, high", format!("return {min}({max}(x, low), high);"))
+            }
             _ => return None,
-        })
+        };
+        Some(self.define(&format!("guarded_{name}"), ty, parameters, &body))
     }
 
     /// `smoothstep`. Equal edges make an infinite slope, whose sign is that of the zero that `width` comes to.
     fn ramp(&mut self, purpose: &str, ty: &Type, width: &str) -> String {
-        self.define(purpose, ty, &["from", "to", "x"], |writer| {
-            // Lavapipe takes a division by a known zero for undefined, but not a reciprocal.
-            format!(
-                "precise {ty} width = {width};\n{ty} t = {}((x - from) * (1.0 / width));\n\
-                 return t * t * (3.0 - 2.0 * t);",
-                writer.saturate(ty),
-            )
-        })
+        // Lavapipe takes a division by a known zero for undefined, but not a reciprocal.
+        let along = format!("{}((x - from) * (1.0 / width))", self.saturate(ty));
+        let body =
+            format!("precise {ty} width = {width};\n{ty} t = {along};\nreturn t * t * (3.0 - 2.0 * t);");
+        self.define(purpose, ty, "from, to, x", &body)
     }
 
     /// `pow`, with an answer for a base of zero.
     fn unsigned_power(&mut self, ty: &Type) -> String {
-        let [base_is_zero, power_is_zero, power_is_negative] =
-            [("x", Binary::Equal), ("y", Binary::Equal), ("y", Binary::Less)]
-                .map(|(left, operator)| compare(ty, left, operator, &format!("{ty}(0.0)")));
-        self.define("unsigned_power", ty, &["x", "y"], |_| {
-            format!(
-                "{ty} of_zero = mix({ty}({power_is_zero}), {ty}(1.0 / 0.0), {power_is_negative});\n\
-                 return mix(pow(x, y), of_zero, {base_is_zero});"
-            )
-        })
+        let [base_is_zero, power_is_zero] = ["x", "y"].map(|left| compare(ty, left, Binary::Equal, "0.0"));
+        let power_is_negative = compare(ty, "y", Binary::Less, "0.0");
+        let of_zero = format!("mix({ty}({power_is_zero}), {ty}(1.0 / 0.0), {power_is_negative})");
+        let body = format!("{ty} of_zero = {of_zero};\nreturn mix(pow(x, y), of_zero, {base_is_zero});");
+        self.define("unsigned_power", ty, "x, y", &body)
     }
 
     /// It takes the power as well, for the sake of any side effects in working that out.
     fn whole_power(&mut self, ty: &Type, power: u32) -> String {
-        self.define(&format!("power{power}"), ty, &["x", "y"], |_| {
-            let odd = if power % 2 == 1 { "x" } else { "1.0" };
-            let even = match power / 2 {
-                0 => "1.0".to_owned(),
-                squares if power <= MULTIPLIED_OUT => {
-                    let mut factors = vec!["(square * square)"; squares as usize / 2];
-                    factors.extend((squares % 2 == 1).then_some("square"));
-                    factors.join(" * ")
-                }
-                squares => format!("pow(abs(x), {ty}({}.0))", 2 * squares),
-            };
-            format!("{ty} square = x * x; return {even} * {odd};")
-        })
+        let odd = if power % 2 == 1 { "x" } else { "1.0" };
+        let even = match power / 2 {
+            0 => "1.0".to_owned(),
+            squares if power <= MULTIPLIED_OUT => {
+                let mut factors = vec!["(square * square)"; squares as usize / 2];
+                factors.extend((squares % 2 == 1).then_some("square"));
+                factors.join(" * ")
+            }
+            squares => format!("pow(abs(x), {ty}({}.0))", 2 * squares),
+        };
+        let body = format!("{ty} square = x * x; return {even} * {odd};");
+        self.define(&format!("power{power}"), ty, "x, y", &body)
     }
 
     fn saturate(&mut self, ty: &Type) -> String {
-        self.define("saturate", ty, &["x"], |writer| {
-            let careful = writer.instruction(N_CLAMP, ty, 3);
-            format!(
-                "return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(x, 0.0, 1.0) : {careful}(x, {ty}(0.0), {ty}(1.0));"
-            )
-        })
+        let careful = format!("{}(x, {ty}(0.0), {ty}(1.0))", self.instruction(N_CLAMP, ty, 3));
+        let body = format!("return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(x, 0.0, 1.0) : {careful};");
+        self.define("saturate", ty, "x", &body)
+    }
+
+    /// Vulkan leaves `%` undefined for negative operands. Browsers give it the sign of the left one.
+    pub fn remainder(&mut self, expr: &Expr) -> String {
+        let (ty, operands) = (&expr.ty, &expr.operands);
+        let name = self.define("remainder", ty, "a, b", "return a - a / b * b;");
+        format!("{name}({ty}({}), {ty}({}))", self.expr(&operands[0]), self.expr(&operands[1]))
     }
 
     /// Defines a function whose parameters and result are all of one type, and returns its name.
-    fn define(
-        &mut self,
-        purpose: &str,
-        ty: &Type,
-        parameters: &[&str],
-        body: impl FnOnce(&mut Self) -> String,
-    ) -> String {
-        self.helper(purpose, ty, |writer, name| {
-            let parameters = comma_separated(parameters.iter().map(|parameter| format!("{ty} {parameter}")));
-            format!("{ty} {name}({parameters}) {{\n{}\n}}", body(writer))
-        })
+    fn define(&mut self, purpose: &str, ty: &Type, parameters: &str, body: &str) -> String {
+        let parameters = parameters.replace(", ", &format!(", {ty} "));
+        self.helper(purpose, ty, |_, name| format!("{ty} {name}({ty} {parameters}) {{\n{body}\n}}"))
     }
 
     fn instruction(&mut self, id: u32, ty: &Type, parameters: usize) -> String {
@@ -181,10 +149,10 @@ impl UnitWriter<'_> {
 /// Compares component by component.
 fn compare(ty: &Type, left: &str, operator: Binary, right: &str) -> String {
     let function = match operator {
-        _ if ty.components() == 1 => return format!("({left} {} {right})", operator.symbol()),
+        _ if ty.components() == 1 => return format!("({left} {} {ty}({right}))", operator.symbol()),
         Binary::Less => "lessThan",
         Binary::AtMost => "lessThanEqual",
         _ => "equal",
     };
-    format!("{function}({left}, {right})")
+    format!("{function}({left}, {ty}({right}))")
 }

@@ -3,7 +3,6 @@
 //! Each of the author's names gets a prefix that is unique to its declaration, so none can clash with
 //! a keyword, with the code in `glsl/`, with another scope, or with another stage in the same text.
 
-mod discard;
 mod expression;
 mod graphics;
 mod maths;
@@ -16,9 +15,10 @@ mod unit;
 
 use rustc_hash::FxHashSet;
 
-pub use graphics::graphics;
-pub use pixel::{compute, merged};
-pub use unit::demangle;
+pub use self::graphics::graphics;
+pub use self::pixel::{compute, merged};
+pub use self::unit::demangle;
+use self::unit::{Names, UnitWriter};
 
 /// The text of one shader, in the order that its parts depend on each other.
 #[derive(Default)]
@@ -39,11 +39,7 @@ impl Text {
 
 /// Appends a formatted line to a `String`.
 macro_rules! put {
-    ($text:expr, $($line:tt)+) => {{
-        let line = format!($($line)+);
-        $text.push_str(&line);
-        $text.push('\n');
-    }};
+    ($text:expr, $($line:tt)+) => { { let line = format!($($line)+); $text.extend([&*line, "\n"]); } };
 }
 use put;
 

@@ -5,48 +5,36 @@ use super::super::tree::{Expr, Op, TextureOp};
 use super::graphics::{
     DRAW_INPUT, DRAW_OUTPUT, RECEIVE_DRAW, SEND_DRAW, components, feed_from_vertex, output_colour,
 };
-use super::runtime::Runtime;
-use super::unit::{Names, UnitWriter};
-use super::{Text, put};
-use crate::shader::abi::{STORAGE_BINDING, Switches, WORK_GROUP};
+use super::{Names, Text, UnitWriter, put, runtime};
+use crate::shader::abi::{STORAGE_BINDING, WORK_GROUP};
 use crate::shader::{Dialect, InputReads, Variant};
 
 const WHOLE_PAGE: &str = "vec4(0.0, 0.0, 1.0, 1.0)";
 const PIXEL_VERTEX: &str = include_str!("../glsl/pixel_vertex.glsl");
 
 pub fn compute(translation: &Translation) -> String {
-    let always = Switches::UNIFORM_BLOCK | Switches::PASS;
-    let mut text = passes(translation, Runtime { always, ..Runtime::new(translation, Variant::Compute) });
+    let mut text = passes(translation, Variant::Compute, false);
     let ([width, height], last) = (WORK_GROUP, translation.passes.len() - 1);
-    put!(text.code, "layout(local_size_x = {width}, local_size_y = {height}) in;");
-    put!(
-        text.code,
-        "layout(set = 1, binding = {STORAGE_BINDING}) uniform restrict writeonly image2D target;"
-    );
-    put!(text.code, "void main() {{\nfind_draw(0u, 0u);\npixel = vec2(gl_GlobalInvocationID.xy) + 0.5;");
-    put!(text.code, "if (any(greaterThan(pixel, resolution()))) return;");
-    put!(
-        text.code,
-        "imageStore(target, ivec2(gl_GlobalInvocationID.xy), storable(finish(pass{last}())));\n}}"
-    );
+    let code = &mut text.code;
+    put!(code, "layout(local_size_x = {width}, local_size_y = {height}) in;");
+    put!(code, "layout(set = 1, binding = {STORAGE_BINDING}) uniform restrict writeonly image2D target;");
+    put!(code, "void main() {{\nfind_draw(0u, 0u);\npixel = vec2(gl_GlobalInvocationID.xy) + 0.5;");
+    put!(code, "if (any(greaterThan(pixel, resolution()))) return;");
+    put!(code, "imageStore(target, ivec2(gl_GlobalInvocationID.xy), storable(finish(pass{last}())));\n}}");
     text.finish()
 }
 
 /// The vertex and fragment shaders of merged passes.
 pub fn merged(translation: &Translation, variant: Variant) -> [String; 2] {
-    let runtime = Runtime { always: Switches::PASS, ..Runtime::new(translation, variant) };
-    let mut vertex = runtime.start();
+    let mut vertex = runtime::start(translation, variant, false);
     vertex.code.extend([include_str!("../glsl/snap.glsl"), include_str!("../glsl/sprite.glsl")]);
-    put!(
-        vertex.code,
-        "{DRAW_OUTPUT}\nvoid main() {{\nvec4 position = sprite_vertex().position;\n{SEND_DRAW}"
-    );
-    put!(vertex.code, "gl_Position = camera() * position;\n}}");
+    put!(vertex.code, "{DRAW_OUTPUT}\nvoid main() {{\nvec4 position = sprite_vertex().position;");
+    put!(vertex.code, "{SEND_DRAW}\ngl_Position = camera() * position;\n}}");
 
     // A pass that is run at another pixel has no neighbours to choose a mipmap by.
     let derivatives =
         translation.analyses[1..].iter().all(|pass| pass.behaviour.input == Ok(InputReads::OwnPixel));
-    let mut fragment = passes(translation, Runtime { derivatives, ..runtime });
+    let mut fragment = passes(translation, variant, derivatives);
     put!(fragment.code, "{DRAW_INPUT}\nlayout(location = 0) out vec4 target;");
     put!(fragment.code, "void main() {{\n{RECEIVE_DRAW}\npixel = gl_FragCoord.xy;");
     put!(fragment.code, "target = finish(pass{}());\n}}", translation.passes.len() - 1);
@@ -72,8 +60,8 @@ fn varyings_at_pixel(text: &mut Text, translation: &Translation, pass: usize) ->
     let linked = &translation.passes[pass];
     let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass });
     let frame = if pass == 0 { "own_texture().frame" } else { WHOLE_PAGE };
-    UnitWriter::new(text, translation, vertex).write();
-    let attributes = feed_from_vertex(vertex, &linked.attributes);
+    UnitWriter::write(text, translation, vertex);
+    let attributes = feed_from_vertex(vertex, linked);
     let mut code = format!("Vertex vertex = pixel_vertex({frame});\n{attributes}{}();\n", vertex.run());
     for &(from, to) in &linked.varyings {
         for (read, written) in components(fragment, to).into_iter().zip(components(vertex, from)) {
@@ -84,17 +72,14 @@ fn varyings_at_pixel(text: &mut Text, translation: &Translation, pass: usize) ->
 }
 
 /// Defines `vec4 passN()` for each pass: its colour at `pixel`.
-fn passes(translation: &Translation, runtime: Runtime) -> Text {
-    let mut text = runtime.start();
+fn passes(translation: &Translation, variant: Variant, derivatives: bool) -> Text {
+    let mut text = runtime::start(translation, variant, derivatives);
     text.runtime.extend([PIXEL_VERTEX, include_str!("../glsl/pixel.glsl")]);
     for (pass, linked) in translation.passes.iter().enumerate() {
         let fragment = Names { unit: &linked.fragment, pass };
-        let mut body = String::new();
-        if pass > 0 {
-            body += &define_input(&mut text, translation, pass);
-        }
+        let mut body = if pass > 0 { define_input(&mut text, translation, pass) } else { String::new() };
         body += &varyings_at_pixel(&mut text, translation, pass);
-        UnitWriter::new(&mut text, translation, fragment).write();
+        UnitWriter::write(&mut text, translation, fragment);
         let colour =
             linked.outputs[0].map_or("vec4(0.0)".to_owned(), |output| output_colour(fragment, output));
         let colour = if pass == 0 { format!("first_result({colour})") } else { colour };
@@ -128,11 +113,9 @@ impl UnitWriter<'_> {
     /// What `expr` becomes if it concerns the input of a pass that has absorbed the one before.
     pub fn absorbed_input(&mut self, expr: &Expr) -> Option<String> {
         let pass = self.names.pass;
-        if pass == 0 {
-            return None;
-        }
         match expr.op {
-            Op::Texture(op) if self.translation.analyses[pass].uses_input(expr) => {
+            _ if pass == 0 => None,
+            Op::Texture(op) if self.translation.analyses[pass].input_uses.contains(&expr.id()) => {
                 let (replacement, coordinates) = match op {
                     TextureOp::Size => ("ivec2(resolution())".to_owned(), 0),
                     TextureOp::Resolution => ("vec3(resolution(), 1.0)".to_owned(), 0),
@@ -144,17 +127,13 @@ impl UnitWriter<'_> {
                     None => replacement,
                 })
             }
-            Op::Variable(id) => {
-                let variable =
-                    Some(&self.names.unit.module[id]).filter(|one| one.built_in && one.role.is_global())?;
-                Some(match &*variable.name {
-                    "gm_BaseTexture" | "iChannel0" => self.zero(&variable.ty),
-                    "ash_TexelSize" => "(1.0 / resolution())".to_owned(),
-                    "ash_FrameSize" => "resolution()".to_owned(),
-                    "ash_FrameUVs" | "ash_BoundsUVs" => WHOLE_PAGE.to_owned(),
-                    _ => return None,
-                })
-            }
+            Op::Variable(id) => match self.module[id].built_in_name()? {
+                "gm_BaseTexture" | "iChannel0" => Some(self.zero(&expr.ty)),
+                "ash_TexelSize" => Some("(1.0 / resolution())".to_owned()),
+                "ash_FrameSize" => Some("resolution()".to_owned()),
+                "ash_FrameUVs" | "ash_BoundsUVs" => Some(WHOLE_PAGE.to_owned()),
+                _ => None,
+            },
             _ => None,
         }
     }

@@ -3,103 +3,74 @@
 use std::mem::offset_of;
 
 use super::super::Translation;
-use super::super::types::Type;
+use super::super::tree::Type;
 use super::{Text, put};
 use crate::shader::abi::{self, Environment, Flags, Header, Switches, TextureValue, slots_of};
 use crate::shader::{SamplerInfo, TextureKind, Variant};
 
-#[derive(Clone, Copy)]
-pub struct Runtime<'a> {
-    pub samplers: &'a [SamplerInfo],
-    pub indexed: bool,
-    /// Whether reads may choose their own mipmap level.
-    pub derivatives: bool,
-    /// The switches that this shader cannot do without.
-    pub always: Switches,
+/// `derivatives` says whether reads may choose their own mipmap level.
+pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bool) -> Text {
+    let indexed = variant == Variant::IndexedSprites;
+    // The switches that this shader cannot do without.
+    let always = match variant {
+        Variant::Compute => Switches::UNIFORM_BLOCK | Switches::PASS,
+        _ if translation.passes.len() > 1 => Switches::PASS,
+        _ => Switches::empty(),
+    };
+    let mut text = String::from("#version 450\n");
+    if indexed {
+        put!(text, "#extension GL_EXT_nonuniform_qualifier : require");
+    }
+    put!(text, "#define INDEXED {}\n#define DERIVATIVES {}", u8::from(indexed), u8::from(derivatives));
+    let word = |byte: usize| byte as u32 / 4;
+    let constants = [
+        ("ALWAYS", always.bits()),
+        ("SWITCHES_CONSTANT", abi::SWITCHES_CONSTANT),
+        ("HEAP_BINDING", abi::HEAP_BINDING),
+        ("BLOCK_BINDING", abi::BLOCK_BINDING),
+        ("BLOCK_SLOTS", abi::BLOCK_SLOTS),
+        ("BLOCK_SHAPE", abi::BLOCK_SHAPE),
+        ("BLOCK_RECORD", abi::BLOCK_RECORD),
+        ("SAMPLER_BITS", abi::SAMPLER_BITS),
+        ("LINEAR_SAMPLERS", abi::LINEAR_SAMPLERS),
+        ("MIPMAP_SAMPLERS", abi::MIPMAP_SAMPLERS),
+        ("ENVIRONMENT_SLOTS", slots_of::<Environment>()),
+        ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
+        ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
+        ("HEADER_DEPTH", word(offset_of!(Header, depth))),
+        ("HEADER_FLAGS", word(offset_of!(Header, flags))),
+        ("HEADER_TINT", word(offset_of!(Header, tint))),
+        ("ENVIRONMENT_RESOLUTION", word(offset_of!(Environment, resolution))),
+        ("ENVIRONMENT_LIGHTS", word(offset_of!(Environment, lights))),
+    ];
+    let switches = Switches::all().iter_names().map(|(name, switch)| (name, switch.bits()));
+    let flags = Flags::all().iter_names().map(|(name, flag)| (name, flag.bits()));
+    for (name, value) in constants.into_iter().chain(switches).chain(flags) {
+        put!(text, "#define {name} {value}u");
+    }
+    text += &if indexed { texture_table() } else { texture_bindings(&translation.layout.samplers) };
+    text += include_str!("../glsl/data.glsl");
+    text += include_str!("../glsl/colour.glsl");
+    text += include_str!("../glsl/texture.glsl");
+    Text { runtime: text, ..Text::default() }
 }
 
-impl<'a> Runtime<'a> {
-    /// That of a stage without derivatives.
-    pub fn new(translation: &'a Translation, variant: Variant) -> Self {
-        Self {
-            samplers: &translation.layout.samplers,
-            indexed: variant == Variant::IndexedSprites,
-            derivatives: false,
-            always: Switches::empty(),
-        }
+fn texture_bindings(samplers: &[SamplerInfo]) -> String {
+    let read = samplers.iter().zip(1..).filter_map(|(one, binding)| Some((binding, one.kind, one.slot?)));
+    let bound: Vec<_> = [(0, TextureKind::Flat, 0)].into_iter().chain(read).collect();
+    let mut text = String::new();
+    for &(binding, kind, _) in &bound {
+        put!(text, "layout(set = 1, binding = {binding}) uniform {} bound{binding};", Type::Sampler(kind));
     }
-
-    pub(super) fn start(self) -> Text {
-        let mut text = String::from("#version 450\n");
-        if self.indexed {
-            put!(text, "#extension GL_EXT_nonuniform_qualifier : require");
-        }
-        put!(
-            text,
-            "#define INDEXED {}\n#define DERIVATIVES {}",
-            u8::from(self.indexed),
-            u8::from(self.derivatives)
-        );
-        let word = |byte: usize| byte as u32 / 4;
-        let constants = [
-            ("ALWAYS", self.always.bits()),
-            ("SWITCHES_CONSTANT", abi::SWITCHES_CONSTANT),
-            ("HEAP_BINDING", abi::HEAP_BINDING),
-            ("BLOCK_BINDING", abi::BLOCK_BINDING),
-            ("BLOCK_SLOTS", abi::BLOCK_SLOTS),
-            ("BLOCK_SHAPE", abi::BLOCK_SHAPE),
-            ("BLOCK_RECORD", abi::BLOCK_RECORD),
-            ("SAMPLER_BITS", abi::SAMPLER_BITS),
-            ("LINEAR_SAMPLERS", abi::LINEAR_SAMPLERS),
-            ("MIPMAP_SAMPLERS", abi::MIPMAP_SAMPLERS),
-            ("ENVIRONMENT_SLOTS", slots_of::<Environment>()),
-            ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
-            ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
-            ("HEADER_DEPTH", word(offset_of!(Header, depth))),
-            ("HEADER_FLAGS", word(offset_of!(Header, flags))),
-            ("HEADER_TINT", word(offset_of!(Header, tint))),
-            ("ENVIRONMENT_RESOLUTION", word(offset_of!(Environment, resolution))),
-            ("ENVIRONMENT_LIGHTS", word(offset_of!(Environment, lights))),
-        ];
-        let switches = Switches::all().iter_names().map(|(name, switch)| (name, switch.bits()));
-        let flags = Flags::all().iter_names().map(|(name, flag)| (name, flag.bits()));
-        for (name, value) in constants.into_iter().chain(switches).chain(flags) {
-            put!(text, "#define {name} {value}u");
-        }
-        text += &if self.indexed { texture_table() } else { self.texture_bindings() };
-        text.extend([
-            include_str!("../glsl/data.glsl"),
-            include_str!("../glsl/colour.glsl"),
-            include_str!("../glsl/texture.glsl"),
-        ]);
-        Text { runtime: text, ..Text::default() }
+    for kind in [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume] {
+        let mut of_kind = bound.iter().filter(|entry| entry.1 == kind);
+        let Some((first, ..)) = of_kind.next() else { continue };
+        let others = of_kind
+            .map(|(binding, _, slot)| format!("if (t.image == {slot}u) return READ(bound{binding}); "));
+        let name = super::texture::kind_name(kind).to_uppercase();
+        put!(text, "#define ON_{name}(READ) {}return READ(bound{first});", others.collect::<String>());
     }
-
-    fn texture_bindings(self) -> String {
-        let read = self
-            .samplers
-            .iter()
-            .zip(1..)
-            .filter_map(|(sampler, binding)| Some((binding, sampler.kind, sampler.slot?)));
-        let bound: Vec<_> = [(0, TextureKind::Flat, 0)].into_iter().chain(read).collect();
-        let mut text = String::new();
-        for &(binding, kind, _) in &bound {
-            put!(
-                text,
-                "layout(set = 1, binding = {binding}) uniform {} bound{binding};",
-                Type::Sampler(kind)
-            );
-        }
-        for kind in [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume] {
-            let mut of_kind = bound.iter().filter(|entry| entry.1 == kind);
-            let Some((first, ..)) = of_kind.next() else { continue };
-            let others = of_kind
-                .map(|(binding, _, slot)| format!("if (t.image == {slot}u) return READ(bound{binding}); "));
-            let name = super::texture::kind_name(kind).to_uppercase();
-            put!(text, "#define ON_{name}(READ) {}return READ(bound{first});", others.collect::<String>());
-        }
-        text
-    }
+    text
 }
 
 /// Vulkan wants `NonUniform` on the very operand of the sampling instruction, hence the outer qualifier.

@@ -1,9 +1,7 @@
 //! Turns texture built-ins into calls of `glsl/texture.glsl`.
 
-use super::super::tree::{Expr, Level, TextureOp};
-use super::super::types::Type;
-use super::comma_separated;
-use super::unit::UnitWriter;
+use super::super::tree::{Expr, Level, TextureOp, Type};
+use super::{UnitWriter, comma_separated};
 use crate::shader::TextureKind;
 
 pub fn kind_name(kind: TextureKind) -> &'static str {
@@ -26,8 +24,8 @@ impl UnitWriter<'_> {
             TextureOp::Size => "size",
             TextureOp::Resolution => "resolution",
         };
-        let mut function = format!("{}_{operation}", kind_name(kind));
-        match op {
+        let (prefix, plain) = (kind_name(kind), format!("{}_{operation}", kind_name(kind)));
+        let function = match op {
             TextureOp::Sample { projected, level, offset } if projected || offset => {
                 // The offset comes last, but for a bias.
                 let offset = offset.then(|| operands.len() - 1 - usize::from(level == Level::Biased));
@@ -38,35 +36,24 @@ impl UnitWriter<'_> {
                 }
                 if let Some(offset) = offset {
                     let level = if level == Level::Explicit { "max(int(a2), 0)" } else { "0" };
-                    uv +=
-                        &format!(" + {floats}(a{offset}) / {floats}({}_size(a0, {level}))", kind_name(kind));
+                    uv += &format!(" + {floats}(a{offset}) / {floats}({prefix}_size(a0, {level}))");
                 }
-                function = self.adapter(&function, operands, &uv, offset);
+                self.adapter(&plain, operands, &uv, offset)
             }
-            TextureOp::Fetch { offset: true } => {
-                function = self.adapter(&function, operands, "a1 + a3", Some(3))
-            }
-            _ => {}
-        }
+            TextureOp::Fetch { offset: true } => self.adapter(&plain, operands, "a1 + a3", Some(3)),
+            _ => plain,
+        };
         format!("{function}({})", self.arguments(operands))
     }
 
-    /// A function of `a0`, `a1`... that calls `plain` at `coordinates`, leaving out the offset.
-    fn adapter(
-        &mut self,
-        plain: &str,
-        operands: &[Expr],
-        coordinates: &str,
-        offset: Option<usize>,
-    ) -> String {
+    /// A function of `a0`, `a1`... that calls `plain` at the coordinates `at`, leaving out the offset.
+    fn adapter(&mut self, plain: &str, operands: &[Expr], at: &str, offset: Option<usize>) -> String {
         let purpose = format!("{plain}_{}", if offset.is_some() { "offset" } else { "projected" });
         self.helper(&purpose, &operands[1].ty, |writer, name| {
-            let parameters = operands.iter().enumerate();
-            let parameters =
-                comma_separated(parameters.map(|(n, given)| format!("{} a{n}", writer.names.ty(&given.ty))));
-            let rest: String =
-                (2..operands.len()).filter(|&n| Some(n) != offset).map(|n| format!(", a{n}")).collect();
-            format!("vec4 {name}({parameters}) {{ return {plain}(a0, {coordinates}{rest}); }}")
+            let parameter = |(n, given): (usize, &Expr)| format!("{} a{n}", writer.names.ty(&given.ty));
+            let parameters = comma_separated(operands.iter().enumerate().map(parameter));
+            let rest = (2..operands.len()).filter(|&n| Some(n) != offset).map(|n| format!(", a{n}"));
+            format!("vec4 {name}({parameters}) {{ return {plain}(a0, {at}{}); }}", String::from_iter(rest))
         })
     }
 }

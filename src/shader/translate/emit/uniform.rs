@@ -1,11 +1,8 @@
 //! Loads uniforms and tables where they are used, and only the part that is used.
 
-use super::super::intrinsics::{Intrinsic, intrinsic};
-use super::super::layout::{WORDS_PER_SLOT, fields, stride};
-use super::super::tree::{Expr, Op, Role, Variable};
-use super::super::types::Type;
-use super::comma_separated;
-use super::unit::UnitWriter;
+use super::super::layout::{Intrinsic, WORDS_PER_SLOT, fields, intrinsic, parts, stride};
+use super::super::tree::{Expr, Op, Role, Type};
+use super::{UnitWriter, comma_separated};
 use crate::shader::{Dialect, Scalar, Storage, UniformType};
 
 /// A word of a `Place`.
@@ -45,7 +42,7 @@ impl UnitWriter<'_> {
         if self.translation.layout.tables.hold(expr) {
             return self.load(expr, self.sampler_loader());
         }
-        let variable = &self.names.unit.module[expr.root()?];
+        let variable = &self.module[expr.root()?];
         if variable.role != Role::Uniform {
             return None;
         }
@@ -78,12 +75,19 @@ impl UnitWriter<'_> {
     }
 
     fn address(&mut self, expr: &Expr) -> Option<Address> {
-        let (module, layout) = (&self.names.unit.module, &self.translation.layout);
+        let (module, layout) = (self.module, &self.translation.layout);
         if let Some(start) = layout.tables.start_of(expr) {
             return Some(Address { word: start, ..Address::of(layout.tables_uniform.as_ref()?.storage) });
         }
         match (&expr.op, &expr.operands[..]) {
-            (Op::Variable(id), _) => self.start_of(&module[*id]),
+            (Op::Variable(id), _) => match intrinsic(&module[*id]) {
+                Some(Intrinsic::Stored(place, word)) => {
+                    Some(Address { place: place.to_owned(), word, indices: Vec::new() })
+                }
+                _ => {
+                    layout.storage.get(&(self.names.pass, module[*id].name.clone())).copied().map(Address::of)
+                }
+            },
             (Op::Field(number), [base @ Expr { ty: Type::Struct(definition), .. }]) => {
                 let mut address = self.address(base)?;
                 address.word += fields(definition).nth(*number)?.0;
@@ -101,23 +105,14 @@ impl UnitWriter<'_> {
         }
     }
 
-    fn start_of(&self, uniform: &Variable) -> Option<Address> {
-        Some(match intrinsic(uniform) {
-            Some(Intrinsic::Stored(place, word)) => {
-                Address { place: place.to_owned(), word, indices: Vec::new() }
-            }
-            _ => Address::of(*self.translation.layout.storage.get(&(self.names.pass, uniform.name.clone()))?),
-        })
-    }
-
     /// A function that loads a whole value from a place and a word.
     fn loader(&mut self, ty: &Type) -> String {
         let purpose = format!("load{}", self.names.pass);
         self.helper(&purpose, ty, |writer, name| {
             let (spelt, sampler_loader) = (writer.names.ty(ty), writer.sampler_loader());
             let mut part = |ty: &Type, offset: &str| format!("{}(place, at + {offset})", writer.loader(ty));
-            let body = match (ty, ty.as_vector(), ty.element()) {
-                (_, Some(vector), _) => {
+            let body = match (ty, ty.as_vector()) {
+                (_, Some(vector)) => {
                     let bits = match vector.rows {
                         1 => "word(place, at)",
                         2 => "word_pair(place, at)",
@@ -126,22 +121,16 @@ impl UnitWriter<'_> {
                     };
                     format!("return {};", from_bits(vector, bits))
                 }
-                (Type::Array(element, length), ..) => {
+                (Type::Array(element, length), _) => {
                     let load = part(element, &format!("i * {}u", stride(element)));
                     let fill = format!("for (uint i = 0u; i < {length}u; i++) whole[i] = {load};");
                     format!("{spelt} whole; {fill} return whole;")
                 }
-                (_, _, Some((column, columns))) => {
-                    let loads =
-                        (0..columns).map(|index| part(&column, &format!("{}u", index * stride(&column))));
+                (Type::Sampler(_), _) => format!("return {sampler_loader}(at >> 2);"),
+                _ => {
+                    let loads = parts(ty).into_iter().map(|(ty, start)| part(&ty, &format!("{start}u")));
                     format!("return {spelt}({});", comma_separated(loads))
                 }
-                (Type::Struct(definition), ..) => {
-                    let members = definition.fields.iter().zip(fields(definition));
-                    let loads = members.map(|((_, ty), (start, _))| part(ty, &format!("{start}u")));
-                    format!("return {spelt}({});", comma_separated(loads))
-                }
-                _ => format!("return {sampler_loader}(at >> 2);"),
             };
             format!("{spelt} {name}(Place place, uint at) {{ {body} }}")
         })

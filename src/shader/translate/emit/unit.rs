@@ -1,17 +1,24 @@
 //! One stage's declarations and statements.
 
-use super::super::Translation;
 use super::super::fold::Facts;
 use super::super::link::Unit;
-use super::super::problem::Span;
-use super::super::tree::{Expr, Role, Stage, Statement, VariableId};
-use super::super::types::Type;
-use super::discard::LATE_DISCARDS;
+use super::super::tree::{Expr, Module, Role, Stage, Statement, Type, Variable, VariableId};
+use super::super::{Span, Translation};
 use super::{Text, comma_separated, put};
 use crate::shader::Dialect;
 
 /// Much of a name is enough to recognise it by, and shaderc limits the whole.
 const NAME_LENGTH: usize = 200;
+
+/// Fine derivatives tell whether all four pixels of a quad are marked, in which case none needs the others.
+const LATE_DISCARDS: &str = "
+bool discarded = false;
+uint turns_since_discard = 0u;
+void discard_whole_quad() {
+    float row = float(discarded) * float(dFdxFine(float(discarded)) == 0.0);
+    if (row * float(dFdyFine(row) == 0.0) != 0.0) discard;
+}
+";
 
 /// Names one stage's things in the generated text.
 #[derive(Clone, Copy)]
@@ -33,10 +40,6 @@ impl Names<'_> {
     /// One of the versions of functions that folding made.
     pub fn version(self, version: usize) -> String {
         self.mangle('f', version, &self.unit.module[self.unit.folding.versions[version].function].name)
-    }
-
-    pub fn field(self, number: usize) -> String {
-        format!("member{number}")
     }
 
     /// The function that initialises the globals and calls the entry point.
@@ -69,25 +72,28 @@ pub struct UnitWriter<'a> {
     text: &'a mut Text,
     pub translation: &'a Translation,
     pub names: Names<'a>,
+    pub module: &'a Module,
     pub dialect: Dialect,
     /// Those of the code that is being written.
     pub facts: &'a Facts,
+    /// The result type of the function that is being written.
+    result: &'a Type,
 }
 
 impl<'a> UnitWriter<'a> {
-    pub(super) fn new(text: &'a mut Text, translation: &'a Translation, names: Names<'a>) -> Self {
-        let (dialect, facts) = (translation.passes[names.pass].dialect, &names.unit.folding.initialisers);
-        Self { text, translation, names, dialect, facts }
+    /// Writes all of the stage that is live. Its inputs and outputs become globals, for the caller to use.
+    pub(super) fn write(text: &'a mut Text, translation: &'a Translation, names: Names<'a>) {
+        let (module, facts) = (&names.unit.module, &names.unit.folding.initialisers);
+        let dialect = translation.passes[names.pass].dialect;
+        Self { text, translation, names, module, dialect, facts, result: &Type::Void }.stage();
     }
 
-    /// Writes all of the stage that is live. Its inputs and outputs become globals, for the caller to use.
-    pub fn write(mut self) {
+    fn stage(&mut self) {
         let names = self.names;
         for definition in &names.unit.module.structs {
             let fields = definition.fields.iter().enumerate();
-            let fields: String = fields
-                .map(|(number, (_, ty))| format!("{} {}; ", names.ty(ty), names.field(number)))
-                .collect();
+            let fields: String =
+                fields.map(|(number, (_, ty))| format!("{} member{number}; ", names.ty(ty))).collect();
             put!(self.text.structs, "struct {} {{ {fields}}};", names.ty(&Type::Struct(definition.clone())));
         }
         let initialisation = self.globals();
@@ -103,104 +109,82 @@ impl<'a> UnitWriter<'a> {
 
     /// Declares the globals. Returns the assignments that must wait until the inputs are known.
     fn globals(&mut self) -> String {
-        let unit = self.names.unit;
         let mut later = String::new();
-        for (id, variable) in unit.module.variables() {
-            if !unit.live.has(id) || !variable.role.is_global() || variable.role == Role::Uniform {
-                continue;
-            }
+        let is_declared = |one: &Variable| one.live && one.role.is_global() && one.role != Role::Uniform;
+        for (id, variable) in self.module.variables().filter(|(_, variable)| is_declared(variable)) {
             self.declare(id, variable.initialiser.as_ref().filter(|value| value.constant));
             if let Some(value) = variable.initialiser.as_ref().filter(|value| !value.constant) {
-                put!(
-                    later,
-                    "{}\n{} = {};",
-                    line_directive(value.span),
-                    self.names.variable(id),
-                    self.expr(value)
-                );
+                let name = self.names.variable(id);
+                put!(later, "{}\n{name} = {};", line_directive(value.span), self.expr(value));
             }
         }
         later
     }
 
     fn declare(&mut self, id: VariableId, value: Option<&Expr>) {
-        let variable = &self.names.unit.module[id];
+        let variable = &self.module[id];
         // As a `const`, an array that is only read from the tables leaves no code behind.
         let is_table = value.is_some_and(|value| self.translation.layout.tables.start_of(value).is_some());
-        let constant = variable.constant || is_table;
-        let value = match value {
-            Some(value) => self.expr(value),
-            None => self.zero(&variable.ty),
-        };
-        let (line, constant) = (line_directive(variable.span), if constant { "const " } else { "" });
-        put!(
-            self.text.code,
-            "{line}\n{constant}{} {} = {value};",
-            self.names.ty(&variable.ty),
-            self.names.variable(id)
-        );
+        let constant = if variable.constant || is_table { "const " } else { "" };
+        let value = if let Some(value) = value { self.expr(value) } else { self.zero(&variable.ty) };
+        let (ty, name) = (self.names.ty(&variable.ty), self.names.variable(id));
+        put!(self.text.code, "{}\n{constant}{ty} {name} = {value};", line_directive(variable.span));
     }
 
-    fn signature(&self, version: usize) -> String {
-        let (names, module) = (self.names, &self.names.unit.module);
-        let id = names.unit.folding.versions[version].function;
-        let parameters = module[id].parameters.iter().map(|&parameter| {
-            let direction = match module[parameter].role {
+    fn function(&mut self, number: usize) {
+        let (names, module) = (self.names, self.module);
+        let version = &names.unit.folding.versions[number];
+        let function = &module[version.function];
+        (self.facts, self.result) = (&version.facts, &function.result);
+        let parameters = comma_separated(function.parameters.iter().map(|&id| {
+            let direction = match module[id].role {
                 Role::Out => "out ",
                 Role::InOut => "inout ",
                 _ => "",
             };
-            format!("{direction}{} {}", names.ty(&module[parameter].ty), names.variable(parameter))
-        });
-        format!(
-            "{} {}({})",
-            names.ty(&module[id].result),
-            names.version(version),
-            comma_separated(parameters)
-        )
-    }
-
-    fn function(&mut self, number: usize) {
-        let (module, version) = (&self.names.unit.module, &self.names.unit.folding.versions[number]);
-        let function = &module[version.function];
-        self.facts = &version.facts;
-        put!(self.text.code, "{}\n{} {{", line_directive(function.span), self.signature(number));
-        for &parameter in function.parameters.iter().filter(|&&parameter| module[parameter].role == Role::Out)
-        {
-            put!(
-                self.text.code,
-                "{} = {};",
-                self.names.variable(parameter),
-                self.zero(&module[parameter].ty)
-            );
+            format!("{direction}{} {}", names.ty(&module[id].ty), names.variable(id))
+        }));
+        let (result, name) = (names.ty(self.result), names.version(number));
+        put!(self.text.code, "{}\n{result} {name}({parameters}) {{", line_directive(function.span));
+        for &id in function.parameters.iter().filter(|&&id| module[id].role == Role::Out) {
+            put!(self.text.code, "{} = {};", names.variable(id), self.zero(&module[id].ty));
         }
+        // Letting a quad leave keeps the saving of an early discard, but only between the outermost statements of
+        // the author's entry point is the whole quad sure to be there.
+        let is_entry = matches!(&*function.name, "main" | "mainImage" | "mainCubemap");
+        let late_discards = names.unit.late_discards.as_ref().filter(|_| is_entry);
         let body = function.body.as_deref().unwrap_or_default();
         for statement in body {
-            self.statements(std::slice::from_ref(statement), &function.result);
-            if self.quad_may_leave(function, statement) {
+            self.statement(statement);
+            if late_discards.is_some_and(|late| late.may_discard(statement)) {
                 put!(self.text.code, "discard_whole_quad();");
             }
         }
         if !matches!(body.last(), Some(Statement::Return(_))) {
-            self.statement(&Statement::Return(None), &function.result);
+            self.statement(&Statement::Return(None));
         }
         put!(self.text.code, "}}");
     }
 
-    fn statements(&mut self, statements: &[Statement], result: &Type) {
-        let unit = self.names.unit;
-        for statement in statements.iter().filter(|statement| !unit.live.is_dead(&unit.module, statement)) {
-            self.statement(statement, result);
-        }
-    }
-
-    fn block(&mut self, head: &str, body: &[Statement], result: &Type) {
+    fn block(&mut self, head: &str, body: &[Statement]) {
         put!(self.text.code, "{head}{{");
-        self.statements(body, result);
+        body.iter().for_each(|statement| self.statement(statement));
         put!(self.text.code, "}}");
     }
 
-    fn statement(&mut self, statement: &Statement, result: &Type) {
+    /// A loop's condition, with any limit on the turns that a discarded pixel takes.
+    fn loop_condition(&mut self, a_loop: &Statement, condition: Option<&Expr>) -> String {
+        let condition = condition.map_or("true".to_owned(), |condition| self.expr(condition));
+        match self.names.unit.late_discards.as_ref().and_then(|late| late.turns(a_loop)) {
+            Some(turns) => format!("(turns_since_discard += uint(discarded)) <= {turns}u && {condition}"),
+            None => condition,
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        if !self.module.matters(statement) {
+            return;
+        }
         if let Statement::Declare(id, value) = statement {
             return self.declare(*id, value.as_ref());
         }
@@ -209,76 +193,66 @@ impl<'a> UnitWriter<'a> {
         }
         let line = match statement {
             Statement::Loop { condition, step, body } => {
-                let [condition, step] =
-                    [condition, step].map(|expr| expr.as_ref().map(|expr| self.expr(expr)));
-                let condition = self.limited(statement, condition.unwrap_or("true".to_owned()));
-                let head = format!("for (; {condition}; {}) ", step.unwrap_or_default());
-                return self.block(&head, body, result);
+                let condition = self.loop_condition(statement, condition.as_ref());
+                let step = step.as_ref().map(|step| self.expr(step)).unwrap_or_default();
+                return self.block(&format!("for (; {condition}; {step}) "), body);
             }
-            Statement::Block(body) => return self.block("", body, result),
+            Statement::Block(body) => return self.block("", body),
             Statement::If(condition, then, otherwise) => {
                 let head = format!("if ({}) ", self.expr(condition));
-                self.block(&head, then, result);
+                self.block(&head, then);
                 if !otherwise.is_empty() {
-                    self.block("else ", otherwise, result);
+                    self.block("else ", otherwise);
                 }
                 return;
             }
             Statement::DoWhile(body, condition) => {
-                self.block("do ", body, result);
-                let condition = self.expr(condition);
-                format!("while ({});", self.limited(statement, condition))
+                self.block("do ", body);
+                format!("while ({});", self.loop_condition(statement, Some(condition)))
             }
             Statement::Switch(selector, body) if body.is_empty() => format!("{};", self.expr(selector)),
             Statement::Switch(selector, body) => {
                 put!(self.text.code, "switch ({}) {{", self.expr(selector));
-                self.statements(body, result);
+                body.iter().for_each(|statement| self.statement(statement));
                 "break;\n}".to_owned()
             }
             Statement::Case(Some(label)) => format!("case {}:", self.expr(label)),
             Statement::Case(None) => "default:".to_owned(),
-            Statement::Return(Some(value)) if *result == Type::Void => {
+            Statement::Return(Some(value)) if value.ty == Type::Void => {
                 format!("{}; return;", self.expr(value))
             }
             Statement::Return(Some(value)) => format!("return {};", self.expr(value)),
-            Statement::Return(None) => format!("return {};", self.zero(result)),
+            Statement::Return(None) => format!("return {};", self.zero(self.result)),
             Statement::Evaluate(expr) => format!("{};", self.expr(expr)),
             Statement::Break => "break;".to_owned(),
             Statement::Continue => "continue;".to_owned(),
-            Statement::Discard => self.discard().to_owned(),
+            Statement::Discard if self.names.unit.late_discards.is_some() => "discarded = true;".to_owned(),
+            Statement::Discard => "discard;".to_owned(),
             Statement::Declare(..) => return,
         };
         put!(self.text.code, "{line}");
     }
 
-    /// Defines a function or constant once, and returns its name. `purpose` and `ty` identify it.
-    pub fn helper(
-        &mut self,
-        purpose: &str,
-        ty: &Type,
-        define: impl FnOnce(&mut Self, &str) -> String,
-    ) -> String {
-        let name = format!("{purpose}_{}", self.names.ty(ty)).replace('[', "_of_").replace(']', "");
+    /// Defines a function or constant once, and returns its name. `kind` and `ty` identify it, and `text` gives its
+    /// definition, from its name.
+    pub fn helper(&mut self, kind: &str, ty: &Type, text: impl FnOnce(&mut Self, &str) -> String) -> String {
+        let name = format!("{kind}_{}", self.names.ty(ty)).replace('[', "_of_").replace(']', "");
         if self.text.helper_names.insert(name.clone()) {
-            let definition = define(self, &name);
-            put!(self.text.helpers, "{definition}");
+            put!(self.text.helpers, "{}", text(self, &name));
         }
         name
     }
 
     pub fn zero(&mut self, ty: &Type) -> String {
-        let parts = match ty {
-            Type::Void => return String::new(),
-            Type::Numeric(_) => return format!("{ty}(0)"),
-            Type::Sampler(_) => return "Texture(0u, 0u, vec2(0), vec4(0), vec4(0))".to_owned(),
-            Type::Array(element, length) => vec![&**element; *length as usize],
-            Type::Struct(definition) => definition.fields.iter().map(|(_, field)| field).collect(),
-        };
-        self.helper("zero", ty, |writer, name| {
-            let (ty, parts) =
-                (writer.names.ty(ty), comma_separated(parts.into_iter().map(|part| writer.zero(part))));
-            format!("const {ty} {name} = {ty}({parts});")
-        })
+        match ty {
+            Type::Void => String::new(),
+            Type::Numeric(_) => format!("{ty}(0)"),
+            Type::Sampler(_) => "Texture(0u, 0u, vec2(0), vec4(0), vec4(0))".to_owned(),
+            Type::Array(..) | Type::Struct(_) => self.helper("zero", ty, |writer, name| {
+                let parts = comma_separated(ty.parts().iter().map(|part| writer.zero(part)));
+                format!("const {0} {name} = {0}({parts});", writer.names.ty(ty))
+            }),
+        }
     }
 }
 

@@ -5,8 +5,7 @@
 //! does as they do, within Mesa's limits on unrolling. The bound then moves to half way between two steps, where
 //! every driver agrees.
 
-use super::super::tree::{Binary, Expr, Op, VariableId};
-use super::super::types::Type;
+use super::super::tree::{Binary, Expr, Op, Statement, Type, VariableId};
 
 const UNROLLED_TURNS: usize = 32;
 /// Operations on single numbers, in all the turns together.
@@ -34,7 +33,10 @@ pub struct Count {
 }
 
 impl<'a> Counter<'a> {
-    pub fn find(condition: &'a Expr, step: &'a Expr) -> Option<Self> {
+    pub fn of(a_loop: &'a Statement) -> Option<Self> {
+        let Statement::Loop { condition: Some(condition), step: Some(step), .. } = a_loop else {
+            return None;
+        };
         let (&Op::Binary(comparison), [counter, bound]) = (&condition.op, &condition.operands[..]) else {
             return None;
         };
@@ -48,25 +50,28 @@ impl<'a> Counter<'a> {
             return None;
         };
         let steps_it = [step, sum].iter().all(|expr| expr.operands[0].op == counter.op);
-        (steps_it && counter.ty.components() == 1).then(|| Self {
-            variable,
-            bound,
-            amount: sum.operands.get(1),
-            sum,
-            comparison,
-            sign,
-        })
+        let (is_scalar, amount) = (counter.ty.components() == 1, sum.operands.get(1));
+        (steps_it && is_scalar).then_some(Self { variable, bound, amount, sum, comparison, sign })
+    }
+
+    /// Whether steps of this amount lead towards the bound.
+    pub fn approaches(&self, amount: f32) -> bool {
+        match self.comparison {
+            Binary::Less | Binary::AtMost => self.sign * amount > 0.0,
+            Binary::Greater | Binary::AtLeast => self.sign * amount < 0.0,
+            _ => false,
+        }
     }
 
     /// `body_size` is in the units of [`UNROLLED_SIZE`].
     pub fn count(&self, [start, bound, amount]: [f32; 3], body_size: usize) -> Option<Count> {
         let stride = self.sign * amount;
         let ends = |at: f32, bound: f32| match self.comparison {
-            Binary::Less if stride > 0.0 => at >= bound,
-            Binary::AtMost if stride > 0.0 => at > bound,
-            Binary::Greater if stride < 0.0 => at <= bound,
-            Binary::AtLeast if stride < 0.0 => at < bound,
-            _ => false,
+            _ if !self.approaches(amount) => false,
+            Binary::Less => at >= bound,
+            Binary::AtMost => at > bound,
+            Binary::Greater => at <= bound,
+            _ => at < bound,
         };
         let by_adding = |bound| {
             let sums = std::iter::successors(Some(start), |at| Some(at + stride));

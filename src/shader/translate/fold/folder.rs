@@ -8,22 +8,19 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::effects::Effects;
 use super::super::limits;
-use super::super::live::Live;
-use super::super::tree::{Binary, Expr, FunctionId, Module, Op, Role, Statement, VariableId};
-use super::counter::Counter;
-use super::value::{Value, all_positions, call_fact, compute, positions};
-use super::{Fact, Facts, Folding, Version};
+use super::super::tree::{Binary, Expr, ExprId, FunctionId, Module, Op, Role, Statement, VariableId};
+use super::known::{Known, all_positions, call_fact, compute, positions};
+use super::{Counter, Fact, Facts, Folding, Version};
 
-type FactList = Vec<(*const Expr, Fact)>;
+type FactList = Vec<(ExprId, Fact)>;
 
 /// What a call leaves behind.
 struct Outcome {
     version: usize,
     size: usize,
     /// The result, then each of [`CallFrame::outputs`]. Those that are missing are unknown.
-    values: Vec<Value>,
+    values: Vec<Known>,
 }
 
 /// The state of the function that is being visited.
@@ -33,7 +30,7 @@ struct CallFrame {
     /// Its parameters, then the globals that it may assign to.
     outputs: Vec<VariableId>,
     /// What holds at every `return` so far, as [`Outcome::values`].
-    returned: Option<Vec<Value>>,
+    returned: Option<Vec<Known>>,
     unreachable: bool,
     /// Its operations so far, with calls inlined and loops unrolled. A loop that stays makes it `usize::MAX`.
     size: usize,
@@ -42,53 +39,40 @@ struct CallFrame {
 /// A variable, and which of its numbers are meant if that is known.
 struct Place(VariableId, Option<Vec<usize>>);
 
-pub struct Folder<'a> {
+struct Folder<'a> {
     module: &'a Module,
-    live: &'a Live,
-    effects: Effects<'a>,
-    values: FxHashMap<VariableId, Value>,
+
+    values: FxHashMap<VariableId, Known>,
     frame: CallFrame,
     /// By the function, and the values of its arguments and of the globals that it uses.
-    outcomes: FxHashMap<(FunctionId, Vec<Value>), Rc<Outcome>>,
+    outcomes: FxHashMap<(FunctionId, Vec<Known>), Rc<Outcome>>,
     versions: FxHashMap<(FunctionId, FactList), usize>,
     steps: usize,
 }
 
-impl<'a> Folder<'a> {
-    pub fn new(module: &'a Module, live: &'a Live) -> Self {
-        Self {
-            module,
-            live,
-            effects: Effects::new(module),
-            values: FxHashMap::default(),
-            frame: CallFrame::default(),
-            outcomes: FxHashMap::default(),
-            versions: FxHashMap::default(),
-            steps: 0,
-        }
-    }
-
-    pub fn run(mut self, entry: FunctionId) -> Folding {
-        let (module, live) = (self.module, self.live);
-        let globals = || module.with_role(Role::Global).filter(|(id, _)| live.has(*id));
-        self.values.extend(globals().map(|(id, global)| (id, Value::zero(&global.ty))));
+impl Folding {
+    pub fn new(module: &Module, entry: FunctionId) -> Self {
+        let globals = module.with_role(Role::Global).filter(|(_, global)| global.live);
+        let values = globals.map(|(id, global)| (id, Known::zero(&global.ty))).collect();
+        let (frame, outcomes, versions) = Default::default();
+        let mut folder = Folder { module, values, frame, outcomes, versions, steps: 0 };
         // Constant initialisers hold from the start, and the others run in order.
-        let mut initialisers: Vec<_> =
-            globals().filter_map(|(id, global)| Some((id, global.initialiser.as_ref()?))).collect();
+        let mut initialisers: Vec<_> = module.live_initialisers().collect();
         initialisers.sort_by_key(|(_, initialiser)| !initialiser.constant);
         for (id, initialiser) in initialisers {
-            let value = self.value(initialiser);
-            self.values.insert(id, value);
+            let value = folder.value(initialiser);
+            folder.values.insert(id, value);
         }
-        let entry = self.outcome(entry, Vec::new()).version;
-        let mut versions: Vec<_> = self.versions.into_iter().collect();
+        let entry = folder.outcome(entry, Vec::new()).version;
+        let mut versions: Vec<_> = folder.versions.into_iter().collect();
         versions.sort_by_key(|(_, index)| *index);
-        let facts = |list: FactList| Facts(list.into_iter().collect());
-        let versions =
-            versions.into_iter().map(|((function, list), _)| Version { function, facts: facts(list) });
-        Folding { initialisers: facts(self.frame.facts), versions: versions.collect(), entry }
+        let version = |((function, facts), _)| Version { function, facts: Facts::from_iter(facts) };
+        let versions = versions.into_iter().map(version).collect();
+        Self { initialisers: Facts::from_iter(folder.frame.facts), versions, entry }
     }
+}
 
+impl Folder<'_> {
     /// Counts some work. Once there has been too much, every variable is unknown, and so no function is visited
     /// more than once again.
     fn affords(&mut self, steps: usize) -> bool {
@@ -96,15 +80,15 @@ impl<'a> Folder<'a> {
         self.steps < limits::FOLDING_STEPS
     }
 
-    fn variable(&mut self, id: VariableId) -> Value {
+    fn variable(&mut self, id: VariableId) -> Known {
         match &self.module[id] {
-            constant if constant.constant => constant.value.as_deref().map_or(Value::UNKNOWN, Value::exactly),
+            constant if constant.constant => constant.value.as_deref().map_or(Known::NOTHING, Known::exactly),
             _ if self.affords(1) => self.values.get(&id).cloned().unwrap_or_default(),
-            _ => Value::UNKNOWN,
+            _ => Known::NOTHING,
         }
     }
 
-    fn variables<'b>(&mut self, ids: impl IntoIterator<Item = &'b VariableId>) -> Vec<Value> {
+    fn variables<'b>(&mut self, ids: impl IntoIterator<Item = &'b VariableId>) -> Vec<Known> {
         ids.into_iter().map_while(|&id| self.affords(0).then(|| self.variable(id))).collect()
     }
 
@@ -118,14 +102,12 @@ impl<'a> Folder<'a> {
         self.frame.facts.push((expr, fact));
     }
 
-    fn outcome(&mut self, id: FunctionId, arguments: Vec<Value>) -> Rc<Outcome> {
-        let (function, globals) = (&self.module[id], self.effects.globals(id));
+    fn outcome(&mut self, id: FunctionId, arguments: Vec<Known>) -> Rc<Outcome> {
+        let (function, globals) = (&self.module[id], &self.module[id].summary);
         for (&parameter, argument) in function.parameters.iter().zip(arguments) {
             let declared = &self.module[parameter];
-            self.values.insert(
-                parameter,
-                if declared.role == Role::Out { Value::zero(&declared.ty) } else { argument },
-            );
+            let value = if declared.role == Role::Out { Known::zero(&declared.ty) } else { argument };
+            self.values.insert(parameter, value);
         }
         let key = (id, self.variables(function.parameters.iter().chain(&globals.used)));
         if let Some(outcome) = self.outcomes.get(&key) {
@@ -134,7 +116,7 @@ impl<'a> Folder<'a> {
         let outputs = function.parameters.iter().chain(&globals.assigned).copied().collect();
         let caller = std::mem::replace(&mut self.frame, CallFrame { outputs, ..CallFrame::default() });
         self.statements(function.body.as_deref().unwrap_or_default());
-        self.leave(Value::zero(&function.result));
+        self.leave(Known::zero(&function.result));
         let frame = std::mem::replace(&mut self.frame, caller);
         let next = self.versions.len();
         let version = *self.versions.entry((id, frame.facts)).or_insert(next);
@@ -142,7 +124,7 @@ impl<'a> Folder<'a> {
         self.outcomes.entry(key).or_insert(outcome.into()).clone()
     }
 
-    fn leave(&mut self, result: Value) {
+    fn leave(&mut self, result: Known) {
         if std::mem::replace(&mut self.frame.unreachable, true) {
             return;
         }
@@ -154,26 +136,23 @@ impl<'a> Folder<'a> {
         (self.frame.outputs, self.frame.returned) = (outputs, Some(values));
     }
 
-    fn statements(&mut self, statements: &'a [Statement]) {
-        let (module, live) = (self.module, self.live);
-        statements.iter().filter(|one| !live.is_dead(module, one)).for_each(|one| self.statement(one));
+    fn statements(&mut self, statements: &[Statement]) {
+        statements.iter().filter(|one| self.module.matters(one)).for_each(|one| self.statement(one));
     }
 
-    fn statement(&mut self, statement: &'a Statement) {
+    fn statement(&mut self, statement: &Statement) {
         match statement {
-            Statement::Declare(id, initialiser) => {
-                let value =
-                    initialiser.as_ref().map_or(Value::zero(&self.module[*id].ty), |it| self.value(it));
+            Statement::Declare(id, value) => {
+                let value = value.as_ref().map_or(Known::zero(&self.module[*id].ty), |it| self.value(it));
                 self.values.insert(*id, value);
             }
             Statement::Evaluate(expr) => drop(self.value(expr)),
             Statement::Block(body) => self.statements(body),
             Statement::If(condition, then, otherwise) => {
-                let (condition, assigned) =
-                    (self.value(condition), self.effects.assigned_by_statement(statement));
-                self.branch(&condition, &assigned, |this, taken| {
+                let condition = self.value(condition);
+                self.branch(&condition, &self.module.assigned_by_statement(statement), |this, taken| {
                     this.statements(if taken { then } else { otherwise });
-                    Value::UNKNOWN
+                    Known::NOTHING
                 });
             }
             Statement::Loop { condition, step, body } => {
@@ -183,7 +162,7 @@ impl<'a> Folder<'a> {
             Statement::Switch(selector, body) => {
                 self.value(selector);
                 let (assigned, unreachable) =
-                    (self.effects.assigned_by_statement(statement), self.frame.unreachable);
+                    (self.module.assigned_by_statement(statement), self.frame.unreachable);
                 for case in body.split(|statement| matches!(statement, Statement::Case(_))) {
                     self.statements(case);
                     self.forget(&assigned);
@@ -191,7 +170,7 @@ impl<'a> Folder<'a> {
                 }
             }
             Statement::Return(result) => {
-                let result = result.as_ref().map_or(Value::UNKNOWN, |result| self.value(result));
+                let result = result.as_ref().map_or(Known::NOTHING, |result| self.value(result));
                 self.leave(result);
             }
             Statement::Break | Statement::Continue => self.frame.unreachable = true,
@@ -203,10 +182,10 @@ impl<'a> Folder<'a> {
     /// Visits the side for `true`, then that for `false`, and keeps what holds after either that can be taken.
     fn branch(
         &mut self,
-        condition: &Value,
+        condition: &Known,
         assigned: &BTreeSet<VariableId>,
-        mut side: impl FnMut(&mut Self, bool) -> Value,
-    ) -> Value {
+        mut side: impl FnMut(&mut Self, bool) -> Known,
+    ) -> Known {
         let (before, unreachable) = (self.variables(assigned), self.frame.unreachable);
         let ends = [true, false].map(|taken| {
             self.values.extend(assigned.iter().copied().zip(before.iter().cloned()));
@@ -223,16 +202,9 @@ impl<'a> Folder<'a> {
         value
     }
 
-    fn turn(
-        &mut self,
-        whole: &'a Statement,
-        first: Option<&'a Expr>,
-        body: &'a [Statement],
-        last: Option<&'a Expr>,
-    ) {
-        let (assigned, unreachable) = (self.effects.assigned_by_statement(whole), self.frame.unreachable);
-        let counter = first.zip(last).and_then(|(condition, step)| Counter::find(condition, step));
-        let counter = counter.map(|counter| (self.variable(counter.variable), counter));
+    fn turn(&mut self, whole: &Statement, first: Option<&Expr>, body: &[Statement], last: Option<&Expr>) {
+        let (assigned, unreachable) = (self.module.assigned_by_statement(whole), self.frame.unreachable);
+        let counter = Counter::of(whole).map(|counter| (self.variable(counter.variable), counter));
         self.forget(&assigned);
         first.map(|first| self.value(first));
         let size_before = std::mem::take(&mut self.frame.size);
@@ -243,30 +215,21 @@ impl<'a> Folder<'a> {
         self.frame.unreachable = unreachable;
         last.map(|last| self.value(last));
         self.forget(&assigned);
-        let unrolled_size =
-            counter.and_then(|(start, counter)| self.settle(&counter, &start, body, body_size));
-        self.frame.size = size_before.saturating_add(unrolled_size.unwrap_or(usize::MAX));
+        let unrolled = counter.and_then(|(start, counter)| self.settle(&counter, &start, body, body_size));
+        self.frame.size = size_before.saturating_add(unrolled.unwrap_or(usize::MAX));
     }
 
     /// Moves a loop's bound clear of its counter's steps, and gives its size if the hosts unroll it. All that the loop
     /// assigns to must be unknown.
-    fn settle(
-        &mut self,
-        counter: &Counter<'a>,
-        start: &Value,
-        body: &'a [Statement],
-        body_size: usize,
-    ) -> Option<usize> {
+    fn settle(&mut self, counter: &Counter, start: &Known, body: &[Statement], size: usize) -> Option<usize> {
         let code = body.iter().flat_map(Statement::walk).flat_map(Statement::expressions);
-        if self.effects.assigned_by(code).contains(&counter.variable) {
+        if self.module.assigned_by(code).contains(&counter.variable) {
             return None;
         }
-        let mut number = |expr: &'a Expr| {
-            Some(self.live.is_pure(self.module, expr).then(|| self.value(expr))?.numbers()?[0])
-        };
+        let mut number = |expr| Some(self.module.is_pure(expr).then(|| self.value(expr))?.numbers()?[0]);
         let numbers =
             [start.numbers()?[0], number(counter.bound)?, counter.amount.map_or(Some(1.0), number)?];
-        let count = counter.count(numbers.map(|number| number as f32), body_size)?;
+        let count = counter.count(numbers.map(|number| number as f32), size)?;
         if let Some(bound) = count.bound {
             self.note(counter.bound, Fact::Floats(vec![bound.to_bits()]));
             self.note(counter.sum, Fact::Counts);
@@ -275,33 +238,31 @@ impl<'a> Folder<'a> {
     }
 
     /// Counts an operation towards [`CallFrame::size`].
-    fn weigh(&mut self, expr: &Expr, value: &Value) {
+    fn weigh(&mut self, expr: &Expr, value: &Known) {
         let size = match expr.op {
             _ if value.numbers().is_some() => 0,
-            Op::Binary(_) | Op::Assign(Some(_)) | Op::BuiltIn(_) | Op::Select => {
-                expr.ty.components() as usize
-            }
+            Op::Binary(_) | Op::Assign(Some(_)) | Op::BuiltIn(_) | Op::Select => expr.ty.components(),
             Op::Texture(_) | Op::Step { .. } => 1,
             _ => 0,
         };
-        self.frame.size = self.frame.size.saturating_add(size);
+        self.frame.size = self.frame.size.saturating_add(size as usize);
     }
 
-    fn value(&mut self, expr: &'a Expr) -> Value {
+    fn value(&mut self, expr: &Expr) -> Known {
         self.affords(1);
         let mut value = match (&expr.op, &expr.operands[..]) {
             (Op::Variable(id), _) => return self.variable(*id),
             (Op::Field(_) | Op::Swizzle(_) | Op::Index, [whole, index @ ..]) => {
                 let (whole, index) = (self.value(whole), index.first().map(|index| self.value(index)));
-                positions(expr, &index.unwrap_or_default()).map_or(Value::UNKNOWN, |part| whole.part(&part))
+                positions(expr, &index.unwrap_or_default()).map_or(Known::NOTHING, |part| whole.part(&part))
             }
             (Op::Sequence, [first, second]) => (self.value(first), self.value(second)).1,
             (Op::Select | Op::Binary(Binary::And | Binary::Or), [condition, rest @ ..]) => {
-                let (condition, assigned) = (self.value(condition), self.effects.assigned_by(rest.iter()));
+                let (condition, assigned) = (self.value(condition), self.module.assigned_by(rest.iter()));
                 self.branch(&condition, &assigned, |this, taken| match rest {
                     [then, otherwise] => this.value(if taken { then } else { otherwise }),
                     _ if taken == (expr.op == Op::Binary(Binary::And)) => this.value(&rest[0]),
-                    _ => Value::exactly(&[taken.into()]),
+                    _ => Known::exactly(&[taken.into()]),
                 })
             }
             (Op::Assign(_), [target, operand]) => return self.assign(expr, target, operand),
@@ -311,16 +272,14 @@ impl<'a> Folder<'a> {
                 self.module.targets(expr).filter_map(Expr::root).for_each(|id| drop(self.values.remove(&id)));
                 let value = compute(expr, &operands);
                 if let (Op::BuiltIn(name), None) = (&expr.op, value.numbers()) {
-                    self.frame
-                        .facts
-                        .extend(call_fact(name, &operands).map(|fact| (std::ptr::from_ref(expr), fact)));
+                    self.frame.facts.extend(call_fact(name, &operands).map(|fact| (expr.id(), fact)));
                 }
                 value
             }
         };
         // It may be a small part of a constant that is too large to follow.
         if expr.constant && expr.op == Op::Index && value.numbers().is_none() {
-            value = self.module.evaluate(expr).map_or(value, |numbers| Value::exactly(&numbers));
+            value = self.module.evaluate(expr).map_or(value, |numbers| Known::exactly(&numbers));
         }
         self.weigh(expr, &value);
         // Other arithmetic is exact on every driver, so folding it would only set a function's versions apart.
@@ -330,15 +289,15 @@ impl<'a> Folder<'a> {
         value
     }
 
-    fn fold(&mut self, expr: &Expr, value: &Value) {
+    fn fold(&mut self, expr: &Expr, value: &Known) {
         if let Some(numbers) = value.numbers().filter(|_| expr.ty.is_float())
-            && expr.operands.iter().all(|operand| operand.constant || self.live.is_pure(self.module, operand))
+            && expr.operands.iter().all(|operand| operand.constant || self.module.is_pure(operand))
         {
             self.note(expr, Fact::Floats(numbers.iter().map(|&number| (number as f32).to_bits()).collect()));
         }
     }
 
-    fn assign(&mut self, expr: &'a Expr, target: &'a Expr, operand: &'a Expr) -> Value {
+    fn assign(&mut self, expr: &Expr, target: &Expr, operand: &Expr) -> Known {
         let (place, mut value) = (self.place(target), self.value(operand));
         if let Op::Assign(Some(operator)) = expr.op {
             value = compute(expr, &[self.read(&place), value]);
@@ -351,21 +310,18 @@ impl<'a> Folder<'a> {
         value
     }
 
-    fn call(&mut self, expr: &'a Expr, id: FunctionId) -> Value {
+    fn call(&mut self, expr: &Expr, id: FunctionId) -> Known {
         let (mut arguments, mut places) = (Vec::new(), Vec::new());
         for (argument, &parameter) in expr.operands.iter().zip(&self.module[id].parameters) {
             let place = (self.module[parameter].role != Role::In).then(|| self.place(argument));
-            arguments.push(match &place {
-                Some(place) => self.read(place),
-                None => self.value(argument),
-            });
+            arguments.push(if let Some(place) = &place { self.read(place) } else { self.value(argument) });
             places.push(place);
         }
         let outcome = self.outcome(id, arguments);
         self.note(expr, Fact::Calls(outcome.version));
         self.frame.size = self.frame.size.saturating_add(outcome.size);
         let output = |index: usize| outcome.values.get(index).cloned().unwrap_or_default();
-        for (&global, index) in self.effects.globals(id).assigned.iter().zip(1 + places.len()..) {
+        for (&global, index) in self.module[id].summary.assigned.iter().zip(1 + places.len()..) {
             self.values.insert(global, output(index));
         }
         for (place, index) in places.iter().zip(1..) {
@@ -374,7 +330,7 @@ impl<'a> Folder<'a> {
         output(0)
     }
 
-    fn place(&mut self, target: &'a Expr) -> Place {
+    fn place(&mut self, target: &Expr) -> Place {
         let [whole, index @ ..] = &target.operands[..] else {
             let id = target.root().expect("the parser lets only variables be assigned to");
             return Place(id, all_positions(&target.ty));
@@ -384,12 +340,12 @@ impl<'a> Folder<'a> {
         Place(id, inner.map(|(outer, inner)| inner.into_iter().map(|at| outer[at]).collect()))
     }
 
-    fn read(&mut self, Place(id, part): &Place) -> Value {
-        part.as_ref().map_or(Value::UNKNOWN, |part| self.variable(*id).part(part))
+    fn read(&mut self, Place(id, part): &Place) -> Known {
+        part.as_ref().map_or(Known::NOTHING, |part| self.variable(*id).part(part))
     }
 
-    fn write(&mut self, Place(id, part): &Place, value: &Value) {
+    fn write(&mut self, Place(id, part): &Place, value: &Known) {
         let (old, ty) = (self.variable(*id), &self.module[*id].ty);
-        self.values.insert(*id, part.as_ref().map_or(Value::UNKNOWN, |part| old.with_part(ty, part, value)));
+        self.values.insert(*id, part.as_ref().map_or(Known::NOTHING, |part| old.with_part(ty, part, value)));
     }
 }

@@ -7,13 +7,12 @@
 
 mod counter;
 mod folder;
-mod value;
+mod known;
 
 use rustc_hash::FxHashMap;
 
-use self::folder::Folder;
-use super::live::Live;
-use super::tree::{Expr, FunctionId, Module};
+pub use self::counter::Counter;
+use super::tree::{ExprId, FunctionId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
@@ -35,13 +34,7 @@ pub enum Fact {
 }
 
 /// What holds in one function, or in the globals' initialisers.
-pub struct Facts(FxHashMap<*const Expr, Fact>);
-
-impl Facts {
-    pub fn of(&self, expr: &Expr) -> Option<&Fact> {
-        self.0.get(&std::ptr::from_ref(expr))
-    }
-}
+pub type Facts = FxHashMap<ExprId, Fact>;
 
 /// A function, as some of its calls see it.
 pub struct Version {
@@ -55,10 +48,4 @@ pub struct Folding {
     pub versions: Vec<Version>,
     /// The version of the entry point.
     pub entry: usize,
-}
-
-impl Folding {
-    pub fn new(module: &Module, live: &Live, entry: FunctionId) -> Self {
-        Folder::new(module, live).run(entry)
-    }
 }

@@ -2,41 +2,21 @@
 
 use std::rc::Rc;
 
-use super::super::lexer::{Kind, Token};
-use super::super::limits;
-use super::super::problem::{Result, Span, refuse};
-use super::super::tree::{Expr, Op, Role, Stage, Statement, VariableId};
-use super::super::types::{Struct, Type};
-use super::operators::convert;
-use super::{Parser, Symbol};
+use super::super::preprocess::{Kind, Token};
+use super::super::tree::{Expr, Op, Role, Stage, Statement, Struct, Type, VariableId};
+use super::super::{Result, Span, limits, refuse};
+use super::operators::{construct, convert};
+use super::{Meaning, Parser};
 use crate::shader::TextureKind;
 
+#[rustfmt::skip]
 const QUALIFIERS: [&str; 11] = [
-    "const",
-    "uniform",
-    "attribute",
-    "varying",
-    "in",
-    "out",
-    "inout",
-    "lowp",
-    "mediump",
-    "highp",
-    "invariant",
+    "const", "uniform", "attribute", "varying", "in", "out", "inout", "lowp", "mediump", "highp", "invariant",
 ];
+#[rustfmt::skip]
 const LATER_QUALIFIERS: [&str; 12] = [
-    "layout",
-    "smooth",
-    "flat",
-    "noperspective",
-    "centroid",
-    "precise",
-    "buffer",
-    "readonly",
-    "writeonly",
-    "restrict",
-    "coherent",
-    "volatile",
+    "layout", "smooth", "flat", "noperspective", "centroid", "precise", "buffer", "readonly", "writeonly",
+    "restrict", "coherent", "volatile",
 ];
 
 #[derive(Default)]
@@ -74,15 +54,15 @@ impl<'a> Parser<'a> {
     pub(super) fn qualifiers(&mut self) -> Result<Qualifiers<'a>> {
         let mut found = Qualifiers::default();
         while self.at_qualifier() {
-            let word = self.advance();
-            match &*word.text {
+            let word @ Token { text, span, .. } = self.advance();
+            match &**text {
                 "const" => found.constant = true,
                 "uniform" | "attribute" | "varying" | "in" | "out" | "inout" => found.storage = Some(word),
                 "layout" => self.layout(&mut found)?,
                 "flat" | "noperspective" => {
-                    refuse!(word.span, "`{}` is not supported: varyings are always smooth", word.text)
+                    refuse!(span, "`{text}` is not supported: varyings are always smooth")
                 }
-                "buffer" => refuse!(word.span, "storage buffers are not supported; use a uniform array"),
+                "buffer" => refuse!(span, "storage buffers are not supported; use a uniform array"),
                 _ => {}
             }
         }
@@ -112,24 +92,24 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn type_specifier(&mut self) -> Result<Type> {
-        let token = self.advance();
-        let base = if token.is("struct") {
-            let name = if self.peek().is("{") { None } else { Some(self.name()?) };
-            let fields = self.nested(Self::fields)?;
-            let ty = self.add_struct(name.unwrap_or(token), fields)?;
-            name.map(|name| self.bind(name, Symbol::Type(ty.clone()))).transpose()?;
-            ty
-        } else {
-            match (self.type_named(&token.text), token.kind) {
-                (Some(ty), _) => ty,
-                (None, _) if is_unsupported_type(&token.text) => refuse!(
-                    token.span,
-                    "`{}` is not supported: textures are `sampler2D`, `samplerCube` or `sampler3D`",
-                    token.text
-                ),
-                (None, Kind::Word) => refuse!(token.span, "`{}` is not a type", token.text),
-                (None, _) => refuse!(token.span, "expected a type, but found {}", token.quoted()),
+        let token @ Token { text, span, .. } = self.advance();
+        let base = match self.type_named(text) {
+            Some(ty) => ty,
+            None if token.is("struct") => {
+                let name = if self.peek().is("{") { None } else { Some(self.name()?) };
+                let fields = self.nested(Self::fields)?;
+                let ty = self.add_struct(name.unwrap_or(token), fields)?;
+                name.map(|name| self.bind(name, Meaning::Type(ty.clone()))).transpose()?;
+                ty
             }
+            None if is_unsupported_type(text) => {
+                refuse!(
+                    span,
+                    "`{text}` is not supported: textures are `sampler2D`, `samplerCube` or `sampler3D`"
+                )
+            }
+            None if token.kind == Kind::Word => refuse!(span, "`{text}` is not a type"),
+            None => refuse!(span, "expected a type, but found {}", token.quoted()),
         };
         self.array_suffix(base)
     }
@@ -148,10 +128,8 @@ impl<'a> Parser<'a> {
                 if fields.iter().any(|(other, _)| other.text == name.text) {
                     refuse!(name.span, "there is already a member `{}`", name.text);
                 }
-                if fields.len() == limits::MEMBERS {
-                    refuse!(name.span, "a struct may have {} members at most", limits::MEMBERS);
-                }
                 fields.push((name, ty));
+                limits::MEMBERS.check(fields.len(), name.span)?;
                 if !self.accept(",") {
                     break;
                 }
@@ -194,7 +172,7 @@ impl<'a> Parser<'a> {
         }
         let invariant = self.peek().is("invariant");
         let qualifiers = self.qualifiers()?;
-        if invariant && matches!(self.lookup(&self.peek().text), Some(Symbol::Variable(_))) {
+        if invariant && matches!(self.lookup(&self.peek().text), Some(Meaning::Variable(_))) {
             while self.name().is_ok() && self.accept(",") {}
             return self.expect(";");
         }
@@ -222,21 +200,17 @@ impl<'a> Parser<'a> {
     }
 
     fn role(&self, qualifiers: &Qualifiers) -> Result<Role> {
-        let Some(storage) = qualifiers.storage else {
+        let Some(Token { text, span, .. }) = qualifiers.storage else {
             return Ok(if self.at_top_level() { Role::Global } else { Role::Local });
         };
-        Ok(match (&*storage.text, self.stage) {
-            (word, _) if !self.at_top_level() => {
-                refuse!(storage.span, "declare `{word}` variables outside functions")
-            }
+        Ok(match (&**text, self.stage) {
+            _ if !self.at_top_level() => refuse!(span, "declare `{text}` variables outside functions"),
             ("uniform", _) => Role::Uniform,
             ("attribute" | "in", Stage::Vertex) => Role::Attribute,
             ("varying", _) | ("out", Stage::Vertex) | ("in", Stage::Fragment) => Role::Varying,
             ("out", Stage::Fragment) => Role::Output,
-            ("attribute", _) => {
-                refuse!(storage.span, "attributes belong in the vertex shader; use a varying here")
-            }
-            (word, _) => refuse!(storage.span, "only parameters can be `{word}`"),
+            ("attribute", _) => refuse!(span, "attributes belong in the vertex shader; use a varying here"),
+            _ => refuse!(span, "only parameters can be `{text}`"),
         })
     }
 
@@ -278,18 +252,16 @@ impl<'a> Parser<'a> {
             None if qualifiers.constant => refuse!(name.span, "the constant `{}` needs a value", name.text),
             None => {}
         }
-        if role == Role::Uniform {
-            let own_texture = ty == Type::Sampler(TextureKind::Flat)
-                && (qualifiers.set, qualifiers.binding) == (Some(1), Some(0));
-            if let Some(&Symbol::Variable(built_in)) =
-                self.scopes[0].get(if own_texture { "gm_BaseTexture" } else { &*name.text })
-                && self.module[built_in].read_only
-            {
-                return self.redeclare(name, ty, built_in).map(|()| None);
-            }
+        let is_own_texture = ty == Type::Sampler(TextureKind::Flat)
+            && (qualifiers.set, qualifiers.binding) == (Some(1), Some(0));
+        let built_in = self.scopes[0].get(if is_own_texture { "gm_BaseTexture" } else { &*name.text });
+        if let (Role::Uniform, Some(&Meaning::Variable(id))) = (role, built_in)
+            && self.module[id].read_only
+        {
+            return self.redeclare(name, ty, id).map(|()| None);
         }
         // GLSL compilers differ on whether a repeated uniform or varying is an error, so shaders have them.
-        if let Some(&Symbol::Variable(first)) = self.lookup(&name.text)
+        if let Some(&Meaning::Variable(first)) = self.lookup(&name.text)
             && matches!(role, Role::Uniform | Role::Varying | Role::Attribute)
             && (self.module[first].role, &self.module[first].ty) == (role, &ty)
         {
@@ -302,7 +274,7 @@ impl<'a> Parser<'a> {
             refuse!(unknown.span, "a uniform's initialiser must be a simple constant");
         }
         let id = self.add_variable(name.text.clone(), name.span, ty, role)?;
-        self.bind(name, Symbol::Variable(id))?;
+        self.bind(name, Meaning::Variable(id))?;
         let variable = &mut self.module[id];
         variable.read_only |= qualifiers.constant;
         (variable.constant, variable.value, variable.location) = (constant, value, qualifiers.location);
@@ -336,39 +308,33 @@ impl<'a> Parser<'a> {
             }
         }
         self.expect("}")?;
-        super::call::construct(ty.clone(), parts, span)
+        construct(ty.clone(), parts, span)
     }
 
     /// Makes the author's declaration of a built-in uniform another name for it, or for its first components.
     fn redeclare(&mut self, name: &Token, ty: Type, built_in: VariableId) -> Result<()> {
         let actual = self.module[built_in].ty.clone();
         if ty == actual {
-            self.scopes[1].insert(name.text.clone(), Symbol::Variable(built_in));
+            self.scopes[1].insert(name.text.clone(), Meaning::Variable(built_in));
             return Ok(());
         }
         if ty.as_vector().zip(actual.as_vector()).is_none_or(|(wanted, actual)| wanted.rows > actual.rows) {
-            refuse!(
-                name.span,
-                "`{}` is built in, as `{actual}`; declare it so, or rename this one",
-                name.text
-            );
+            let Token { text, span, .. } = name;
+            refuse!(span, "`{text}` is built in, as `{actual}`; declare it so, or rename this one");
         }
         let whole = self.variable_expr(built_in, name.span);
         let id = self.add_variable(name.text.clone(), name.span, ty.clone(), Role::Global)?;
         self.module[id].initialiser = Some(Expr::new(Op::Construct, vec![whole], ty, name.span));
         self.module[id].read_only = true;
-        self.bind(name, Symbol::Variable(id))
+        self.bind(name, Meaning::Variable(id))
     }
 }
 
 /// Whether it names a storage image, or a shadow, array, integer or multisample sampler.
 fn is_unsupported_type(name: &str) -> bool {
-    let shape =
-        ["sampler", "isampler", "usampler", "image", "iimage", "uimage"].map(|kind| name.strip_prefix(kind));
-    shape
-        .iter()
-        .flatten()
-        .any(|shape| ["1D", "2D", "3D", "Cube", "Buffer"].iter().any(|start| shape.starts_with(start)))
+    let kinds = ["sampler", "isampler", "usampler", "image", "iimage", "uimage"];
+    let is_shape = |rest: &str| ["1D", "2D", "3D", "Cube", "Buffer"].iter().any(|it| rest.starts_with(it));
+    kinds.iter().filter_map(|kind| name.strip_prefix(kind)).any(is_shape)
 }
 
 pub fn array_of(element: Type, length: i64, span: Span) -> Result<Type> {
@@ -379,11 +345,7 @@ pub fn array_of(element: Type, length: i64, span: Span) -> Result<Type> {
 }
 
 fn within_limits(ty: Type, span: Span) -> Result<Type> {
-    if ty.components() > limits::COMPONENTS {
-        refuse!(span, "one value may hold {} numbers at most", limits::COMPONENTS);
-    }
-    if ty.depth() > limits::TYPE_DEPTH {
-        refuse!(span, "structs and arrays may nest {} deep at most", limits::TYPE_DEPTH);
-    }
+    limits::COMPONENTS.check(ty.components(), span)?;
+    limits::TYPE_DEPTH.check(ty.depth(), span)?;
     Ok(ty)
 }

@@ -1,11 +1,9 @@
 //! The grammar of expressions.
 
-use super::super::lexer::{Kind, Token, integer_value};
-use super::super::limits;
-use super::super::problem::{Result, Span, refuse};
-use super::super::tree::{Binary, Expr, Op, VariableId};
-use super::super::types::Type;
-use super::{Parser, Symbol, call, operators};
+use super::super::preprocess::{Kind, Token, integer_value};
+use super::super::tree::{Binary, Expr, Op, Type, Variable, VariableId};
+use super::super::{Result, Span, limits, refuse};
+use super::{Meaning, Parser, operators};
 use crate::shader::Scalar;
 
 impl Parser<'_> {
@@ -88,9 +86,8 @@ impl Parser<'_> {
                 refuse!(index.span, "index {known} is outside this `{}`", base.ty);
             }
             // Asking for one channel's size must not count as reading the other three.
-            if let Op::Variable(id) = base.op
-                && self.module[id].is_built_in("iChannelResolution")
-                && let Some(channels) = &self.module[id].initialiser
+            if self.module.is_built_in(&base, "iChannelResolution")
+                && let Some(channels) = base.root().and_then(|id| self.module[id].initialiser.as_ref())
             {
                 return Ok(Expr { span, ..channels.operands[known as usize].clone() });
             }
@@ -128,7 +125,7 @@ impl Parser<'_> {
         if self.type_named(&token.text).is_some() {
             let ty = self.type_specifier()?;
             let arguments = self.arguments()?;
-            return self.checked(call::construct(ty, arguments, token.span)?);
+            return self.checked(operators::construct(ty, arguments, token.span)?);
         }
         let is_name = self.at_name();
         self.advance();
@@ -143,11 +140,10 @@ impl Parser<'_> {
             _ if !is_name => refuse!(token.span, "expected a value, but found {}", token.quoted()),
             _ if self.peek().is("(") => {
                 let arguments = self.arguments()?;
-                let call = self.call(token, arguments)?;
-                self.checked(call)
+                self.call(token, arguments).and_then(|call| self.checked(call))
             }
             name => match self.lookup(name) {
-                Some(&Symbol::Variable(id)) => Ok(self.variable_expr(id, token.span)),
+                Some(&Meaning::Variable(id)) => Ok(self.variable_expr(id, token.span)),
                 _ => refuse!(token.span, "`{name}` is not declared{}", self.similar_name(name)),
             },
         }
@@ -159,11 +155,10 @@ impl Parser<'_> {
         if self.ahead(1).is(")") {
             self.accept("void");
         }
-        if !self.peek().is(")") {
+        let mut has_more = !self.peek().is(")");
+        while has_more {
             arguments.push(self.assignment()?);
-            while self.accept(",") {
-                arguments.push(self.assignment()?);
-            }
+            has_more = self.accept(",");
         }
         self.expect(")")?;
         Ok(arguments)
@@ -174,31 +169,18 @@ impl Parser<'_> {
         let declared = self.scopes.iter().flat_map(|scope| scope.keys()).chain(self.functions.keys());
         let plausible = declared.filter(|other| other.len().abs_diff(name.len()) <= 2 && other.len() <= 64);
         let nearest = plausible.map(|other| (strsim::osa_distance(name, other), other)).min();
-        match nearest {
-            Some((distance, other)) if distance > 0 && distance <= (name.len() / 4).min(2) => {
-                format!("; did you mean `{other}`?")
-            }
-            _ => String::new(),
-        }
+        let near = nearest.filter(|(distance, _)| (1..=(name.len() / 4).min(2)).contains(distance));
+        near.map(|(_, other)| format!("; did you mean `{other}`?")).unwrap_or_default()
     }
 
     pub(super) fn variable_expr(&self, id: VariableId, span: Span) -> Expr {
-        let variable = &self.module[id];
-        Expr {
-            constant: variable.constant,
-            ..Expr::new(Op::Variable(id), Vec::new(), variable.ty.clone(), span)
-        }
+        let Variable { ty, constant, .. } = &self.module[id];
+        Expr { constant: *constant, ..Expr::new(Op::Variable(id), Vec::new(), ty.clone(), span) }
     }
 
     /// Checks a new node's depth, and that it may assign to what it does.
     pub(super) fn checked(&mut self, expr: Expr) -> Result<Expr> {
-        if expr.depth > limits::EXPRESSION_DEPTH {
-            refuse!(
-                expr.span,
-                "an expression may be {} operators deep at most; split it",
-                limits::EXPRESSION_DEPTH
-            );
-        }
+        limits::EXPRESSION_DEPTH.check(expr.depth, expr.span)?;
         let targets: Vec<_> = self.module.targets(&expr).map(|target| (target.root(), target.span)).collect();
         for (root, span) in targets {
             let Some(id) = root else { refuse!(span, "only a variable can be assigned to") };

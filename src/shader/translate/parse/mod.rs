@@ -1,7 +1,9 @@
 //! Tokens to a [`Module`]. GLSL declares before use, so names and types are settled in the same pass.
+//!
+//! `dialect` reads the author's text after its preamble. The other files each give the [`Parser`] a part of the grammar.
 
-mod call;
 mod declaration;
+mod dialect;
 mod expression;
 mod function;
 mod operators;
@@ -11,54 +13,34 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::Overload;
-use super::lexer::{Kind, Token};
-use super::limits;
-use super::problem::{Result, Span, refuse};
-use super::tree::{FunctionId, Module, Role, Stage, Variable, VariableId};
-use super::types::Type;
+pub use self::dialect::parse_stage;
+use super::preprocess::{Kind, Token};
+use super::tree::{FunctionId, Module, Overload, Role, Stage, Type, Variable, VariableId};
+use super::{Result, Span, limits, refuse};
 
 /// The words that are never names. Those of later versions of GLSL are keywords only where no name fits.
+#[rustfmt::skip]
 const KEYWORDS: [&str; 24] = [
-    "attribute",
-    "break",
-    "const",
-    "continue",
-    "discard",
-    "do",
-    "else",
-    "false",
-    "for",
-    "highp",
-    "if",
-    "in",
-    "inout",
-    "invariant",
-    "lowp",
-    "mediump",
-    "out",
-    "precision",
-    "return",
-    "struct",
-    "true",
-    "uniform",
-    "varying",
-    "while",
+    "attribute", "break", "const", "continue", "discard", "do", "else", "false", "for", "highp", "if", "in",
+    "inout", "invariant", "lowp", "mediump", "out", "precision", "return", "struct", "true", "uniform",
+    "varying", "while",
 ];
 
+/// What a name stands for, functions aside.
 #[derive(Clone)]
-enum Symbol {
+enum Meaning {
     Variable(VariableId),
     Type(Type),
 }
 
+#[derive(Default)]
 struct Parser<'a> {
     tokens: &'a [Token],
     position: usize,
     stage: Stage,
     module: Module,
     /// The preamble's, the author's globals, then blocks.
-    scopes: Vec<FxHashMap<Rc<str>, Symbol>>,
+    scopes: Vec<FxHashMap<Rc<str>, Meaning>>,
     functions: FxHashMap<Rc<str>, Vec<FunctionId>>,
     built_in_functions: FxHashMap<Rc<str>, Vec<Overload>>,
     in_preamble: bool,
@@ -73,24 +55,11 @@ struct Parser<'a> {
 /// Parses a stage. Both lists end in [`Kind::End`].
 ///
 /// The author's names hide the preamble's, and those of the preamble that start with `_` are its own.
-pub fn parse(preamble: &[Token], author: &[Token], stage: Stage) -> Result<Module> {
+fn parse(preamble: &[Token], author: &[Token], stage: Stage) -> Result<Module> {
     // First, since an invisible character inside a name would otherwise pass for a misspelling.
     author.iter().try_for_each(Token::check)?;
-    let mut parser = Parser {
-        tokens: preamble,
-        position: 0,
-        stage,
-        module: Module::default(),
-        scopes: vec![FxHashMap::default()],
-        functions: FxHashMap::default(),
-        built_in_functions: FxHashMap::default(),
-        in_preamble: true,
-        result: Type::Void,
-        loops: 0,
-        switches: 0,
-        nesting: 0,
-        private_components: 0,
-    };
+    let mut parser = Parser { tokens: preamble, stage, in_preamble: true, ..Parser::default() };
+    parser.scopes.push(FxHashMap::default());
     parser.file()?;
     parser.scopes[0].retain(|name, _| !name.starts_with('_'));
     parser.functions.retain(|name, _| !name.starts_with('_'));
@@ -153,10 +122,8 @@ impl<'a> Parser<'a> {
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.nesting == limits::NESTING {
-            refuse!(self.peek().span, "code may nest {} deep at most", limits::NESTING);
-        }
         self.nesting += 1;
+        limits::NESTING.check(self.nesting, self.peek().span)?;
         let parsed = parse(self);
         self.nesting -= 1;
         parsed
@@ -173,14 +140,14 @@ impl<'a> Parser<'a> {
         self.scopes.len() == if self.in_preamble { 1 } else { 2 }
     }
 
-    fn lookup(&self, name: &str) -> Option<&Symbol> {
+    fn lookup(&self, name: &str) -> Option<&Meaning> {
         self.scopes.iter().rev().find_map(|scope| scope.get(name))
     }
 
     fn type_named(&self, name: &str) -> Option<Type> {
         match self.lookup(name) {
-            Some(Symbol::Type(ty)) => Some(ty.clone()),
-            Some(Symbol::Variable(_)) => None,
+            Some(Meaning::Type(ty)) => Some(ty.clone()),
+            Some(Meaning::Variable(_)) => None,
             None => Type::named(name).filter(|_| !self.functions.contains_key(name)),
         }
     }
@@ -190,25 +157,18 @@ impl<'a> Parser<'a> {
         self.peek().is(keyword) && self.lookup(keyword).is_none() && !self.functions.contains_key(keyword)
     }
 
-    fn bind(&mut self, name: &Token, symbol: Symbol) -> Result<()> {
+    fn bind(&mut self, name: &Token, meaning: Meaning) -> Result<()> {
         let innermost = self.scopes.len() - 1;
+        let Some(earlier) = self.scopes[innermost].insert(name.text.clone(), meaning) else { return Ok(()) };
         let problem =
-            || name.span.problem(format!("`{}` is already declared here; rename one of them", name.text));
-        match self.scopes[innermost].insert(name.text.clone(), symbol) {
-            None => Ok(()),
-            Some(Symbol::Variable(first)) => {
-                Err(problem().with(self.module[first].span, "first declared here"))
-            }
-            Some(Symbol::Type(_)) => Err(problem()),
-        }
+            name.span.problem(format!("`{}` is already declared here; rename one of them", name.text));
+        let Meaning::Variable(first) = earlier else { return Err(problem) };
+        Err(problem.with(self.module[first].span, "first declared here"))
     }
 
     fn make_room_for(&mut self, ty: &Type, span: Span) -> Result<()> {
         self.private_components += ty.components();
-        if self.private_components > limits::PRIVATE_COMPONENTS {
-            refuse!(span, "a stage's variables may hold {} numbers at most", limits::PRIVATE_COMPONENTS);
-        }
-        Ok(())
+        limits::PRIVATE_COMPONENTS.check(self.private_components, span)
     }
 
     fn add_variable(&mut self, name: Rc<str>, span: Span, ty: Type, role: Role) -> Result<VariableId> {
@@ -218,18 +178,15 @@ impl<'a> Parser<'a> {
             _ if role != Role::Uniform => self.make_room_for(&ty, span)?,
             _ => {}
         }
+        let (built_in, read_only) = (self.in_preamble, role == Role::Uniform);
         self.module.variables.push(Variable {
             name,
             ty,
             role,
             span,
-            built_in: self.in_preamble,
-            read_only: role == Role::Uniform,
-            constant: false,
-            value: None,
-            initialiser: None,
-            location: None,
-            writes: 0,
+            built_in,
+            read_only,
+            ..Variable::default()
         });
         Ok(VariableId(self.module.variables.len() - 1))
     }

@@ -1,9 +1,9 @@
-//! The types of operators. Implicit conversions become constructors.
+//! The types of operators and constructors. Implicit conversions become constructors.
 
-use super::super::lexer::Token;
-use super::super::problem::{Result, Span, refuse};
-use super::super::tree::{Binary, Expr, Op};
-use super::super::types::{Type, is_integer, widens};
+use super::super::preprocess::Token;
+use super::super::tree::{Binary, Expr, Op, Type, is_integer, is_matrix_product, widens};
+use super::super::{Result, Span, refuse};
+use super::declaration::array_of;
 use crate::shader::{Scalar, UniformType};
 
 pub fn convert(value: Expr, target: &Type) -> Result<Expr> {
@@ -13,13 +13,17 @@ pub fn convert(value: Expr, target: &Type) -> Result<Expr> {
     Ok(cast(value, target.clone()))
 }
 
+pub fn convert_all(values: Vec<Expr>, targets: &[Type]) -> Result<Vec<Expr>> {
+    values.into_iter().zip(targets).map(|(value, target)| convert(value, target)).collect()
+}
+
 fn cast(value: Expr, target: Type) -> Expr {
     let span = value.span;
     if value.ty == target { value } else { Expr::new(Op::Construct, vec![value], target, span) }
 }
 
 pub fn unary(operator: &Token, operand: Expr, prefix: bool) -> Result<Expr> {
-    let scalar = operand.ty.numeric().map(|numeric| numeric.scalar);
+    let scalar = operand.ty.scalar();
     let signed = scalar.is_some_and(|scalar| scalar != Scalar::Bool);
     let op = match &*operator.text {
         "+" if signed => return Ok(operand),
@@ -69,14 +73,12 @@ fn signature(operator: Binary, left: &Type, right: &Type) -> Option<[Type; 3]> {
             .then(|| [left.clone(), right.clone(), Type::BOOL]);
     };
     if matches!(operator, ShiftLeft | ShiftRight) {
-        let fits = is_integer(left.scalar)
-            && is_integer(right.scalar)
-            && (right.rows == 1 || right.rows == left.rows);
+        let fits =
+            is_integer(left.scalar) && is_integer(right.scalar) && [1, left.rows].contains(&right.rows);
         return fits.then(|| [left, right, left].map(Type::Numeric));
     }
-    let scalar = [left.scalar, right.scalar]
-        .into_iter()
-        .find(|&to| widens(left.scalar, to) && widens(right.scalar, to))?;
+    let holds_both = |to: &Scalar| widens(left.scalar, *to) && widens(right.scalar, *to);
+    let scalar = [left.scalar, right.scalar].into_iter().find(holds_both)?;
     let (left, right) = (UniformType { scalar, ..left }, UniformType { scalar, ..right });
     let larger = if left.rows == 1 { right } else { left };
     let alike = left == right || left.rows == 1 || right.rows == 1;
@@ -91,8 +93,7 @@ fn signature(operator: Binary, left: &Type, right: &Type) -> Option<[Type; 3]> {
         _ if scalar == Scalar::Bool => return None,
         Less | Greater | AtMost | AtLeast if larger.rows == 1 => boolean,
         BitAnd | BitOr | BitXor | Remainder if alike && is_integer(scalar) => larger,
-        Multiply if left.rows > 1 && right.rows > 1 && left.columns * right.columns > 1 => match left.columns
-        {
+        Multiply if is_matrix_product(left, right) => match left.columns {
             1 => (left.rows == right.rows).then(|| vector(right.columns))?,
             inner => (inner == right.rows).then_some(UniformType { columns: right.columns, ..left })?,
         },
@@ -100,4 +101,37 @@ fn signature(operator: Binary, left: &Type, right: &Type) -> Option<[Type; 3]> {
         _ => return None,
     };
     Some([left, right, result].map(Type::Numeric))
+}
+
+pub fn construct(ty: Type, arguments: Vec<Expr>, span: Span) -> Result<Expr> {
+    let types = || arguments.iter().map(|argument| &argument.ty);
+    let arguments = match &ty {
+        Type::Void | Type::Sampler(_) => refuse!(span, "a `{ty}` cannot be constructed"),
+        Type::Numeric(target) if fills(*target, types()) => arguments,
+        Type::Numeric(_) => refuse!(span, "a `{ty}` cannot be made from ({})", type_list(types())),
+        Type::Array(element, 0) => {
+            return construct(array_of((**element).clone(), arguments.len() as i64, span)?, arguments, span);
+        }
+        _ => match ty.parts() {
+            parts if parts.len() == arguments.len() => convert_all(arguments, &parts)?,
+            parts => refuse!(span, "a `{ty}` is made from {} values, not {}", parts.len(), arguments.len()),
+        },
+    };
+    Ok(Expr::new(Op::Construct, arguments, ty, span))
+}
+
+/// Whether a constructor's arguments give all of its numbers, with no argument to spare.
+fn fills<'a>(target: UniformType, arguments: impl Iterator<Item = &'a Type>) -> bool {
+    match arguments.map(Type::numeric).collect::<Option<Vec<_>>>().as_deref() {
+        None | Some([]) => false,
+        Some([only]) if only.rows == 1 || only.columns > 1 && target.columns > 1 => true,
+        Some([first @ .., last]) => {
+            let before: usize = first.iter().map(|given| given.components()).sum();
+            before < target.components() && before + last.components() >= target.components()
+        }
+    }
+}
+
+pub fn type_list<'a>(types: impl IntoIterator<Item = &'a Type>) -> String {
+    types.into_iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
 }

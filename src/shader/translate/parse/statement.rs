@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::lexer::Kind;
-use super::super::problem::{Result, refuse};
-use super::super::tree::{Expr, Op, Role, Stage, Statement, VariableId};
-use super::super::types::Type;
+use super::super::preprocess::Kind;
+use super::super::tree::{Expr, Op, Role, Stage, Statement, Type, VariableId};
+use super::super::{Result, refuse};
 use super::Parser;
 use super::operators::convert;
 
@@ -152,9 +151,8 @@ impl Parser<'_> {
             if !seen.insert(value) {
                 refuse!(span, "this `switch` already has this case");
             }
-            statements.push(Statement::Case(
-                value.map(|value| Expr::literal(value as f64, selector.ty.clone(), span)),
-            ));
+            let label = value.map(|value| Expr::literal(value as f64, selector.ty.clone(), span));
+            statements.push(Statement::Case(label));
             parser.expect(":")
         })?;
         self.switches -= 1;

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lexer::{Kind, Token, tokenise};
-use super::limits;
-use super::problem::{Result, Span, refuse};
+use super::super::{Result, Span, limits, refuse};
+use super::{Kind, Token, tokenise};
 
 struct Macro {
     parameters: Option<Vec<Rc<str>>>,
@@ -14,6 +13,8 @@ struct Macro {
     /// Errors in a built-in macro's text are shown where the author used it.
     built_in: bool,
 }
+
+type Arguments = Vec<Vec<Token>>;
 
 /// Input that is still to be scanned.
 enum Pending {
@@ -53,11 +54,8 @@ impl Macros {
         Ok(())
     }
 
-    pub fn expand(&mut self, tokens: Vec<Token>) -> Result<Vec<Token>> {
-        self.expand_nested(tokens, 0)
-    }
-
-    fn expand_nested(&mut self, tokens: Vec<Token>, depth: u32) -> Result<Vec<Token>> {
+    /// `depth` counts the macro calls that `tokens` are an argument of.
+    pub fn expand(&mut self, tokens: Vec<Token>, depth: u32) -> Result<Vec<Token>> {
         let mut output = Vec::with_capacity(tokens.len());
         let mut input: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
         while let Some(token) = self.next(&mut input) {
@@ -80,10 +78,8 @@ impl Macros {
                     }
                 },
             };
-            if depth == limits::NESTING {
-                refuse!(token.span, "macro calls may nest {} deep at most", limits::NESTING);
-            }
-            let replacement = self.substitute(&definition, token.span, &arguments, depth + 1)?;
+            limits::MACRO_NESTING.check(depth + 1, token.span)?;
+            let replacement = self.substitute(&definition, token.span, arguments, depth + 1)?;
             self.expanding.insert(token.text.clone());
             input.push(Pending::EndOf(token.text));
             input.extend(replacement.into_iter().rev().map(Pending::Token));
@@ -103,12 +99,7 @@ impl Macros {
         }
     }
 
-    fn arguments(
-        &mut self,
-        name: &Token,
-        expected: usize,
-        input: &mut Vec<Pending>,
-    ) -> Result<Vec<Vec<Token>>> {
+    fn arguments(&mut self, name: &Token, expected: usize, input: &mut Vec<Pending>) -> Result<Arguments> {
         let (mut arguments, mut current, mut open) = (Vec::new(), Vec::new(), 0);
         loop {
             let Some(token) = self.next(input) else {
@@ -133,28 +124,21 @@ impl Macros {
         Ok(arguments)
     }
 
-    fn substitute(
-        &mut self,
-        definition: &Macro,
-        at: Span,
-        arguments: &[Vec<Token>],
-        depth: u32,
-    ) -> Result<Vec<Token>> {
-        let parameters = definition.parameters.as_deref().unwrap_or_default();
-        let body = &definition.body;
+    fn substitute(&mut self, called: &Macro, at: Span, given: Arguments, depth: u32) -> Result<Vec<Token>> {
+        let (parameters, body) = (called.parameters.as_deref().unwrap_or_default(), &called.body);
         let mut output: Vec<Token> = Vec::new();
-        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
+        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; given.len()];
         let mut left_is_empty = true;
         for (index, token) in body.iter().enumerate().filter(|(_, token)| !token.is("##")) {
             let joins_left = index > 0 && body[index - 1].is("##");
             let joins_right = body.get(index + 1).is_some_and(|next| next.is("##"));
-            let own = [Token { span: if definition.built_in { at } else { token.span }, ..token.clone() }];
+            let own = [Token { span: if called.built_in { at } else { token.span }, ..token.clone() }];
             let mut piece: &[Token] = match parameters.iter().position(|name| *name == token.text) {
                 None => &own,
-                Some(number) if joins_left || joins_right => &arguments[number],
+                Some(number) if joins_left || joins_right => &given[number],
                 Some(number) => match &mut expanded[number] {
                     Some(tokens) => tokens,
-                    empty => empty.insert(self.expand_nested(arguments[number].clone(), depth)?),
+                    empty => empty.insert(self.expand(given[number].clone(), depth)?),
                 },
             };
             self.spend(piece.len() + 1, at)?;
@@ -171,17 +155,12 @@ impl Macros {
 
     fn spend(&mut self, tokens: usize, at: Span) -> Result<()> {
         self.tokens_made += tokens;
-        if self.tokens_made > limits::TOKENS {
-            refuse!(at, "macros may expand to {} tokens at most", limits::TOKENS);
-        }
-        Ok(())
+        limits::MACRO_TOKENS.check(self.tokens_made, at)
     }
 }
 
 fn parameter_names(list: &[Token], at: Span) -> Result<Vec<Rc<str>>> {
-    if list.len() > 2 * limits::PARAMETERS {
-        refuse!(at, "a macro may have {} parameters at most", limits::PARAMETERS);
-    }
+    limits::MACRO_PARAMETERS.check(list.len().div_ceil(2), at)?;
     let name = |between_commas: &[Token]| match between_commas {
         [name] if name.kind == Kind::Word => Ok(name.text.clone()),
         _ => Err(at.problem("a macro's parameters are names separated by commas")),

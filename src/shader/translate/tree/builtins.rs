@@ -1,7 +1,6 @@
 //! The signatures of GLSL's built-in functions.
 
-use super::tree::{Level, Op, TextureOp};
-use super::types::Type;
+use super::{Level, Op, TextureOp, Type};
 use crate::shader::{Scalar, TextureKind};
 
 /// Names, then signatures with the result first.
@@ -55,10 +54,8 @@ const UNFOLDED: &[Family] = &[
     ("bitfieldInsert", "I I I i i, U U U i i"),
     ("determinant", "f M"),
     ("inverse", "M M"),
-    (
-        "transpose",
-        "M M, mat2x3 mat3x2, mat3x2 mat2x3, mat2x4 mat4x2, mat4x2 mat2x4, mat3x4 mat4x3, mat4x3 mat3x4",
-    ),
+    ("transpose", "M M, mat2x3 mat3x2, mat3x2 mat2x3, mat2x4 mat4x2, mat4x2 mat2x4"),
+    ("transpose", "mat3x4 mat4x3, mat4x3 mat3x4"),
     ("outerProduct", "M F F, mat2x3 vec3 vec2, mat3x2 vec2 vec3, mat2x4 vec4 vec2, mat4x2 vec2 vec4"),
     ("outerProduct", "mat3x4 vec4 vec3, mat4x3 vec3 vec4"),
     ("matrixCompMult", "M M M, mat2x3 mat2x3 mat2x3, mat3x2 mat3x2 mat3x2, mat2x4 mat2x4 mat2x4"),
@@ -69,10 +66,8 @@ const DERIVATIVES: &str = "dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine dFdxCoa
 
 /// Whether shaderc works out a call with this result when its arguments are constant.
 pub fn folds(name: &str, result: &Type) -> bool {
-    if name == "mix" {
-        return result.is_float();
-    }
-    FOLDED.iter().any(|(names, _)| names.split(' ').any(|listed| listed == name))
+    let is_listed = FOLDED.iter().any(|(names, _)| names.split(' ').any(|listed| listed == name));
+    is_listed && (name != "mix" || result.is_float())
 }
 
 pub fn is_derivative(name: &str) -> bool {
@@ -92,11 +87,10 @@ pub fn overloads(name: &str) -> Vec<Overload> {
     let mut found = Vec::new();
     for (names, signatures) in FOLDED.iter().chain(UNFOLDED) {
         let Some(name) = names.split(' ').find(|listed| *listed == name) else { continue };
-        for (signature, size) in signatures.split(", ").flat_map(|text| (1..=4).map(move |size| (text, size)))
-        {
-            if size > 1 || !signature.contains('M') {
+        for signature in signatures.split(", ") {
+            for size in if signature.contains('M') { 2..=4 } else { 1..=4 } {
                 let mut types = signature.split(' ').filter_map(|code| generic_type(code, size));
-                let result = types.next().unwrap_or(Type::Void);
+                let result = types.next().unwrap_or_default();
                 found.push(Overload { op: Op::BuiltIn(name), result, parameters: types.collect() });
             }
         }
@@ -133,18 +127,12 @@ fn texture_overloads(name: &str, kind: TextureKind) -> Option<Vec<Overload>> {
         result,
         parameters: [&[Type::Sampler(kind)], rest].concat(),
     };
-    let fetch = [texels.clone(), Type::INT, texels.clone()];
+    let fetch = |offset, rest: &[Type]| Some(vec![overload(TextureOp::Fetch { offset }, Type::VEC4, rest)]);
     let mut rest = match name {
         "textureSize" => return Some(vec![overload(TextureOp::Size, texels, &[Type::INT])]),
         "_channelResolution" => return Some(vec![overload(TextureOp::Resolution, floats(3), &[])]),
-        "texelFetch" | "texelFetchOffset" if !cube => {
-            let offset = name.ends_with("Offset");
-            return Some(vec![overload(
-                TextureOp::Fetch { offset },
-                Type::VEC4,
-                &fetch[..2 + usize::from(offset)],
-            )]);
-        }
+        "texelFetch" if !cube => return fetch(false, &[texels, Type::INT]),
+        "texelFetchOffset" if !cube => return fetch(true, &[texels.clone(), Type::INT, texels]),
         _ => name.strip_prefix("texture")?,
     };
     let mut has = |part: &str| rest.strip_prefix(part).map(|after| rest = after).is_some();

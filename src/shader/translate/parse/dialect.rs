@@ -1,12 +1,10 @@
 //! What each dialect puts around the author's text.
 
-use super::lexer::{Kind, Token, tokenise};
-use super::macros::Macros;
-use super::parse::parse;
-use super::preprocess::preprocess;
-use super::problem::{Result, Span, refuse};
-use super::tree::{Module, Stage};
-use super::types::Type;
+use super::super::limits::Limit;
+use super::super::preprocess::{Kind, Macros, Token, preprocess, tokenise};
+use super::super::tree::{Module, Stage, Type};
+use super::super::{Result, Span};
+use super::parse;
 use crate::shader::source::PassSource;
 use crate::shader::{Shadertoy, Source};
 
@@ -20,6 +18,7 @@ const SHADERTOY_FRAGMENT: &str = include_str!("preambles/shadertoy.fsh");
 
 /// The name that built-in text goes by in a message.
 const BUILT_IN: &str = "<built in>";
+const BYTES: Limit = Limit::new(Source::MAX_BYTES, "a shader may have {} bytes at most");
 
 /// Parses one stage of a pass, adding its text to `sources`, which spans refer to.
 pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -> Result<Module> {
@@ -35,13 +34,10 @@ pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -
     let own = if stage == Stage::Vertex { GAMEMAKER_VERTEX } else { GAMEMAKER_FRAGMENT };
     let vulkan = if version == 450 { "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n" } else { "" };
     let preamble = format!("#define __VERSION__ {version}\n{SHARED}{GAMEMAKER}{own}{vulkan}");
-    let mut reader = Reader { sources, macros: Macros::default(), comments_continue: version > 100 };
-    let preamble = reader.read(&[&Source::new(BUILT_IN, &preamble)], true)?;
-    let author = reader.read(&[&author.unwrap_or_else(|| built_in(PASS_THROUGH))], false)?;
-    parse(&preamble, &author, stage).map_err(|problem| {
-        hlsl_evidence(&author)
-            .map_or(problem, |span| span.problem("this is HLSL; ashfx takes GLSL ES shaders only"))
-    })
+    let author = author.unwrap_or_else(|| built_in(PASS_THROUGH));
+    let [preamble, author] = read(&preamble, &[&author], version, sources)?;
+    let as_hlsl = |span: Span| span.problem("this is HLSL; ashfx takes GLSL ES shaders only");
+    parse(&preamble, &author, stage).map_err(|problem| hlsl_evidence(&author).map_or(problem, as_hlsl))
 }
 
 fn parse_shadertoy(toy: &Shadertoy, sources: &mut Vec<Source>) -> Result<Module> {
@@ -69,35 +65,27 @@ fn parse_shadertoy(toy: &Shadertoy, sources: &mut Vec<Source>) -> Result<Module>
         .extend(channels.iter().enumerate().map(|(number, ty)| format!("#define _CHANNEL{number} {ty}\n")));
     preamble.extend([SHARED, SHADERTOY_FRAGMENT, "#undef ", entry, "\n"]);
     preamble.extend((0..channels.len()).map(|number| format!("#undef _CHANNEL{number}\n")));
-    let mut reader = Reader { sources, macros: Macros::default(), comments_continue: true };
-    let preamble = reader.read(&[&Source::new(BUILT_IN, &preamble)], true)?;
-    parse(&preamble, &reader.read(&files, false)?, Stage::Fragment)
+    let [preamble, author] = read(&preamble, &files, 300, sources)?;
+    parse(&preamble, &author, Stage::Fragment)
 }
 
-struct Reader<'a> {
-    sources: &'a mut Vec<Source>,
-    macros: Macros,
-    comments_continue: bool,
-}
-
-impl Reader<'_> {
-    /// Preprocesses files as one text.
-    fn read(&mut self, files: &[&Source], built_in: bool) -> Result<Vec<Token>> {
+/// Preprocesses a preamble, and then the author's files as one text.
+fn read(preamble: &str, files: &[&Source], version: u32, all: &mut Vec<Source>) -> Result<[Vec<Token>; 2]> {
+    let mut macros = Macros::default();
+    let mut read = |files: &[&Source], built_in| -> Result<_> {
         let mut tokens: Vec<Token> = Vec::new();
         for &source in files {
-            let file = self.sources.len() as u32;
-            self.sources.push(source.clone());
-            if source.text().len() > Source::MAX_BYTES {
-                let start = Span { file, line: 1, start: 0, end: 0 };
-                refuse!(start, "a shader may have {} bytes at most", Source::MAX_BYTES);
-            }
+            let file = all.len() as u32;
+            all.push(source.clone());
+            BYTES.check(source.text().len(), Span { file, line: 1, start: 0, end: 0 })?;
             tokens.pop();
-            tokens.extend(tokenise(source.text(), file, self.comments_continue)?);
+            tokens.extend(tokenise(source.text(), file, version > 100)?);
         }
-        let mut output = preprocess(&tokens, &mut self.macros, built_in)?;
+        let mut output = preprocess(&tokens, &mut macros, built_in)?;
         output.extend(tokens.pop_if(|last| last.kind == Kind::End));
         Ok(output)
-    }
+    };
+    Ok([read(&[&Source::new(BUILT_IN, preamble)], true)?, read(files, false)?])
 }
 
 /// A word that only HLSL has, in text that failed to parse.

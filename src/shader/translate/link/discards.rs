@@ -6,9 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builtins::is_derivative;
-use super::live::Live;
-use super::tree::{Binary, Expr, FunctionId, Level, Module, Op, Role, Statement, TextureOp, VariableId};
+use super::super::fold::Counter;
+use super::super::tree::{Expr, FunctionId, Module, Op, Role, Statement, VariableId, is_derivative};
 
 /// How many turns a marked pixel gets of a loop that may discard. It may be what the loop was waiting for.
 const FEW_TURNS: u32 = 32;
@@ -25,13 +24,10 @@ struct Events {
 
 impl Events {
     fn then(self, next: Self) -> Self {
-        Self {
-            discards: self.discards || next.discards,
-            derives: self.derives || next.derives,
-            derives_after_discard: self.derives_after_discard
-                || next.derives_after_discard
-                || self.discards && next.derives,
-        }
+        let now = self.discards && next.derives;
+        let derives_after_discard = self.derives_after_discard || next.derives_after_discard || now;
+        let (discards, derives) = (self.discards || next.discards, self.derives || next.derives);
+        Self { discards, derives, derives_after_discard }
     }
 }
 
@@ -44,11 +40,10 @@ pub struct LateDiscards {
 
 impl LateDiscards {
     /// `None` if the stage can discard at once.
-    pub fn find(module: &Module, live: &Live, entry: FunctionId) -> Option<Self> {
+    pub fn find(module: &Module, entry: FunctionId) -> Option<Self> {
         let (functions, start_alike) = Default::default();
-        let mut search = DiscardFinder { module, live, functions, start_alike, found: Self::default() };
-        let initialisers =
-            module.variables().filter(|(id, _)| live.has(*id)).flat_map(|(_, it)| &it.initialiser);
+        let mut search = DiscardFinder { module, functions, start_alike, found: Self::default() };
+        let initialisers = module.live_initialisers().map(|(_, value)| value);
         let events = search.expressions(initialisers).then(search.function(entry));
         events.derives_after_discard.then_some(search.found)
     }
@@ -65,7 +60,7 @@ impl LateDiscards {
 
 struct DiscardFinder<'a> {
     module: &'a Module,
-    live: &'a Live,
+
     functions: FxHashMap<FunctionId, Events>,
     /// The locals whose first value is the same at every pixel.
     start_alike: FxHashSet<VariableId>,
@@ -82,8 +77,7 @@ impl<'a> DiscardFinder<'a> {
     }
 
     fn statements(&mut self, statements: impl Iterator<Item = &'a Statement>) -> Events {
-        let (module, live) = (self.module, self.live);
-        let statements = statements.filter(|statement| !live.is_dead(module, statement));
+        let statements = statements.filter(|statement| self.module.matters(statement));
         statements.fold(Events::default(), |events, statement| events.then(self.statement(statement)))
     }
 
@@ -118,9 +112,7 @@ impl<'a> DiscardFinder<'a> {
         self.expressions(expr.operands.iter()).then(match expr.op {
             Op::Call(id) => self.function(id),
             Op::BuiltIn(name) => derives(is_derivative(name)),
-            Op::Texture(TextureOp::Sample { level, .. }) => {
-                derives(matches!(level, Level::Implicit | Level::Biased))
-            }
+            Op::Texture(op) => derives(op.chooses_level()),
             _ => Events::default(),
         })
     }
@@ -142,25 +134,10 @@ impl<'a> DiscardFinder<'a> {
 
     /// Whether a counter steps towards a bound, and neither depends on the pixel.
     fn is_counted(&self, a_loop: &Statement) -> Option<bool> {
-        let Statement::Loop { condition: Some(condition), step: Some(step), .. } = a_loop else {
-            return None;
-        };
-        let (Op::Binary(comparison), [counter, bound]) = (&condition.op, &condition.operands[..]) else {
-            return None;
-        };
-        let (Op::Variable(id), stepped) = (&counter.op, step.operands.first()?) else { return None };
-        let stride = match step.op {
-            Op::Step { up, .. } => f64::from(up) - f64::from(!up),
-            Op::Assign(Some(Binary::Add)) => self.module.evaluate(&step.operands[1])?[0],
-            Op::Assign(Some(Binary::Subtract)) => -self.module.evaluate(&step.operands[1])?[0],
-            _ => return None,
-        };
-        let approaches = match comparison {
-            Binary::Less | Binary::AtMost => stride > 0.0,
-            Binary::Greater | Binary::AtLeast => stride < 0.0,
-            _ => false,
-        };
-        let only_counts = stepped.op == counter.op && self.module[*id].writes == 1;
-        Some(approaches && only_counts && self.start_alike.contains(id) && self.is_alike(bound))
+        let counter = Counter::of(a_loop)?;
+        let amount = counter.amount.map_or(Some(1.0), |amount| Some(self.module.evaluate(amount)?[0]))?;
+        let only_counts = self.module[counter.variable].writes == 1;
+        let is_alike = self.start_alike.contains(&counter.variable) && self.is_alike(counter.bound);
+        Some(counter.approaches(amount as f32) && only_counts && is_alike)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::tree::{Role, Variable};
+use super::super::tree::{Role, Variable};
 use crate::shader::abi::{Environment, LightTable};
 
 pub enum Intrinsic {
@@ -14,12 +14,10 @@ pub enum Intrinsic {
 
 pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
     use Intrinsic::{Computed, Stored};
-    if !variable.built_in || variable.role != Role::Uniform {
-        return None;
-    }
+
     let environment = |byte: usize| Stored("environment()", byte as u32 / 4);
     let lights = |byte: usize| Stored("lights()", byte as u32 / 4);
-    Some(match &*variable.name {
+    Some(match variable.built_in_name().filter(|_| variable.role == Role::Uniform)? {
         "gm_Matrices" => environment(offset_of!(Environment, matrices)),
         "gm_FogStart" => environment(offset_of!(Environment, fog_start)),
         "gm_RcpFogRange" => environment(offset_of!(Environment, fog_reciprocal_range)),

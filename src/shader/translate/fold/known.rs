@@ -1,7 +1,6 @@
 //! What is known about a value, and what follows from that.
 
-use super::super::tree::{Binary, Expr, Op};
-use super::super::types::Type;
+use super::super::tree::{Binary, Expr, Op, Type};
 use super::Fact;
 
 /// Nothing is known about a value with more numbers than this.
@@ -28,14 +27,14 @@ impl Number {
 
 /// A number for each component, in the order that a constructor takes them, or none if nothing is known.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Value(Vec<Number>);
+pub struct Known(Vec<Number>);
 
-impl Value {
-    pub const UNKNOWN: Self = Self(Vec::new());
+impl Known {
+    pub const NOTHING: Self = Self(Vec::new());
 
     fn new(size: usize, number: impl FnMut(usize) -> Number) -> Self {
         let numbers: Vec<_> = (0..if size <= LARGEST { size } else { 0 }).map(number).collect();
-        if numbers.iter().all(|&number| number == Number::Unknown) { Self::UNKNOWN } else { Self(numbers) }
+        if numbers.iter().all(|&number| number == Number::Unknown) { Self::NOTHING } else { Self(numbers) }
     }
 
     pub fn exactly(numbers: &[f64]) -> Self {
@@ -52,6 +51,11 @@ impl Value {
 
     pub fn numbers(&self) -> Option<Vec<f64>> {
         self.0.first().and_then(|_| self.0.iter().map(|number| number.exact()).collect())
+    }
+
+    /// Whether every number is known, and passes the test.
+    fn all(&self, test: impl Fn(f64) -> bool) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|number| number.exact().is_some_and(&test))
     }
 
     pub fn truth(&self) -> Option<bool> {
@@ -89,7 +93,7 @@ pub fn all_positions(ty: &Type) -> Option<Vec<usize>> {
 }
 
 /// Which numbers of its first operand a member, swizzle or element is. `index` is that of an element.
-pub fn positions(expr: &Expr, index: &Value) -> Option<Vec<usize>> {
+pub fn positions(expr: &Expr, index: &Known) -> Option<Vec<usize>> {
     let (whole, size) = (&expr.operands[0].ty, expr.ty.components() as usize);
     let start = match (&expr.op, whole) {
         _ if whole.components() as usize > LARGEST => return None,
@@ -101,39 +105,36 @@ pub fn positions(expr: &Expr, index: &Value) -> Option<Vec<usize>> {
 }
 
 /// The value of an operator, constructor or built-in function. For `+=` and its kin, it is the one assigned.
-pub fn compute(expr: &Expr, operands: &[Value]) -> Value {
-    let known: Option<Vec<_>> = operands.iter().map(Value::numbers).collect();
+pub fn compute(expr: &Expr, operands: &[Known]) -> Known {
+    let known: Option<Vec<_>> = operands.iter().map(Known::numbers).collect();
     if let Some(numbers) = known.and_then(|known| expr.apply(&known)) {
-        return Value::exactly(&numbers);
+        return Known::exactly(&numbers);
     }
     let size = expr.ty.components() as usize;
     let not_negative = match expr.op {
         Op::Construct if size <= LARGEST => return construct(expr, operands),
         Op::Binary(operator) | Op::Assign(Some(operator)) => {
             matches!(operator, Binary::Add | Binary::Multiply | Binary::Divide)
-                && operands.iter().all(Value::is_not_negative)
+                && operands.iter().all(Known::is_not_negative)
         }
         Op::BuiltIn(
             "abs" | "sqrt" | "exp" | "exp2" | "length" | "distance" | "fract" | "step" | "smoothstep",
         ) => true,
-        Op::BuiltIn("max") => operands.iter().any(Value::is_not_negative),
-        Op::BuiltIn("min" | "dot" | "floor" | "ceil") => operands.iter().all(Value::is_not_negative),
-        Op::BuiltIn("clamp") => operands[1..].iter().all(Value::is_not_negative),
+        Op::BuiltIn("max") => operands.iter().any(Known::is_not_negative),
+        Op::BuiltIn("min" | "dot" | "floor" | "ceil") => operands.iter().all(Known::is_not_negative),
+        Op::BuiltIn("clamp") => operands[1..].iter().all(Known::is_not_negative),
         Op::BuiltIn("pow") => operands[0].is_not_negative(),
         _ => false,
     };
     // Integers overflow.
-    if not_negative && expr.ty.is_float() {
-        Value::new(size, |_| Number::NotNegative)
-    } else {
-        Value::UNKNOWN
-    }
+    let not_negative = not_negative && expr.ty.is_float();
+    if not_negative { Known::new(size, |_| Number::NotNegative) } else { Known::NOTHING }
 }
 
 /// A constructor of which only some arguments are known.
-fn construct(expr: &Expr, operands: &[Value]) -> Value {
+fn construct(expr: &Expr, operands: &[Known]) -> Known {
     if expr.ty.numeric().is_some() && !(expr.ty.is_float() && expr.ty.as_vector().is_some()) {
-        return Value::UNKNOWN;
+        return Known::NOTHING;
     }
     let given = expr.operands.iter().zip(operands).flat_map(|(operand, value)| {
         (0..operand.ty.components() as usize).map(move |index| match value.at(index) {
@@ -144,30 +145,23 @@ fn construct(expr: &Expr, operands: &[Value]) -> Value {
         })
     });
     let given: Vec<_> = given.collect();
-    Value::new(expr.ty.components() as usize, |index| given[index % given.len()])
+    Known::new(expr.ty.components() as usize, |index| given[index % given.len()])
 }
 
 /// What these arguments tell `emit/maths.rs` about a built-in function.
-pub fn call_fact(name: &str, arguments: &[Value]) -> Option<Fact> {
+pub fn call_fact(name: &str, arguments: &[Known]) -> Option<Fact> {
     match (name, arguments) {
         ("smoothstep", [from, to, _]) => match (from.numbers(), to.numbers()?) {
             (Some(from), to) => from.iter().zip(&to).all(|(from, to)| from < to).then_some(Fact::Defined),
             (None, to) => to.iter().all(|&to| to == 0.0).then_some(Fact::EndsAtZero),
         },
-        ("atan", [y, x]) => {
-            let is_never_zero =
-                |value: &Value| value.numbers().is_some_and(|numbers| !numbers.contains(&0.0));
-            (is_never_zero(y) || is_never_zero(x)).then_some(Fact::Defined)
-        }
+        ("atan", [y, x]) => (y.all(|y| y != 0.0) || x.all(|x| x != 0.0)).then_some(Fact::Defined),
         ("pow", [base, power]) => {
-            let powers = power.numbers().unwrap_or_default();
-            let every = |holds: &dyn Fn(f64) -> bool| !powers.is_empty() && powers.iter().copied().all(holds);
-            let unsigned = base.is_not_negative() || every(&|power| power.fract() != 0.0);
-            let is_positive =
-                |value: &Value| value.numbers().is_some_and(|all| all.iter().all(|&one| one > 0.0));
-            if every(&|power| power == powers[0] && power == f64::from(power as u32) && power >= 1.0) {
-                Some(Fact::WholePower(powers[0] as u32))
-            } else if is_positive(base) || unsigned && is_positive(power) {
+            let unsigned = base.is_not_negative() || power.all(|power| power.fract() != 0.0);
+            let whole = power.at(0).exact().map_or(0, |first| first as u32);
+            if whole >= 1 && power.all(|power| power == f64::from(whole)) {
+                Some(Fact::WholePower(whole))
+            } else if base.all(|base| base > 0.0) || unsigned && power.all(|power| power > 0.0) {
                 Some(Fact::Defined)
             } else {
                 unsigned.then_some(Fact::UnsignedPower)

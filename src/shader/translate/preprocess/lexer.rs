@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::limits;
-use super::problem::{Result, Span, refuse};
+use super::super::{Result, Span, limits, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -97,18 +96,12 @@ pub fn tokenise(text: &str, file: u32, comments_continue: bool) -> Result<Vec<To
             refuse!(span(2), "this comment never ends; close it with `*/`");
         } else {
             let (kind, length) = measure(rest, first);
-            if length > limits::TOKEN_LENGTH {
-                refuse!(span(1), "a name or number may have {} characters at most", limits::TOKEN_LENGTH);
-            }
-            if tokens.len() == limits::TOKENS {
-                refuse!(span(length), "a shader may have {} tokens at most", limits::TOKENS);
-            }
+            limits::TOKEN_LENGTH.check(length, span(1))?;
+            limits::TOKENS.check(tokens.len() + 1, span(length))?;
             let spelling = &rest[..length];
-            let token = match spelling.contains(SPLICE) {
-                true => Token::new(kind, &spelling.replace(SPLICE, ""), span(length)),
-                false => Token::new(kind, spelling, span(length)),
-            };
-            tokens.push(Token { starts_line, follows_space, ..token });
+            let text =
+                if spelling.contains(SPLICE) { spelling.replace(SPLICE, "").into() } else { spelling.into() };
+            tokens.push(Token { kind, text, span: span(length), starts_line, follows_space, inert: false });
             (starts_line, follows_space) = (false, false);
             length
         };
@@ -122,21 +115,17 @@ pub fn tokenise(text: &str, file: u32, comments_continue: bool) -> Result<Vec<To
 
 /// The length of the space, comment or fold mark at the start of `text`.
 fn blank_length(text: &str, first: char, comments_continue: bool) -> Option<usize> {
-    let line_length = |text: &str, continues: bool| {
-        let mut ends = text.match_indices('\n').map(|(at, _)| at);
+    let line_length = |from: usize, continues: bool| {
+        let mut ends = text[from..].match_indices('\n').map(|(at, _)| from + at);
         ends.find(|&at| !(continues && text[..at].ends_with('\\'))).unwrap_or(text.len())
     };
     match first {
         '/' => match text[1..].trim_start_matches(SPLICE) {
-            rest if rest.starts_with('/') => {
-                Some(text.len() - rest.len() + line_length(rest, comments_continue))
-            }
+            rest if rest.starts_with('/') => Some(line_length(text.len() - rest.len(), comments_continue)),
             rest => rest.strip_prefix('*')?.find("*/").map(|inside| text.len() - rest.len() + inside + 3),
         },
         // The editor's fold marks are followed by free text.
-        '#' if text.starts_with("#region") || text.starts_with("#endregion") => {
-            Some(line_length(text, false))
-        }
+        '#' if text.starts_with("#region") || text.starts_with("#endregion") => Some(line_length(0, false)),
         // Joined files leave byte order marks in the middle, and some tools leave a terminator at the end.
         '\u{feff}' | '\0' | '\x1a' => Some(first.len_utf8()),
         _ => first.is_whitespace().then(|| first.len_utf8()),

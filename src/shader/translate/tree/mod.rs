@@ -1,10 +1,20 @@
 //! One stage of a shader, with every name resolved and every expression typed.
+//!
+//! `constant` works out the values of its expressions, and `live` which of it matters.
+
+mod builtins;
+mod constant;
+mod live;
+mod types;
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use super::problem::Span;
-use super::types::{Struct, Type};
+pub use self::builtins::{Overload, is_derivative, overloads};
+pub use self::constant::WIDEST_COSINE;
+use self::live::Summary;
+pub use self::types::{Struct, Type, is_integer, is_matrix_product, widens};
+use super::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(pub usize);
@@ -12,8 +22,12 @@ pub struct VariableId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(pub usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An expression's address, by which later phases note what they find. The tree no longer moves by then.
+pub type ExprId = *const Expr;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stage {
+    #[default]
     Vertex,
     Fragment,
 }
@@ -42,19 +56,20 @@ impl Module {
         self.variables().find(|(_, variable)| variable.is_built_in(name)).map(|(id, _)| id)
     }
 
+    /// Whether `expr` is the preamble's global of this name.
+    pub fn is_built_in(&self, expr: &Expr, name: &str) -> bool {
+        matches!(expr.op, Op::Variable(id) if self[id].is_built_in(name))
+    }
+
     /// The operands that `expr` itself assigns to.
     pub fn targets<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = &'a Expr> {
-        let assigns = move |position: usize| match expr.op {
-            Op::Assign(_) | Op::Step { .. } => position == 0,
-            Op::Call(function) => self[self[function].parameters[position]].role != Role::In,
-            Op::BuiltIn(name) => position == 1 && matches!(name, "modf" | "frexp"),
+        let assigns = move |position: &usize| match expr.op {
+            Op::Assign(_) | Op::Step { .. } => *position == 0,
+            Op::Call(function) => self[self[function].parameters[*position]].role != Role::In,
+            Op::BuiltIn(name) => *position == 1 && matches!(name, "modf" | "frexp"),
             _ => false,
         };
-        expr.operands
-            .iter()
-            .enumerate()
-            .filter(move |(position, _)| assigns(*position))
-            .map(|(_, target)| target)
+        (0..expr.operands.len()).filter(assigns).map(|position| &expr.operands[position])
     }
 }
 
@@ -78,8 +93,9 @@ impl Index<FunctionId> for Module {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
+    #[default]
     Local,
     In,
     Out,
@@ -98,7 +114,7 @@ impl Role {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Variable {
     pub name: Rc<str>,
     pub ty: Type,
@@ -116,15 +132,22 @@ pub struct Variable {
     pub location: Option<u32>,
     /// How many places in the source assign to it, its initialiser aside.
     pub writes: u32,
+    /// Whether it can affect the stage's results. [`Module::mark_live`] sets it.
+    pub live: bool,
 }
 
 impl Variable {
+    /// Its name, if it is one of the preamble's globals.
+    pub fn built_in_name(&self) -> Option<&str> {
+        (self.built_in && self.role.is_global()).then_some(&self.name)
+    }
+
     pub fn is_built_in(&self, name: &str) -> bool {
-        self.built_in && self.role.is_global() && *self.name == *name
+        self.built_in_name() == Some(name)
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Function {
     pub name: Rc<str>,
     pub result: Type,
@@ -132,6 +155,9 @@ pub struct Function {
     pub body: Option<Vec<Statement>>,
     pub span: Span,
     pub built_in: bool,
+    /// Whether code that matters calls it. [`Module::mark_live`] sets this and the summary.
+    pub live: bool,
+    pub summary: Rc<Summary>,
 }
 
 #[derive(Debug)]
@@ -160,9 +186,8 @@ impl Statement {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let (first, second) = match self {
             Self::Declare(_, expr) | Self::Case(expr) | Self::Return(expr) => (expr.as_ref(), None),
-            Self::Evaluate(expr) | Self::If(expr, ..) | Self::DoWhile(_, expr) | Self::Switch(expr, _) => {
-                (Some(expr), None)
-            }
+            Self::Evaluate(expr) | Self::If(expr, ..) => (Some(expr), None),
+            Self::DoWhile(_, expr) | Self::Switch(expr, _) => (Some(expr), None),
             Self::Loop { condition, step, .. } => (condition.as_ref(), step.as_ref()),
             Self::Block(_) | Self::Break | Self::Continue | Self::Discard => (None, None),
         };
@@ -172,9 +197,8 @@ impl Statement {
     pub fn children(&self) -> impl DoubleEndedIterator<Item = &Statement> {
         let (first, second): (&[_], &[_]) = match self {
             Self::If(_, then, otherwise) => (then, otherwise),
-            Self::Block(body) | Self::Loop { body, .. } | Self::DoWhile(body, _) | Self::Switch(_, body) => {
-                (body, &[])
-            }
+            Self::Block(body) | Self::Switch(_, body) => (body, &[]),
+            Self::Loop { body, .. } | Self::DoWhile(body, _) => (body, &[]),
             _ => (&[], &[]),
         };
         first.iter().chain(second)
@@ -212,18 +236,18 @@ pub struct Expr {
 impl Expr {
     pub fn new(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Self {
         let folds = match op {
-            Op::BuiltIn(name) => super::builtins::folds(name, &ty),
-            Op::Variable(_)
-            | Op::Call(_)
-            | Op::Texture(_)
-            | Op::Assign(_)
-            | Op::Step { .. }
-            | Op::Sequence => false,
+            Op::BuiltIn(name) => builtins::folds(name, &ty),
+            Op::Variable(_) | Op::Assign(_) | Op::Step { .. } => false,
+            Op::Call(_) | Op::Texture(_) | Op::Sequence => false,
             _ => true,
         };
         let constant = folds && operands.iter().all(|operand| operand.constant);
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
         Self { op, operands, ty, span, constant, depth }
+    }
+
+    pub fn id(&self) -> ExprId {
+        self
     }
 
     pub fn literal(value: f64, ty: Type, span: Span) -> Self {
@@ -288,6 +312,13 @@ pub enum TextureOp {
     Resolution,
 }
 
+impl TextureOp {
+    /// Whether it works out a mipmap level from the neighbouring pixels.
+    pub fn chooses_level(self) -> bool {
+        matches!(self, Self::Sample { level: Level::Implicit | Level::Biased, .. })
+    }
+}
+
 /// How a read chooses among mipmaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -297,51 +328,28 @@ pub enum Level {
     Gradients,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binary {
-    Or,
-    Xor,
-    And,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Equal,
-    NotEqual,
-    Less,
-    Greater,
-    AtMost,
-    AtLeast,
-    ShiftLeft,
-    ShiftRight,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
+/// Declares [`Binary`] from each operator's symbol and precedence.
+macro_rules! binary_operators {
+    ($($name:ident $symbol:literal $precedence:literal,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Binary { $($name),+ }
+        const BINARY: &[(Binary, &str, u8)] = &[$((Binary::$name, $symbol, $precedence)),+];
+    };
 }
 
-/// Each operator's symbol and precedence, in the enum's order.
-const BINARY: [(Binary, &str, u8); 19] = [
-    (Binary::Or, "||", 1),
-    (Binary::Xor, "^^", 2),
-    (Binary::And, "&&", 3),
-    (Binary::BitOr, "|", 4),
-    (Binary::BitXor, "^", 5),
-    (Binary::BitAnd, "&", 6),
-    (Binary::Equal, "==", 7),
-    (Binary::NotEqual, "!=", 7),
-    (Binary::Less, "<", 8),
-    (Binary::Greater, ">", 8),
-    (Binary::AtMost, "<=", 8),
-    (Binary::AtLeast, ">=", 8),
-    (Binary::ShiftLeft, "<<", 9),
-    (Binary::ShiftRight, ">>", 9),
-    (Binary::Add, "+", 10),
-    (Binary::Subtract, "-", 10),
-    (Binary::Multiply, "*", 11),
-    (Binary::Divide, "/", 11),
-    (Binary::Remainder, "%", 11),
-];
+binary_operators! {
+    Or "||" 1,
+    Xor "^^" 2,
+    And "&&" 3,
+    BitOr "|" 4,
+    BitXor "^" 5,
+    BitAnd "&" 6,
+    Equal "==" 7, NotEqual "!=" 7,
+    Less "<" 8, Greater ">" 8, AtMost "<=" 8, AtLeast ">=" 8,
+    ShiftLeft "<<" 9, ShiftRight ">>" 9,
+    Add "+" 10, Subtract "-" 10,
+    Multiply "*" 11, Divide "/" 11, Remainder "%" 11,
+}
 
 impl Binary {
     pub fn from_symbol(symbol: &str) -> Option<Self> {

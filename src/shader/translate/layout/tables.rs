@@ -5,10 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::{WORDS_PER_SLOT, store, words};
-use super::link::Unit;
-use super::tree::{Expr, Op, Role, Statement, VariableId};
-use super::types::Type;
+use super::super::link::Unit;
+use super::super::tree::{Expr, ExprId, Op, Statement, Type, VariableId};
+use super::{WORDS_PER_SLOT, store, words};
 
 /// An array of fewer numbers is most often read by a loop that the driver unrolls, which leaves nothing of it.
 const LARGE: u64 = 128;
@@ -20,7 +19,7 @@ pub struct Tables {
     /// Every table, laid out as a uniform is. Each starts a slot.
     pub words: Vec<u32>,
     /// The word at which a table starts, for the array in each `array[index]` that reads it, and for its initialiser.
-    starts: FxHashMap<*const Expr, u32>,
+    starts: FxHashMap<ExprId, u32>,
 }
 
 impl Tables {
@@ -43,7 +42,7 @@ impl Tables {
                     _ => add(),
                 };
                 let Some(start) = start else { continue };
-                tables.starts.extend([array, constant].map(|expr| (std::ptr::from_ref(expr), start)));
+                tables.starts.extend([array, constant].map(|expr| (expr.id(), start)));
             }
         }
         tables
@@ -57,7 +56,7 @@ impl Tables {
 
     /// The word at which `array` starts, if it is read from a table here.
     pub fn start_of(&self, array: &Expr) -> Option<u32> {
-        self.starts.get(&std::ptr::from_ref(array)).copied()
+        self.starts.get(&array.id()).copied()
     }
 
     /// Whether `expr` is an element of a table, or a part of one.
@@ -76,20 +75,16 @@ fn reads(unit: &Unit) -> Vec<(&Expr, &Expr)> {
     });
     let assigned: FxHashSet<VariableId> =
         unit.expressions().flat_map(|expr| module.targets(expr)).filter_map(Expr::root).collect();
-    let locals = unit.statements().filter_map(|(_, statement)| match statement {
-        Statement::Declare(id, value) => Some((*id, value)),
+    let locals = unit.statements().filter_map(|statement| match statement {
+        Statement::Declare(id, Some(value)) => Some((*id, value)),
         _ => None,
     });
-    let unchanging: FxHashMap<VariableId, &Expr> = locals
-        .chain(module.with_role(Role::Global).map(|(id, global)| (id, &global.initialiser)))
-        .filter_map(|(id, value)| Some((id, value.as_ref()?)))
-        .filter(|(id, value)| value.constant && !assigned.contains(id))
-        .collect();
-    arrays
-        .filter_map(|array| match array.op {
-            _ if array.constant => Some((array, array)),
-            Op::Variable(id) => Some((array, *unchanging.get(&id)?)),
-            _ => None,
-        })
-        .collect()
+    let mut unchanging: FxHashMap<_, _> = locals.chain(module.live_initialisers()).collect();
+    unchanging.retain(|id, value| value.constant && !assigned.contains(id));
+    let reads = arrays.filter_map(|array| match array.op {
+        _ if array.constant => Some((array, array)),
+        Op::Variable(id) => Some((array, *unchanging.get(&id)?)),
+        _ => None,
+    });
+    reads.collect()
 }

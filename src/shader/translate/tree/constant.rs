@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use glam::{DMat2, DMat3, DMat4};
 
-use super::tree::{Binary, Expr, Module, Op, Role};
-use super::types::Type;
+use super::{Binary, Expr, Module, Op, Role, Type, is_matrix_product};
 use crate::shader::{Scalar, UniformType};
 
 /// `asin` and `acos` take up to this for a 1 that rounding has spoilt. Past it they give NaN, as in the hosts.
@@ -27,9 +26,8 @@ impl Module {
         if let Op::Variable(id) = expr.op {
             return self[id].value.clone().filter(|_| self[id].role != Role::Uniform);
         }
-        let operands =
-            expr.operands.iter().map(|operand| self.evaluate(operand)).collect::<Option<Vec<_>>>()?;
-        expr.apply(&operands).map(Rc::from)
+        let operands: Option<Vec<_>> = expr.operands.iter().map(|operand| self.evaluate(operand)).collect();
+        expr.apply(&operands?).map(Rc::from)
     }
 }
 
@@ -51,17 +49,11 @@ impl Expr {
             Op::Binary(Binary::NotEqual) => vec![f64::from(operands[0] != operands[1])],
             Op::Binary(operator) | Op::Assign(Some(operator)) => {
                 let (left, right) = (self.operands[0].ty.numeric()?, self.operands[1].ty.numeric()?);
-                if *operator == Binary::Multiply
-                    && left.rows.min(right.rows) > 1
-                    && left.columns * right.columns > 1
-                {
-                    let (rows, inner) =
-                        if left.columns == 1 { (1, left.rows) } else { (left.rows, left.columns) };
-                    let (rows, inner) = (usize::from(rows), usize::from(inner));
-                    let term = |index: usize, k: usize| {
-                        at(0, k * rows + index % rows) * at(1, index / rows * inner + k)
-                    };
-                    each(&|index| Some((0..inner).map(|k| term(index, k)).sum()))?
+                if *operator == Binary::Multiply && is_matrix_product(left, right) {
+                    let rows = if left.columns == 1 { 1 } else { usize::from(left.rows) };
+                    let inner = usize::from(right.rows);
+                    let term = |cell, k| at(0, k * rows + cell % rows) * at(1, cell / rows * inner + k);
+                    each(&|cell| Some((0..inner).map(|k| term(cell, k)).sum()))?
                 } else {
                     each(&|index| arithmetic(*operator, left.scalar, at(0, index), at(1, index)))?
                 }
@@ -85,17 +77,11 @@ impl Expr {
                 let Type::Struct(definition) = &self.operands[0].ty else { return None };
                 part(definition.start_of(*field))?
             }
-            Op::Variable(_)
-            | Op::Step { .. }
-            | Op::Assign(None)
-            | Op::Sequence
-            | Op::Call(_)
-            | Op::Texture(_) => return None,
+            Op::Variable(_) | Op::Step { .. } | Op::Assign(None) => return None,
+            Op::Sequence | Op::Call(_) | Op::Texture(_) => return None,
         };
-        Some(match self.ty.numeric() {
-            Some(numeric) => numbers.into_iter().map(|value| cast(value, numeric.scalar)).collect(),
-            None => numbers,
-        })
+        let Some(scalar) = self.ty.scalar() else { return Some(numbers) };
+        Some(numbers.into_iter().map(|value| cast(value, scalar)).collect())
     }
 }
 
@@ -117,9 +103,7 @@ fn arithmetic(operator: Binary, scalar: Scalar, left: f64, right: f64) -> Option
         Binary::Subtract => left - right,
         Binary::Multiply => left * right,
         Binary::Divide => left / right,
-        comparison => {
-            left.partial_cmp(&right).map_or(Some(0), |order| comparison.on_integers(order as i64, 0))? as f64
-        }
+        _ => left.partial_cmp(&right).map_or(Some(0), |order| operator.on_integers(order as i64, 0))? as f64,
     })
 }
 
@@ -196,9 +180,7 @@ fn geometry(name: &str, arguments: &[&[f64]]) -> Option<Vec<f64>> {
         ("distance", [a, b]) => geometry("length", &[&minus(a, b)])?,
         ("normalize", [a]) => a.iter().map(|part| part / dot(a, a).sqrt()).collect(),
         ("cross", [a, b]) => [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]).into(),
-        ("faceforward", [normal, ray, facing]) => {
-            scaled(normal, if dot(facing, ray) < 0.0 { 1.0 } else { -1.0 })
-        }
+        ("faceforward", [normal, ray, side]) => scaled(normal, if dot(side, ray) < 0.0 { 1.0 } else { -1.0 }),
         ("reflect", [ray, normal]) => minus(ray, &scaled(normal, 2.0 * dot(normal, ray))),
         ("refract", &[ray, normal, &[ratio]]) => {
             let cosine = dot(normal, ray);

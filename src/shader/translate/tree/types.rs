@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use crate::shader::{Scalar, TextureKind, UniformType};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Type {
+    #[default]
     Void,
     Numeric(UniformType),
     Sampler(TextureKind),
@@ -90,9 +91,13 @@ impl Type {
         self.numeric().filter(|numeric| numeric.columns == 1)
     }
 
-    /// Whether it is a scalar, vector or matrix of floats.
+    /// The kind of number in a scalar, vector or matrix.
+    pub fn scalar(&self) -> Option<Scalar> {
+        self.numeric().map(|numeric| numeric.scalar)
+    }
+
     pub fn is_float(&self) -> bool {
-        self.numeric().is_some_and(|numeric| numeric.scalar == Scalar::Float)
+        self.scalar() == Some(Scalar::Float)
     }
 
     pub fn is_whole_number(&self) -> bool {
@@ -101,16 +106,19 @@ impl Type {
 
     /// What indexing it gives, and how many of those there are.
     pub fn element(&self) -> Option<(Type, u32)> {
-        match *self {
-            Self::Array(ref element, length) => Some(((**element).clone(), length)),
-            Self::Numeric(UniformType { rows: 1, .. }) => None,
-            Self::Numeric(UniformType { scalar, rows, columns: 1 }) => {
-                Some((Self::vector(scalar, 1), rows.into()))
-            }
-            Self::Numeric(UniformType { scalar, rows, columns }) => {
-                Some((Self::vector(scalar, rows), columns.into()))
-            }
-            _ => None,
+        if let Self::Array(element, length) = self {
+            return Some(((**element).clone(), *length));
+        }
+        let UniformType { scalar, rows, columns } = self.numeric().filter(|numeric| numeric.rows > 1)?;
+        let (rows, count) = if columns == 1 { (1, rows) } else { (rows, columns) };
+        Some((Self::vector(scalar, rows), count.into()))
+    }
+
+    /// The type of each of its members, elements, columns or components.
+    pub fn parts(&self) -> Vec<Type> {
+        match self {
+            Self::Struct(definition) => definition.fields.iter().map(|(_, ty)| ty.clone()).collect(),
+            _ => self.element().map_or(Vec::new(), |(element, count)| vec![element; count as usize]),
         }
     }
 
@@ -140,12 +148,8 @@ impl Type {
 
     /// Whether a value of this type may stand where `target` is wanted, as on desktop OpenGL.
     pub fn converts_to(&self, target: &Type) -> bool {
-        match (self, target) {
-            (Self::Numeric(from), Self::Numeric(to)) => {
-                (from.rows, from.columns) == (to.rows, to.columns) && widens(from.scalar, to.scalar)
-            }
-            _ => self == target,
-        }
+        let Some((from, to)) = self.numeric().zip(target.numeric()) else { return self == target };
+        (from.rows, from.columns) == (to.rows, to.columns) && widens(from.scalar, to.scalar)
     }
 
     /// Writes the type with `innermost` in place of the name inside any arrays.
@@ -163,9 +167,13 @@ pub fn is_integer(scalar: Scalar) -> bool {
     matches!(scalar, Scalar::Int | Scalar::Uint)
 }
 
+/// Whether `*` between these is that of linear algebra, and not component by component.
+pub fn is_matrix_product(left: UniformType, right: UniformType) -> bool {
+    left.rows > 1 && right.rows > 1 && left.columns * right.columns > 1
+}
+
 pub fn widens(from: Scalar, to: Scalar) -> bool {
-    from == to
-        || matches!((from, to), (Scalar::Int, Scalar::Uint) | (Scalar::Int | Scalar::Uint, Scalar::Float))
+    from == to || (from, to) == (Scalar::Int, Scalar::Uint) || is_integer(from) && to == Scalar::Float
 }
 
 impl fmt::Display for Type {

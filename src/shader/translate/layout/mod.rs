@@ -1,16 +1,21 @@
 //! Where each uniform, sampler and table lives in a record.
+//!
+//! `intrinsics` lists the built-in uniforms that live elsewhere, and `tables` finds the constants that join the uniforms.
+
+mod intrinsics;
+mod tables;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::intrinsics::{Intrinsic, intrinsic};
+use self::tables::Tables;
+use super::Result;
 use super::analysis::input_name;
-use super::intrinsics::intrinsic;
+use super::limits::Limit;
 use super::link::Linked;
-use super::problem::{Result, refuse};
-use super::tables::Tables;
-use super::tree::{Role, Variable};
-use super::types::{Struct, Type};
+use super::tree::{Role, Struct, Type, Variable};
 use crate::shader::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, TextureValue, slots_of};
 use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo, UniformType};
 
@@ -18,9 +23,14 @@ pub const WORDS_PER_SLOT: u32 = 4;
 /// A larger array is kept out of the record, which is copied whenever anything in it changes.
 const LARGEST_INLINE_ARRAY: u32 = 32;
 /// The words of all uniforms together.
-const MOST_WORDS: u32 = 1 << 20;
+const WORDS: Limit = Limit::new(1 << 20, "uniforms may hold {} numbers at most");
 /// A record must fit in the uniform block.
-const MOST_SLOTS: u32 = BLOCK_SLOTS - BLOCK_RECORD;
+const SLOTS: Limit = Limit::new(
+    (BLOCK_SLOTS - BLOCK_RECORD) as usize,
+    "uniforms other than arrays of numbers may fill {} `vec4`s at most",
+);
+const SAMPLERS: Limit =
+    Limit::new(BOUND_TEXTURES - 1, "a shader may have {} samplers besides its own texture");
 
 /// The words that a value takes.
 pub fn words(ty: &Type) -> u32 {
@@ -40,39 +50,32 @@ pub fn stride(element: &Type) -> u32 {
 /// The words at which each member starts and ends.
 pub fn fields(definition: &Struct) -> impl Iterator<Item = (u32, u32)> {
     definition.fields.iter().scan(0u32, |end, (_, ty)| {
-        let alignment =
-            ty.as_vector().map_or(WORDS_PER_SLOT, |vector| u32::from(vector.rows).next_power_of_two());
-        let start = end.next_multiple_of(alignment);
+        let alignment = ty.as_vector().map(|vector| u32::from(vector.rows).next_power_of_two());
+        let start = end.next_multiple_of(alignment.unwrap_or(WORDS_PER_SLOT));
         *end = start + words(ty);
         Some((start, *end))
     })
 }
 
-/// Takes a value of this type from the front of `numbers`, and writes it at the start of `place`.
-pub fn store(ty: &Type, numbers: &mut &[f64], place: &mut [u32]) {
+/// The type and first word of each member, element or column.
+pub fn parts(ty: &Type) -> Vec<(Type, u32)> {
     match ty {
-        Type::Numeric(numeric) => {
-            let own = numbers.split_off(..numeric.components()).unwrap_or_default();
-            place.iter_mut().zip(own).for_each(|(word, &number)| *word = bits(numeric.scalar, number));
-        }
-        Type::Array(element, length) => {
-            let parts = place.chunks_mut(stride(element) as usize).take(*length as usize);
-            parts.for_each(|part| store(element, numbers, part));
-        }
-        Type::Struct(definition) => {
-            for ((_, ty), (start, _)) in definition.fields.iter().zip(fields(definition)) {
-                store(ty, numbers, &mut place[start as usize..]);
-            }
-        }
-        Type::Void | Type::Sampler(_) => {}
+        Type::Struct(definition) => ty.parts().into_iter().zip(fields(definition).map(|it| it.0)).collect(),
+        _ => (0..).zip(ty.parts()).map(|(index, part)| (part.clone(), index * stride(&part))).collect(),
     }
 }
 
+/// Takes a value of this type from the front of `numbers`, and writes it at the start of `place`.
+fn store(ty: &Type, numbers: &mut &[f64], place: &mut [u32]) {
+    let Some(scalar) = ty.scalar() else {
+        return parts(ty).iter().for_each(|(ty, start)| store(ty, numbers, &mut place[*start as usize..]));
+    };
+    let own = numbers.split_off(..ty.components() as usize).unwrap_or_default();
+    place.iter_mut().zip(own).for_each(|(word, &number)| *word = bits(scalar, number));
+}
+
 fn bits(scalar: Scalar, number: f64) -> u32 {
-    match scalar {
-        Scalar::Float => (number as f32).to_bits(),
-        _ => number as i64 as u32,
-    }
+    if scalar == Scalar::Float { (number as f32).to_bits() } else { number as i64 as u32 }
 }
 
 /// A uniform as declared, in one stage or both.
@@ -119,8 +122,9 @@ impl Layout {
         let tables = Tables::find(passes.iter().flat_map(Linked::units));
         let (table_words, tables_pointer) = (tables.words.len(), record_slots * WORDS_PER_SLOT);
         // Tables that do not fit stay in the code.
-        let free_words = MOST_WORDS - declared.iter().map(|uniform| words(&uniform.variable.ty)).sum::<u32>();
-        let has_tables = (1..=free_words as usize).contains(&table_words) && record_slots < MOST_SLOTS;
+        let used_words: u32 = declared.iter().map(|uniform| words(&uniform.variable.ty)).sum();
+        let free_words = WORDS.most - used_words as usize;
+        let has_tables = (1..=free_words).contains(&table_words) && (record_slots as usize) < SLOTS.most;
         record_slots += u32::from(has_tables);
 
         let mut layout = Self { record_slots, ..Self::default() };
@@ -133,21 +137,12 @@ impl Layout {
         };
         for (uniform, word) in declared.iter().zip(starts) {
             let variable = uniform.variable;
-            let storage = if uniform.is_bulk() {
-                bulk(word, words(&variable.ty), uniform.live)
-            } else {
-                Storage::Inline { word }
-            };
+            let in_bulk = uniform.is_bulk().then(|| bulk(word, words(&variable.ty), uniform.live));
+            let storage = in_bulk.unwrap_or(Storage::Inline { word });
             layout.storage.insert((uniform.pass, variable.name.clone()), storage);
             let mut initial = variable.value.as_deref().unwrap_or_default();
             layout.list(variable.name.to_string(), &variable.ty, storage, uniform.live, &mut initial);
-            if layout.samplers.len() >= BOUND_TEXTURES {
-                refuse!(
-                    variable.span,
-                    "a shader may have {} samplers besides its own texture",
-                    BOUND_TEXTURES - 1
-                );
-            }
+            SAMPLERS.check(layout.samplers.len(), variable.span)?;
         }
         if has_tables {
             layout.tables_uniform = Some(UniformInfo {
@@ -175,30 +170,19 @@ impl Layout {
                 let initial = values.iter().map(|&value| bits(numeric.scalar, value)).collect();
                 self.uniforms.push(UniformInfo { name, ty: numeric, array_len, initial, storage });
             }
-            (element, Some(length)) => {
-                for index in 0..length {
-                    let storage = Storage::Inline { word: word + index * stride(element) };
-                    self.list(format!("{name}[{index}]"), element, storage, read, initial);
+            (&Type::Sampler(kind), None) => {
+                let slot = read.then_some(word / WORDS_PER_SLOT);
+                self.samplers.push(SamplerInfo { name, kind, read, slot });
+            }
+            _ => {
+                for (index, (part, start)) in parts(ty).into_iter().enumerate() {
+                    let name = match ty {
+                        Type::Struct(definition) => format!("{name}.{}", definition.fields[index].0),
+                        _ => format!("{name}[{index}]"),
+                    };
+                    self.list(name, &part, Storage::Inline { word: word + start }, read, initial);
                 }
             }
-            (Type::Struct(definition), None) => {
-                for ((field, ty), (start, _)) in definition.fields.iter().zip(fields(definition)) {
-                    self.list(
-                        format!("{name}.{field}"),
-                        ty,
-                        Storage::Inline { word: word + start },
-                        read,
-                        initial,
-                    );
-                }
-            }
-            (&Type::Sampler(kind), None) => self.samplers.push(SamplerInfo {
-                name,
-                kind,
-                read,
-                slot: read.then_some(word / WORDS_PER_SLOT),
-            }),
-            (Type::Void | Type::Array(..), None) => {}
         }
     }
 }
@@ -219,35 +203,33 @@ fn declarations(passes: &[Linked]) -> Result<Vec<Declared<'_>>> {
     let mut declared: Vec<Declared> = Vec::new();
     for (pass, linked) in passes.iter().enumerate() {
         let mut by_name = FxHashMap::default();
-        for unit in linked.units() {
-            for (id, variable) in unit.module.with_role(Role::Uniform) {
-                // A merged pass computes its input, and so has no texture for it.
-                let live =
-                    unit.live.has(id) && !(pass > 0 && variable.is_built_in(input_name(linked.dialect)));
-                let listed = !variable.built_in || live || matches!(variable.ty, Type::Sampler(_));
-                if !listed || intrinsic(variable).is_some() {
-                    continue;
-                }
-                let index = *by_name.entry(&variable.name).or_insert(declared.len());
-                let Some(first) = declared.get_mut(index) else {
-                    declared.push(Declared { pass, variable, live });
-                    continue;
-                };
-                let agree = same_shape(&first.variable.ty, &variable.ty);
-                if !agree && first.live && live {
-                    let (name, here, there) = (&variable.name, &variable.ty, &first.variable.ty);
-                    let message = format!("`{name}` is `{here}` here, but `{there}` in the vertex shader");
-                    return Err(variable
-                        .span
-                        .problem(message)
-                        .with(first.variable.span, "the other declaration"));
-                }
-                let supersedes = if agree { variable.value.is_some() } else { live };
-                if supersedes {
-                    first.variable = variable;
-                }
-                first.live |= live;
+        for (_, variable) in linked.units().into_iter().flat_map(|unit| unit.module.with_role(Role::Uniform))
+        {
+            // A merged pass computes its input, and so has no texture for it.
+            let live = variable.live && !(pass > 0 && variable.is_built_in(input_name(linked.dialect)));
+            let listed = !variable.built_in || live || matches!(variable.ty, Type::Sampler(_));
+            if !listed || intrinsic(variable).is_some() {
+                continue;
             }
+            let index = *by_name.entry(&variable.name).or_insert(declared.len());
+            let Some(first) = declared.get_mut(index) else {
+                declared.push(Declared { pass, variable, live });
+                continue;
+            };
+            let agree = same_shape(&first.variable.ty, &variable.ty);
+            if !agree && first.live && live {
+                let (name, here, there) = (&variable.name, &variable.ty, &first.variable.ty);
+                let message = format!("`{name}` is `{here}` here, but `{there}` in the vertex shader");
+                return Err(variable
+                    .span
+                    .problem(message)
+                    .with(first.variable.span, "the other declaration"));
+            }
+            let supersedes = if agree { variable.value.is_some() } else { live };
+            if supersedes {
+                first.variable = variable;
+            }
+            first.live |= live;
         }
     }
     Ok(declared)
@@ -270,20 +252,12 @@ fn pack(declared: &[Declared]) -> Result<(Vec<u32>, u32)> {
             filled[slot] += size;
         } else {
             starts[index] = filled.len() as u32 * WORDS_PER_SLOT;
-            filled.extend(
-                (0..size).step_by(WORDS_PER_SLOT as usize).map(|done| WORDS_PER_SLOT.min(size - done)),
-            );
+            let slots = (0..size).step_by(WORDS_PER_SLOT as usize);
+            filled.extend(slots.map(|done| WORDS_PER_SLOT.min(size - done)));
         }
         total += words(&variable.ty);
-        if total > MOST_WORDS {
-            refuse!(variable.span, "uniforms may hold {MOST_WORDS} numbers at most");
-        }
-        if filled.len() as u32 > MOST_SLOTS {
-            refuse!(
-                variable.span,
-                "uniforms other than arrays of numbers may fill {MOST_SLOTS} `vec4`s at most"
-            );
-        }
+        WORDS.check(total, variable.span)?;
+        SLOTS.check(filled.len(), variable.span)?;
     }
     Ok((starts, filled.len() as u32))
 }

@@ -1,10 +1,12 @@
-//! Directives and conditions.
+//! Text to the tokens that the parser sees. `lexer` splits it, `macros` expands it, and this runs the directives.
 
-use super::lexer::{Kind, Token, integer_value};
-use super::limits;
-use super::macros::Macros;
-use super::problem::{Result, Span, refuse};
+mod lexer;
+mod macros;
+
+pub use self::lexer::{Kind, Token, integer_value, tokenise};
+pub use self::macros::Macros;
 use super::tree::Binary;
+use super::{Result, Span, limits, refuse};
 
 /// One open `#if`.
 struct Conditional {
@@ -30,20 +32,18 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
             }
         };
         let span = directive.span;
-        let name = || match rest.first() {
-            Some(name) if name.kind == Kind::Word => Ok(name),
-            other => {
-                other.map_or(Ok(()), Token::check)?;
-                refuse!(span, "`#{}` needs a macro's name", directive.text)
-            }
+        let name = || {
+            rest.first().map_or(Ok(()), Token::check)?;
+            let name = rest.first().filter(|name| name.kind == Kind::Word);
+            name.ok_or_else(|| span.problem(format!("`#{}` needs a macro's name", directive.text)))
         };
         match &*directive.text {
             keyword @ ("if" | "ifdef" | "ifndef") => {
-                let taken = active
-                    && match keyword {
-                        "if" => condition(rest, span, macros)?,
-                        _ => macros.is_defined(&name()?.text) == (keyword == "ifdef"),
-                    };
+                let taken = match keyword {
+                    _ if !active => false,
+                    "if" => condition(rest, span, macros)?,
+                    _ => macros.is_defined(&name()?.text) == (keyword == "ifdef"),
+                };
                 open.push(Conditional { span, active: taken, settled: taken || !active, in_else: false });
             }
             keyword @ ("elif" | "else") => {
@@ -59,7 +59,7 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
             "endif" => open.truncate(open.len() - 1),
             _ if !active => {}
             keyword @ ("define" | "undef") => {
-                output.extend(macros.expand(std::mem::take(&mut unexpanded))?);
+                output.extend(macros.expand(std::mem::take(&mut unexpanded), 0)?);
                 match keyword {
                     "define" => macros.define(name()?, &rest[1..], built_in)?,
                     _ => macros.undefine(&name()?.text),
@@ -81,7 +81,7 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
     if let Some(unclosed) = open.last() {
         refuse!(unclosed.span, "this condition never ends; close it with `#endif`");
     }
-    output.extend(macros.expand(unexpanded)?);
+    output.extend(macros.expand(unexpanded, 0)?);
     Ok(output)
 }
 
@@ -99,13 +99,10 @@ fn condition(mut line: &[Token], span: Span, macros: &mut Macros) -> Result<bool
             [name, rest @ ..] if name.kind == Kind::Word => (name, rest),
             _ => refuse!(first.span, "`defined` needs a macro's name"),
         };
-        tokens.push(Token::new(
-            Kind::Number,
-            if macros.is_defined(&name.text) { "1" } else { "0" },
-            name.span,
-        ));
+        let digit = if macros.is_defined(&name.text) { "1" } else { "0" };
+        tokens.push(Token::new(Kind::Number, digit, name.span));
     }
-    let mut reader = Condition { rest: &macros.expand(tokens)?, span };
+    let mut reader = Condition { rest: &macros.expand(tokens, 0)?, span };
     let value = reader.binary(0, 0)?;
     if let Some(extra) = reader.rest.first() {
         refuse!(extra.span, "expected an operator in this condition, but found {}", extra.quoted());
@@ -134,9 +131,7 @@ impl Condition<'_> {
         let Some(token) = self.rest.split_off_first() else {
             refuse!(self.span, "this condition ends too early");
         };
-        if depth > limits::NESTING {
-            refuse!(token.span, "a condition may nest {} deep at most", limits::NESTING);
-        }
+        limits::CONDITION_NESTING.check(depth, token.span)?;
         Ok(match &*token.text {
             "+" => self.unary(depth + 1)?,
             "-" => self.unary(depth + 1)?.wrapping_neg(),
@@ -150,10 +145,8 @@ impl Condition<'_> {
                 value
             }
             word if token.kind == Kind::Word => i64::from(word == "true"),
-            digits => match integer_value(digits.trim_end_matches(['u', 'U'])) {
-                Some(value) => value.into(),
-                None => refuse!(token.span, "a condition takes whole numbers, not {}", token.quoted()),
-            },
+            digits if let Some(value) = integer_value(digits.trim_end_matches(['u', 'U'])) => value.into(),
+            _ => refuse!(token.span, "a condition takes whole numbers, not {}", token.quoted()),
         })
     }
 }
