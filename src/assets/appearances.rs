@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-use super::{Assets, Detail, Placement, Sprite};
+use super::{Assets, Detail, Placement, Sprite, SpriteInfo};
 use crate::error::ensure;
 use crate::shader::TextureKind;
 use crate::shader::abi::{QuadShape, slots_of};
@@ -91,24 +91,18 @@ pub(crate) struct AppearanceTable {
 
 impl Appearance {
     fn new(assets: &Assets, sprite: Sprite, detail: Detail) -> Result<Self> {
-        let info = assets.sprite(sprite)?;
-        ensure!(
-            info.kind == TextureKind::Flat,
-            "texture `{}` is {:?}; a layer needs flat ones",
-            info.name,
-            info.kind
-        );
+        let SpriteInfo { name, kind, placement, .. } = assets.sprite(sprite)?;
+        ensure!(*kind == TextureKind::Flat, "texture `{name}` is {kind:?}; a layer needs flat ones");
         ensure!(detail.grid.is_none(), "a sprite in a layer has no grid of its own; use `set_shaping`");
-        let page = if let Placement::Shared(region) = info.placement { region.page } else { sprite };
+        let page = if let Placement::Shared(region) = placement { region.page } else { sprite };
         Ok(Self { sprite, detail, page, ..Self::default() })
     }
 }
 
 impl AppearanceTable {
     pub fn in_use(&self) -> impl DoubleEndedIterator<Item = (AppearanceId, &Appearance)> {
-        let all = self.all.iter().enumerate();
+        let all = self.all.iter().enumerate().map(|(index, entry)| (AppearanceId(index as u32), entry));
         all.filter(|(_, appearance)| appearance.uses > 0)
-            .map(|(index, appearance)| (AppearanceId(index as u32), appearance))
     }
 
     pub fn page(&self, id: AppearanceId) -> Sprite {
@@ -127,12 +121,8 @@ impl AppearanceTable {
             self.free.clear();
         }
         let id = self.free.pop().map_or(end, |lowest| lowest.0);
-        Error::check_count(
-            "different sprites, parts and sizes in a layer",
-            id.index(),
-            MAX_APPEARANCES,
-            "scale them instead, or split it",
-        )?;
+        let what = "different sprites, parts and sizes in a layer";
+        Error::check_count(what, id.index(), MAX_APPEARANCES, "scale them instead, or split it")?;
         self.put(id, appearance);
         self.by_key.insert(key, id);
         Ok(id)

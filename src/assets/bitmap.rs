@@ -1,9 +1,9 @@
-//! Preparing RGBA pixels for a texture page.
+//! Examining RGBA pixels, and preparing them for a texture page.
 
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec2};
 use image::{GenericImageView, RgbaImage};
 
-use crate::types::PixelRect;
+use crate::types::{PixelRect, Rect};
 use crate::{Error, Result};
 
 type Texel = [u8; 4];
@@ -15,11 +15,8 @@ pub(crate) fn cut_sheet(
     purpose: &str,
 ) -> Result<impl Iterator<Item = RgbaImage>> {
     let size = UVec2::from(sheet.dimensions());
-    let Some(frame) =
-        size.checked_div(cells).filter(|&frame| frame.min_element() > 0 && frame * cells == size)
-    else {
-        return Err(Error::Sheet { size, cells, purpose: purpose.into() });
-    };
+    let frame = size.checked_div(cells).filter(|&frame| frame.min_element() > 0 && frame * cells == size);
+    let frame = frame.ok_or_else(|| Error::Sheet { size, cells, purpose: purpose.into() })?;
     let corners =
         (0..cells.y).flat_map(move |row| (0..cells.x).map(move |column| UVec2::new(column, row) * frame));
     Ok(corners.map(move |corner| sheet.view(corner.x, corner.y, frame.x, frame.y).to_image()))
@@ -40,9 +37,8 @@ pub(crate) fn visible_bounds(texels: &[Texel], size: UVec2) -> Option<PixelRect>
 
 pub(crate) fn is_opaque(texels: &[Texel]) -> bool {
     // No early exit within a chunk, so that the compiler can use vector instructions.
-    texels
-        .chunks(1024)
-        .all(|chunk| chunk.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24 == 255)
+    let common_bits = |chunk: &[Texel]| chunk.iter().fold(!0, |all, &texel| all & u32::from_le_bytes(texel));
+    texels.chunks(1024).all(|chunk| common_bits(chunk) >> 24 == 255)
 }
 
 /// Whether some visible neighbours differ so much in both colour and alpha that the hardware's linear filter, which
@@ -133,4 +129,39 @@ pub(crate) fn extrude(texels: &[Texel], width: u32, source: PixelRect, wanted: P
         out.extend_from_slice(row.as_flattened());
         (0..right).for_each(|_| out.extend_from_slice(&row[row.len() - 1]));
     }
+}
+
+/// Rectangles that cover every texel which a nearest or linear filter could show; empty if they would save little.
+///
+/// They are whole cells of one grid, never longer runs: neighbours then share both ends of an edge,
+/// so no rotation opens a crack or blends a pixel twice.
+pub(crate) fn visible_cells(texels: &[Texel], size: UVec2) -> Box<[Rect]> {
+    /// The side of the cells that a sprite is examined in.
+    const CELL: usize = 16;
+    /// Below this many pixels, a whole quad is as cheap as several.
+    const MIN_PIXELS: u32 = 96 * 96;
+    /// The share of the sprite that must be left out to pay for the extra quads.
+    const MIN_SAVING: f32 = 0.3;
+
+    if size.element_product() < MIN_PIXELS {
+        return Box::default();
+    }
+    let (width, height) = (size.x as usize, size.y as usize);
+    // Larger sprites get larger cells, so that none needs more than about a thousand.
+    let cell = CELL.max(width.max(height).div_ceil(32));
+    // A linear filter shows a texel up to one texel away.
+    let reach = |start: usize, end: usize| start.saturating_sub(1)..(start + cell + 1).min(end);
+    let mut cells = Vec::new();
+    for top in (0..height).step_by(cell) {
+        for left in (0..width).step_by(cell) {
+            let shows = |y: usize| texels[y * width..][reach(left, width)].iter().any(|texel| texel[3] > 0);
+            if reach(top, height).any(shows) {
+                let min = Vec2::new(left as f32, top as f32);
+                cells.push(Rect { min, max: (min + cell as f32).min(size.as_vec2()) });
+            }
+        }
+    }
+    let covered: f32 = cells.iter().map(|cell| cell.size().element_product()).sum();
+    let saves_enough = covered <= (1.0 - MIN_SAVING) * size.as_vec2().element_product();
+    if saves_enough { cells.into() } else { Box::default() }
 }

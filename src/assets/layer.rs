@@ -1,4 +1,4 @@
-//! Sprites that are frozen in device memory.
+//! Sprites that are frozen in device memory, and grids of tiles, which are kept in such a layer row by row.
 //!
 //! An instance names an appearance in its layer's table. Only that table goes to the heap when the layer is drawn,
 //! so a draw costs the same for any number of sprites, and shows sprites as they now are.
@@ -6,14 +6,14 @@
 use std::ops::{Bound, Range, RangeBounds};
 
 use fixedbitset::FixedBitSet;
-use glam::Vec2;
+use glam::{UVec2, Vec2, Vec2Swizzles};
 
 use super::appearances::{AppearanceId, AppearanceTable};
 use super::{Detail, Draw, Sprite};
-use crate::Result;
 use crate::error::ensure;
 use crate::shader::abi::Instance;
 use crate::types::{BufferId, handles};
+use crate::{Error, Result};
 
 handles! {
     /// Sprites that stay in device memory, so that drawing them costs next to no CPU time.
@@ -84,12 +84,8 @@ pub(crate) struct LayerInfo {
 impl LayerInfo {
     /// A layer whose places are all empty.
     pub fn new(buffer: BufferId, appearances: AppearanceTable, len: usize) -> Self {
-        Self {
-            buffer,
-            appearances,
-            ids: vec![AppearanceId::EMPTY; len],
-            page_changes: FixedBitSet::with_capacity(len),
-        }
+        let (ids, page_changes) = (vec![AppearanceId::EMPTY; len], FixedBitSet::with_capacity(len));
+        Self { buffer, appearances, ids, page_changes }
     }
 
     pub fn len(&self) -> usize {
@@ -126,19 +122,15 @@ impl LayerInfo {
     }
 
     /// Cuts a range into runs that are each on one page, and gives an appearance on that page with each.
-    pub fn runs(
-        &self,
-        Range { mut start, end }: Range<usize>,
-    ) -> impl Iterator<Item = (Range<usize>, AppearanceId)> {
+    pub fn runs(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, AppearanceId)> {
+        let Range { mut start, end } = range;
         std::iter::from_fn(move || {
             let (first, mut id) = (start, AppearanceId::EMPTY);
             while start < end {
-                let next = self.ids[start];
+                let (next, page) = (self.ids[start], |id| self.appearances.page(id));
                 if id == AppearanceId::EMPTY {
                     id = next;
-                } else if next != AppearanceId::EMPTY
-                    && self.appearances.page(next) != self.appearances.page(id)
-                {
+                } else if next != AppearanceId::EMPTY && page(next) != page(id) {
                     break;
                 }
                 start = self.next_page_change(start, end);
@@ -162,4 +154,94 @@ pub(crate) fn places(range: impl RangeBounds<usize>, len: usize) -> Result<Range
     };
     ensure!(start <= end && end <= len, "{start}..{end} is not a range within a layer of {len} sprites");
     Ok(start..end)
+}
+
+handles! {
+    /// A grid of tiles in device memory. [`Renderer::create_tilemap`](crate::Renderer::create_tilemap) makes one.
+    pub struct Tilemap;
+}
+
+impl Tilemap {
+    /// A draw with its top left corner at `position`, to which the world matrix moves it.
+    pub fn at(self, position: impl Into<Vec2>) -> TilemapDraw {
+        TilemapDraw { tilemap: self, position: position.into() }
+    }
+}
+
+/// A [`Tilemap`], placed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use = "pass it to `Canvas::draw`"]
+pub struct TilemapDraw {
+    pub(crate) tilemap: Tilemap,
+    pub(crate) position: Vec2,
+}
+
+/// What a cell of a [`Tilemap`] shows, unless it is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Tile {
+    /// Which sprite of the tile set, from 0.
+    pub index: u16,
+    /// Left and right change places.
+    pub mirror: bool,
+    /// Top and bottom change places.
+    pub flip: bool,
+    /// After those, it turns a quarter clockwise.
+    pub rotate: bool,
+}
+
+impl Tile {
+    /// A sprite of the tile set, as it is.
+    pub const fn new(index: u16) -> Self {
+        Self { index, mirror: false, flip: false, rotate: false }
+    }
+
+    /// Mirrored left to right, top to bottom, or both.
+    #[must_use]
+    pub const fn mirrored(self, x: bool, y: bool) -> Self {
+        let (mirror, flip) = if self.rotate { (y, x) } else { (x, y) };
+        Self { mirror: self.mirror ^ mirror, flip: self.flip ^ flip, ..self }
+    }
+
+    /// Turned a quarter clockwise.
+    #[must_use]
+    pub const fn rotated(self) -> Self {
+        Self { rotate: !self.rotate, ..self.mirrored(self.rotate, self.rotate) }
+    }
+}
+
+pub(crate) struct TilemapInfo {
+    pub layer: LayerInfo,
+    pub layout: TileLayout,
+    pub tiles: Vec<Option<Tile>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TileLayout {
+    /// In tiles.
+    pub size: UVec2,
+    pub tile_size: UVec2,
+    /// How many sprites the tile set has.
+    pub kinds: usize,
+}
+
+impl TileLayout {
+    pub fn index(self, cell: UVec2) -> usize {
+        cell.y as usize * self.size.x as usize + cell.x as usize
+    }
+
+    pub fn entry(self, index: u16) -> Result<AppearanceId> {
+        Error::check_index("tile", index.into(), self.kinds, "tiles")?;
+        Ok(AppearanceId(u32::from(index) + 1))
+    }
+
+    /// Its position and corners are exact, so neighbours meet without a seam under any matrix.
+    pub fn instance(self, cell: UVec2, tile: Tile) -> Result<Instance> {
+        let (size, sign) = (self.tile_size.as_vec2(), |mirror| if mirror { -1.0 } else { 1.0 });
+        let (degrees, fit) = if tile.rotate { (-90.0, size.yx() / size) } else { (0.0, Vec2::ONE) };
+        let position = ((cell.as_vec2() + 0.5) * size).into();
+        let scale = (fit * Vec2::new(sign(tile.mirror), sign(tile.flip))).into();
+        let shape = self.entry(tile.index)?.slot();
+        Ok(Instance { position, scale, degrees, colour: u32::MAX, shape, record: 0 })
+    }
 }

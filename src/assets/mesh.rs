@@ -43,15 +43,11 @@ impl<'a> Vertices<'a> {
     /// Checks that the data fits the format and the indices fit the data.
     pub(crate) fn range(&self, source: VertexSource) -> Result<MeshRange> {
         let (format, stride, size) = (self.format, self.format.stride() as usize, self.item_size);
-        ensure!(
-            size <= 4 || size == stride,
-            "{format} takes {stride} bytes a vertex, but the vertex type has {size}"
-        );
         let (bytes, count) = (self.bytes.len(), self.bytes.len() / stride);
-        ensure!(
-            bytes % stride == 0,
-            "{format} takes {stride} bytes a vertex, which does not divide {bytes} bytes"
-        );
+        let fits = size <= 4 || size == stride;
+        ensure!(fits, "{format} takes {stride} bytes a vertex, but the vertex type has {size}");
+        let divides = bytes % stride == 0;
+        ensure!(divides, "{format} takes {stride} bytes a vertex, which does not divide {bytes} bytes");
         let total = bytes + self.indices.map_or(0, size_of_val);
         Error::check_count("bytes in a mesh (1 GiB)", total, 1 << 30, "split it")?;
         if let Some(last) = self.indices.and_then(|indices| indices.iter().copied().max()) {

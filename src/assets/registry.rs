@@ -1,11 +1,12 @@
 //! What a canvas knows about the renderer's resources. It only reads this, so canvases can fill lists in parallel.
 
+use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
 
 use super::{AtlasRegion, Fonts, Layer, LayerInfo, Sprite, Surface, Tilemap, TilemapInfo};
-use crate::shader::abi::Flags;
+use crate::shader::abi::{Flags, TextureValue};
 use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
 use crate::types::{
     Contents, Format, HandleMap, MeshRange, PixelRect, ProgramId, Rect, TextureId, VertexFormat, handles,
@@ -191,10 +192,8 @@ impl ShaderInfo {
     }
 
     pub fn interface_at(&self, stamp: u32) -> Option<&Interface> {
-        self.earlier
-            .iter()
-            .find(|(_, stamps)| stamps.binary_search(&stamp).is_ok())
-            .map(|(interface, _)| interface)
+        let found = self.earlier.iter().find(|(_, stamps)| stamps.binary_search(&stamp).is_ok());
+        found.map(|(interface, _)| interface)
     }
 
     /// Remembers the interfaces of the revisions before, so that their uniform handles keep working.
@@ -219,4 +218,51 @@ impl ShaderInfo {
 pub(crate) struct MeshInfo {
     pub format: VertexFormat,
     pub range: MeshRange,
+}
+
+/// A sprite, with what it now holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampled<'a> {
+    info: &'a SpriteInfo,
+    flags: Flags,
+}
+
+impl<'a> Sampled<'a> {
+    #[inline]
+    pub fn new(info: &'a SpriteInfo, contents: Contents) -> Self {
+        let mut flags = info.flags | Flags::from(contents);
+        if contents >= Contents::Lit && info.follows_draws() && info.format.is_float() {
+            flags |= Flags::EXCESS_ALPHA;
+        }
+        Self { info, flags }
+    }
+
+    /// The texture value in which `frame` is the picture and `bounds` its stored texels, both in the frame's pixels.
+    #[inline(always)]
+    pub fn value_of(&self, frame: Rect, bounds: Rect) -> TextureValue {
+        let mut value = TextureValue {
+            image: self.texture.0,
+            flags: self.flags,
+            size: frame.size().into(),
+            frame: self.uvs(frame).edges(),
+            bounds: self.uvs(bounds).edges(),
+        };
+        value.flags.set(Flags::REGION, value.frame != [0.0, 0.0, 1.0, 1.0]);
+        value.flags.set(Flags::CLIP, frame != bounds);
+        value
+    }
+
+    #[inline]
+    pub fn value(&self) -> TextureValue {
+        self.value_of(self.frame(), self.kept.into())
+    }
+}
+
+impl Deref for Sampled<'_> {
+    type Target = SpriteInfo;
+
+    #[inline]
+    fn deref(&self) -> &SpriteInfo {
+        self.info
+    }
 }

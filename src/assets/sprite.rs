@@ -1,10 +1,12 @@
-//! Sprites, and the ways to place one.
+//! Sprites and animations, and the ways to place one.
+
+use std::time::Duration;
 
 use glam::Vec2;
 
 use super::SpriteInfo;
 use crate::shader::abi::Instance;
-use crate::types::{Colour, Rect, Tint, handles, tint_options};
+use crate::types::{Colour, Rect, Tint, builder_methods, handles, tint_options};
 
 handles! {
     /// A picture on the GPU: part of a texture page, or a texture of its own.
@@ -16,20 +18,25 @@ impl Sprite {
     #[inline(always)]
     #[doc(alias("draw_sprite", "draw_sprite_ext", "draw_surface"))]
     pub fn at(self, position: impl Into<Vec2>) -> Draw {
-        Draw {
-            sprite: self,
-            position: position.into(),
-            scale: Vec2::ONE,
-            degrees: 0.0,
-            tint: Tint::WHITE,
-            detail: (),
-        }
+        let position = position.into();
+        Draw { sprite: self, position, scale: Vec2::ONE, degrees: 0.0, tint: Tint::WHITE, detail: () }
     }
 
     /// A draw that stretches the sprite over a rectangle, whatever its origin.
     #[doc(alias = "draw_sprite_stretched")]
     pub fn stretched(self, over: Rect) -> Draw<Detail> {
         self.at(over.min).origin(Vec2::ZERO).sized(over.size())
+    }
+
+    /// A draw that repeats the sprite over a rectangle, starting at its top left corner.
+    pub fn tiled(self, over: Rect) -> Tiled {
+        Tiled { over: Some(over), ..self.tiled_over_view() }
+    }
+
+    /// A draw that repeats the sprite over all that the camera sees, starting at (0, 0) in the room.
+    #[doc(alias = "draw_sprite_tiled")]
+    pub fn tiled_over_view(self) -> Tiled {
+        Tiled { sprite: self, over: None, offset: Vec2::ZERO, scale: Vec2::ONE, tint: Tint::WHITE }
     }
 
     /// A draw with these corners: top left, top right, bottom right, bottom left.
@@ -123,30 +130,19 @@ impl From<()> for Detail {
 }
 
 impl<D: Into<Detail>> Draw<D> {
-    /// Scaled by one factor.
-    #[inline(always)]
-    pub fn scaled(self, factor: f32) -> Self {
-        self.scaled_by(Vec2::splat(factor))
-    }
-
-    /// Scaled along each axis. A negative factor mirrors.
-    #[inline(always)]
-    pub fn scaled_by(mut self, factors: impl Into<Vec2>) -> Self {
-        self.scale *= factors.into();
-        self
+    builder_methods! {
+        /// Scaled by one factor.
+        pub fn scaled(self, factor: f32) => self.scale *= factor;
+        /// Scaled along each axis. A negative factor mirrors.
+        pub fn scaled_by(self, factors: impl Into<Vec2>) => self.scale *= factors.into();
+        /// At this angle, counter-clockwise on screen.
+        pub fn rotated(self, degrees: f32) => self.degrees = degrees;
     }
 
     /// Mirrored about the origin: left to right, top to bottom, or both.
     #[inline(always)]
     pub fn mirrored(self, x: bool, y: bool) -> Self {
         self.scaled_by([x, y].map(|mirror| if mirror { -1.0 } else { 1.0 }))
-    }
-
-    /// At this angle, counter-clockwise on screen.
-    #[inline(always)]
-    pub fn rotated(mut self, degrees: f32) -> Self {
-        self.degrees = degrees;
-        self
     }
 
     tint_options!();
@@ -197,18 +193,62 @@ impl<D: Into<Detail>> Draw<D> {
         change(&mut detail);
         Draw { sprite, position, scale, degrees, tint, detail }
     }
-}
 
-impl<D> Draw<D> {
     #[inline(always)]
     pub(crate) fn instance(&self, shape: u32) -> Instance {
-        Instance {
-            position: self.position.into(),
-            scale: self.scale.into(),
-            degrees: self.degrees,
-            colour: self.tint.packed(),
-            shape,
-            record: 0,
-        }
+        let (position, scale) = (self.position.into(), self.scale.into());
+        Instance { position, scale, degrees: self.degrees, colour: self.tint.packed(), shape, record: 0 }
+    }
+}
+
+/// What [`Sprite::tiled`] and [`Sprite::tiled_over_view`] make. A shader sees each tile as the sprite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use = "pass it to `Canvas::draw`"]
+pub struct Tiled {
+    pub(crate) sprite: Sprite,
+    pub(crate) over: Option<Rect>,
+    pub(crate) offset: Vec2,
+    pub(crate) scale: Vec2,
+    pub(crate) tint: Tint,
+}
+
+impl Tiled {
+    tint_options!();
+
+    builder_methods! {
+        /// With the pattern moved by this much in the room, as for scrolling.
+        pub fn offset(self, offset: impl Into<Vec2>) => self.offset = offset.into();
+        /// With each tile scaled by one factor.
+        pub fn scaled(self, factor: f32) => self.scale *= factor;
+        /// With each tile scaled along each axis. A negative factor mirrors.
+        pub fn scaled_by(self, factors: impl Into<Vec2>) => self.scale *= factors.into();
+    }
+}
+
+/// The frames of an animated sprite, and how long each shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TimedAnimation {
+    /// The frames, which [`Animation::frame`] finds by index.
+    pub animation: Animation,
+    /// One for each frame.
+    pub delays: Vec<Duration>,
+}
+
+impl TimedAnimation {
+    /// How long it takes to play once.
+    pub fn duration(&self) -> Duration {
+        self.delays.iter().sum()
+    }
+
+    /// The frame that shows this many seconds after the start, as it plays over and over.
+    pub fn frame_at(&self, seconds: impl Into<f64>) -> Sprite {
+        // Whole microseconds keep a time such as 0.3 from falling just short of its frame.
+        let micros = (seconds.into() * 1e6).round() as i128;
+        let mut left = micros.checked_rem_euclid(self.duration().as_micros() as i128).unwrap_or(0);
+        let index = self.delays.iter().position(|delay| {
+            left -= delay.as_micros() as i128;
+            left < 0
+        });
+        self.animation.frame(index.unwrap_or(0) as f32)
     }
 }

@@ -35,12 +35,12 @@ impl DrawList {
 
     /// What replay reads. It lacks the open batch until the list is [finished](Self::finish).
     pub(crate) fn commands(&self) -> &CommandList {
-        self.recorder.list()
+        &self.recorder.list
     }
 
     #[inline(always)]
     pub(crate) fn commands_mut(&mut self) -> &mut CommandList {
-        self.recorder.list_mut()
+        &mut self.recorder.list
     }
 
     /// The values of every shader. A new canvas starts with everything outdated, and so sees any change.
@@ -77,7 +77,7 @@ impl DrawList {
     /// Resets it for draws that will follow those of `other`, and so find surfaces as that leaves them.
     pub(crate) fn reset_beside(&mut self, other: &Self) {
         self.reset();
-        self.recorder.contents_mut().fork_from(other.recorder.contents());
+        self.recorder.contents.fork_from(&other.recorder.contents);
     }
 
     /// Tells each part that remembers slots of the heap that this is now empty.
@@ -85,7 +85,7 @@ impl DrawList {
         self.uniforms.forget_heap();
         self.sprites.clear();
         self.shapes.clear();
-        self.labels.iter_mut().for_each(|labels| labels.end_frame());
+        self.labels.iter_mut().for_each(|labels| labels.frame_ended = true);
         self.glyphs.reset();
     }
 
@@ -96,35 +96,35 @@ impl DrawList {
 
     /// Forgets all about a sprite or surface that is being freed.
     pub(crate) fn remove_sprite(&mut self, sprite: Sprite) {
-        self.recorder.contents_mut().forget(sprite);
+        self.recorder.contents.forget(sprite);
         self.sprites.forget(sprite);
     }
 
     /// What a sprite or surface holds after the draws so far.
     #[inline]
     pub(crate) fn contents_of(&self, sprite: Sprite, info: &SpriteInfo) -> Contents {
-        self.recorder.contents().of(sprite, info)
+        self.recorder.contents.of(sprite, info)
     }
 
     /// Notes the effect of an upload or a copy, which is never lost. The last canvas must have been finished.
     pub(crate) fn set_contents(&mut self, sprite: Sprite, info: &SpriteInfo, contents: Contents) {
-        self.recorder.contents_mut().set(sprite, info, contents);
+        self.recorder.contents.set(sprite, info, contents);
         self.sprites.forget(sprite);
     }
 
     /// Notes that the draws have gone into the recording of this number, which may yet be lost.
     pub(crate) fn recorded_as(&mut self, recording: u64) {
-        self.recorder.contents_mut().recorded_as(recording);
+        self.recorder.contents.recorded_as(recording);
     }
 
     /// The recordings before this one are sure to run.
     pub(crate) fn confirm_contents(&mut self, first_unsubmitted: u64) {
-        self.recorder.contents_mut().confirm(first_unsubmitted);
+        self.recorder.contents.confirm(first_unsubmitted);
     }
 
     /// Takes surfaces to hold what they did before this recording, which is lost with all after it.
     pub(crate) fn rewind_contents(&mut self, first_lost: u64) {
-        while let Some(surface) = self.recorder.contents_mut().undo_recorded(first_lost) {
+        while let Some(surface) = self.recorder.contents.undo_recorded(first_lost) {
             self.sprites.forget(surface);
         }
     }

@@ -4,21 +4,16 @@
 //!
 //! | Place | Job |
 //! |---|---|
-//! | `settings/`, `effect`, `fork` | What users call between draws |
-//! | `drawables/`, `shapes/`, `text/` | Each [`Drawable`], and the caches that make it cheap |
-//! | `emit` | The few calls that every drawable is made of |
-//! | `uniforms/` | The values of each shader's uniforms and samplers |
-//! | `recorder/` | The settings, the targets and the open batch, on their way into the command list |
+//! | `drawables/`, `shapes/`, `text` | Each [`Drawable`], and the caches that make it cheap |
+//! | `uniforms/`, `effect` | The values of each shader's uniforms and samplers |
+//! | `recorder/` | The settings, the targets and the open batch, and the calls that add to the command list |
 
 #![forbid(unsafe_code)]
 
 mod draw_list;
 mod drawables;
 pub(crate) mod effect;
-mod emit;
-mod fork;
 mod recorder;
-mod settings;
 pub mod shapes;
 mod text;
 mod uniforms;
@@ -26,7 +21,7 @@ mod uniforms;
 pub use draw_list::DrawList;
 pub(crate) use drawables::PassOptions;
 pub use drawables::{NineSlice, Panel};
-pub use settings::{Grid, ShadertoyAlpha, Shaping, State};
+pub use recorder::{Grid, ShadertoyAlpha, Shaping, State};
 pub(crate) use uniforms::Binding;
 pub use uniforms::{Sampler, Uniform, UniformValue};
 
@@ -82,11 +77,6 @@ impl<'a> Canvas<'a> {
     #[inline]
     pub fn draw_all(&mut self, draws: impl IntoIterator<Item = impl Drawable>) {
         draws.into_iter().for_each(|draw| draw.draw_on(self));
-    }
-
-    /// The size of the target, in pixels.
-    pub fn size(&self) -> UVec2 {
-        self.list.recorder.target_size().unwrap_or_default()
     }
 
     /// A sprite's size in pixels, before any cropping.

@@ -3,7 +3,7 @@
 use crate::shader::abi::{Flags, SAMPLER_BITS, Slot, Switches, slots_of};
 use crate::types::{
     Blend, BufferId, ColourMask, Cull, DepthTest, MeshRange, PixelRect, ProgramId, Sampling, Stencil,
-    TextureId,
+    TextureId, with_defaults,
 };
 
 /// How many surfaces one draw can write.
@@ -31,18 +31,14 @@ impl Target {
     }
 }
 
-/// Fixed-function state besides blending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Raster {
-    pub colour_mask: ColourMask,
-    pub cull: Cull,
-    pub depth_test: Option<DepthTest>,
-    pub stencil: Option<Stencil>,
-}
-
-impl Default for Raster {
-    fn default() -> Self {
-        Self { colour_mask: ColourMask::RGBA, cull: Cull::None, depth_test: None, stencil: None }
+with_defaults! {
+    /// Fixed-function state besides blending.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(crate) struct Raster {
+        pub colour_mask: ColourMask = ColourMask::RGBA,
+        pub cull: Cull = Cull::None,
+        pub depth_test: Option<DepthTest> = None,
+        pub stencil: Option<Stencil> = None,
     }
 }
 

@@ -1,10 +1,10 @@
-//! The list itself, and the limits on its size.
+//! The list itself, the limits on its size, and the moving of draws from one list to another.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use glam::{Vec2, Vec4};
+use glam::Vec4;
 use rustc_hash::FxBuildHasher;
 
 use super::spill::Spill;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 const MAX_INSTANCES: usize = 1 << 24;
 /// The 128 MiB of storage buffer that Vulkan guarantees.
-pub(super) const MAX_HEAP_SLOTS: usize = 1 << 23;
+const MAX_HEAP_SLOTS: usize = 1 << 23;
 const MAX_VERTEX_BYTES: usize = 1 << 29;
 const MAX_COMMANDS: usize = 1 << 22;
 /// Names of passes that are built at run time, such as "frame 12", must not pile up.
@@ -135,7 +135,7 @@ impl CommandList {
     }
 
     /// The capacity is always a power of two, so that only a full vector needs checking against the limit.
-    pub(super) fn grow_instances(&mut self, count: usize) {
+    fn grow_instances(&mut self, count: usize) {
         let length = self.instances.len();
         if self.instances.capacity() - length < count {
             self.instances.reserve_exact((length + count).next_power_of_two() - length);
@@ -165,13 +165,8 @@ impl CommandList {
     pub fn intern_state(&mut self, state: &BatchState) -> u32 {
         const KNOWN: usize = 1024;
         let (blend, clip) = (state.blend.colour, state.clip.position);
-        let likely_to_differ = (
-            state.program,
-            state.target.textures[0],
-            blend.source as u8,
-            blend.destination as u8,
-            clip.x ^ clip.y << 16,
-        );
+        let factors = (blend.source as u8, blend.destination as u8);
+        let likely_to_differ = (state.program, state.target.textures[0], factors, clip.x ^ clip.y << 16);
         self.known_states.resize(KNOWN, 0);
         let known = &mut self.known_states[FxBuildHasher.hash_one(likely_to_differ) as usize % KNOWN];
         if self.states.get(*known as usize) != Some(state) {
@@ -250,10 +245,50 @@ impl CommandList {
         }
         let QuadShape { x, y, .. } = *read_slots(&self.heap, shape);
         let (x, y) = (Vec4::from(x), Vec4::from(y));
-        Rect {
-            min: Vec2::new(x.min_element(), y.min_element()),
-            max: Vec2::new(x.max_element(), y.max_element()),
+        Rect::of_edges([x.min_element(), y.min_element(), x.max_element(), y.max_element()])
+    }
+}
+
+/// Draws of sprites on one texture, with all the data that they need. They are kept apart from the list, so that they
+/// outlive it if it is dropped.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DetachedDraws {
+    pub target: TextureId,
+    pub sources: Vec<TextureId>,
+    heap: Vec<Slot>,
+    instances: Vec<Instance>,
+    states: Vec<BatchState>,
+    commands: Vec<Command>,
+}
+
+impl DetachedDraws {
+    /// Takes the draws of a finished list, reusing its own memory.
+    pub fn fill(&mut self, list: &CommandList, target: TextureId) {
+        self.target = target;
+        self.sources.clone_from(&list.sampled);
+        self.heap.clone_from(&list.heap);
+        self.instances.clone_from(&list.instances);
+        self.states.clone_from(&list.states);
+        self.commands.clone_from(&list.commands);
+    }
+
+    pub fn command_count(&self) -> usize {
+        self.commands.len()
+    }
+
+    /// Adds its data to a finished list, and gives the commands that draw it from there. `None` if the
+    /// heap has no room.
+    pub fn lend_to(&self, list: &mut CommandList) -> Option<impl Iterator<Item = Command> + use<'_>> {
+        if list.heap.len() + self.heap.len() > MAX_HEAP_SLOTS {
+            return None;
         }
+        let [heap, instances, states] =
+            [list.heap.len(), list.instances.len(), list.states.len()].map(|length| length as u32);
+        list.heap.extend_from_slice(&self.heap);
+        list.grow_instances(self.instances.len());
+        list.instances.extend_from_slice(&self.instances);
+        list.states.extend_from_slice(&self.states);
+        Some(self.commands.iter().map(move |command| command.shifted(heap, instances, states)))
     }
 }
 

@@ -7,8 +7,8 @@
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4Swizzles};
 
-use super::reorder::Ranking;
-use super::{Batch, BatchState, Command, CommandList, Geometry, ONE_CELL, read_slots};
+use super::sort::Ranking;
+use super::{Batch, Command, CommandList, Geometry, ONE_CELL, read_slots};
 use crate::shader::abi::{Environment, Header, Instance};
 use crate::types::Rect;
 
@@ -55,13 +55,12 @@ impl Regrouper {
             let mut rank = None;
             if let Command::Draw(batch) = command {
                 let state = &list.states[batch.state as usize];
-                if place.is_none_or(|last: &BatchState| {
-                    (last.target, last.viewport) != (state.target, state.viewport)
-                }) {
-                    self.aim_at(state.viewport.size);
-                    floor = highest;
+                let here = (&state.target, &state.viewport);
+                if place.replace(here) != Some(here) {
+                    let cells =
+                        (state.viewport.size / CELL_PIXELS).clamp(UVec2::ONE, UVec2::splat(SIDE as u32));
+                    (self.last_cell, self.transform, floor) = ((cells - 1).as_vec2(), None, highest);
                 }
-                place = Some(state);
                 if state.rigid && self.find_areas(list, batch).is_some() {
                     rank = Some(self.claim_areas(floor, batch.state));
                 }
@@ -77,12 +76,6 @@ impl Regrouper {
         }
     }
 
-    fn aim_at(&mut self, viewport: UVec2) {
-        self.last_cell =
-            ((viewport / CELL_PIXELS).clamp(UVec2::ONE, UVec2::splat(SIDE as u32)) - 1).as_vec2();
-        self.transform = None;
-    }
-
     /// Fills `areas`; `None` if the batch cannot move.
     fn find_areas(&mut self, list: &CommandList, batch: &Batch) -> Option<()> {
         let Geometry::Sprites { first, count: count @ ..=MAX_INSTANCES, grid: ONE_CELL, spilled: false } =
@@ -93,14 +86,12 @@ impl Regrouper {
         self.areas.clear();
         let mut total = 0;
         for instance in &list.instances[first as usize..][..count as usize] {
-            let environment =
-                batch.heap + read_slots::<Header>(&list.heap, batch.heap + instance.record).environment;
-            let to_cells = match self.transform {
-                Some((known, transform)) if known == environment => transform,
-                _ => {
-                    self.transform.insert((environment, self.to_cells(read_slots(&list.heap, environment)))).1
-                }
-            }?;
+            let header: &Header = read_slots(&list.heap, batch.heap + instance.record);
+            let environment = batch.heap + header.environment;
+            if self.transform.is_none_or(|(known, _)| known != environment) {
+                self.transform = Some((environment, self.to_cells(read_slots(&list.heap, environment))));
+            }
+            let to_cells = self.transform?.1?;
             let (centre, reach) = bounds(instance, list.extent_of(batch.heap + instance.shape));
             // Far from the origin, this sum rounds coarsely.
             let tolerance = TOLERANCE + to_cells.translation.abs() * (4.0 * f32::EPSILON);
@@ -121,13 +112,8 @@ impl Regrouper {
         let matrix = Mat4::from_cols_array(&environment.matrices[4]);
         let flat = matrix.row(3) == glam::Vec4::W && matrix.z_axis.xy() == Vec2::ZERO;
         let half = (self.last_cell + 1.0) / 2.0;
-        flat.then(|| {
-            Affine2::from_cols(
-                matrix.x_axis.xy() * half,
-                matrix.y_axis.xy() * half,
-                (matrix.w_axis.xy() + 1.0) * half,
-            )
-        })
+        let [x, y, origin] = [matrix.x_axis.xy(), matrix.y_axis.xy(), matrix.w_axis.xy() + 1.0];
+        flat.then(|| Affine2::from_cols(x * half, y * half, origin * half))
     }
 
     /// Gives `areas` the lowest of a state's ranks that is not below anything already drawn there.
@@ -135,8 +121,7 @@ impl Regrouper {
         let mut least = floor;
         for &(min, max) in &self.areas {
             for row in &self.cells[min.y as usize..=max.y as usize] {
-                least =
-                    row[min.x as usize..=max.x as usize].iter().fold(least, |least, &rank| least.max(rank));
+                least = row[min.x as usize..=max.x as usize].iter().copied().fold(least, u32::max);
             }
         }
         let rank = least + state.wrapping_sub(least) % LANES;

@@ -9,29 +9,26 @@ use std::ops::Range;
 
 use super::CommandList;
 use crate::shader::abi::{Flags, Instance};
+use crate::types::with_defaults;
 
 /// A batch spills at this length.
 const LONG_BATCH: usize = 256;
 /// Past the end of any buffer, so that one bounds check finds out whether there is a spill and whether it has room.
 const NOWHERE: usize = usize::MAX;
 
-pub(super) struct Spill {
-    /// The length of the list's instances at which the open batch is long.
-    long_at: usize,
-    /// Where in the mapped buffer the open batch goes on; [`NOWHERE`] unless it has spilled.
-    next: usize,
-    /// How much of the mapped buffer closed batches have taken.
-    used: usize,
-    /// How many instances of this list's long batches could have gone there.
-    wanted: usize,
-    /// A long batch has a texture outside the table. Replay must then read its instances to bind their textures,
-    /// which is very slow from mapped memory.
-    needs_binding: bool,
-}
-
-impl Default for Spill {
-    fn default() -> Self {
-        Self { long_at: NOWHERE, next: NOWHERE, used: 0, wanted: 0, needs_binding: false }
+with_defaults! {
+    pub(super) struct Spill {
+        /// The length of the list's instances at which the open batch is long.
+        long_at: usize = NOWHERE,
+        /// Where in the mapped buffer the open batch goes on; [`NOWHERE`] unless it has spilled.
+        next: usize = NOWHERE,
+        /// How much of the mapped buffer closed batches have taken.
+        used: usize = 0,
+        /// How many instances of this list's long batches could have gone there.
+        wanted: usize = 0,
+        /// A long batch has a texture outside the table. Replay must then read its instances to bind their textures,
+        /// which is very slow from mapped memory.
+        needs_binding: bool = false,
     }
 }
 

@@ -37,10 +37,8 @@ impl Camera {
     /// Looks from `eye` at `target` in a left-handed world, with `up` towards the top of the screen.
     pub fn perspective(eye: Vec3, target: Vec3, up: Vec3, vertical_degrees: f32, aspect: f32) -> Self {
         let y_up = directx::perspective(vertical_degrees.to_radians(), aspect, NEAR, FAR);
-        Self {
-            view: view::look_at_mat4(eye, target, up),
-            projection: Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * y_up,
-        }
+        let projection = Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0)) * y_up;
+        Self { view: view::look_at_mat4(eye, target, up), projection }
     }
 
     /// Turned so that the picture rotates counter-clockwise about the middle of the view.

@@ -1,16 +1,16 @@
 //! Declaring a struct together with its default.
 
-/// Declares a struct of public fields, and implements `Default` by the value that is written beside each.
+/// Declares a struct, and implements `Default` by the value that is written beside each.
 macro_rules! with_defaults {
-    ($(#[$attribute:meta])* pub struct $name:ident {
-        $($(#[$doc:meta])* pub $field:ident: $type:ty = $default:expr,)*
+    ($(#[$attribute:meta])* $visibility:vis struct $name:ident $(<$($parameter:ident),*>)? {
+        $($(#[$doc:meta])* $access:vis $field:ident: $type:ty = $default:expr,)*
     }) => {
         $(#[$attribute])*
-        pub struct $name {
-            $($(#[$doc])* pub $field: $type,)*
+        $visibility struct $name $(<$($parameter),*>)? {
+            $($(#[$doc])* $access $field: $type,)*
         }
 
-        impl Default for $name {
+        impl $(<$($parameter),*>)? Default for $name $(<$($parameter),*>)? {
             fn default() -> Self {
                 Self { $($field: $default,)* }
             }

@@ -64,20 +64,16 @@ impl Format {
     pub(crate) fn check_bytes(self, name: &str, size: UVec3, bytes: &[u8]) -> Result<()> {
         let (needed, given) = (self.bytes_for(size.truncate()) * size.z as usize, bytes.len());
         if needed != given {
-            return Err(Error::ByteCount {
-                what: format!("{size} pixels of {self:?} for `{name}`"),
-                needed,
-                given,
-            });
+            let what = format!("{size} pixels of {self:?} for `{name}`");
+            return Err(Error::ByteCount { what, needed, given });
         }
         Ok(())
     }
 
     /// The same pixels as `Rgba8`.
     pub(crate) fn widen(self, bytes: &[u8]) -> impl Iterator<Item = u8> {
-        bytes
-            .chunks_exact(self.bytes_per_pixel())
-            .flat_map(move |pixel| <[u8; 4]>::from(Colour::from(self.decode(pixel))))
+        let pixels = bytes.chunks_exact(self.bytes_per_pixel());
+        pixels.flat_map(move |pixel| <[u8; 4]>::from(Colour::from(self.decode(pixel))))
     }
 
     fn decode(self, pixel: &[u8]) -> Vec4 {

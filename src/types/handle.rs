@@ -1,6 +1,9 @@
-//! The small `Copy` values by which users name resources, and the map from those to what they name.
+//! The small `Copy` values that name resources, and the map from those to what they name.
 //!
-//! A handle is a `slotmap` key in a private field, so that `slotmap` is no part of the public API.
+//! Users hold handles. Each is a `slotmap` key in a private field, so that `slotmap` is no part of the public API.
+//!
+//! Commands hold ids, which name GPU objects. An id stays valid until the recording that follows its release is done,
+//! so a handle can be freed, resized or reloaded while draws with it are pending.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -96,3 +99,15 @@ impl<H: Handle, T> IndexMut<H> for HandleMap<H, T> {
         &mut self.0[handle.key()]
     }
 }
+
+/// An image, and its index in the texture table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TextureId(pub u32);
+
+/// One revision of a shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ProgramId(pub u32);
+
+/// A frozen buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BufferId(pub u32);

@@ -1,26 +1,26 @@
 //! The clock and pointer that shaders see.
 
+use std::time::Instant;
+
 use glam::{Vec2, Vec4};
 
-/// What `ash_Time`, `iTime`, `iMouse` and their kin read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Inputs {
-    /// Seconds since the start. While this is the renderer's own time, stock effects follow that clock at its full
-    /// precision; see [`Renderer::set_time`](crate::Renderer::set_time).
-    pub time: f32,
-    /// Seconds since the last frame.
-    pub time_delta: f32,
-    /// The frame's number, from 0.
-    pub frame: i32,
-    /// `iMouse`: pixels from the bottom left, as Shadertoy defines them.
-    pub mouse: Vec4,
-    /// `iDate`: year, month from 0, day from 1, and seconds since midnight.
-    pub date: Vec4,
-}
+use super::{Checkpoints, with_defaults};
 
-impl Default for Inputs {
-    fn default() -> Self {
-        Self { time: 0.0, time_delta: 1.0 / 60.0, frame: 0, mouse: Vec4::ZERO, date: Vec4::ZERO }
+with_defaults! {
+    /// What `ash_Time`, `iTime`, `iMouse` and their kin read.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Inputs {
+        /// Seconds since the start. While this is the renderer's own time, stock effects follow that clock at its full
+        /// precision; see [`Renderer::set_time`](crate::Renderer::set_time).
+        pub time: f32 = 0.0,
+        /// Seconds since the last frame.
+        pub time_delta: f32 = 1.0 / 60.0,
+        /// The frame's number, from 0.
+        pub frame: i32 = 0,
+        /// `iMouse`: pixels from the bottom left, as Shadertoy defines them.
+        pub mouse: Vec4 = Vec4::ZERO,
+        /// `iDate`: year, month from 0, day from 1, and seconds since midnight.
+        pub date: Vec4 = Vec4::ZERO,
     }
 }
 
@@ -59,5 +59,75 @@ impl Mouse {
         }
         let signed = |value: f32, positive: bool| if positive { value } else { -value };
         self.dragged_to.extend(signed(self.pressed_at.x, down)).extend(signed(self.pressed_at.y, pressed))
+    }
+}
+
+/// The time that shaders see unless the caller sets it.
+#[derive(Default)]
+pub(crate) struct Clock {
+    inputs: Inputs,
+    /// `inputs.time` before rounding.
+    seconds: f64,
+    /// The caller has set the time, so it no longer runs by itself.
+    manual: bool,
+    /// When the first and the latest frame began.
+    span: Option<(Instant, Instant)>,
+    /// The numbers of the frames that may yet be lost.
+    unconfirmed: Checkpoints<i32>,
+    /// The number of a lost frame, which the next takes over, so that shaders see every number.
+    lost: Option<i32>,
+}
+
+impl Clock {
+    pub fn set(&mut self, inputs: Inputs) {
+        if inputs.time != self.inputs.time {
+            self.seconds = inputs.time.into();
+        }
+        (self.inputs, self.manual) = (inputs, true);
+    }
+
+    pub fn set_time(&mut self, seconds: f64) {
+        (self.seconds, self.inputs.time, self.manual) = (seconds, seconds as f32, true);
+    }
+
+    pub fn set_mouse(&mut self, mouse: Vec4) {
+        self.inputs.mouse = mouse;
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        self.inputs
+    }
+
+    /// The inputs, and their time before rounding.
+    pub fn read(&self) -> (Inputs, f64) {
+        (self.inputs, self.seconds)
+    }
+
+    /// The frames of this recording and the later ones are lost.
+    pub fn rewind(&mut self, recording: u64) {
+        self.lost = self.unconfirmed.rewind(recording).last().or(self.lost);
+    }
+
+    /// The recordings before this one are sure to run.
+    pub fn confirm(&mut self, recording: u64) {
+        self.unconfirmed.confirm(recording).for_each(drop);
+    }
+
+    /// Begins a frame that goes with this recording.
+    pub fn begin_frame(&mut self, recording: u64) {
+        if self.manual {
+            return;
+        }
+        let now = Instant::now();
+        let (first, latest) = self.span.get_or_insert((now, now));
+        if now > *latest {
+            self.inputs.frame = self.inputs.frame.wrapping_add(1);
+            self.inputs.time_delta = (now - std::mem::replace(latest, now)).as_secs_f32();
+        }
+        self.inputs.frame = self.lost.take().unwrap_or(self.inputs.frame);
+        self.unconfirmed.save(recording, self.inputs.frame);
+        self.seconds = (now - *first).as_secs_f64();
+        self.inputs.time = self.seconds as f32;
+        self.inputs.date = Inputs::today();
     }
 }

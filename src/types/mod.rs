@@ -1,6 +1,6 @@
 //! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
 //!
-//! A few are the crate's own tools: `handle` and `ids` name resources, `contents` says what an image holds,
+//! A few are the crate's own tools: `handle` names resources, `contents` says what an image holds,
 //! `checkpoints` and `shrinker` look after state that outlives a frame, and `defaults` declares structs of options.
 
 #![forbid(unsafe_code)]
@@ -8,19 +8,16 @@
 mod blend;
 mod camera;
 mod checkpoints;
-mod clock;
 mod colour;
 mod contents;
 mod defaults;
 mod format;
 mod handle;
-mod ids;
 mod inputs;
 mod lighting;
 mod raster;
 mod rect;
 mod sampling;
-mod scaling;
 mod shrinker;
 mod tint;
 pub(crate) mod usage;
@@ -29,20 +26,18 @@ mod vertex;
 pub use blend::{Blend, BlendFn, Equation, Factor};
 pub use camera::Camera;
 pub(crate) use checkpoints::Checkpoints;
-pub(crate) use clock::Clock;
 pub use colour::Colour;
 pub(crate) use contents::Contents;
 pub(crate) use defaults::with_defaults;
 pub use format::{Format, Pixels};
-pub(crate) use handle::{Handle, HandleMap, handles};
-pub(crate) use ids::{BufferId, ProgramId, TextureId};
+pub(crate) use handle::{BufferId, Handle, HandleMap, ProgramId, TextureId, handles};
+pub(crate) use inputs::Clock;
 pub use inputs::{Inputs, Mouse};
 pub use lighting::{Fog, Light, Lighting};
 pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
-pub use rect::{PixelRect, Rect};
+pub use rect::{PixelRect, Rect, Scaling};
 pub use sampling::{Filter, Sampling, Wrap};
-pub use scaling::Scaling;
 pub(crate) use shrinker::Shrinker;
-pub(crate) use tint::{Tint, tint_options};
+pub(crate) use tint::{Tint, builder_methods, tint_options};
 pub use vertex::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder};
 pub(crate) use vertex::{MeshRange, VertexSource};

@@ -1,5 +1,7 @@
 //! The fixed-function tests and masks that a draw passes through.
 
+use super::with_defaults;
+
 /// A comparison of the incoming value, on the left, with the stored one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -15,19 +17,15 @@ pub enum Compare {
     Always,
 }
 
-/// The depth test. A surface gets its depth buffer when a draw first needs one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct DepthTest {
-    /// When a pixel passes.
-    pub compare: Compare,
-    /// Whether a pixel that passes stores its depth.
-    pub write: bool,
-}
-
-impl Default for DepthTest {
-    fn default() -> Self {
-        Self { compare: Compare::LessEqual, write: true }
+with_defaults! {
+    /// The depth test. A surface gets its depth buffer when a draw first needs one.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct DepthTest {
+        /// When a pixel passes.
+        pub compare: Compare = Compare::LessEqual,
+        /// Whether a pixel that passes stores its depth.
+        pub write: bool = true,
     }
 }
 
@@ -46,24 +44,26 @@ pub enum StencilOp {
     DecrementWrap,
 }
 
-/// The stencil test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Stencil {
-    /// Compares `reference` with the stored value, both under `read_mask`.
-    pub compare: Compare,
-    /// What is compared, and what [`StencilOp::Replace`] stores.
-    pub reference: u8,
-    /// The bits that are compared.
-    pub read_mask: u8,
-    /// The bits that may change.
-    pub write_mask: u8,
-    /// When the stencil test fails.
-    pub fail: StencilOp,
-    /// When it passes and the depth test fails.
-    pub depth_fail: StencilOp,
-    /// When both pass.
-    pub pass: StencilOp,
+with_defaults! {
+    /// The stencil test.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct Stencil {
+        /// Compares `reference` with the stored value, both under `read_mask`.
+        pub compare: Compare = Compare::Always,
+        /// What is compared, and what [`StencilOp::Replace`] stores.
+        pub reference: u8 = 0,
+        /// The bits that are compared.
+        pub read_mask: u8 = u8::MAX,
+        /// The bits that may change.
+        pub write_mask: u8 = u8::MAX,
+        /// When the stencil test fails.
+        pub fail: StencilOp = StencilOp::Keep,
+        /// When it passes and the depth test fails.
+        pub depth_fail: StencilOp = StencilOp::Keep,
+        /// When both pass.
+        pub pass: StencilOp = StencilOp::Keep,
+    }
 }
 
 impl Stencil {
@@ -75,21 +75,6 @@ impl Stencil {
     /// Draws only where `value` is stored.
     pub fn equal(value: u8) -> Self {
         Self { reference: value, compare: Compare::Equal, ..Self::default() }
-    }
-}
-
-impl Default for Stencil {
-    fn default() -> Self {
-        let keep = StencilOp::Keep;
-        Self {
-            compare: Compare::Always,
-            reference: 0,
-            read_mask: u8::MAX,
-            write_mask: u8::MAX,
-            fail: keep,
-            depth_fail: keep,
-            pass: keep,
-        }
     }
 }
 

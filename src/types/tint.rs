@@ -1,4 +1,5 @@
-//! The colour of a draw, which `tinted` and `alpha` build in either order.
+//! What the builders of all drawables share: the colour that `tinted` and `alpha` give in either order, and the
+//! macros that define their methods.
 
 use super::Colour;
 
@@ -35,23 +36,28 @@ impl Tint {
     }
 }
 
+/// Defines methods that each make one change to `self`, and return it.
+macro_rules! builder_methods {
+    ($($(#[$doc:meta])* pub fn $name:ident($this:ident $(, $argument:ident: $ty:ty)*) => $change:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(mut $this $(, $argument: $ty)*) -> Self {
+            $change;
+            $this
+        }
+    )*};
+}
+
 /// Defines `tinted` and `alpha` for a drawable that has a `tint` field.
 macro_rules! tint_options {
     () => {
-        /// Multiplied by this colour, in place of any earlier tint. Its alpha is the opacity, unless
-        /// [`alpha`](Self::alpha) gives one.
-        #[inline(always)]
-        pub fn tinted(mut self, colour: $crate::types::Colour) -> Self {
-            self.tint = self.tint.tinted(colour);
-            self
-        }
-
-        /// At an opacity from 0 to 1, in place of the tint's, whichever of the two comes first.
-        #[inline(always)]
-        pub fn alpha(mut self, alpha: f32) -> Self {
-            self.tint = self.tint.alpha(alpha);
-            self
+        $crate::types::builder_methods! {
+            /// Multiplied by this colour, in place of any earlier tint. Its alpha is the opacity, unless
+            /// [`alpha`](Self::alpha) gives one.
+            pub fn tinted(self, colour: $crate::types::Colour) => self.tint = self.tint.tinted(colour);
+            /// At an opacity from 0 to 1, in place of the tint's, whichever of the two comes first.
+            pub fn alpha(self, alpha: f32) => self.tint = self.tint.alpha(alpha);
         }
     };
 }
-pub(crate) use tint_options;
+pub(crate) use {builder_methods, tint_options};

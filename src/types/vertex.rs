@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxBuildHasher;
 
 use super::usage::Usage;
-use super::{BufferId, Colour};
+use super::{BufferId, Colour, builder_methods};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -124,11 +124,8 @@ impl fmt::Display for VertexFormat {
             "" => format!("{:?} {:?}", element.usage, element.ty),
             name => format!("{name} {:?}", element.ty),
         };
-        write!(
-            f,
-            "the vertex format [{}]",
-            self.elements().iter().map(describe).collect::<Vec<_>>().join(", ")
-        )
+        let elements: Vec<_> = self.elements().iter().map(describe).collect();
+        write!(f, "the vertex format [{}]", elements.join(", "))
     }
 }
 
@@ -142,59 +139,35 @@ pub struct VertexFormatBuilder {
 }
 
 impl VertexFormatBuilder {
-    /// Adds a position of two floats.
-    pub fn position_2d(self) -> Self {
-        self.custom(ElementType::Float2, Usage::Position)
+    builder_methods! {
+        /// Adds a position of two floats.
+        pub fn position_2d(self) => self.push("", ElementType::Float2, Usage::Position);
+        /// Adds a position of three floats.
+        pub fn position_3d(self) => self.push("", ElementType::Float3, Usage::Position);
+        /// Adds a normal of three floats.
+        pub fn normal(self) => self.push("", ElementType::Float3, Usage::Normal);
+        /// Adds a [`Colour`].
+        pub fn colour(self) => self.push("", ElementType::Colour, Usage::Colour);
+        /// Adds texture coordinates of two floats.
+        pub fn texcoord(self) => self.push("", ElementType::Float2, Usage::TexCoord);
+        /// Adds an element that finds its attribute by GameMaker's rules: `vertex_format_add_custom`.
+        pub fn custom(self, ty: ElementType, usage: Usage) => self.push("", ty, usage);
+        /// Adds an element for the attribute of this name.
+        pub fn named(self, name: &str, ty: ElementType) => self.push(name, ty, Usage::of_name(name));
     }
 
-    /// Adds a position of three floats.
-    pub fn position_3d(self) -> Self {
-        self.custom(ElementType::Float3, Usage::Position)
-    }
-
-    /// Adds a normal of three floats.
-    pub fn normal(self) -> Self {
-        self.custom(ElementType::Float3, Usage::Normal)
-    }
-
-    /// Adds a [`Colour`].
-    pub fn colour(self) -> Self {
-        self.custom(ElementType::Colour, Usage::Colour)
-    }
-
-    /// Adds texture coordinates of two floats.
-    pub fn texcoord(self) -> Self {
-        self.custom(ElementType::Float2, Usage::TexCoord)
-    }
-
-    /// Adds an element that finds its attribute by GameMaker's rules: `vertex_format_add_custom`.
-    pub fn custom(mut self, ty: ElementType, usage: Usage) -> Self {
-        self.elements.push(Element { name: String::new(), usage, ty, offset: self.stride });
+    fn push(&mut self, name: &str, ty: ElementType, usage: Usage) {
+        self.elements.push(Element { name: name.to_owned(), usage, ty, offset: self.stride });
         self.stride += ty.size();
-        self
-    }
-
-    /// Adds an element for the attribute of this name.
-    pub fn named(mut self, name: &str, ty: ElementType) -> Self {
-        self = self.custom(ty, Usage::of_name(name));
-        if let Some(element) = self.elements.last_mut() {
-            element.name = name.to_owned();
-        }
-        self
     }
 
     /// The format, if it has 1 to 16 elements and no name twice.
     pub fn build(self) -> Result<VertexFormat> {
-        let count = self.elements.len();
-        Error::check_range(
-            "the number of elements in a vertex format",
-            count as f32,
-            1.0..=MAX_ELEMENTS as f32,
-        )?;
+        let count = self.elements.len() as f32;
+        Error::check_range("the number of elements in a vertex format", count, 1.0..=MAX_ELEMENTS as f32)?;
         for (index, Element { name, .. }) in self.elements.iter().enumerate() {
-            let repeated =
-                !name.is_empty() && self.elements[..index].iter().any(|earlier| earlier.name == *name);
-            ensure!(!repeated, "a vertex format has two elements named `{name}`");
+            let repeated = self.elements[..index].iter().any(|earlier| earlier.name == *name);
+            ensure!(name.is_empty() || !repeated, "a vertex format has two elements named `{name}`");
         }
         Ok(self.finish())
     }

@@ -10,8 +10,8 @@ use super::label_picture::GlyphImages;
 #[cfg(feature = "text")]
 use super::outline::{OutlineFont, Rasteriser, Shaper};
 use super::pages::GlyphPages;
+use super::strip::{Strip, built_in};
 use super::typesetter::Typesetter;
-use super::{Strip, built_in};
 use crate::error::ensure;
 use crate::types::{HandleMap, handles};
 use crate::{Error, Result};
@@ -48,6 +48,16 @@ pub(super) struct Metrics {
     pub phases: u8,
     /// Whether advances and the label's position are rounded.
     pub snaps: bool,
+}
+
+/// Text of one font and direction.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "text"), expect(dead_code, reason = "only font files need all of it"))]
+pub(super) struct TextRun<'a> {
+    pub fonts: &'a Fonts,
+    pub font: Font,
+    pub text: &'a str,
+    pub backwards: bool,
 }
 
 /// A glyph of a run of text, in its font's units.
@@ -89,12 +99,9 @@ pub(crate) struct GlyphImage {
 
 impl GlyphImage {
     pub fn check_size(size: Vec2) -> Result<()> {
-        ensure!(
-            size.cmple(Vec2::splat(MAX_GLYPH_SIDE as f32)).all(),
-            "a glyph cannot be {:.0}x{:.0} pixels, only {MAX_GLYPH_SIDE} a side; use a smaller size, and `scaled`",
-            size.x,
-            size.y
-        );
+        let (Vec2 { x, y }, advice) = (size, "use a smaller size, and `scaled`");
+        let fits = size.cmple(Vec2::splat(MAX_GLYPH_SIDE as f32)).all();
+        ensure!(fits, "a glyph cannot be {x:.0}x{y:.0} pixels, only {MAX_GLYPH_SIDE} a side; {advice}");
         Ok(())
     }
 }
@@ -172,36 +179,27 @@ impl Fonts {
         let face = self.face(font)?;
         size.map(check_size).transpose()?;
         Ok((size != Some(0.0)).then(|| match face {
-            Face::BuiltIn => built_in::strip().metrics(size),
+            Face::BuiltIn => built_in().metrics(size),
             Face::Strip(strip) => strip.metrics(size),
             #[cfg(feature = "text")]
             Face::Outline(outline) => outline.metrics(size),
         }))
     }
 
-    /// Gives the glyphs of a run that has one direction, in reading order.
-    #[cfg_attr(not(feature = "text"), expect(unused_variables, reason = "only font files have a direction"))]
-    pub(super) fn shape(
-        &self,
-        font: Font,
-        run: &str,
-        backwards: bool,
-        each: impl FnMut(ShapedGlyph),
-    ) -> Result<()> {
-        match self.face(font)? {
-            Face::BuiltIn => built_in::strip().shape(font, run).for_each(each),
-            Face::Strip(strip) => strip.shape(font, run).for_each(each),
+    /// Gives the glyphs of a run, in reading order.
+    pub(super) fn shape(&self, run: TextRun<'_>, each: impl FnMut(ShapedGlyph)) -> Result<()> {
+        match self.face(run.font)? {
+            Face::BuiltIn => built_in().shape(run.font, run.text).for_each(each),
+            Face::Strip(strip) => strip.shape(run.font, run.text).for_each(each),
             #[cfg(feature = "text")]
-            Face::Outline(_) => {
-                lock(&self.tools).get_or_insert_default().0.shape(self, font, run, backwards, each)?
-            }
+            Face::Outline(_) => lock(&self.tools).get_or_insert_default().0.shape(run, each)?,
         }
         Ok(())
     }
 
     pub(super) fn rasterise(&self, key: GlyphKey) -> Result<GlyphImage> {
         match self.face(key.font)? {
-            Face::BuiltIn => built_in::strip().rasterise(key),
+            Face::BuiltIn => built_in().rasterise(key),
             Face::Strip(strip) => strip.rasterise(key),
             #[cfg(feature = "text")]
             Face::Outline(_) => lock(&self.tools).get_or_insert_default().1.rasterise(self, key),
@@ -234,9 +232,7 @@ pub(super) fn is_ignorable(character: char) -> bool {
 }
 
 pub(super) fn check_size(size: f32) -> Result<()> {
-    let limit = Label::MAX_SIZE;
-    Error::check_range("a text size in pixels", size, 0.0..=limit)?;
-    Ok(())
+    Error::check_range("a text size in pixels", size, 0.0..=Label::MAX_SIZE).map(drop)
 }
 
 /// What these locks guard is only caches, which a panic on another thread leaves usable.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Font;
-use crate::types::{Tint, tint_options};
+use crate::types::{Tint, builder_methods, tint_options};
 
 /// Which part of each line is at a label's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,15 +88,8 @@ impl Font {
             align: Align::Left,
             valign: VAlign::Top,
         };
-        Label {
-            text,
-            style,
-            position: Vec2::ZERO,
-            scale: Vec2::ONE,
-            degrees: 0.0,
-            tint: Tint::WHITE,
-            margin: 0.0,
-        }
+        let (position, scale) = (Vec2::ZERO, Vec2::ONE);
+        Label { text, style, position, scale, degrees: 0.0, tint: Tint::WHITE, margin: 0.0 }
     }
 }
 
@@ -106,92 +99,37 @@ impl Label<'_> {
     /// The largest [size](Label::size), in pixels.
     pub const MAX_SIZE: f32 = 1024.0;
 
-    /// At this position.
-    #[inline]
-    pub fn at(mut self, position: impl Into<Vec2>) -> Self {
-        self.position = position.into();
-        self
-    }
-
-    /// With glyphs made for this many pixels to the em. The built-in font and sprite fonts take the
-    /// nearest whole multiple of their own size. To animate a size, use [`Label::scaled`], which makes no glyphs.
-    #[inline]
-    pub fn size(mut self, pixels: f32) -> Self {
-        self.style.size = Some(FloatBits::of(pixels));
-        self
-    }
-
-    /// Broken into lines of at most this width before any scale: between words, or within one that is too long.
-    #[inline]
-    pub fn wrap(mut self, width: f32) -> Self {
-        self.style.wrap = FloatBits::of(width);
-        self
-    }
-
-    /// With this part of each line at the position.
-    #[inline]
-    #[doc(alias = "draw_set_halign")]
-    pub fn align(mut self, align: Align) -> Self {
-        self.style.align = align;
-        self
-    }
-
-    /// With this part of its height at the position.
-    #[inline]
-    #[doc(alias = "draw_set_valign")]
-    pub fn valign(mut self, valign: VAlign) -> Self {
-        self.style.valign = valign;
-        self
-    }
-
-    /// With its middle at the position.
-    #[inline]
-    #[doc(alias = "centered")]
-    pub fn centred(self) -> Self {
-        self.align(Align::Centre).valign(VAlign::Middle)
-    }
-
-    /// With lines this many pixels apart, in place of the font's own distance.
-    #[inline]
-    pub fn line_height(mut self, pixels: f32) -> Self {
-        self.style.line_height = Some(FloatBits::of(pixels));
-        self
-    }
-
-    /// With the distance between lines multiplied by this.
-    #[inline]
-    pub fn line_spacing(mut self, factor: f32) -> Self {
-        self.style.line_spacing = FloatBits::of(factor);
-        self
-    }
-
-    /// Stretched by one factor, like a sprite.
-    #[inline]
-    pub fn scaled(self, factor: f32) -> Self {
-        self.scaled_by(Vec2::splat(factor))
-    }
-
-    /// Stretched along each axis. A negative factor mirrors.
-    #[inline]
-    pub fn scaled_by(mut self, factors: impl Into<Vec2>) -> Self {
-        self.scale *= factors.into();
-        self
-    }
-
-    /// At this angle, counter-clockwise on screen.
-    #[inline]
-    pub fn rotated(mut self, degrees: f32) -> Self {
-        self.degrees = degrees;
-        self
+    builder_methods! {
+        /// At this position.
+        pub fn at(self, position: impl Into<Vec2>) => self.position = position.into();
+        /// With glyphs made for this many pixels to the em. The built-in font and sprite fonts take the
+        /// nearest whole multiple of their own size. To animate a size, use [`Label::scaled`], which makes no glyphs.
+        pub fn size(self, pixels: f32) => self.style.size = Some(FloatBits::of(pixels));
+        /// Broken into lines of at most this width before any scale: between words, or within one that is too long.
+        pub fn wrap(self, width: f32) => self.style.wrap = FloatBits::of(width);
+        /// With this part of each line at the position.
+        #[doc(alias = "draw_set_halign")]
+        pub fn align(self, align: Align) => self.style.align = align;
+        /// With this part of its height at the position.
+        #[doc(alias = "draw_set_valign")]
+        pub fn valign(self, valign: VAlign) => self.style.valign = valign;
+        /// With its middle at the position.
+        #[doc(alias = "centered")]
+        pub fn centred(self) => self = self.align(Align::Centre).valign(VAlign::Middle);
+        /// With lines this many pixels apart, in place of the font's own distance.
+        pub fn line_height(self, pixels: f32) => self.style.line_height = Some(FloatBits::of(pixels));
+        /// With the distance between lines multiplied by this.
+        pub fn line_spacing(self, factor: f32) => self.style.line_spacing = FloatBits::of(factor);
+        /// Stretched by one factor, like a sprite.
+        pub fn scaled(self, factor: f32) => self.scale *= factor;
+        /// Stretched along each axis. A negative factor mirrors.
+        pub fn scaled_by(self, factors: impl Into<Vec2>) => self.scale *= factors.into();
+        /// At this angle, counter-clockwise on screen.
+        pub fn rotated(self, degrees: f32) => self.degrees = degrees;
+        /// With room on every side for an outline or a glow. The shader then sees the label as one picture, like a
+        /// sprite, and whatever it reads outside that is transparent.
+        pub fn margin(self, pixels: f32) => self.margin = pixels;
     }
 
     tint_options!();
-
-    /// With room on every side for an outline or a glow. The shader then sees the label as one picture, like a
-    /// sprite, and whatever it reads outside that is transparent.
-    #[inline]
-    pub fn margin(mut self, pixels: f32) -> Self {
-        self.margin = pixels;
-        self
-    }
 }

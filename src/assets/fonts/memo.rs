@@ -5,29 +5,37 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::types::with_defaults;
+
 /// What an entry counts for besides its bytes and items.
 const ENTRY_WEIGHT: usize = 32;
 const LEAST_BUDGET: usize = 1 << 15;
 
-/// Maps a key and a string to a value and some items.
-///
-/// Entries go into the young of two generations. When that is full the old one is dropped and they swap,
-/// so whatever is asked for once a generation survives. Unlike an LRU cache, it allocates nothing for an entry, which
-/// matters for labels that change every frame.
-pub(crate) struct Memo<K, V, T> {
-    young: Generation<K, V, T>,
-    old: Generation<K, V, T>,
-    /// The weight that fills a generation.
-    budget: usize,
-    /// The weight that was asked for since the last [`Memo::adapt`].
-    asked: usize,
+with_defaults! {
+    /// Maps a key and a string to a value and some items.
+    ///
+    /// Entries go into the young of two generations. When that is full the old one is dropped and they swap,
+    /// so whatever is asked for once a generation survives. Unlike an LRU cache, it allocates nothing for an entry, which
+    /// matters for labels that change every frame.
+    pub(crate) struct Memo<K, V, T> {
+        young: Generation<K, V, T> = Generation::default(),
+        old: Generation<K, V, T> = Generation::default(),
+        /// The weight that fills a generation.
+        budget: usize = LEAST_BUDGET,
+        /// The weight that was asked for since the last [`Memo::adapt`].
+        asked: usize = 0,
+    }
 }
 
-struct Generation<K, V, T> {
-    /// By hash. An entry whose hash another shares is replaced, which costs only time.
-    entries: FxHashMap<u64, Remembered<K, V>>,
-    text: Vec<u8>,
-    items: Vec<T>,
+with_defaults! {
+    /// It starts with room for the least budget, so that a label which changes every frame never makes it grow.
+    struct Generation<K, V, T> {
+        /// By hash. An entry whose hash another shares is replaced, which costs only time.
+        entries: FxHashMap<u64, Remembered<K, V>> =
+            FxHashMap::with_capacity_and_hasher(LEAST_BUDGET / ENTRY_WEIGHT, FxBuildHasher),
+        text: Vec<u8> = Vec::with_capacity(LEAST_BUDGET),
+        items: Vec<T> = Vec::with_capacity(LEAST_BUDGET / 2),
+    }
 }
 
 struct Remembered<K, V> {
@@ -39,7 +47,7 @@ struct Remembered<K, V> {
 
 impl<K: Copy + Eq + Hash, V: Copy, T: Copy> Memo<K, V, T> {
     pub fn get(&self, key: K, text: &str) -> Option<V> {
-        let hash = hash_of(key, text);
+        let hash = FxBuildHasher.hash_one((key, text));
         self.young.find(hash, key, text).or_else(|| self.old.find(hash, key, text)).map(|(value, _)| value)
     }
 
@@ -51,7 +59,7 @@ impl<K: Copy + Eq + Hash, V: Copy, T: Copy> Memo<K, V, T> {
         text: &str,
         make: impl FnOnce(&mut Vec<T>) -> Result<V, E>,
     ) -> Result<(V, &[T]), E> {
-        let hash = hash_of(key, text);
+        let hash = FxBuildHasher.hash_one((key, text));
         let (value, items) = match self.young.find(hash, key, text) {
             Some(found) => found,
             None => self.add(hash, key, text, make)?,
@@ -83,9 +91,8 @@ impl<K: Copy + Eq + Hash, V: Copy, T: Copy> Memo<K, V, T> {
         };
         let (start, items) = (young.text.len(), first..young.items.len());
         young.text.extend_from_slice(text.as_bytes());
-        young
-            .entries
-            .insert(hash, Remembered { key, value, text: start..young.text.len(), items: items.clone() });
+        let entry = Remembered { key, value, text: start..young.text.len(), items: items.clone() };
+        young.entries.insert(hash, entry);
         Ok((value, items))
     }
 
@@ -102,15 +109,6 @@ impl<K: Copy + Eq + Hash, V: Copy, T: Copy> Memo<K, V, T> {
 }
 
 impl<K: Eq, V: Copy, T> Generation<K, V, T> {
-    /// With room for the least budget, so that a label which changes every frame never makes it grow.
-    fn new() -> Self {
-        Self {
-            entries: FxHashMap::with_capacity_and_hasher(LEAST_BUDGET / ENTRY_WEIGHT, FxBuildHasher),
-            text: Vec::with_capacity(LEAST_BUDGET),
-            items: Vec::with_capacity(LEAST_BUDGET / 2),
-        }
-    }
-
     #[inline]
     fn find(&self, hash: u64, key: K, text: &str) -> Option<(V, Range<usize>)> {
         let entry = self.entries.get(&hash)?;
@@ -130,15 +128,4 @@ impl<K: Eq, V: Copy, T> Generation<K, V, T> {
         self.items.clear();
         self.items.shrink_to(2 * budget);
     }
-}
-
-impl<K: Eq, V: Copy, T> Default for Memo<K, V, T> {
-    fn default() -> Self {
-        Self { young: Generation::new(), old: Generation::new(), budget: LEAST_BUDGET, asked: 0 }
-    }
-}
-
-#[inline]
-fn hash_of(key: impl Hash, text: &str) -> u64 {
-    FxBuildHasher.hash_one((key, text))
 }

@@ -6,7 +6,6 @@
 //! `typesetter` turns a label into placed glyphs, which `font` asks of a `strip` of pictures or of a font file
 //! (`outline/`). `pages` finds room for their pixels, and `label_picture` pastes a whole label together.
 
-mod built_in;
 mod font;
 mod label;
 mod label_picture;

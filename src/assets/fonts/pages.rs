@@ -14,8 +14,8 @@ use super::font::{Fonts, GlyphImage, GlyphKey};
 use crate::Result;
 use crate::assets::bleed;
 use crate::error::ensure;
-use crate::shader::abi::{Flags, RectShape, Slot, slots_of};
-use crate::types::{Colour, PixelRect, Rect, TextureId};
+use crate::shader::abi::{Flags, RectShape, Slot, TextureValue, slots_of};
+use crate::types::{Colour, PixelRect, Rect, TextureId, with_defaults};
 
 /// The side of a page, unless the renderer's pages are smaller or one glyph is larger.
 const PAGE_SIDE: u32 = 1024;
@@ -109,7 +109,7 @@ impl Pinned {
         Rect::of_edges(self.shape.corners)
     }
 
-    /// FloatBits to set in the label's packed colour: all of red, green and blue if the glyph has colours of its own.
+    /// The bits to set in the label's packed colour: all of red, green and blue if the glyph has colours of its own.
     pub fn whiten(&self) -> u32 {
         if self.keeps_colour { Colour::rgba(255, 255, 255, 0).packed() } else { 0 }
     }
@@ -157,40 +157,25 @@ impl GlyphUses {
     }
 }
 
-pub(crate) struct GlyphPages {
-    side: u32,
-    /// The most texels that the pages may have.
-    limit: u64,
-    pages: SlotMap<PageId, Page>,
-    /// `None` for a glyph without pixels.
-    glyphs: FxHashMap<PictureKey, Option<ResidentPicture>>,
-    /// What waits to be uploaded. The texels follow each other in `staged_texels`.
-    staged: Vec<(PageId, PixelRect)>,
-    staged_texels: Vec<[u8; 4]>,
-    /// Counts submissions.
-    now: u64,
-    /// The texels of the glyphs that were drawn since the last submission.
-    drawn: u64,
-    /// The most that `drawn` has been, slowly forgotten.
-    peak: u64,
-    /// Whether a glyph was refused since the last submission, so that others are not even made.
-    full: bool,
-}
-
-impl Default for GlyphPages {
-    fn default() -> Self {
-        Self {
-            side: PAGE_SIDE,
-            limit: MAX_TEXELS,
-            pages: SlotMap::default(),
-            glyphs: FxHashMap::default(),
-            staged: Vec::new(),
-            staged_texels: Vec::new(),
-            now: 1,
-            drawn: 0,
-            peak: 0,
-            full: false,
-        }
+with_defaults! {
+    pub(crate) struct GlyphPages {
+        side: u32 = PAGE_SIDE,
+        /// The most texels that the pages may have.
+        limit: u64 = MAX_TEXELS,
+        pages: SlotMap<PageId, Page> = SlotMap::default(),
+        /// `None` for a glyph without pixels.
+        glyphs: FxHashMap<PictureKey, Option<ResidentPicture>> = FxHashMap::default(),
+        /// What waits to be uploaded. The texels follow each other in `staged_texels`.
+        staged: Vec<(PageId, PixelRect)> = Vec::new(),
+        staged_texels: Vec<[u8; 4]> = Vec::new(),
+        /// Counts submissions.
+        now: u64 = 1,
+        /// The texels of the glyphs that were drawn since the last submission.
+        drawn: u64 = 0,
+        /// The most that `drawn` has been, slowly forgotten.
+        peak: u64 = 0,
+        /// Whether a glyph was refused since the last submission, so that others are not even made.
+        full: bool = false,
     }
 }
 
@@ -199,17 +184,12 @@ impl GlyphPages {
         self.side = self.side.min(side);
     }
 
-    pub(crate) fn pin(
-        &mut self,
-        key: GlyphKey,
-        fonts: &Fonts,
-        uses: &mut GlyphUses,
-    ) -> Result<Option<Pinned>> {
+    pub fn pin(&mut self, key: GlyphKey, fonts: &Fonts, uses: &mut GlyphUses) -> Result<Option<Pinned>> {
         self.pin_picture(PictureKey::Glyph(key), uses, || fonts.rasterise(key))
     }
 
     /// Puts a picture on a page unless it is there, and keeps it there for `uses`. `None` if it has no pixels.
-    pub(crate) fn pin_picture(
+    pub fn pin_picture(
         &mut self,
         key: PictureKey,
         uses: &mut GlyphUses,
@@ -232,15 +212,10 @@ impl GlyphPages {
 
         let (area, (TextureId(image), flags)) = (Rect::from(glyph.area), page.texture().unwrap_or_default());
         let uvs = area.map(|corner| corner / page.size.as_vec2()).edges();
-        let mut shape = RectShape {
-            corners: Rect::at(glyph.offset.as_vec2(), area.size()).edges(),
-            uvs,
-            ..Default::default()
-        };
-        let texture = &mut shape.texture;
-        (texture.image, texture.flags, texture.size) =
-            (image, flags | Flags::REGION | Flags::STRAIGHT, area.size().into());
-        (texture.frame, texture.bounds) = (uvs, uvs);
+        let flags = flags | Flags::REGION | Flags::STRAIGHT;
+        let texture = TextureValue { image, flags, size: area.size().into(), frame: uvs, bounds: uvs };
+        let corners = Rect::at(glyph.offset.as_vec2(), area.size()).edges();
+        let shape = RectShape { texture, corners, uvs };
         let unmade = page.texture().is_none().then_some(glyph.page);
         Ok(Some(Pinned { shape, keeps_colour: glyph.keeps_colour, unmade }))
     }
@@ -285,10 +260,8 @@ impl GlyphPages {
     }
 
     fn check_room(&self) -> Result<()> {
-        ensure!(
-            !self.full,
-            "the glyphs of one submission do not fit in 256 MiB; use fewer sizes, and `scaled`"
-        );
+        let advice = "use fewer sizes, and `scaled`";
+        ensure!(!self.full, "the glyphs of one submission do not fit in 256 MiB; {advice}");
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use glam::Vec2;
 use unicode_linebreak::linebreaks;
 
 use super::Font;
-use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, ShapedGlyph, lock};
+use super::font::{Fonts, GlyphKey, Metrics, SOFT_HYPHEN, ShapedGlyph, TextRun, lock};
 use super::label::{Align, FloatBits, Label, TextStyle, VAlign};
 use crate::error::ensure;
 use crate::types::Rect;
@@ -94,9 +94,8 @@ impl Fonts {
             return Ok(LabelExtent::default());
         };
         let wrap = style.wrap.get();
-        let pitch = (style.line_height.map_or(metrics.line_height, FloatBits::get)
-            * style.line_spacing.get())
-        .round();
+        let line_height = style.line_height.map_or(metrics.line_height, FloatBits::get);
+        let pitch = (line_height * style.line_spacing.get()).round();
         ensure!(!wrap.is_nan(), "text cannot wrap at a width of NaN");
         ensure!(pitch.is_finite() && pitch >= 0.0, "lines of text cannot be {pitch} pixels apart");
 
@@ -116,7 +115,7 @@ impl Fonts {
             loop {
                 let (line, width) = paragraph.take_line(items, &mut first, wrap, hyphenated)?;
                 let pen = Vec2::new(style.align.start(width), lines * pitch + metrics.baseline);
-                place_line(line, pen, style, &metrics, placed);
+                paragraph.place_line(line, pen, placed);
                 (widest, lines) = (widest.max(width), lines + 1.0);
                 if first == items.len() {
                     break;
@@ -167,7 +166,8 @@ impl Paragraph<'_> {
             let (kind, level) = class(start, first);
             let mut characters = word[start..].char_indices();
             let other = characters.find(|&(at, character)| class(start + at, character) != (kind, level));
-            let run = &word[start..other.map_or(word.len(), |(at, _)| start + at)];
+            let text = &word[start..other.map_or(word.len(), |(at, _)| start + at)];
+            let run = TextRun { fonts, font, text, backwards: level % 2 == 1 };
             let mut push = |mut glyph: ShapedGlyph| {
                 glyph.start += (offset + start) as u32;
                 glyph.advance *= metrics.scale;
@@ -178,15 +178,13 @@ impl Paragraph<'_> {
                 items.push(GlyphItem { glyph, kind, level, starts_word: std::mem::take(&mut starts_word) });
             };
             match kind {
-                CharacterKind::Letter | CharacterKind::Space => {
-                    fonts.shape(font, run, level % 2 == 1, push)?
-                }
+                CharacterKind::Letter | CharacterKind::Space => fonts.shape(run, push)?,
                 CharacterKind::Tab => {
-                    (0..run.len() as u32).for_each(|start| push(ShapedGlyph::blank(font, start)))
+                    (0..text.len() as u32).for_each(|start| push(ShapedGlyph::blank(font, start)))
                 }
                 CharacterKind::Control => {}
             }
-            start += run.len();
+            start += text.len();
         }
         Ok(())
     }
@@ -248,6 +246,20 @@ impl Paragraph<'_> {
         let first = end.saturating_sub(reshaped.len());
         items.splice(first..end, reshaped);
         Ok(first)
+    }
+
+    fn place_line(&self, line: &[GlyphItem], mut pen: Vec2, out: &mut Vec<(GlyphKey, Vec2)>) {
+        let (order, phases) = (visual_order(line), f32::from(self.metrics.phases));
+        for index in 0..line.len() {
+            let glyph = &line[order.get(index).copied().unwrap_or(index)].glyph;
+            if let Some(id) = glyph.id {
+                let x = ((pen.x + glyph.offset.x) * phases + 0.5).floor() / phases;
+                let (scale, phase) = (FloatBits::of(self.metrics.scale), FloatBits::of(x - x.floor()));
+                let key = GlyphKey { font: self.font, source: glyph.source, id, scale, phase };
+                out.push((key, Vec2::new(x.floor(), pen.y + glyph.offset.y.round())));
+            }
+            pen.x += glyph.advance;
+        }
     }
 
     /// The first byte of an item, or the end of the text.
@@ -346,24 +358,4 @@ fn visual_order(line: &[GlyphItem]) -> Vec<usize> {
         return unicode_bidi::BidiInfo::reorder_visual(&levels);
     }
     Vec::new()
-}
-
-fn place_line(
-    line: &[GlyphItem],
-    mut pen: Vec2,
-    style: &TextStyle,
-    metrics: &Metrics,
-    out: &mut Vec<(GlyphKey, Vec2)>,
-) {
-    let (order, phases) = (visual_order(line), f32::from(metrics.phases));
-    for index in 0..line.len() {
-        let glyph = &line[order.get(index).copied().unwrap_or(index)].glyph;
-        if let Some(id) = glyph.id {
-            let x = ((pen.x + glyph.offset.x) * phases + 0.5).floor() / phases;
-            let (scale, phase) = (FloatBits::of(metrics.scale), FloatBits::of(x - x.floor()));
-            let key = GlyphKey { font: style.font, source: glyph.source, id, scale, phase };
-            out.push((key, Vec2::new(x.floor(), pen.y + glyph.offset.y.round())));
-        }
-        pen.x += glyph.advance;
-    }
 }

@@ -1,11 +1,9 @@
 //! Reading image files.
 
-mod container;
-mod jpeg;
-mod profile;
+mod photo;
 
 use std::borrow::Cow;
-use std::io::{Cursor, ErrorKind};
+use std::io::{self, Cursor, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,12 +11,12 @@ use glam::UVec2;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
+use image::error::DecodingError;
 use image::{
     AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult,
     RgbaImage,
 };
 
-use self::container::{Container, cut_short};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -45,7 +43,7 @@ pub fn load_image(path: impl AsRef<Path>) -> Result<RgbaImage> {
 
 /// Like [`load_image`], for a file's bytes. `name` is for messages.
 pub fn decode_image(name: &str, bytes: &[u8]) -> Result<RgbaImage> {
-    ImageFile::open(name, bytes)?.picture()
+    ImageFile::open(name, bytes).map_err(failure_of(name))?.picture()
 }
 
 /// Reads each frame of an animated GIF, WebP or PNG file as a whole picture, with how long it shows. Any other
@@ -57,7 +55,7 @@ pub fn load_frames(path: impl AsRef<Path>) -> Result<Vec<(RgbaImage, Duration)>>
 
 /// Like [`load_frames`], for a file's bytes. `name` is for messages.
 pub fn decode_frames(name: &str, bytes: &[u8]) -> Result<Vec<(RgbaImage, Duration)>> {
-    ImageFile::open(name, bytes)?.frames()
+    ImageFile::open(name, bytes).map_err(failure_of(name))?.frames()
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -67,24 +65,54 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 struct ImageFile<'a> {
     name: &'a str,
     bytes: Cow<'a, [u8]>,
-    container: Container,
+    format: ImageFormat,
+    /// `None` unless it is an animation.
+    frame_count: Option<u32>,
+    /// Whether it is a lossy still, whose colours are meant to look right rather than to be exact numbers.
+    is_photo: bool,
 }
 
 impl<'a> ImageFile<'a> {
-    fn open(name: &'a str, bytes: &'a [u8]) -> Result<Self> {
-        let container = Container::of(bytes).map_err(failure_of(name))?;
-        let mut bytes = Cow::from(bytes);
-        if container.format == ImageFormat::WebP && container.frames.is_some() {
-            // libwebp crops opaque frames, and then says that the file has no alpha. What lies around
-            // them is transparent all the same, but `image` would make it black.
-            bytes.to_mut()[WEBP_FLAGS] |= WEBP_HAS_ALPHA;
+    /// Reads what can be told without decoding pixels. A GIF or WebP file that is cut short is an error here, since
+    /// its first frame might decode.
+    fn open(name: &'a str, bytes: &'a [u8]) -> ImageResult<Self> {
+        let format = match bytes {
+            // TGA has no signature. These are whether it has a palette, and its six kinds of picture.
+            [_, 0 | 1, 1..=3 | 9..=11, ..] => ImageFormat::Tga,
+            _ => image::guess_format(bytes)?,
+        };
+        let is_photo = format == ImageFormat::Jpeg;
+        let mut file = Self { name, bytes: bytes.into(), format, frame_count: None, is_photo };
+        match format {
+            ImageFormat::Gif => file.frame_count = Some(count_gif_frames(bytes).map_err(damaged(format))?),
+            ImageFormat::Jpeg => _ = photo::read_jpeg_headers(bytes)?,
+            ImageFormat::Png => {
+                let reader = png::Decoder::new(Cursor::new(bytes)).read_info().map_err(damaged(format))?;
+                file.frame_count = reader.info().animation_control.map(|control| control.num_frames);
+            }
+            ImageFormat::WebP => {
+                // The signature is followed by the length of the rest.
+                let rest = u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]);
+                if bytes.len() - 8 < rest as usize {
+                    return Err(cut_short());
+                }
+                let mut webp = image_webp::WebPDecoder::new(Cursor::new(bytes)).map_err(damaged(format))?;
+                file.frame_count = webp.is_animated().then(|| webp.num_frames());
+                file.is_photo = webp.is_lossy() && !webp.is_animated();
+                if webp.is_animated() {
+                    // libwebp crops opaque frames, and then says that the file has no alpha. What lies around
+                    // them is transparent all the same, but `image` would make it black.
+                    file.bytes.to_mut()[WEBP_FLAGS] |= WEBP_HAS_ALPHA;
+                }
+            }
+            _ => {}
         }
-        Ok(Self { name, bytes, container })
+        Ok(file)
     }
 
     /// A decoder that has read only the headers, and found a size within the limit.
     fn decoder(&self) -> Result<impl ImageDecoder> {
-        let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), self.container.format);
+        let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), self.format);
         let mut limits = image::Limits::default();
         // An animation is put together in a buffer besides the one that it is read into.
         limits.max_alloc = Some(2 * 4 * MAX_PIXELS);
@@ -100,18 +128,18 @@ impl<'a> ImageFile<'a> {
 
     fn decode_picture(&self, mut decoder: impl ImageDecoder) -> ImageResult<RgbaImage> {
         let orientation = decoder.orientation()?;
-        let profile = if self.container.is_photo { decoder.icc_profile()? } else { None };
+        let profile = if self.is_photo { decoder.icc_profile()? } else { None };
         let profile = profile.and_then(|bytes| moxcms::ColorProfile::new_from_slice(&bytes).ok());
-        let mut image = DynamicImage::from(match self.container.format {
-            ImageFormat::Jpeg => jpeg::decode(&self.bytes, profile.as_ref())?,
-            _ => profile::to_srgb(DynamicImage::from_decoder(decoder)?, profile.as_ref()),
+        let mut image = DynamicImage::from(match self.format {
+            ImageFormat::Jpeg => photo::decode_jpeg(&self.bytes, profile.as_ref())?,
+            _ => photo::to_srgb(DynamicImage::from_decoder(decoder)?, profile.as_ref()),
         });
         image.apply_orientation(orientation);
         Ok(image.into_rgba8())
     }
 
     fn frames(&self) -> Result<Vec<(RgbaImage, Duration)>> {
-        let Some(count) = self.container.frames else { return Ok(vec![(self.picture()?, DEFAULT_DELAY)]) };
+        let Some(count) = self.frame_count else { return Ok(vec![(self.picture()?, DEFAULT_DELAY)]) };
         let (name, mut decoder) = (self.name, self.decoder()?);
         let UVec2 { x: width, y: height } = decoder.dimensions().into();
         ensure!(
@@ -134,7 +162,7 @@ impl<'a> ImageFile<'a> {
 
     fn decode_frames(&self) -> ImageResult<Frames<'_>> {
         let bytes = Cursor::new(&*self.bytes);
-        Ok(match self.container.format {
+        Ok(match self.format {
             ImageFormat::Gif => GifDecoder::new(bytes)?.into_frames(),
             ImageFormat::WebP => WebPDecoder::new(bytes)?.into_frames(),
             _ => PngDecoder::new(bytes)?.apng()?.into_frames(),
@@ -147,4 +175,22 @@ fn failure_of(name: &str) -> impl Fn(ImageError) -> Error {
         let ended = matches!(&cause, ImageError::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof);
         Error::Image { name: name.to_owned(), cause: if ended { cut_short() } else { cause } }
     }
+}
+
+fn count_gif_frames(bytes: &[u8]) -> Result<u32, gif::DecodingError> {
+    let mut options = gif::DecodeOptions::new();
+    options.skip_frame_decoding(true);
+    let (mut decoder, mut count) = (options.read_info(bytes)?, 0);
+    while decoder.next_frame_info()?.is_some() {
+        count += 1;
+    }
+    Ok(count)
+}
+
+fn cut_short() -> ImageError {
+    io::Error::new(io::ErrorKind::UnexpectedEof, "the file is cut short").into()
+}
+
+fn damaged<E: std::error::Error + Send + Sync + 'static>(format: ImageFormat) -> impl Fn(E) -> ImageError {
+    move |cause| ImageError::Decoding(DecodingError::new(format.into(), cause))
 }

@@ -49,13 +49,8 @@ impl Canvas<'_> {
         self.set_world(Mat4::IDENTITY);
         self.emit_batch(flags, texture.flags, |list, record| {
             let (instance, shape) = (list.instances.len() as u32, list.store(&shape));
-            list.push_instance(Instance {
-                scale: [1.0; 2],
-                colour: u32::MAX,
-                shape,
-                record,
-                ..Instance::default()
-            });
+            let unplaced = Instance { scale: [1.0; 2], colour: u32::MAX, ..Instance::default() };
+            list.push_instance(Instance { shape, record, ..unplaced });
             Geometry::Pass { instance, compute: options.compute, switches: options.switches }
         });
         self.set_camera(camera);

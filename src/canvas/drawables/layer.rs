@@ -38,10 +38,8 @@ impl Drawable for Layer {
 
 impl Drawable for LayerDraw {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Some(layer) = canvas.check(canvas.assets.layers.get(self.layer).ok_or(Error::Stale("layer")))
-        else {
-            return;
-        };
+        let found = canvas.assets.layers.get(self.layer).ok_or(Error::Stale("layer"));
+        let Some(layer) = canvas.check(found) else { return };
         if let Some(range) = canvas.check(places(self.range, layer.len())) {
             canvas.moved_by(self.position, |canvas| canvas.draw_frozen(layer, std::iter::once(range)));
         }
@@ -88,42 +86,24 @@ impl Canvas<'_> {
         if !self.sync() {
             return;
         }
-        if let Some(stored) = self.store_appearances(&layer.appearances) {
-            self.on_grid(self.shaped_grid(stored.largest), |canvas| {
-                canvas.emit_frozen(layer, &stored, ranges)
-            });
-        }
-    }
-
-    fn emit_frozen(
-        &mut self,
-        layer: &LayerInfo,
-        stored: &LayerShapes,
-        ranges: impl Iterator<Item = Range<usize>>,
-    ) {
+        let Some(stored) = self.store_appearances(&layer.appearances) else { return };
         let indexed = !(stored.flags | self.list.recorder.record_flags()).contains(Flags::OUTSIDE_TABLE)
             && self.assets.shaders[self.list.uniforms.shader()].program.has(Variant::IndexedSprites);
-        let grid = self.list.recorder.grid();
-        let mut emit = |range: Range<usize>, id: AppearanceId| {
+        let emit = |canvas: &mut Self, range: Range<usize>, id: AppearanceId| {
             let (buffer, first, count) = (layer.buffer, range.start as u32, range.len() as u32);
-            let (shapes, shape) = (stored.first, stored.first + id.slot());
-            self.emit_batch(Flags::empty(), stored.flags, |_, record| Geometry::Frozen {
-                buffer,
-                first,
-                count,
-                grid,
-                shapes,
-                shape,
-                record,
-            });
+            let (grid, shapes, shape) = (canvas.list.recorder.grid(), stored.first, stored.first + id.slot());
+            let geometry = |record| Geometry::Frozen { buffer, first, count, grid, shapes, shape, record };
+            canvas.emit_batch(Flags::empty(), stored.flags, |_, record| geometry(record));
         };
-        for range in ranges.filter(|range| !range.is_empty()) {
-            if indexed || stored.one_page {
-                emit(range, stored.any);
-            } else {
-                layer.runs(range).for_each(|(run, id)| emit(run, id));
+        self.on_grid(self.shaped_grid(stored.largest), |canvas| {
+            for range in ranges.filter(|range| !range.is_empty()) {
+                if indexed || stored.one_page {
+                    emit(canvas, range, stored.any);
+                } else {
+                    layer.runs(range).for_each(|(run, id)| emit(canvas, run, id));
+                }
             }
-        }
+        });
     }
 
     /// `None` if none is in use, or one cannot be sampled.

@@ -31,9 +31,8 @@ impl Drawable for MeshDraw<Vertices<'_>> {
 
 impl Drawable for MeshDraw<Mesh> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        if let Some(info) =
-            canvas.check(canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh")))
-        {
+        let found = canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh"));
+        if let Some(info) = canvas.check(found) {
             canvas.draw_mesh(info.range, &info.format, self.texture);
         }
     }

@@ -1,7 +1,6 @@
 //! How sprites, and all that is made of them, become instances and batches. Shapes and text have folders of their own.
 
 mod cover;
-mod interface_v1;
 mod layer;
 mod mesh;
 mod sprite;

@@ -1,14 +1,13 @@
 //! From a placed sprite to an instance and its shape. The plain case is the hottest path in the crate.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
-use super::interface_v1::premultiplied;
 use crate::assets::{Detail, Draw, Placement, Sampled, Sprite};
 use crate::canvas::{Canvas, Drawable};
 use crate::list::CommandList;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
-use crate::types::{Colour, Filter, Tint, Wrap};
+use crate::types::{Colour, Contents, Tint, Wrap};
 
 impl Drawable for Draw {
     #[inline(always)]
@@ -69,31 +68,27 @@ impl Canvas<'_> {
     /// Whether leaving out transparent texels is sure to change no pixel.
     fn may_skip_transparent(&self, scale: Vec2) -> bool {
         let state = self.state();
-        let unfiltered = matches!(state.sampling.filter, Filter::Nearest | Filter::Linear);
         state.shader.is_none()
             && state.blend.ignores_transparent()
-            && unfiltered
+            && !state.sampling.filter.uses_mipmaps()
             && state.sampling.wrap == Wrap::Clamp
             && state.depth_test.is_none_or(|test| !test.write)
             && state.stencil.is_none()
             && !state.corner_ids
             // Cells that share a pixel would each be shaded at its centre, which may lie in a third.
-            && !self.list.recorder.surfaces().is_multisampled()
+            && !self.list.recorder.surfaces().multisampled
             // Far smaller than that, the extra vertices cost more than the pixels save.
             && scale.abs().min_element() >= 0.25
     }
 
     fn draw_cells(&mut self, sprite: Sprite, info: Sampled<'_>, texture: TextureValue, instance: Instance) {
         const SLOTS: u32 = slots_of::<RectShape>();
-        let list = self.list.recorder.list_mut();
+        let list = &mut self.list.recorder.list;
         let first = self.list.sprites.cells(sprite, || {
             let first = list.reserve_slots(info.cells.len() * SLOTS as usize);
             for &cell in &info.cells {
-                list.store(&RectShape {
-                    texture,
-                    corners: cell.moved(-info.origin).edges(),
-                    uvs: info.uvs(cell).edges(),
-                });
+                let (corners, uvs) = (cell.moved(-info.origin).edges(), info.uvs(cell).edges());
+                list.store(&RectShape { texture, corners, uvs });
             }
             first
         });
@@ -155,21 +150,13 @@ impl SpriteShape {
             return Some(Self::Rect(RectShape { texture, corners: local.edges(), uvs: uvs.edges() }));
         }
 
-        let corners =
-            detail.quad.map_or(local.corners(), |[top_left, top_right, bottom_right, bottom_left]| {
-                drawn.corners().map(|corner| {
-                    let across = (corner - frame.min) / frame.size();
-                    top_left
-                        .lerp(top_right, across.x)
-                        .lerp(bottom_left.lerp(bottom_right, across.x), across.y)
-                })
-            });
-        Some(Self::Quad(quad_shape(
-            texture,
-            corners,
-            uvs.corners(),
-            detail.colours.unwrap_or([Colour::WHITE; 4]),
-        )))
+        let within = |[top_left, top_right, bottom_right, bottom_left]: [Vec2; 4], corner: Vec2| {
+            let across = (corner - frame.min) / frame.size();
+            top_left.lerp(top_right, across.x).lerp(bottom_left.lerp(bottom_right, across.x), across.y)
+        };
+        let corners = detail.quad.map_or(local.corners(), |quad| drawn.corners().map(|at| within(quad, at)));
+        let colours = detail.colours.unwrap_or([Colour::WHITE; 4]);
+        Some(Self::Quad(quad_shape(texture, corners, uvs.corners(), colours)))
     }
 }
 
@@ -188,4 +175,33 @@ pub(in crate::canvas) fn quad_shape(
         v: uvs.map(|uv| uv.y),
         colours: colours.map(Colour::packed),
     }
+}
+
+/// Drawing added light under a precompiled shader of interface version 1.
+///
+/// Such a shader would divide the light by an alpha of 0, and nothing would show. So it gets the surface's
+/// premultiplied colour as it is, under a blend that expects that.
+impl Canvas<'_> {
+    #[inline]
+    pub(super) fn would_lose_light(&self, sprite: Sprite) -> bool {
+        let blend = self.state().blend;
+        let is_lit = |info| self.list.contents_of(sprite, info) == Contents::Lit;
+        self.shader_info().is_some_and(|shader| shader.program.interface_version() == 1)
+            && blend != blend.for_premultiplied()
+            && self.assets.sprites.get(sprite).is_some_and(is_lit)
+    }
+
+    #[cold]
+    pub(super) fn keeping_light(&mut self, draw: impl FnOnce(&mut Self)) {
+        self.scoped(|canvas| {
+            canvas.set_blend(canvas.state().blend.for_premultiplied());
+            canvas.set_tint(premultiplied(canvas.state().tint));
+            draw(canvas);
+        });
+    }
+}
+
+fn premultiplied(colour: Colour) -> Colour {
+    let colour = Vec4::from(colour);
+    (colour * colour.w).with_w(colour.w).into()
 }

@@ -6,7 +6,7 @@ use crate::assets::{Sprite, SpriteInfo, Tiled};
 use crate::canvas::{Canvas, Drawable};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape, TextureValue};
-use crate::types::{Colour, Filter, Rect, Sampling, Tint, Wrap, tint_options};
+use crate::types::{Colour, Filter, Rect, Sampling, Tint, Wrap, builder_methods, tint_options};
 
 /// The most quads in one tiling or panel.
 const MAX_PIECES: u64 = 1 << 20;
@@ -32,22 +32,16 @@ impl NineSlice {
         Self { sprite: sprite.into(), borders, repeat_edges: false, repeat_middle: false, hollow: false }
     }
 
-    /// With edges that repeat rather than stretch.
-    #[must_use]
-    pub fn repeating_edges(self) -> Self {
-        Self { repeat_edges: true, ..self }
-    }
-
-    /// With a middle that repeats rather than stretches.
-    #[must_use]
-    pub fn repeating_middle(self) -> Self {
-        Self { repeat_middle: true, ..self }
-    }
-
-    /// Without its middle.
-    #[must_use]
-    pub fn hollow(self) -> Self {
-        Self { hollow: true, ..self }
+    builder_methods! {
+        /// With edges that repeat rather than stretch.
+        #[must_use]
+        pub fn repeating_edges(self) => self.repeat_edges = true;
+        /// With a middle that repeats rather than stretches.
+        #[must_use]
+        pub fn repeating_middle(self) => self.repeat_middle = true;
+        /// Without its middle.
+        #[must_use]
+        pub fn hollow(self) => self.hollow = true;
     }
 
     /// A draw that fills a rectangle. If the borders do not fit, they shrink.
@@ -69,9 +63,9 @@ pub struct Panel {
 impl Panel {
     tint_options!();
 
-    /// With its borders, and whatever repeats, magnified. The rectangle stays.
-    pub fn scaled(self, factor: f32) -> Self {
-        Self { scale: self.scale * factor, ..self }
+    builder_methods! {
+        /// With its borders, and whatever repeats, magnified. The rectangle stays.
+        pub fn scaled(self, factor: f32) => self.scale *= factor;
     }
 }
 
@@ -125,10 +119,10 @@ impl Canvas<'_> {
     ) {
         let [columns, rows] = [x, y].map(|axis| axis.count().min(if as_one { 1 } else { u64::MAX }));
         if columns.saturating_mul(rows) > MAX_PIECES {
+            let name = &info.name;
             return self.invalid(|| {
                 format!(
-                    "`{}` would repeat {columns}x{rows} times, and {MAX_PIECES} is the most; scale it up",
-                    info.name
+                    "`{name}` would repeat {columns}x{rows} times, and {MAX_PIECES} is the most; scale it up"
                 )
             });
         }

@@ -1,14 +1,18 @@
 //! The [`Recorder`], which holds a canvas's settings and writes its command list.
 //!
-//! A setter only marks what it outdates. Just before the next draw, `record` stores the settings that are data in the
-//! heap, and `batch` ends the open batch if one of the others has changed. `targets` follows which surfaces are drawn
-//! on, `writes` works out what each batch does to them, and `contents` remembers the result.
+//! Only this folder changes its settings, so the canvas's methods that do so are here. `state` lists the settings, and
+//! each of the `setters` only marks what it outdates. Just before the next draw, `record` stores the settings that are
+//! data in the heap, and `batch` ends the open batch if one of the others has changed. `targets` follows which surfaces
+//! are drawn on, and `contents` what each batch does to them. `emit` has the calls that drawables are made of.
 
 mod batch;
 mod contents;
+mod emit;
+mod fork;
 mod record;
+mod setters;
+mod state;
 mod targets;
-mod writes;
 
 use glam::UVec2;
 use rustc_hash::FxHashSet;
@@ -16,8 +20,8 @@ use rustc_hash::FxHashSet;
 use self::batch::OpenBatch;
 use self::contents::SurfaceContents;
 use self::record::CurrentRecord;
+pub use self::state::{Grid, ShadertoyAlpha, Shaping, State};
 pub(super) use self::targets::TargetSurfaces;
-use super::{Shaping, State};
 use crate::Error;
 use crate::list::{Command, CommandList, DepthSorter, ONE_CELL, Regrouper, Target};
 use crate::shader::abi::Flags;
@@ -48,7 +52,7 @@ enum Saved {
 
 #[derive(Default)]
 pub(super) struct Recorder {
-    list: CommandList,
+    pub list: CommandList,
     /// The commands before this are in their final order, since transfers are placed among them.
     settled: usize,
 
@@ -56,7 +60,7 @@ pub(super) struct Recorder {
     /// The renderer's time, of which the state has only an `f32`.
     clock: f64,
     /// Premultiplied texels are read as they are, for a post pass that works on such colour.
-    pub premultiplied_reads: bool,
+    premultiplied_reads: bool,
     stack: Vec<Saved>,
     dirty: Dirty,
     record: CurrentRecord,
@@ -64,7 +68,7 @@ pub(super) struct Recorder {
     surfaces: TargetSurfaces,
     /// Their textures and size.
     target: Option<(Target, UVec2)>,
-    contents: SurfaceContents,
+    pub contents: SurfaceContents,
 
     open: Option<OpenBatch>,
     /// The union of the flags of the open batch's shapes and records.
@@ -81,22 +85,6 @@ impl Recorder {
     pub fn begin(&mut self, (inputs, clock): (Inputs, f64)) {
         (self.state, self.clock) = (State { inputs, ..State::default() }, clock);
         (self.grid, self.dirty, self.premultiplied_reads) = (ONE_CELL, Dirty::all(), false);
-    }
-
-    /// Starts a canvas on an empty list, from another's settings and what it knows of surfaces.
-    pub fn begin_fork(&mut self, parent: &Self) {
-        self.state.clone_from(&parent.state);
-        self.clock = parent.clock;
-        self.contents.fork_from(&parent.contents);
-    }
-
-    /// Appends the finished list of a fork at the current depth, and says where its heap now starts.
-    pub fn append(&mut self, fork: &Self) -> u32 {
-        self.close_batch();
-        self.sorter.move_to(&self.list, self.state.depth);
-        self.contents.absorb(&fork.contents);
-        self.dirty |= Dirty::BINDINGS;
-        self.list.append(&fork.list)
     }
 
     /// Closes whatever the canvas left open, and regroups its draws. False if the list had overflowed, and was reset.
@@ -132,68 +120,10 @@ impl Recorder {
         (self.open, self.settled, self.grid, self.dirty) = (None, 0, ONE_CELL, Dirty::all());
     }
 
-    pub fn list(&self) -> &CommandList {
-        &self.list
-    }
-
-    #[inline(always)]
-    pub fn list_mut(&mut self) -> &mut CommandList {
-        &mut self.list
-    }
-
-    #[inline]
-    pub fn contents(&self) -> &SurfaceContents {
-        &self.contents
-    }
-
-    pub fn contents_mut(&mut self) -> &mut SurfaceContents {
-        &mut self.contents
-    }
-
-    #[inline(always)]
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
-    #[inline(always)]
-    pub fn dirty(&self) -> Dirty {
-        self.dirty
-    }
-
     /// Marks something as outdated, and lends the settings for the change that outdates it.
     #[inline(always)]
     pub fn change(&mut self, outdated: Dirty) -> &mut State {
         self.dirty |= outdated;
         &mut self.state
-    }
-
-    #[inline]
-    pub fn set_shaping(&mut self, shaping: Option<Shaping>) {
-        self.state.shaping = shaping;
-        self.dirty.set(Dirty::SHAPED, shaping.is_some());
-    }
-
-    pub fn set_state(&mut self, state: &State) {
-        let current = &self.state;
-        let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
-        dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
-        dirty.set(
-            Dirty::ENVIRONMENT,
-            (current.world, current.camera, current.fog, current.alpha_test, current.inputs)
-                != (state.world, state.camera, state.fog, state.alpha_test, state.inputs),
-        );
-        self.change(dirty).clone_from(state);
-    }
-
-    pub fn push_state(&mut self) {
-        self.stack.push(Saved::State(self.state.clone()));
-    }
-
-    /// False if there is no matching push.
-    pub fn pop_state(&mut self) -> bool {
-        let saved = self.stack.pop_if(|saved| matches!(saved, Saved::State(_)));
-        let Some(Saved::State(state)) = saved else { return false };
-        self.set_state(&state);
-        true
     }
 }

@@ -31,7 +31,7 @@ impl Recorder {
     /// Brings the batch and the record up to date. `uniforms` are those of the shader that is set, with their
     /// bindings resolved.
     #[inline]
-    pub fn sync_all(&mut self, uniforms: &mut Uniforms) {
+    pub(super) fn sync_all(&mut self, uniforms: &mut Uniforms) {
         let dirty = self.dirty;
         self.sync_batch(uniforms);
         if dirty.contains(Dirty::LIGHTS) {
@@ -85,7 +85,7 @@ impl Recorder {
         self.record.environment = self.list.store(&environment);
         self.list.store(&view);
         self.record.environment_flags.set(Flags::NOT_PLAIN, anchor.is_some());
-        self.record.environment_flags.set(Flags::WIDE_READS, self.surfaces.is_multisampled());
+        self.record.environment_flags.set(Flags::WIDE_READS, self.surfaces.multisampled);
     }
 
     fn current_environment(&self) -> Environment {

@@ -44,13 +44,6 @@ pub(super) struct Figure {
 }
 
 impl Figure {
-    /// Filled and white.
-    #[inline]
-    pub fn new(half: Vec2, radii: Vec2) -> Self {
-        let white = Colour::WHITE;
-        Self { half, radii, width: f32::INFINITY, centre_colour: white, corner_colours: [white; 4] }
-    }
-
     #[inline]
     fn is_filled(&self) -> bool {
         self.width >= self.half.min_element()
@@ -107,7 +100,7 @@ impl Figure {
 
 /// Where a figure's quads are in the heap.
 #[derive(Clone, Copy, Default)]
-struct StoredFigure {
+pub(super) struct StoredFigure {
     key: FigureKey,
     first: u32,
     count: u32,
@@ -115,21 +108,6 @@ struct StoredFigure {
 
 /// The bits of a figure, its steps and its quarters.
 type FigureKey = [u64; 6];
-
-/// Recent figures. One whose place is taken by another is simply stored again.
-#[derive(Default)]
-pub(super) struct Figures {
-    stored: Vec<StoredFigure>,
-    /// The slot of a square from -1 to 1.
-    square: Option<u32>,
-}
-
-impl Figures {
-    pub fn clear(&mut self) {
-        self.stored.clear();
-        self.square = None;
-    }
-}
 
 /// Where and in what colour a figure is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -142,15 +120,8 @@ pub(super) struct Pose {
 impl Pose {
     #[inline]
     fn instance(self, scale: Vec2, shape: u32) -> Instance {
-        let Self { centre, degrees, colour } = self;
-        Instance {
-            position: centre.into(),
-            scale: scale.into(),
-            degrees,
-            colour: colour.packed(),
-            shape,
-            record: 0,
-        }
+        let (position, scale) = (self.centre.into(), scale.into());
+        Instance { position, scale, degrees: self.degrees, colour: self.colour.packed(), shape, record: 0 }
     }
 }
 
@@ -161,14 +132,14 @@ impl Canvas<'_> {
         if !(half.is_finite() && self.sync_shapes()) {
             return;
         }
-        let (sized, list) = (self.shader_reads_frame(), self.list.recorder.list_mut());
-        let (white, figures) = (self.list.shapes.white, &mut self.list.shapes.figures);
+        let (sized, list) = (self.shader_reads_frame(), &mut self.list.recorder.list);
+        let (white, unit_square) = (self.list.shapes.white, &mut self.list.shapes.square);
         let square = |size: Vec2| RectShape {
             texture: TextureValue { size: size.into(), ..white },
             corners: [-1.0, -1.0, 1.0, 1.0],
             uvs: [0.0, 0.0, 1.0, 1.0],
         };
-        let (shape, scale) = match (colours, figures.square) {
+        let (shape, scale) = match (colours, *unit_square) {
             (Some(colours), _) => {
                 let bounds = Rect { min: -half, max: half };
                 let quad =
@@ -177,7 +148,7 @@ impl Canvas<'_> {
             }
             _ if sized => (list.store(&square(half * 2.0)), half),
             (_, Some(slot)) => (slot, half),
-            _ => (*figures.square.insert(list.store(&square(Vec2::ONE))), half),
+            _ => (*unit_square.insert(list.store(&square(Vec2::ONE))), half),
         };
         self.emit(pose.instance(scale, shape), white.flags);
     }
@@ -238,20 +209,20 @@ impl Canvas<'_> {
         let mut hasher = FxHasher::default();
         key.iter().for_each(|&word| hasher.write_u64(word));
         let place = hasher.finish() as usize % REMEMBERED;
-        if let Some(stored) = self.list.shapes.figures.stored.get(place).filter(|stored| stored.key == key) {
+        if let Some(stored) = self.list.shapes.figures.get(place).filter(|stored| stored.key == key) {
             return (stored.first, stored.count);
         }
         let mut stored = StoredFigure { key, first: 0, count: 0 };
         self.with_scratch(|canvas, PathScratch { rim, quads, .. }| {
             MIRRORS[..quarters].iter().for_each(|&mirror| figure.quarter(steps, mirror, rim, quads));
-            let list = canvas.list.recorder.list_mut();
+            let list = &mut canvas.list.recorder.list;
             let fill = WhiteFill::new(canvas.list.shapes.white, Rect { min: -figure.half, max: figure.half });
             stored.count = quads.len() as u32;
             stored.first = list.reserve_slots((stored.count * slots_of::<QuadShape>()) as usize);
             quads.iter().for_each(|&quad| _ = list.store(&fill.shape(clockwise(quad))));
         });
-        self.list.shapes.figures.stored.resize(REMEMBERED, StoredFigure::default());
-        self.list.shapes.figures.stored[place] = stored;
+        self.list.shapes.figures.resize(REMEMBERED, StoredFigure::default());
+        self.list.shapes.figures[place] = stored;
         (stored.first, stored.count)
     }
 }

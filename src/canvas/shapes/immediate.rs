@@ -8,7 +8,7 @@ use crate::canvas::drawables::quad_shape;
 use crate::canvas::{Canvas, Drawable};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::types::{Tint, Vertex, tint_options};
+use crate::types::{Tint, Vertex, builder_methods, tint_options};
 
 /// A triangle for each three vertices.
 #[doc(alias = "draw_primitive_begin")]
@@ -47,10 +47,10 @@ enum Order {
 impl Triangles<'_> {
     tint_options!();
 
-    /// With this texture, across which the vertices' coordinates run 0 to 1. Without one, coordinates
-    /// run across the bounds, as for other shapes.
-    pub fn textured(self, texture: impl Into<Sprite>) -> Self {
-        Self { texture: Some(texture.into()), ..self }
+    builder_methods! {
+        /// With this texture, across which the vertices' coordinates run 0 to 1. Without one, coordinates
+        /// run across the bounds, as for other shapes.
+        pub fn textured(self, texture: impl Into<Sprite>) => self.texture = Some(texture.into());
     }
 
     /// Pairs the triangles into quads, keeping their order and winding.
@@ -70,7 +70,8 @@ impl Triangles<'_> {
 impl Drawable for Triangles<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let place = |vertex: Vertex| -> Vec2 { vertex.position.truncate() };
-        let finite = self.vertices.iter().all(|&vertex| place(vertex).is_finite());
+        let points = self.vertices.iter().copied().map(place);
+        let finite = points.clone().all(Vec2::is_finite);
         if !(self.vertices.len() >= 3 && finite && canvas.sync_shapes()) {
             return;
         }
@@ -82,9 +83,7 @@ impl Drawable for Triangles<'_> {
                 let (uvs, colours) = (quad.map(|vertex| vertex.uv), quad.map(|vertex| vertex.colour));
                 canvas.emit_quad(&quad_shape(texture, quad.map(place), uvs, colours), self.tint.colour());
             });
-        } else if let Some(fill) =
-            WhiteFill::around(canvas.list.shapes.white, self.vertices.iter().copied().map(place))
-        {
+        } else if let Some(fill) = WhiteFill::around(canvas.list.shapes.white, points) {
             self.for_each_quad(|quad| {
                 let quad = quad.map(|vertex| Corner { position: place(vertex), colour: vertex.colour });
                 canvas.emit_quad(&fill.shape(quad), self.tint.colour());

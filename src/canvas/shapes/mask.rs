@@ -5,11 +5,11 @@
 
 use glam::{UVec2, Vec2};
 
+use super::overlap::{SampleGrid, Scanner};
 use super::quads::{Corner, Quad};
-use super::scan::{SampleGrid, Scanner};
+use crate::assets::fonts::{GlyphImage, PictureKey};
 use crate::canvas::Canvas;
-use crate::canvas::text::Picture;
-use crate::shader::abi::Instance;
+use crate::shader::abi::{Flags, Instance};
 use crate::types::{Colour, Rect};
 
 /// A picture that would be larger gets fewer texels than pixels.
@@ -37,39 +37,36 @@ impl Canvas<'_> {
         }
 
         let triangles = quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]);
-        let corners: Vec<_> = triangles
-            .map(|corner| Corner { position: (corner.position - origin) * density, ..corner })
-            .collect();
+        let to_texels = |corner: Corner| Corner { position: (corner.position - origin) * density, ..corner };
+        let corners: Vec<_> = triangles.map(to_texels).collect();
         let grid =
             SampleGrid { size: size.as_uvec2(), samples: list.recorder.surfaces().samples(self.assets) };
         // A shader works out the size of a texel from the frame's, in whole units.
-        let frame = Rect::at(bounds.min, bounds.size().ceil());
-        let picture = Picture {
-            hash: hash_of(&corners, grid),
-            size: grid.size,
-            drawn: in_texels(needed.grown(margin)),
-            frame: in_texels(frame),
-            frame_size: bounds.size().ceil(),
-        };
+        let frame_size = bounds.size().ceil();
+        let (frame, drawn) = (in_texels(Rect::at(bounds.min, frame_size)), in_texels(needed.grown(margin)));
+        let key = PictureKey::Other(hash_of(&corners, grid));
+        let make =
+            || Ok(GlyphImage { size: grid.size, texels: fill(&corners, grid), ..GlyphImage::default() });
+        let placed = Instance { position: origin.into(), scale: [density.recip(); 2], ..Instance::default() };
         self.on_grid(self.shaped_grid(needed.size()), |canvas| {
-            if canvas.sync()
-                && let Some((shape, flags)) = canvas.store_picture(&picture, || fill(&corners, grid))
-            {
-                let (position, scale) = (origin.into(), [density.recip(); 2]);
-                canvas.emit(
-                    Instance { position, scale, colour: colour.packed(), shape, ..Instance::default() },
-                    flags,
-                );
+            if !canvas.sync() {
+                return;
             }
+            let pinned = canvas.assets.fonts.pages().pin_picture(key, &mut canvas.list.glyphs, make);
+            let Some(Some(pinned)) = canvas.check(pinned) else { return };
+            let mut rect = pinned.shape_over(drawn, None);
+            (rect.texture.frame, rect.texture.size) = (pinned.shape_over(frame, None).uvs, frame_size.into());
+            rect.texture.flags |= Flags::LOCAL;
+            rect.uvs = drawn.map(|corner| (corner - frame.min) / frame.size()).edges();
+            let shape = canvas.list.store_glyph(&pinned, &rect);
+            canvas.emit(Instance { colour: colour.packed(), shape, ..placed }, rect.texture.flags);
         });
     }
 }
 
 fn hash_of(corners: &[Corner], SampleGrid { size: UVec2 { x, y }, samples }: SampleGrid) -> blake3::Hash {
-    let corners = corners
-        .iter()
-        .map(|Corner { position, colour }| [position.x.to_bits(), position.y.to_bits(), colour.packed()]);
-    let words: Vec<[u32; 3]> = corners.chain([[x, y, samples]]).collect();
+    let bits = |&Corner { position: Vec2 { x, y }, colour }| [x.to_bits(), y.to_bits(), colour.packed()];
+    let words: Vec<[u32; 3]> = corners.iter().map(bits).chain([[x, y, samples]]).collect();
     blake3::hash(bytemuck::cast_slice(&words))
 }
 

@@ -14,24 +14,20 @@
 //! # }
 //! ```
 
-// `rectangle`, `line`, `polygon` and `immediate` have the public shapes. `figure`, `stroke` and `hairline` turn
-// them into quads, which `tessellate` or `scan` keeps from overlapping, and which `quads` or `mask` draws.
+// `rectangle`, `path` and `immediate` have the public shapes. `figure` and `stroke` turn them into quads, which
+// `overlap` keeps from overlapping, and which `quads` or `mask` draws.
 // `plane` says where in the viewport a point is.
 mod figure;
-mod hairline;
 mod immediate;
-mod line;
 mod mask;
+mod overlap;
+mod path;
 mod plane;
-mod polygon;
 mod quads;
 mod rectangle;
-mod scan;
 mod stroke;
-mod tessellate;
 
 pub use immediate::{Triangles, fan, strip, triangles};
-pub use line::{Line, Point, Polyline, line, point, polyline};
-pub use polygon::{Polygon, Triangle, polygon, triangle};
+pub use path::{Line, Point, Polygon, Polyline, Triangle, line, point, polygon, polyline, triangle};
 pub(super) use quads::ShapeCache;
 pub use rectangle::{Ellipse, Rectangle, circle, ellipse, rectangle};

@@ -3,10 +3,9 @@
 use fixedbitset::FixedBitSet;
 use glam::{Vec2, Vec4};
 
-use super::figure::Figures;
+use super::figure::StoredFigure;
+use super::overlap::{Scanner, Tessellator};
 use super::plane::PlaneProjection;
-use super::scan::{SampleGrid, Scanner};
-use super::tessellate::{FillRule, Tessellator};
 use crate::canvas::Canvas;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, QuadShape, TextureValue};
@@ -31,11 +30,8 @@ pub(super) type Quad = [Corner; 4];
 /// The quad, going clockwise as sprites do, so that culling treats them alike.
 #[inline]
 pub(super) fn clockwise([a, b, c, d]: Quad) -> Quad {
-    if (c.position - a.position).perp_dot(d.position - b.position) < 0.0 {
-        [a, d, c, b]
-    } else {
-        [a, b, c, d]
-    }
+    let is_reversed = (c.position - a.position).perp_dot(d.position - b.position) < 0.0;
+    if is_reversed { [a, d, c, b] } else { [a, b, c, d] }
 }
 
 /// The quads of a fan of triangles from `hub`.
@@ -94,14 +90,17 @@ pub(in crate::canvas) struct ShapeCache {
     environment: Option<u32>,
     pub(super) plane: PlaneProjection,
     pub(super) white: TextureValue,
-    pub(super) figures: Figures,
+    /// Recent figures, by a hash of their key. One whose place is taken by another is simply stored again.
+    pub(super) figures: Vec<StoredFigure>,
+    /// The slot of a square from -1 to 1.
+    pub(super) square: Option<u32>,
     scratch: Option<Box<PathScratch>>,
 }
 
 impl ShapeCache {
     /// Forgets what refers to the list's heap.
     pub fn clear(&mut self) {
-        self.environment = None;
+        (self.environment, self.square) = (None, None);
         self.figures.clear();
     }
 }
@@ -172,24 +171,6 @@ impl Canvas<'_> {
         scratch.quads.clear();
         draw(self, &mut scratch);
         self.list.shapes.scratch = Some(scratch);
-    }
-
-    /// Makes the scratch's quads cover, once, whatever its corners surround as closed contours of `length` each.
-    /// Either there is one contour, or each is simple and clockwise.
-    pub(super) fn cover_once(&self, scratch: &mut PathScratch, length: usize) {
-        let PathScratch { corners, quads, tessellator, scanner, .. } = scratch;
-        let list = &*self.list;
-        let rule = if length == corners.len() { FillRule::EvenOdd } else { FillRule::NonZero };
-        // Rows of pixels follow a vertex shader less well than triangles do, so those are worth more work then.
-        let max_work = if list.uniforms.is_rigid() { 1 << 20 } else { 1 << 24 };
-        if tessellator.fill(corners, length, rule, max_work, quads).is_err() {
-            let grid = SampleGrid {
-                size: self.state().viewport.size,
-                samples: list.recorder.surfaces().samples(self.assets),
-            };
-            scanner.fill(corners, length, &list.shapes.plane, grid, quads);
-            quads.push(spanning(corners));
-        }
     }
 
     /// Whether covering a pixel twice with these colours could differ from covering it once.

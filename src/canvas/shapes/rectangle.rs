@@ -4,20 +4,13 @@ use glam::{Vec2, Vec4};
 
 use super::figure::{Figure, Pose};
 use crate::canvas::{Canvas, Drawable};
-use crate::types::{Colour, Rect, Tint, tint_options};
+use crate::types::{Colour, Rect, Tint, builder_methods, tint_options};
 
 /// A filled white rectangle. Its corners can be given in either order.
 #[inline]
 #[doc(alias("draw_rectangle", "draw_roundrect"))]
 pub fn rectangle(rect: Rect) -> Rectangle {
-    Rectangle {
-        rect,
-        radius: 0.0,
-        width: f32::INFINITY,
-        degrees: 0.0,
-        tint: Tint::WHITE,
-        shading: Shading::Flat,
-    }
+    Rectangle { rect, radius: 0.0, style: FigureStyle::FILLED, tint: Tint::WHITE }
 }
 
 /// A filled white circle.
@@ -31,14 +24,7 @@ pub fn circle(centre: impl Into<Vec2>, radius: f32) -> Ellipse {
 #[inline]
 #[doc(alias = "draw_ellipse")]
 pub fn ellipse(centre: impl Into<Vec2>, radii: impl Into<Vec2>) -> Ellipse {
-    Ellipse {
-        centre: centre.into(),
-        radii: radii.into(),
-        width: f32::INFINITY,
-        degrees: 0.0,
-        tint: Tint::WHITE,
-        shading: Shading::Flat,
-    }
+    Ellipse { centre: centre.into(), radii: radii.into(), style: FigureStyle::FILLED, tint: Tint::WHITE }
 }
 
 /// What [`rectangle`] makes.
@@ -47,10 +33,8 @@ pub fn ellipse(centre: impl Into<Vec2>, radii: impl Into<Vec2>) -> Ellipse {
 pub struct Rectangle {
     rect: Rect,
     radius: f32,
-    width: f32,
-    degrees: f32,
+    style: FigureStyle,
     tint: Tint,
-    shading: Shading,
 }
 
 /// What [`circle`] and [`ellipse`] make.
@@ -59,9 +43,15 @@ pub struct Rectangle {
 pub struct Ellipse {
     centre: Vec2,
     radii: Vec2,
+    style: FigureStyle,
+    tint: Tint,
+}
+
+/// The options that rectangles and ellipses share.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct FigureStyle {
     width: f32,
     degrees: f32,
-    tint: Tint,
     shading: Shading,
 }
 
@@ -72,15 +62,17 @@ enum Shading {
     Radial { centre: Colour, edge: Colour },
 }
 
-impl Shading {
+impl FigureStyle {
+    const FILLED: Self = Self { width: f32::INFINITY, degrees: 0.0, shading: Shading::Flat };
+
     #[inline]
-    fn on(self, figure: Figure) -> Figure {
-        let (centre_colour, corner_colours) = match self {
-            Self::Flat => return figure,
-            Self::Corners(colours) => ((colours.map(Vec4::from).iter().sum::<Vec4>() / 4.0).into(), colours),
-            Self::Radial { centre, edge } => (centre, [edge; 4]),
+    fn figure(self, half: Vec2, radii: Vec2) -> Figure {
+        let (centre_colour, corner_colours) = match self.shading {
+            Shading::Flat => (Colour::WHITE, [Colour::WHITE; 4]),
+            Shading::Corners(all) => ((all.map(Vec4::from).iter().sum::<Vec4>() / 4.0).into(), all),
+            Shading::Radial { centre, edge } => (centre, [edge; 4]),
         };
-        Figure { centre_colour, corner_colours, ..figure }
+        Figure { half, radii, width: self.width, centre_colour, corner_colours }
     }
 }
 
@@ -88,30 +80,19 @@ macro_rules! figure_options {
     () => {
         tint_options!();
 
-        /// Only an outline, which lies inside the shape. It is never thinner than a pixel.
-        #[inline]
-        pub fn outlined(self, width: f32) -> Self {
-            Self { width, ..self }
-        }
-
-        /// Turned about its centre, counter-clockwise on screen.
-        #[inline]
-        pub fn rotated(self, degrees: f32) -> Self {
-            Self { degrees, ..self }
-        }
-
-        /// With a colour for each corner of its bounds: top left, top right, bottom right, bottom left.
-        #[inline]
-        #[doc(alias = "corner_colors")]
-        pub fn corner_colours(self, colours: [Colour; 4]) -> Self {
-            Self { shading: Shading::Corners(colours), ..self }
-        }
-
-        /// Shaded from its centre to its edge. An outline has the edge's colour.
-        #[inline]
-        #[doc(alias = "radial_colors")]
-        pub fn radial_colours(self, centre: Colour, edge: Colour) -> Self {
-            Self { shading: Shading::Radial { centre, edge }, ..self }
+        builder_methods! {
+            /// Only an outline, which lies inside the shape. It is never thinner than a pixel.
+            pub fn outlined(self, width: f32) => self.style.width = width;
+            /// Turned about its centre, counter-clockwise on screen.
+            pub fn rotated(self, degrees: f32) => self.style.degrees = degrees;
+            /// With a colour for each corner of its bounds: top left, top right, bottom right, bottom left.
+            #[doc(alias = "corner_colors")]
+            pub fn corner_colours(self, colours: [Colour; 4]) =>
+                self.style.shading = Shading::Corners(colours);
+            /// Shaded from its centre to its edge. An outline has the edge's colour.
+            #[doc(alias = "radial_colors")]
+            pub fn radial_colours(self, centre: Colour, edge: Colour) =>
+                self.style.shading = Shading::Radial { centre, edge };
         }
     };
 }
@@ -119,10 +100,9 @@ macro_rules! figure_options {
 impl Rectangle {
     figure_options!();
 
-    /// With round corners. The radius is at most half of the shorter side.
-    #[inline]
-    pub fn rounded(self, radius: f32) -> Self {
-        Self { radius, ..self }
+    builder_methods! {
+        /// With round corners. The radius is at most half of the shorter side.
+        pub fn rounded(self, radius: f32) => self.radius = radius;
     }
 }
 
@@ -133,23 +113,19 @@ impl Ellipse {
 impl Drawable for Rectangle {
     #[inline]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { rect, radius, width, degrees, tint, shading } = self;
-        let (half, pose) =
-            (rect.size().abs() / 2.0, Pose { centre: rect.centre(), degrees, colour: tint.colour() });
-        let grid = canvas.shaped_grid(rect.size());
+        let Self { rect, radius, style: style @ FigureStyle { width, degrees, shading }, tint } = self;
+        let (half, grid) = (rect.size().abs() / 2.0, canvas.shaped_grid(rect.size()));
+        let pose = Pose { centre: rect.centre(), degrees, colour: tint.colour() };
         let is_one_quad = radius == 0.0 && width == f32::INFINITY && canvas.shaped_margin() == 0.0;
         match (is_one_quad, shading) {
             (true, Shading::Flat) => canvas.on_grid(grid, |canvas| canvas.draw_box(half, None, pose)),
-            (true, Shading::Corners(colours)) => {
-                canvas.on_grid(grid, |canvas| canvas.draw_box(half, Some(colours), pose))
+            (true, Shading::Corners(all)) => {
+                canvas.on_grid(grid, |canvas| canvas.draw_box(half, Some(all), pose))
             }
             _ => {
                 // Unlike `min`, this keeps a NaN.
                 let radius = if radius > half.min_element() { half.min_element() } else { radius };
-                canvas.draw_figure(
-                    shading.on(Figure { width, ..Figure::new(half, Vec2::splat(radius)) }),
-                    pose,
-                );
+                canvas.draw_figure(style.figure(half, Vec2::splat(radius)), pose);
             }
         }
     }
@@ -158,10 +134,8 @@ impl Drawable for Rectangle {
 impl Drawable for Ellipse {
     #[inline]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Self { centre, radii, width, degrees, tint, shading } = self;
-        canvas.draw_figure(
-            shading.on(Figure { width, ..Figure::new(radii, radii) }),
-            Pose { centre, degrees, colour: tint.colour() },
-        );
+        let Self { centre, radii, style, tint } = self;
+        let pose = Pose { centre, degrees: style.degrees, colour: tint.colour() };
+        canvas.draw_figure(style.figure(radii, radii), pose);
     }
 }

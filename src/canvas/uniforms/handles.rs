@@ -119,9 +119,8 @@ impl<T: ?Sized> Uniform<T> {
         array: bool,
     ) -> Result<Self> {
         let uniform = index.map(|index| &info.interface().uniforms[index]);
-        if let Some(uniform) =
-            uniform.filter(|uniform| (uniform.ty, uniform.array_len.is_some()) != (ty, array))
-        {
+        let differs = |uniform: &&UniformInfo| (uniform.ty, uniform.array_len.is_some()) != (ty, array);
+        if let Some(uniform) = uniform.filter(differs) {
             return Err(mismatch(info, uniform, ty, array));
         }
         let (inline_in, word) = match uniform {
@@ -230,7 +229,7 @@ impl Canvas<'_> {
     }
 
     fn note_bindings(&mut self) {
-        if self.list.uniforms.bindings_changed() {
+        if self.list.uniforms.bindings_changed {
             self.list.recorder.change(Dirty::BINDINGS);
         }
     }

@@ -1,10 +1,7 @@
-//! Uniforms and samplers: `handles` is how users name and set them, `values` keeps them as the GPU reads them, and
-//! `bindings` looks up the samplers' textures just before a draw.
+//! Uniforms and samplers: `handles` is how users name and set them, and `values` keeps them as the GPU reads them.
 
-mod bindings;
 mod handles;
 mod values;
 
-pub(crate) use bindings::Binding;
 pub use handles::{Sampler, Uniform, UniformValue};
-pub(crate) use values::Uniforms;
+pub(crate) use values::{Binding, Uniforms};

@@ -1,4 +1,6 @@
 //! The current values of each shader's uniforms and samplers, laid out as the GPU reads them.
+//!
+//! A sampler's texture is looked up just before a draw.
 
 use std::mem;
 
@@ -6,13 +8,13 @@ use fixedbitset::FixedBitSet;
 use glam::Mat4;
 use slotmap::{DefaultKey, SecondaryMap};
 
-use super::Binding;
 use crate::Result;
-use crate::assets::{Shader, ShaderInfo};
+use crate::assets::{Sampled, Shader, ShaderInfo, Sprite};
+use crate::canvas::Canvas;
 use crate::list::CommandList;
 use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, slots_of};
-use crate::shader::{Interface, Storage};
-use crate::types::{Handle, ProgramId};
+use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
+use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
 const SHORT_RECORD: usize = 4;
@@ -29,7 +31,7 @@ pub(crate) struct Uniforms {
     /// uniform is a plain store.
     record_changed: bool,
     /// A current sampler or bulk array has changed since the live record was filled in.
-    bindings_changed: bool,
+    pub(super) bindings_changed: bool,
     /// What the current samplers add to a batch's flags.
     binding_flags: Flags,
     /// How many times the heap has been emptied.
@@ -45,10 +47,15 @@ struct BulkArray {
     stored_in: Option<u64>,
 }
 
-/// The current shader's record. It is held inline, and is as long as any record can be, so that setting
-/// a uniform needs neither a pointer nor a bounds check.
-struct LiveRecord {
-    slots: [Slot; Self::WORDS / 4 + slots_of::<Mat4>() as usize],
+/// A uniform's words, and for a bulk array its [`BulkArray::stored_in`].
+type UniformWords<'a> = (&'a mut [u32], Option<&'a mut Option<u64>>);
+
+with_defaults! {
+    /// The current shader's record. It is held inline, and is as long as any record can be, so that setting
+    /// a uniform needs neither a pointer nor a bounds check.
+    struct LiveRecord {
+        slots: [Slot; Self::WORDS / 4 + slots_of::<Mat4>() as usize] = [[0; 4]; _],
+    }
 }
 
 impl LiveRecord {
@@ -59,12 +66,6 @@ impl LiveRecord {
     #[inline(always)]
     fn words(&mut self, first: u32, count: usize) -> &mut [u32] {
         &mut self.slots.as_flattened_mut()[first as usize % Self::WORDS..][..count]
-    }
-}
-
-impl Default for LiveRecord {
-    fn default() -> Self {
-        Self { slots: [[0; 4]; _] }
     }
 }
 
@@ -79,7 +80,7 @@ struct ShaderValues {
     record: Vec<Slot>,
     bulk: Vec<BulkArray>,
     bindings: Vec<Option<Binding>>,
-    /// The slots of the samplers that have been drawn with while unset.
+    /// The indices of the samplers that have been drawn with while unset.
     read_unset: FixedBitSet,
 }
 
@@ -108,8 +109,7 @@ impl ShaderValues {
         values
     }
 
-    /// A uniform's words, and for a bulk array the note of where it is stored.
-    fn words(&mut self, interface: &Interface, index: usize) -> (&mut [u32], Option<&mut Option<u64>>) {
+    fn words(&mut self, interface: &Interface, index: usize) -> UniformWords<'_> {
         let uniform = &interface.uniforms[index];
         match uniform.storage {
             Storage::Inline { word } => {
@@ -209,36 +209,6 @@ impl Uniforms {
         list.store_slots(&self.live.slots[..self.current.record.len()])
     }
 
-    pub(super) fn bindings(&self) -> &[Option<Binding>] {
-        &self.current.bindings
-    }
-
-    pub(super) fn is_first_unset_read(&mut self, slot: u32) -> bool {
-        self.current.read_unset.grow(slot as usize + 1);
-        !self.current.read_unset.put(slot as usize)
-    }
-
-    pub(super) fn bindings_changed(&self) -> bool {
-        self.bindings_changed
-    }
-
-    /// Stores the bulk arrays that the heap lacks. The caller then [resolves](Self::resolve) each sampler.
-    pub(super) fn begin_resolving(&mut self, list: &mut CommandList) {
-        (self.bindings_changed, self.binding_flags) = (false, Flags::empty());
-        for bulk in &mut self.current.bulk {
-            if bulk.stored_in.replace(self.generation) != Some(self.generation) {
-                self.live.words(bulk.pointer_word, 1)[0] = list.store_slots(&bulk.slots);
-            }
-        }
-    }
-
-    /// Puts a sampler's value at this slot of the live record.
-    pub(super) fn resolve(&mut self, slot: u32, value: TextureValue, batch_flags: Flags) {
-        let place = &mut self.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
-        place.copy_from_slice(bytemuck::cast_slice(&[value]));
-        self.binding_flags |= batch_flags;
-    }
-
     pub(in crate::canvas) fn binding_flags(&self) -> Flags {
         self.binding_flags
     }
@@ -269,12 +239,7 @@ impl Uniforms {
     }
 
     /// Like [`ShaderValues::words`], wherever the shader's record now is.
-    fn words_of(
-        &mut self,
-        shader: Shader,
-        info: &ShaderInfo,
-        index: usize,
-    ) -> (&mut [u32], Option<&mut Option<u64>>) {
+    fn words_of(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> UniformWords<'_> {
         let uniform = &info.interface().uniforms[index];
         match uniform.storage {
             Storage::Inline { word } if self.current.stamp == info.stamp => {
@@ -330,12 +295,8 @@ impl Uniforms {
             let words = before.words(old.interface(), old_index).0;
             // A value that still is its initialiser follows an edit of the initialiser.
             if *words != *uniform.initial {
-                after
-                    .words(new.interface(), index)
-                    .0
-                    .iter_mut()
-                    .zip(words)
-                    .for_each(|(to, from)| *to = *from);
+                let kept = after.words(new.interface(), index).0;
+                kept.iter_mut().zip(words).for_each(|(to, from)| *to = *from);
             }
         }
         for (sampler, binding) in old.interface().samplers.iter().zip(before.bindings) {
@@ -363,5 +324,82 @@ impl Uniforms {
                 copy.copy_from(values);
             }
         }
+    }
+}
+
+/// What a sampler reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Binding {
+    pub sprite: Sprite,
+    pub sampling: Sampling,
+    /// The texture's first row is already the one that Shadertoy code calls v = 0.
+    pub bottom_up: bool,
+}
+
+impl Canvas<'_> {
+    /// Fills in the current record's pointers to bulk arrays, and its samplers' values. False if a
+    /// sampler's texture cannot be read, which has been noted as an error.
+    pub(in crate::canvas) fn resolve_bindings(&mut self) -> bool {
+        let uniforms = &mut self.list.uniforms;
+        (uniforms.bindings_changed, uniforms.binding_flags) = (false, Flags::empty());
+        for bulk in &mut uniforms.current.bulk {
+            if bulk.stored_in.replace(uniforms.generation) != Some(uniforms.generation) {
+                uniforms.live.words(bulk.pointer_word, 1)[0] =
+                    self.list.recorder.list.store_slots(&bulk.slots);
+            }
+        }
+        if uniforms.current.bindings.is_empty() {
+            return true;
+        }
+        let shader = &self.assets.shaders[uniforms.shader()];
+        let interface = shader.interface();
+        for (index, sampler) in interface.samplers.iter().enumerate() {
+            let Some(slot) = sampler.slot else { continue };
+            let binding = self.list.uniforms.current.bindings[index];
+            let Some(mut value) = self.texture_value(shader, sampler, binding) else { return false };
+            let mut batch_flags = value.flags & Flags::OUTSIDE_TABLE;
+            let read_unset = &mut self.list.uniforms.current.read_unset;
+            // Shadertoy's `iChannel0` reads the draw's own texture unless it is given another.
+            let shadertoy = interface.dialect == Dialect::Shadertoy;
+            if shadertoy && index == 0 && sampler.kind == TextureKind::Flat && binding.is_none() {
+                value.flags |= Flags::OWN_TEXTURE | Flags::FLIP | Flags::from(self.state().sampling);
+                batch_flags |= Flags::LOCAL;
+            } else if !shadertoy && binding.is_none() && !read_unset.contains(index) {
+                read_unset.grow_and_insert(index);
+                let (sampler, shader) = (&sampler.name, shader.program.name());
+                log::warn!("sampler `{sampler}` of shader {shader} is not set, and reads black");
+            }
+            // A sampler's coordinates run across its own sprite, so on a shared page they always need mapping.
+            let special =
+                Flags::CLIP | Flags::REGION | Flags::PREMULTIPLIED | Flags::LINEAR_LIGHT | Flags::FRINGES;
+            batch_flags.set(Flags::NOT_PLAIN, value.flags.intersects(special));
+            let place =
+                &mut self.list.uniforms.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
+            place.copy_from_slice(bytemuck::cast_slice(&[value]));
+            self.list.uniforms.binding_flags |= batch_flags;
+        }
+        true
+    }
+
+    fn texture_value(
+        &mut self,
+        shader: &ShaderInfo,
+        sampler: &SamplerInfo,
+        binding: Option<Binding>,
+    ) -> Option<TextureValue> {
+        let kind = sampler.kind;
+        let Some(binding) = binding.filter(|binding| !self.assets.unset.contains(&binding.sprite)) else {
+            let info = &self.assets.sprites[self.assets.unset[kind as usize]];
+            let unset = Sampled::new(info, Contents::Opaque).value();
+            return Some(TextureValue { size: [0.0; 2], flags: unset.flags | Flags::LOCAL, ..unset });
+        };
+        if !self.assets.sprites.contains_key(binding.sprite) {
+            self.list.fail(|| shader.freed_texture(sampler));
+            return None;
+        }
+        let mut value = self.sampled(binding.sprite, kind)?.value();
+        value.flags |= Flags::LOCAL | Flags::from(binding.sampling);
+        value.flags.set(Flags::FLIP, !binding.bottom_up && kind == TextureKind::Flat);
+        Some(value)
     }
 }

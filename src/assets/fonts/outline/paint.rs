@@ -4,11 +4,12 @@ use glam::{Affine2, Vec2, Vec4};
 use skrifa::color::{Brush, Color, ColorGlyph, ColorPainter, ColorStop, CompositeMode, Extend, Transform};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::OutlinePen;
+use skrifa::outline::pen::PathElement;
 use skrifa::raw::types::{BoundingBox, Point};
 use skrifa::{GlyphId, MetadataProvider, OutlineGlyphCollection};
 
 use super::OutlineFont;
-use super::path::{GlyphArea, GlyphPath};
+use super::rasteriser::{GlyphArea, GlyphPath};
 use crate::Result;
 use crate::assets::fonts::font::GlyphImage;
 use crate::types::{Colour, Rect};
@@ -59,7 +60,8 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    fn push_clip(&mut self, path: &GlyphPath) {
+    fn push_clip(&mut self, contours: &[PathElement]) {
+        let path = GlyphPath::new(contours, self.transform);
         let (mut bounds, mut coverage) = (path.bounds, path.coverage(self.area));
         if let Some((outer_bounds, outer)) = self.clips.last() {
             bounds = bounds.intersection(*outer_bounds).unwrap_or(Rect::NOWHERE);
@@ -82,14 +84,13 @@ impl ColorPainter for Painter<'_> {
     }
 
     fn push_clip_glyph(&mut self, id: GlyphId) {
-        let mut path = GlyphPath::new(self.transform);
-        let drawn =
-            self.outlines.get(id).is_some_and(|glyph| glyph.draw(Size::unscaled(), &mut path).is_ok());
-        self.push_clip(&if drawn { path } else { GlyphPath::new(self.transform) });
+        let mut path = Vec::new();
+        let drawn = self.outlines.get(id).and_then(|glyph| glyph.draw(Size::unscaled(), &mut path).ok());
+        self.push_clip(if drawn.is_some() { &path } else { &[] });
     }
 
     fn push_clip_box(&mut self, BoundingBox { x_min, y_min, x_max, y_max }: BoundingBox<f32>) {
-        let mut path = GlyphPath::new(self.transform);
+        let mut path = Vec::new();
         path.move_to(x_min, y_min);
         [(x_max, y_min), (x_max, y_max), (x_min, y_max)].into_iter().for_each(|(x, y)| path.line_to(x, y));
         path.close();
@@ -141,11 +142,10 @@ fn colour_at(brush: &Brush<'_>, palette: &[Color], point: Vec2) -> Vec4 {
             let axis = vector(p1) - vector(p0);
             ((point - vector(p0)).dot(axis) / axis.length_squared(), color_stops, extend)
         }
-        Brush::RadialGradient { c0, r0, c1, r1, color_stops, extend } => (
-            last_circle_through(point - vector(c0), vector(c1) - vector(c0), r0, r1 - r0),
-            color_stops,
-            extend,
-        ),
+        Brush::RadialGradient { c0, r0, c1, r1, color_stops, extend } => {
+            let along = last_circle_through(point - vector(c0), vector(c1) - vector(c0), r0, r1 - r0);
+            (along, color_stops, extend)
+        }
         Brush::SweepGradient { c0, start_angle, end_angle, color_stops, extend } => {
             let clockwise = (-(point - vector(c0)).to_angle().to_degrees()).rem_euclid(360.0);
             ((clockwise - start_angle) / (end_angle - start_angle), color_stops, extend)
@@ -174,10 +174,8 @@ fn last_circle_through(point: Vec2, drift: Vec2, radius: f32, growth: f32) -> f3
     let c = point.length_squared() - radius * radius;
     // This form of the two roots also holds when `a` is zero.
     let q = b + (b * b - a * c).sqrt().copysign(b);
-    [q / a, c / q]
-        .into_iter()
-        .filter(|t| t.is_finite() && radius + t * growth >= 0.0)
-        .fold(f32::NAN, f32::max)
+    let roots = [q / a, c / q].into_iter();
+    roots.filter(|t| t.is_finite() && radius + t * growth >= 0.0).fold(f32::NAN, f32::max)
 }
 
 /// Porter and Duff's operators, and the blend modes that emoji use. Any other is `SrcOver`.

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::Result;
-use crate::assets::fonts::font::{ShapedGlyph, is_ignorable};
+use crate::assets::Font;
+use crate::assets::fonts::font::{ShapedGlyph, TextRun, is_ignorable};
 use crate::assets::fonts::memo::Memo;
-use crate::assets::{Font, Fonts};
 
 /// Longer runs are shaped in pieces, which bounds the work that a font can ask for.
 const MAX_RUN_BYTES: usize = 256;
@@ -30,37 +30,18 @@ struct Engine {
     plans: FxHashMap<(Font, Option<Script>, bool), ShapePlan>,
 }
 
-/// Text of one direction.
-#[derive(Clone, Copy)]
-struct TextRun<'a> {
-    fonts: &'a Fonts,
-    text: &'a str,
-    backwards: bool,
-}
-
 impl Shaper {
-    pub fn shape(
-        &mut self,
-        fonts: &Fonts,
-        font: Font,
-        run: &str,
-        backwards: bool,
-        mut each: impl FnMut(ShapedGlyph),
-    ) -> Result<()> {
+    pub fn shape(&mut self, run: TextRun<'_>, mut each: impl FnMut(ShapedGlyph)) -> Result<()> {
         let mut done = 0;
-        while done < run.len() {
-            let text = &run[done..][..piece_length(&run[done..])];
-            let ((), glyphs) = self.runs.get_or_make((font, backwards), text, |glyphs| {
-                self.engine.shape_with_fallback(TextRun { fonts, text, backwards }, font, glyphs)
-            })?;
+        while done < run.text.len() {
+            let text = &run.text[done..][..piece_length(&run.text[done..])];
+            let shape = |glyphs: &mut _| self.engine.shape_with_fallback(TextRun { text, ..run }, glyphs);
+            let ((), glyphs) = self.runs.get_or_make((run.font, run.backwards), text, shape)?;
             // A space that no font has takes up room, but is no box.
             let shows = !text.trim().is_empty();
             for &glyph in glyphs {
-                each(ShapedGlyph {
-                    id: glyph.id.filter(|_| shows),
-                    start: glyph.start + done as u32,
-                    ..glyph
-                });
+                let (id, start) = (glyph.id.filter(|_| shows), glyph.start + done as u32);
+                each(ShapedGlyph { id, start, ..glyph });
             }
             done += text.len();
         }
@@ -69,35 +50,25 @@ impl Shaper {
 }
 
 impl Engine {
-    fn shape_with_fallback(
-        &mut self,
-        run: TextRun<'_>,
-        font: Font,
-        glyphs: &mut Vec<ShapedGlyph>,
-    ) -> Result<()> {
+    fn shape_with_fallback(&mut self, run: TextRun<'_>, glyphs: &mut Vec<ShapedGlyph>) -> Result<()> {
         let first = glyphs.len();
-        self.shape(run, font, 0..run.text.len(), glyphs)?;
+        self.shape(run, 0..run.text.len(), glyphs)?;
         if glyphs[first..].iter().all(|glyph| glyph.id != MISSING) {
             return Ok(());
         }
-        let own = run.fonts.outline(font)?;
-        let mut others: Vec<_> = run.fonts.outlines().filter(|&(other, _)| other != font).collect();
+        let own = run.fonts.outline(run.font)?;
+        let mut others: Vec<_> = run.fonts.outlines().filter(|&(other, _)| other != run.font).collect();
         others.sort_by_key(|(_, other)| own.unlikeness(other));
         let mut best = glyphs.split_off(first);
-        for (other, _) in others {
-            best = self.fill_gaps(run, &best, other)?;
+        for (font, _) in others {
+            best = self.fill_gaps(TextRun { font, ..run }, &best)?;
         }
         glyphs.extend(best);
         Ok(())
     }
 
-    /// The glyphs, with each cluster that has a missing one replaced by that of `font`, if that is whole.
-    fn fill_gaps(
-        &mut self,
-        run: TextRun<'_>,
-        glyphs: &[ShapedGlyph],
-        font: Font,
-    ) -> Result<Vec<ShapedGlyph>> {
+    /// The glyphs, with each cluster that has a missing one replaced by that of the run's font, if that is whole.
+    fn fill_gaps(&mut self, run: TextRun<'_>, glyphs: &[ShapedGlyph]) -> Result<Vec<ShapedGlyph>> {
         let (mut filled, mut offered) = (Vec::new(), Vec::new());
         let all: Vec<_> = clusters(glyphs, run.text.len()).collect();
         // Neighbouring gaps are shaped together, so that their letters join.
@@ -105,7 +76,7 @@ impl Engine {
             let bytes = alike[0].0.start..alike[alike.len() - 1].0.end;
             offered.clear();
             if !is_whole(alike[0].1) {
-                self.shape(run, font, bytes.clone(), &mut offered)?;
+                self.shape(run, bytes.clone(), &mut offered)?;
             }
             let mut offers =
                 clusters(&offered, bytes.end).filter(|(_, cluster)| is_whole(cluster)).peekable();
@@ -123,15 +94,9 @@ impl Engine {
         Ok(filled)
     }
 
-    /// Appends the glyphs that one font has for these bytes of a run, in reading order.
-    fn shape(
-        &mut self,
-        run: TextRun<'_>,
-        font: Font,
-        bytes: Range<usize>,
-        glyphs: &mut Vec<ShapedGlyph>,
-    ) -> Result<()> {
-        let (outline, Self { buffer, plans }) = (run.fonts.outline(font)?, self);
+    /// Appends the glyphs that a run's font has for these of its bytes, in reading order.
+    fn shape(&mut self, run: TextRun<'_>, bytes: Range<usize>, glyphs: &mut Vec<ShapedGlyph>) -> Result<()> {
+        let (outline, Self { buffer, plans }) = (run.fonts.outline(run.font)?, self);
         let text = run.text.get(bytes.clone()).unwrap_or("");
         let direction = if run.backwards { Direction::RightToLeft } else { Direction::LeftToRight };
         buffer.clear();
@@ -139,7 +104,7 @@ impl Engine {
         buffer.set_direction(direction);
         buffer.guess_segment_properties();
         let plan = plans
-            .entry((font, buffer.script(), run.backwards))
+            .entry((run.font, buffer.script(), run.backwards))
             .or_insert_with(|| ShapePlan::new(&outline.shaping, direction, buffer.script(), None, &[]));
         harfrust::shape(&ShaperFont::new(&outline.shaping), buffer, ShapeOptions::new().plan(Some(plan)))
             .map_err(|cause| outline.damaged(cause))?;
@@ -156,7 +121,7 @@ impl Engine {
                 continue;
             }
             glyphs.push(ShapedGlyph {
-                source: font,
+                source: run.font,
                 id: Some(glyph.glyph_id),
                 advance: place.x_advance as f32 / outline.units_per_em,
                 offset: Vec2::new(place.x_offset as f32, -(place.y_offset as f32)) / outline.units_per_em,

@@ -1,20 +1,17 @@
 //! From a label to instances, through the draw list's cache of layouts and glyph shapes.
 
-mod pictures;
-
-pub(super) use pictures::Picture;
-
 use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
-use self::pictures::LabelPicture;
 use super::{Canvas, DrawList, Drawable};
 use crate::Result;
-use crate::assets::fonts::{GlyphKey, GlyphPages, LabelExtent, Memo, Piece, Pinned, TextStyle};
+use crate::assets::fonts::{
+    GlyphKey, GlyphPages, LabelExtent, Memo, PictureKey, Piece, Pinned, TextStyle, reach_of,
+};
 use crate::assets::{Fonts, Label};
 use crate::list::{Batch, Command, Geometry};
 use crate::shader::abi::{Flags, Instance, RectShape};
-use crate::types::{Rect, TextureId};
+use crate::types::{Colour, Rect, TextureId};
 
 /// A cache that knows more glyphs than this starts afresh with the next frame.
 const KEPT_GLYPHS: usize = 1 << 16;
@@ -25,6 +22,15 @@ struct PlacedGlyph {
     pen: Vec2,
     /// Its number in the [`GlyphTable`].
     glyph: u32,
+}
+
+/// A label that has been laid out.
+struct PlacedLabel<'l> {
+    label: &'l Label<'l>,
+    placement: Affine2,
+    /// The box of its lines, if the shader reads that.
+    frame: Option<Rect>,
+    layout: &'l [PlacedGlyph],
 }
 
 /// All that drawing a glyph once more takes.
@@ -53,7 +59,7 @@ pub(super) struct LabelCache {
     /// That of the set of fonts which it was filled from.
     stamp: u64,
     /// The list has been reset since this was last used, so it is time to fit its memory to the demand.
-    frame_ended: bool,
+    pub frame_ended: bool,
     layouts: Memo<TextStyle, LabelExtent, PlacedGlyph>,
     /// By style and reach. It is made for the first label that has a margin.
     pieces: Option<Memo<(TextStyle, u32), (), Piece>>,
@@ -70,10 +76,6 @@ impl Drawable for Label<'_> {
 }
 
 impl LabelCache {
-    pub fn end_frame(&mut self) {
-        self.frame_ended = true;
-    }
-
     #[inline]
     fn draw(&mut self, label: &Label<'_>, canvas: &mut Canvas<'_>) -> Result<()> {
         let assets = canvas.assets;
@@ -88,14 +90,15 @@ impl LabelCache {
         let frame = canvas.shader_reads_frame().then_some(extent.frame);
         let shaping = canvas.state().shaping;
         let margin = shaping.map_or(label.margin, |shaping| shaping.margin.max(label.margin));
+        let placed = PlacedLabel { label, placement: placement(label, &extent), frame, layout };
         if margin > 0.0 {
-            let parts = layout.iter().map(|placed| (glyphs.details[placed.glyph as usize].0, placed.pen));
-            let picture = LabelPicture { label, placement: placement(label, &extent), frame, margin };
-            picture.emit(parts, pieces.get_or_insert_default(), canvas)?;
+            let parts =
+                layout.iter().map(|&PlacedGlyph { pen, glyph }| (glyphs.details[glyph as usize].0, pen));
+            placed.emit_picture(parts, margin, pieces.get_or_insert_default(), canvas)?;
         } else if frame.is_none() && shaping.is_none() {
-            glyphs.emit(label, &extent, layout, canvas, |_, _, stored, _| (stored.slot, stored.flags));
+            glyphs.emit(&placed, canvas, |_, _, stored, _| (stored.slot, stored.flags));
         } else {
-            glyphs.emit_for_shader(label, &extent, layout, frame, canvas);
+            glyphs.emit_for_shader(&placed, extent.line_height, canvas);
         }
         Ok(())
     }
@@ -126,17 +129,15 @@ impl GlyphTable {
     #[inline(always)]
     fn emit(
         &mut self,
-        label: &Label<'_>,
-        extent: &LabelExtent,
-        layout: &[PlacedGlyph],
+        &PlacedLabel { label, placement, layout, .. }: &PlacedLabel<'_>,
         canvas: &mut Canvas<'_>,
         shape: impl Fn(&Self, PlacedGlyph, StoredGlyph, &mut Canvas<'_>) -> (u32, Flags),
     ) {
         if !canvas.sync() {
             return;
         }
-        let (Label { scale, degrees, tint, .. }, placement) = (*label, placement(label, extent));
-        let (round, scale) = (canvas.list.glyphs.round(), scale.into());
+        let (round, scale, degrees) = (canvas.list.glyphs.round(), label.scale.into(), label.degrees);
+        let tint = label.tint.packed();
         for &placed @ PlacedGlyph { pen, glyph } in layout {
             if self.stored[glyph as usize].round != round {
                 self.store(glyph, canvas);
@@ -145,7 +146,7 @@ impl GlyphTable {
             if stored.visible {
                 let (shape, flags) = shape(self, placed, stored, canvas);
                 let position = placement.transform_point2(pen).into();
-                let colour = tint.packed() | stored.whiten;
+                let colour = tint | stored.whiten;
                 canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
             }
         }
@@ -153,21 +154,12 @@ impl GlyphTable {
 
     /// Gives each glyph a shape of its own, with the frame and grid that the shader needs.
     #[inline(never)]
-    fn emit_for_shader(
-        &mut self,
-        label: &Label<'_>,
-        extent: &LabelExtent,
-        layout: &[PlacedGlyph],
-        frame: Option<Rect>,
-        canvas: &mut Canvas<'_>,
-    ) {
+    fn emit_for_shader(&mut self, placed: &PlacedLabel<'_>, line_height: f32, canvas: &mut Canvas<'_>) {
         // Every glyph is treated as a square as high as a line, so that all get one grid and batch.
-        canvas.on_grid(canvas.shaped_grid(extent.line_height * label.scale), |canvas| {
-            self.emit(label, extent, layout, canvas, |table, PlacedGlyph { pen, glyph }, _, canvas| {
-                let Some(pinned) = &table.details[glyph as usize].1 else {
-                    unreachable!("only blank glyphs are not pinned")
-                };
-                let shape = pinned.shape_over(pinned.corners(), frame.map(|frame| frame.moved(-pen)));
+        canvas.on_grid(canvas.shaped_grid(line_height * placed.label.scale), |canvas| {
+            self.emit(placed, canvas, |table, PlacedGlyph { pen, glyph }, _, canvas| {
+                let pinned = table.details[glyph as usize].1.as_ref().expect("a visible glyph is pinned");
+                let shape = pinned.shape_over(pinned.corners(), placed.frame.map(|frame| frame.moved(-pen)));
                 (canvas.list.store_glyph(pinned, &shape), shape.texture.flags)
             });
         });
@@ -204,7 +196,7 @@ fn placement(label: &Label<'_>, extent: &LabelExtent) -> Affine2 {
 
 /// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
 #[inline]
-pub(in crate::canvas) fn direction(degrees: f32) -> Vec2 {
+pub(super) fn direction(degrees: f32) -> Vec2 {
     if degrees == 0.0 {
         return Vec2::X;
     }
@@ -221,7 +213,7 @@ impl DrawList {
 
     /// Gives textures to the glyphs that were drawn before their pages had any. The list must be finished.
     pub(crate) fn complete_glyphs(&mut self, pages: &GlyphPages, stand_in: (TextureId, Flags)) {
-        let list = self.recorder.list_mut();
+        let list = &mut self.recorder.list;
         if !pages.complete(&mut self.glyphs, &mut list.heap, stand_in).contains(Flags::OUTSIDE_TABLE) {
             return;
         }
@@ -235,7 +227,7 @@ impl DrawList {
 
     /// Stores a shape that draws this glyph.
     #[inline(always)]
-    fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
+    pub(super) fn store_glyph(&mut self, glyph: &Pinned, shape: &RectShape) -> u32 {
         let slot = self.commands_mut().store(shape);
         self.glyphs.note_shape(glyph, slot);
         slot
@@ -261,5 +253,50 @@ impl Canvas<'_> {
     /// The width and height of a label's lines, scaled but not rotated: `string_width` and `string_height`.
     pub fn measure(&self, label: Label<'_>) -> Result<Vec2> {
         self.list.measure(&label, &self.assets.fonts)
+    }
+}
+
+impl PlacedLabel<'_> {
+    /// Draws it as one picture, which a margin needs, and keeps that on the glyph pages.
+    #[inline(never)]
+    fn emit_picture(
+        &self,
+        glyphs: impl Iterator<Item = (GlyphKey, Vec2)> + Clone,
+        margin: f32,
+        memo: &mut Memo<(TextStyle, u32), (), Piece>,
+        canvas: &mut Canvas<'_>,
+    ) -> Result<()> {
+        let Self { label, placement, frame, .. } = *self;
+        let (fonts, reach) = (&canvas.assets.fonts, reach_of(margin));
+        let cut = |pieces: &mut _| fonts.cut_into_pieces(glyphs.clone(), reach, pieces);
+        let ((), pieces) = memo.get_or_make((label.style, reach), label.text, cut)?;
+        // Pieces take room on pages, so those out of view are left out, unless a shader might move them into it.
+        let may_skip = pieces.len() > 1 && canvas.sync() && canvas.list.uniforms.is_rigid();
+        let view = may_skip.then(|| canvas.visible_rect()).flatten();
+        for piece in pieces {
+            // The pixel of padding around a picture is drawn too.
+            let padded = Rect::from(piece.area).grown(margin + 1.0);
+            let Some(drawn) = padded.intersection(piece.tile) else { continue };
+            let corners = drawn.corners().map(|corner| placement.transform_point2(corner));
+            if view.is_some_and(|view| view.intersection(Rect::around(corners)).is_none()) {
+                continue;
+            }
+            // A tint would reach colour glyphs too, so beside those the others get theirs as they are pasted.
+            let ink = if piece.has_own_colours { label.tint.colour().with_alpha(1.0) } else { Colour::WHITE };
+            let paste = || fonts.paste(glyphs.clone(), piece, ink);
+            let key = PictureKey::Piece(piece.id, ink);
+            let pinned = fonts.pages().pin_picture(key, &mut canvas.list.glyphs, paste)?;
+            let Some(pinned) = pinned else { continue };
+            let (rect, colour) = (pinned.shape_over(drawn, frame), label.tint.packed() | pinned.whiten());
+            let (position, scale, degrees) =
+                (placement.translation.into(), label.scale.into(), label.degrees);
+            canvas.on_grid(canvas.shaped_grid(drawn.size() * label.scale), |canvas| {
+                if canvas.sync() {
+                    let (shape, flags) = (canvas.list.store_glyph(&pinned, &rect), rect.texture.flags);
+                    canvas.emit(Instance { position, scale, degrees, colour, shape, record: 0 }, flags);
+                }
+            });
+        }
+        Ok(())
     }
 }

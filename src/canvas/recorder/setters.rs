@@ -2,10 +2,10 @@
 
 use glam::Mat4;
 
-use super::{ShadertoyAlpha, State};
+use super::{Dirty, Saved, ShadertoyAlpha, State};
 use crate::assets::Shader;
 use crate::canvas::Canvas;
-use crate::canvas::recorder::Dirty;
+use crate::list::Command;
 use crate::types::{
     Blend, Camera, Colour, ColourMask, Cull, DepthTest, Fog, Inputs, Lighting, PixelRect, Sampling, Stencil,
 };
@@ -28,26 +28,32 @@ impl Canvas<'_> {
     /// The current settings.
     #[inline(always)]
     pub fn state(&self) -> &State {
-        self.list.recorder.state()
+        &self.list.recorder.state
     }
 
     /// Replaces all settings, the viewport, camera and clock among them. A state from an earlier frame or
     /// another target therefore needs those of [`Canvas::state`] copied in first.
     pub fn set_state(&mut self, state: &State) {
-        self.list.recorder.set_state(state);
+        let current = self.state();
+        let environment = |of: &State| (of.world, of.camera, of.fog, of.alpha_test, of.inputs);
+        let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
+        dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
+        dirty.set(Dirty::ENVIRONMENT, environment(current) != environment(state));
+        self.list.recorder.change(dirty).clone_from(state);
     }
 
     /// Saves the settings for [`Canvas::pop`]. Uniforms belong to their shader, and are not saved.
     #[doc(alias = "gpu_push_state")]
     pub fn push(&mut self) {
-        self.list.recorder.push_state();
+        self.list.recorder.stack.push(Saved::State(self.list.recorder.state.clone()));
     }
 
     /// Restores the settings of the matching [`Canvas::push`].
     #[doc(alias = "gpu_pop_state")]
     pub fn pop(&mut self) {
-        if !self.list.recorder.pop_state() {
-            self.invalid(|| "`pop` has no matching `push`".into());
+        match self.list.recorder.stack.pop_if(|saved| matches!(saved, Saved::State(_))) {
+            Some(Saved::State(state)) => self.set_state(&state),
+            _ => self.invalid(|| "`pop` has no matching `push`".into()),
         }
     }
 
@@ -61,30 +67,35 @@ impl Canvas<'_> {
 
     /// Times `draw` on the GPU as a pass of this name, which debuggers show too. Passes can nest.
     pub fn timed<R>(&mut self, name: &str, draw: impl FnOnce(&mut Self) -> R) -> R {
-        if self.list.recorder.sorter().is_active() {
+        if self.list.recorder.sorter.is_active() {
             self.invalid(|| format!("pass `{name}` is inside `sort_by_depth`; time the whole sort instead"));
             return draw(self);
         }
-        self.list.recorder.begin_timer(name);
+        let name = self.list.commands_mut().intern_timer_name(name);
+        self.list.recorder.push_command(Command::BeginTimer(name));
+        self.list.recorder.open_timers += 1;
         let result = draw(self);
-        self.list.recorder.end_timer();
+        self.list.recorder.open_timers -= 1;
+        self.list.recorder.push_command(Command::EndTimer);
         result
     }
 
     /// Runs `draw`, then orders what it drew by [depth](Canvas::set_depth), farthest first. Draws of equal
     /// depth keep their order, so translucent sprites are right, and neighbours batch again afterwards.
     pub fn sort_by_depth<R>(&mut self, draw: impl FnOnce(&mut Self) -> R) -> R {
-        if self.list.recorder.sorter().is_active() {
-            if !self.list.recorder.sorter().follows_depth() {
-                self.invalid(|| {
-                    "a surface that is pushed inside `sort_by_depth` cannot have a sort of its own".into()
-                });
+        let recorder = &mut self.list.recorder;
+        if recorder.sorter.is_active() {
+            if !recorder.sorter.follows_depth() {
+                let problem = "a surface that is pushed inside `sort_by_depth` cannot have a sort of its own";
+                self.invalid(|| problem.into());
             }
             return draw(self);
         }
-        self.list.recorder.begin_sort();
+        recorder.close_batch();
+        recorder.sorter.begin(&recorder.list, recorder.state.depth);
         let result = draw(self);
-        self.list.recorder.end_sort();
+        self.list.recorder.close_batch();
+        self.list.recorder.sorter.end(&mut self.list.recorder.list);
         result
     }
 
