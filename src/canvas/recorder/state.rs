@@ -27,7 +27,7 @@ pub enum ShadertoyAlpha {
 }
 
 with_defaults! {
-    /// All of a [`Canvas`](crate::Canvas)'s settings. Each field has a setter there that explains it.
+    /// All of a [`Canvas`]'s settings. Each field has a setter there that explains it.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     #[expect(missing_docs, reason = "the setters are documented")]
