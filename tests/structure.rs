@@ -1,11 +1,11 @@
-//! Holds `src/` to the rules in `docs/architecture.md` that the compiler cannot check.
+//! Holds `src/` to the rules in `docs/architecture.md` that the compiler cannot check. It reads tokens rather
+//! than syntax, so that macros hide nothing.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use proc_macro2::{TokenStream, TokenTree};
-use syn::visit::Visit;
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 /// A layer may use those after it.
 const LAYERS: [&str; 13] = [
@@ -51,7 +51,7 @@ fn source_files() -> Vec<SourceFile> {
     files
 }
 
-/// The names that code takes from the crate's root. It reads tokens, so that macros hide nothing.
+/// The names that code takes from the crate's root.
 fn names_from_root(tokens: TokenStream, depth: usize) -> Vec<String> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let is = |at: usize, text: &str| tokens.get(at).is_some_and(|token| token.to_string() == text);
@@ -80,41 +80,54 @@ fn names_from_root(tokens: TokenStream, depth: usize) -> Vec<String> {
     names
 }
 
-/// The names of the structs and enums that code declares, in macros too.
-fn declared_types(tokens: TokenStream) -> Vec<String> {
+struct Item {
+    /// Its name or, for an `impl`, its type. `None` for an `impl` of a trait.
+    name: Option<String>,
+    fields: usize,
+}
+
+/// Every item that starts with this keyword, at any depth.
+fn items(tokens: TokenStream, keyword: &str) -> Vec<Item> {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    let declared = tokens.windows(2).filter(|pair| ["struct", "enum"].contains(&&*pair[0].to_string()));
-    let nested = tokens.iter().flat_map(|token| match token {
-        TokenTree::Group(group) => declared_types(group.stream()),
-        _ => Vec::new(),
-    });
-    declared.map(|pair| pair[1].to_string()).chain(nested).collect()
-}
-
-#[derive(Default)]
-struct Items {
-    types_given_methods: Vec<String>,
-    field_counts: Vec<(String, usize)>,
-}
-
-impl Items {
-    fn of(file: &SourceFile) -> Self {
-        let mut items = Self::default();
-        items.visit_file(&syn::parse2(file.tokens.clone()).unwrap());
-        items
-    }
-}
-
-impl Visit<'_> for Items {
-    fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
-        if let (None, syn::Type::Path(ty)) = (&block.trait_, &*block.self_ty) {
-            self.types_given_methods.push(ty.path.segments.last().unwrap().ident.to_string());
+    let mut found = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                found.extend(items(group.stream(), keyword))
+            }
+            // After any other mark, `impl` starts a type.
+            TokenTree::Ident(word) if word == keyword => match tokens[..at].last() {
+                Some(TokenTree::Punct(mark)) if mark.as_char() != ';' => {}
+                Some(TokenTree::Ident(word)) if word == "mut" => {}
+                _ => found.push(item(&tokens[at + 1..])),
+            },
+            _ => {}
         }
     }
+    found
+}
 
-    fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        self.field_counts.push((item.ident.to_string(), item.fields.len()));
+fn item(after_keyword: &[TokenTree]) -> Item {
+    let (mut name, mut angles) = (None, 0);
+    for token in after_keyword {
+        match (token, &*token.to_string()) {
+            (_, "<") => angles += 1,
+            (_, ">") => angles -= 1,
+            (_, "for") => return Item { name: None, fields: 0 },
+            (_, ";" | "where") => break,
+            (TokenTree::Ident(_), word) if angles == 0 => name = Some(word.to_owned()),
+            (TokenTree::Group(body), _) if body.delimiter() == Delimiter::Brace => {
+                let body: Vec<_> = body.stream().into_iter().collect();
+                let fields = body.windows(2).filter(|pair| {
+                    matches!(pair, [TokenTree::Ident(_), TokenTree::Punct(mark)]
+                        if (mark.as_char(), mark.spacing()) == (':', Spacing::Alone))
+                });
+                return Item { name, fields: fields.count() };
+            }
+            _ => {}
+        }
     }
+    Item { name, fields: 0 }
 }
 
 #[track_caller]
@@ -142,16 +155,33 @@ fn imports_point_down() {
 }
 
 #[test]
+fn items_are_seen_inside_macros() {
+    let code: TokenStream = "m! { pub struct A<T> { a: Map<T, b::C> = Map::new(), b: u8 } } struct B(u8);
+        impl<T: Copy> crate::A<T> { fn f(x: impl Sized) -> impl Sized {} } impl Copy for B {}"
+        .parse()
+        .unwrap();
+    let structs = items(code.clone(), "struct").into_iter().map(|item| (item.name.unwrap(), item.fields));
+    assert_eq!(structs.collect::<Vec<_>>(), [("A".into(), 2), ("B".into(), 0)]);
+    assert_eq!(items(code, "impl").into_iter().filter_map(|item| item.name).collect::<Vec<_>>(), ["A"]);
+}
+
+#[test]
 fn a_type_has_methods_only_in_its_own_layer() {
+    let names = |file: &SourceFile, keyword| {
+        let layer = file.layer.clone();
+        items(file.tokens.clone(), keyword)
+            .into_iter()
+            .filter_map(move |item| Some((layer.clone(), item.name?)))
+    };
     let files = source_files();
-    let declared: BTreeSet<_> = (files.iter())
-        .flat_map(|file| declared_types(file.tokens.clone()).into_iter().map(|name| (&file.layer, name)))
-        .collect();
+    let declared: BTreeSet<_> =
+        files.iter().flat_map(|file| names(file, "struct").chain(names(file, "enum"))).collect();
     let mut breaches = Vec::new();
     for file in &files {
-        let names = Items::of(file).types_given_methods.into_iter();
-        let foreign = names.filter(|name| !declared.contains(&(&file.layer, name.clone())));
-        breaches.extend(foreign.map(|name| format!("{} gives methods to another layer's {name}", file.path)));
+        let foreign = names(file, "impl").filter(|ty| !declared.contains(ty));
+        breaches.extend(
+            foreign.map(|(_, name)| format!("{} gives methods to another layer's {name}", file.path)),
+        );
     }
     expect_none(breaches);
 }
@@ -160,8 +190,10 @@ fn a_type_has_methods_only_in_its_own_layer() {
 fn no_struct_has_too_many_fields() {
     let mut breaches = Vec::new();
     for file in source_files() {
-        let large = Items::of(&file).field_counts.into_iter().filter(|(_, count)| *count > MOST_FIELDS);
-        breaches.extend(large.map(|(name, count)| format!("{name} in {} has {count} fields", file.path)));
+        let large = items(file.tokens, "struct").into_iter().filter(|item| item.fields > MOST_FIELDS);
+        breaches.extend(
+            large.map(|Item { name, fields }| format!("{name:?} in {} has {fields} fields", file.path)),
+        );
     }
     expect_none(breaches);
 }
