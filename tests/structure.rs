@@ -111,7 +111,8 @@ fn item(after_keyword: &[TokenTree]) -> Item {
     let (mut name, mut angles) = (None, 0);
     for token in after_keyword {
         match (token, &*token.to_string()) {
-            (_, "<") => angles += 1,
+            // The dash of `->` makes up for its `>`.
+            (_, "<" | "-") => angles += 1,
             (_, ">") => angles -= 1,
             (_, "for") => return Item { name: None, fields: 0 },
             (_, ";" | "where") => break,
