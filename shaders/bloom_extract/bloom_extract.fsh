@@ -10,7 +10,7 @@ const int MAX_FACTOR = 4;
 // False for a NaN or an infinity, which would spread to all that the filter reaches.
 bool isUsable(vec4 texel) { return abs(dot(texel, vec4(0.25))) < 65504.0; }
 
-vec4 highlights(bool checked) {
+void main() {
     // The tent of an even factor spans twice that many texels, and that of 1 only one.
     float taps = u_factor > 1.0 ? 2.0 * u_factor : 1.0;
     vec4 sum = vec4(0.0);
@@ -21,15 +21,8 @@ vec4 highlights(bool checked) {
             vec2 offset = vec2(column, row) - 0.5 * (taps - 1.0), weights = u_factor - abs(offset);
             vec4 texel = texture2D(gm_BaseTexture, v_source + offset * ash_TexelSize);
             float peak = max(texel.r, max(texel.g, texel.b));
-            if (!checked || isUsable(texel)) sum += texel * (max(peak - u_threshold, 0.0) / max(peak, 1e-6) * weights.x * weights.y);
+            if (isUsable(texel)) sum += texel * (max(peak - u_threshold, 0.0) / max(peak, 1e-6) * weights.x * weights.y);
         }
     }
-    return sum;
-}
-
-void main() {
-    // A bad texel is rare and spoils the sum, so only then is each one checked.
-    vec4 sum = highlights(false);
-    if (!isUsable(sum)) sum = highlights(true);
     gl_FragColor = sum / (u_factor * u_factor * u_factor * u_factor);
 }

@@ -2,7 +2,7 @@
 //!
 //! `registry` has [`Assets`], which owns all of it. `sprite`, `mesh`, `layer` and `fonts` have the handles, and the
 //! plain values that describe a draw of each; the canvas does the drawing. `image_files`, `bitmap` and `atlas` take a
-//! picture from a file to its place on a page.
+//! picture from a file to its place on a page. `appearances` lists the different ways that a layer's sprites look.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,5 @@
-//! What a canvas knows about the renderer's resources. It only reads this, so canvases can fill lists in parallel.
+//! What a canvas knows about the renderer's resources. It only reads this, glyph pages aside, which have a lock.
+//! So canvases can fill lists in parallel.
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -11,7 +11,7 @@ use crate::assets::fonts::{
 use crate::assets::{Fonts, Label};
 use crate::list::{Batch, Command, Geometry};
 use crate::shader::abi::{Flags, Instance, RectShape};
-use crate::types::{Colour, Rect, TextureId};
+use crate::types::{Colour, Rect, TextureId, direction};
 
 /// A cache that knows more glyphs than this starts afresh with the next frame.
 const KEPT_GLYPHS: usize = 1 << 16;
@@ -192,17 +192,6 @@ fn placement(label: &Label<'_>, extent: &LabelExtent) -> Affine2 {
     }
     let along = direction(degrees);
     Affine2::from_cols(along * scale.x, along.perp() * scale.y, position)
-}
-
-/// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
-#[inline]
-pub(super) fn direction(degrees: f32) -> Vec2 {
-    if degrees == 0.0 {
-        return Vec2::X;
-    }
-    let quarters = (degrees / 90.0).round();
-    let axis = [Vec2::X, Vec2::NEG_Y, Vec2::NEG_X, Vec2::Y][(quarters as i64 & 3) as usize];
-    axis.rotate(Vec2::from_angle((90.0 * quarters - degrees).to_radians()))
 }
 
 impl DrawList {

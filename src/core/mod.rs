@@ -1,5 +1,5 @@
 //! [`Core`] keeps three things in step: the assets that handles name, the draws that wait for the GPU, and the
-//! GPU objects behind both. Only it can change an asset.
+//! GPU objects behind both. Only it can change an asset, though a canvas may add glyphs, under a lock.
 //!
 //! There is a file for making and changing each kind of asset. Whatever is freed goes through `release.rs`.
 //! `submission.rs` ends one list of draws and starts the next, and undoes what counted on draws that were lost.
@@ -40,7 +40,7 @@ with_defaults! {
     pub struct RendererOptions {
         /// How many submissions may be unfinished at once, from 1 to 8. A host decides this for itself.
         pub frames_in_flight: u32 = 2,
-        /// The side of a shared texture page. Sprites up to half of it share pages.
+        /// The side of a shared texture page. Sprites share pages if, with their borders, they take up to half of it.
         pub page_size: u32 = 2048,
         /// How many textures a draw call can choose from. Further ones cost more draw calls; 0 binds them all.
         pub texture_table: u32 = 16_384,

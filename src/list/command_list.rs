@@ -37,7 +37,7 @@ pub(crate) struct CommandList {
     /// The textures of the sprites and surfaces that draws sample, with repeats.
     pub sampled: Vec<TextureId>,
     pub(super) spill: Spill,
-    /// The first thing that went wrong, in drawing or in replay.
+    /// The first thing that went wrong, in drawing or in replay. An overflow takes its place.
     error: Option<Error>,
     overflowed: bool,
     /// By a hash of a state, the index that it may already have.

@@ -22,7 +22,7 @@ const CELL_PIXELS: u32 = 12;
 const SIDE: usize = 128;
 /// In cells: more than rounding can move an edge.
 const TOLERANCE: f32 = 1.0 / 128.0;
-/// Draws are sorted by rank. Ranks are dealt out to the states in turn, so draws of one rank can nearly always join.
+/// Draws are sorted by rank. A draw's rank equals its state's index modulo this, so sorting gathers equal states.
 const LANES: u32 = 64;
 
 #[derive(Default)]

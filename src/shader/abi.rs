@@ -83,6 +83,8 @@ bitflags! {
         const PREMULTIPLIED_RESULT = 1 << 10;
         /// The surfaces that merged passes stand for would hold premultiplied colour.
         const PREMULTIPLIED_STAGES = 1 << 11;
+        /// Large arrays of constants are read from the code, which is faster on a GPU, rather than from memory.
+        const TABLES_IN_CODE = 1 << 12;
     }
 }
 

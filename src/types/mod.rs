@@ -35,6 +35,7 @@ pub(crate) use inputs::Clock;
 pub use inputs::{Inputs, Mouse};
 pub use lighting::{Fog, Light, Lighting};
 pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
+pub(crate) use rect::direction;
 pub use rect::{PixelRect, Rect, Scaling};
 pub use sampling::{Filter, Sampling, Wrap};
 pub(crate) use shrinker::Shrinker;

@@ -187,3 +187,14 @@ impl Scaling {
         PixelRect { position: ((output - size) / 2).as_ivec2(), size }
     }
 }
+
+/// Where the x axis of something at this angle points. Like the vertex stage, it is exact at multiples of 90 degrees.
+#[inline]
+pub(crate) fn direction(degrees: f32) -> Vec2 {
+    if degrees == 0.0 {
+        return Vec2::X;
+    }
+    let quarters = (degrees / 90.0).round();
+    let axis = [Vec2::X, Vec2::NEG_Y, Vec2::NEG_X, Vec2::Y][(quarters as i64 & 3) as usize];
+    axis.rotate(Vec2::from_angle((90.0 * quarters - degrees).to_radians()))
+}

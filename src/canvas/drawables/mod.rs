@@ -1,6 +1,7 @@
-//! How sprites, and all that is made of them, become instances and batches. Shapes and text have folders of their own.
+//! How sprites, and all that is made of them, become instances and batches. Shapes and text are beside this folder.
 
 mod cover;
+mod interface_v1;
 mod layer;
 mod mesh;
 mod sprite;

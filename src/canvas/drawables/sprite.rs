@@ -1,13 +1,14 @@
 //! From a placed sprite to an instance and its shape. The plain case is the hottest path in the crate.
 
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 
+use super::interface_v1::premultiplied;
 use crate::assets::{Detail, Draw, Placement, Sampled, Sprite};
 use crate::canvas::{Canvas, Drawable};
 use crate::list::CommandList;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, slots_of};
-use crate::types::{Colour, Contents, Tint, Wrap};
+use crate::types::{Colour, Tint, Wrap};
 
 impl Drawable for Draw {
     #[inline(always)]
@@ -30,6 +31,10 @@ impl Drawable for Draw<Detail> {
     #[inline]
     fn draw_on(mut self, canvas: &mut Canvas<'_>) {
         canvas.apply_shaping(&mut self);
+        // Copying a `None` that has just been written would stall on its unwritten bytes.
+        if self.detail.grid.is_none() {
+            return canvas.draw_detailed(&self);
+        }
         canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
     }
 }
@@ -143,8 +148,10 @@ impl SpriteShape {
         texture.flags.set(Flags::CLIP, drawn != bounds);
         texture.flags.set(Flags::PART, frame != info.frame());
         let origin = detail.origin.unwrap_or(if detail.part.is_some() { Vec2::ZERO } else { info.origin });
-        let stretch = detail.size.map_or(Vec2::ONE, |size| size / frame.size());
-        let local = drawn.moved(-frame.min - origin).map(|corner| corner * stretch);
+        // Not `map_or` around the division: the compiler then divides whatever bytes a `None` holds, and if they
+        // are subnormal that takes longer than all the rest.
+        let (wanted, own) = detail.size.map_or((Vec2::ONE, Vec2::ONE), |size| (size, frame.size()));
+        let local = drawn.moved(-frame.min - origin).map(|corner| corner * (wanted / own));
         let uvs = info.uvs(drawn);
         if !free_corners {
             return Some(Self::Rect(RectShape { texture, corners: local.edges(), uvs: uvs.edges() }));
@@ -175,33 +182,4 @@ pub(in crate::canvas) fn quad_shape(
         v: uvs.map(|uv| uv.y),
         colours: colours.map(Colour::packed),
     }
-}
-
-/// Drawing added light under a precompiled shader of interface version 1.
-///
-/// Such a shader would divide the light by an alpha of 0, and nothing would show. So it gets the surface's
-/// premultiplied colour as it is, under a blend that expects that.
-impl Canvas<'_> {
-    #[inline]
-    pub(super) fn would_lose_light(&self, sprite: Sprite) -> bool {
-        let blend = self.state().blend;
-        let is_lit = |info| self.list.contents_of(sprite, info) == Contents::Lit;
-        self.shader_info().is_some_and(|shader| shader.program.interface_version() == 1)
-            && blend != blend.for_premultiplied()
-            && self.assets.sprites.get(sprite).is_some_and(is_lit)
-    }
-
-    #[cold]
-    pub(super) fn keeping_light(&mut self, draw: impl FnOnce(&mut Self)) {
-        self.scoped(|canvas| {
-            canvas.set_blend(canvas.state().blend.for_premultiplied());
-            canvas.set_tint(premultiplied(canvas.state().tint));
-            draw(canvas);
-        });
-    }
-}
-
-fn premultiplied(colour: Colour) -> Colour {
-    let colour = Vec4::from(colour);
-    (colour * colour.w).with_w(colour.w).into()
 }

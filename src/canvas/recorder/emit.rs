@@ -1,6 +1,6 @@
 //! The calls that every [`Drawable`](crate::Drawable) is made of.
 //!
-//! A draw looks up its texture with `sampled`, calls `sync`, puts a shape in the heap with `store`, and adds instances
+//! A draw calls `sync`, looks up its texture with `sampled`, puts a shape in the heap with `store`, and adds instances
 //! of it with `emit`. What is not a run of instances, such as a mesh, calls `emit_batch` instead.
 
 use std::hint::cold_path;

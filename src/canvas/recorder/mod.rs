@@ -60,7 +60,7 @@ pub(super) struct Recorder {
     /// The renderer's time, of which the state has only an `f32`.
     clock: f64,
     /// Premultiplied texels are read as they are, for a post pass that works on such colour.
-    premultiplied_reads: bool,
+    pub premultiplied_reads: bool,
     stack: Vec<Saved>,
     dirty: Dirty,
     record: CurrentRecord,

@@ -104,7 +104,7 @@ impl Recorder {
             time_remainder: state.inputs.time_remainder(self.clock),
             time_delta: state.inputs.time_delta,
             frame: state.inputs.frame,
-            frame_rate: 1.0 / state.inputs.time_delta,
+            frame_rate: if state.inputs.time_delta > 0.0 { state.inputs.time_delta.recip() } else { 0.0 },
             mouse: state.inputs.mouse.into(),
             date: state.inputs.date.into(),
             ..Environment::default()

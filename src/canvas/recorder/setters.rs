@@ -35,7 +35,7 @@ impl Canvas<'_> {
     /// another target therefore needs those of [`Canvas::state`] copied in first.
     pub fn set_state(&mut self, state: &State) {
         let current = self.state();
-        let environment = |of: &State| (of.world, of.camera, of.fog, of.alpha_test, of.inputs);
+        let environment = |of: &State| (of.world, of.camera, of.fog, of.alpha_test, of.inputs, of.viewport);
         let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
         dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
         dirty.set(Dirty::ENVIRONMENT, environment(current) != environment(state));

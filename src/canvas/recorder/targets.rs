@@ -51,11 +51,6 @@ impl TargetSurfaces {
             ensure!(!target.textures().contains(&info.texture), "surface `{name}` is a target twice");
             let alike = *shape.get_or_insert(own_shape) == own_shape;
             ensure!(alike, "surface `{name}` differs from the other targets in size or sample count");
-            ensure!(
-                *shape.get_or_insert((info.size, details.samples)) == (info.size, details.samples),
-                "surface `{}` differs from the other targets in size or sample count",
-                info.name
-            );
             self.multisampled |= details.samples > 1;
             self.cube |= info.kind == TextureKind::Cube;
             let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };

@@ -12,9 +12,9 @@ use rustc_hash::FxHasher;
 
 use super::quads::{Corner, PathScratch, Quad, WhiteFill, clockwise, fan_quads};
 use crate::canvas::Canvas;
-use crate::canvas::text::direction;
 use crate::list::CommandList;
 use crate::shader::abi::{Instance, QuadShape, RectShape, TextureValue, slots_of};
+use crate::types::direction;
 use crate::types::{Colour, Cull, Rect};
 
 /// How far a curve's chords may stray from it, in pixels.

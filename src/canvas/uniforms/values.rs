@@ -370,8 +370,9 @@ impl Canvas<'_> {
                 log::warn!("sampler `{sampler}` of shader {shader} is not set, and reads black");
             }
             // A sampler's coordinates run across its own sprite, so on a shared page they always need mapping.
-            let special =
-                Flags::CLIP | Flags::REGION | Flags::PREMULTIPLIED | Flags::LINEAR_LIGHT | Flags::FRINGES;
+            let mut special = Flags::CLIP | Flags::REGION | Flags::LINEAR_LIGHT | Flags::FRINGES;
+            let divides = !self.list.recorder.premultiplied_reads || value.flags.contains(Flags::STRAIGHT);
+            special.set(Flags::PREMULTIPLIED, divides);
             batch_flags.set(Flags::NOT_PLAIN, value.flags.intersects(special));
             let place =
                 &mut self.list.uniforms.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];

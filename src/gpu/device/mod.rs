@@ -218,6 +218,10 @@ impl Device {
         self.properties().vendor_id == 0x10DE
     }
 
+    pub(super) fn is_software(&self) -> bool {
+        self.properties().device_type == vk::PhysicalDeviceType::CPU
+    }
+
     pub(crate) fn is_adopted(&self) -> bool {
         self.0.own.is_none()
     }
@@ -267,6 +271,7 @@ impl Device {
                 return;
             }
         }
+        log::error!("the GPU could not be waited for, so objects that it still uses may be destroyed");
     }
 
     pub(super) fn name_object(&self, handle: impl vk::Handle, name: &str) {

@@ -80,7 +80,7 @@ pub(super) struct Replay {
     operations: Vec<Operation>,
     /// The operations that wait for a host's pass.
     held_back: Vec<Operation>,
-    /// Of those three.
+    /// They give back what the three vectors above no longer need.
     shrinkers: [Shrinker; 3],
     stream: Stream,
     /// The instances of long batches.

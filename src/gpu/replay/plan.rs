@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub(super) struct PlanScratch {
     /// The uniform blocks of one recording, end to end.
     pub uniform_blocks: Vec<Slot>,
-    /// Of those.
+    /// Gives back what `uniform_blocks` no longer needs.
     shrinker: Shrinker,
     /// The commands of the drawn transfers that are still to be planned.
     pub transfer_commands: VecDeque<Command>,

@@ -85,7 +85,7 @@ impl Stream {
             self.mirror = GrowableBuffer::default();
         }
         let unchanged = pool.filter(|_| !new_data && !new_mirror);
-        self.pool = Some(unchanged.map_or_else(|| self.describe(resources), Ok)?);
+        self.pool = Some(unchanged.map_or_else(|| self.allocate_set(resources), Ok)?);
         self.stage(device, uploads)?;
         starts.into_iter().zip(parts).for_each(|(start, part)| self.data.write(start, part));
         Ok(parts.iter().map(|part| part.len()).sum())
@@ -103,7 +103,7 @@ impl Stream {
     }
 
     /// Makes a new set for the current buffers, and gives its pool.
-    fn describe(&mut self, resources: &Resources) -> Result<Owned<vk::DescriptorPool>> {
+    fn allocate_set(&mut self, resources: &Resources) -> Result<Owned<vk::DescriptorPool>> {
         let (device, layout) = (&resources.device, *resources.descriptors.data_set);
         let sizes = [(Type::STORAGE_BUFFER, 1), (Type::UNIFORM_BUFFER_DYNAMIC, 1)];
         let (pool, sets) = new_sets(device, layout, 1, &sizes, Default::default())?;

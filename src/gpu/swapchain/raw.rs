@@ -154,7 +154,8 @@ impl Drop for RawSwapchain {
     fn drop(&mut self) {
         // Views go before their images, and semaphores after the presents that wait for them.
         let _semaphores: Vec<_> = self.images.drain(..).map(|image| image.drawn).collect();
-        // SAFETY: `Swapchain::wait_until_unused` has waited for all that used it.
+        // SAFETY: `Swapchain::wait_until_unused` has waited for all that used it, unless the driver refuses
+        // every wait, and then nothing can tell when it is done.
         unsafe { self.functions.destroy_swapchain(self.handle, None) };
     }
 }

@@ -75,7 +75,11 @@ impl Packed {
             let words = add_up(modules.nth(number as usize).ok_or(MISSING)?.0)?;
             code::check(&words, model, description).map(|()| words)
         };
-        Ok(match (variant == Variant::Compute, self.modules_of(variant)) {
+        let is_compute = match variant {
+            Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => false,
+            Variant::Compute => true,
+        };
+        Ok(match (is_compute, self.modules_of(variant)) {
             (true, Some(&[compute])) => Stages::Compute(module(compute, Model::Compute)?),
             (false, Some(&[vertex, fragment])) => Stages::Graphics {
                 vertex: module(vertex, Model::Vertex)?,

@@ -97,8 +97,10 @@ impl Translation {
             Variant::Compute => {
                 return compile(emit::compute(self), ShaderKind::Compute).map(Stages::Compute);
             }
-            _ if self.passes.len() > 1 => emit::merged(self, variant),
-            _ => emit::graphics(self, variant),
+            Variant::IndexedSprites | Variant::BoundSprites if self.passes.len() > 1 => {
+                emit::merged(self, variant)
+            }
+            Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => emit::graphics(self, variant),
         };
         let vertex = compile(vertex, ShaderKind::Vertex)?;
         Ok(Stages::Graphics { vertex, fragment: compile(fragment, ShaderKind::Fragment)? })

@@ -164,3 +164,19 @@ fn a_gui_leaves_a_hosts_bright_light_alone_and_data_can_be_read_as_it_is() {
     assert!(value.abs_diff_eq(Vec4::new(4.0, 0.18, 0.0, 1.0), 0.02), "{value}");
     expect_error(renderer.set_encoding(copy, Encoding::Gamma), &["not imported"]);
 }
+
+#[test]
+fn targets_that_differ_in_encoding_are_refused_together() {
+    let engine = Engine::new();
+    let (mut renderer, scene, commands) =
+        (engine.renderer(), engine.image(F::R8G8B8A8_SRGB, (4, 4)), engine.begin());
+    engine.fill(commands, scene, [0.0; 4], SAMPLED);
+    engine.wait(engine.submit(commands));
+    let scene = unsafe { renderer.import_surface("scene", scene.shared(false)) }.unwrap();
+    let own = renderer.create_surface((4, 4)).unwrap();
+    let mut canvas = renderer.canvas_on(own);
+    canvas.push_targets(&[own, scene]);
+    canvas.draw(shapes::point((0.0, 0.0)));
+    canvas.pop_target();
+    expect_error(engine.flush(&mut renderer), &["all or none", "linear light"]);
+}

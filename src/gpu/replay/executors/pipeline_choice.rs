@@ -104,12 +104,15 @@ impl ShaderChoice {
             first.name,
             first.format
         );
+        let alike = state.target.textures().iter().all(|&id| resources.texture(id).linear == first.linear);
+        ensure!(alike, "of the targets of one draw, all or none must hold linear light; see `set_encoding`");
         let attachments = attachments(resources, state)?;
         let (conversions, blend) = state.conversions(resources.program(state.program).interface_version());
         let mut switches = self.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
         switches.set(Switches::NORMALISED_TARGET, !attachments.colours().iter().copied().any(is_float));
         switches.set(Switches::CLAMP_DROPS_NAN, device.is_nvidia());
+        switches.set(Switches::TABLES_IN_CODE, !device.is_software());
         let stencil = state.raster.stencil.map(|stencil| Stencil { reference: 0, ..stencil });
         Ok(PipelineKey {
             program: state.program,

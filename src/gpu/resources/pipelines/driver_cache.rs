@@ -100,7 +100,7 @@ impl CacheFile {
         let numbers = [vendor_id, device_id, about.driver_version, usize::BITS].map(u32::to_le_bytes);
         let uuids = [ids.device_uuid, ids.driver_uuid, about.pipeline_cache_uuid];
         Self {
-            // Each GPU has its own file, and a new driver overwrites the old one's.
+            // Each model of GPU has its own file, and a new driver overwrites the old one's.
             path: folder.join(format!("{vendor_id:04x}-{device_id:04x}.{EXTENSION}")),
             header: [MAGIC, numbers.as_flattened(), uuids.as_flattened()].concat(),
             checksum: None,

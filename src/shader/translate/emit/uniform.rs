@@ -40,7 +40,18 @@ impl UnitWriter<'_> {
     /// The value of `expr`, if it is a uniform, or an element, column or member of one or of a table.
     pub fn uniform(&mut self, expr: &Expr) -> Option<String> {
         if self.translation.layout.tables.hold(expr) {
-            return self.load(expr, self.sampler_loader());
+            return match self.tables_in_code {
+                Some(true) => None,
+                Some(false) => self.load(expr, self.sampler_loader()),
+                None => {
+                    let [in_code, in_memory] = [true, false].map(|in_code| {
+                        self.tables_in_code = Some(in_code);
+                        self.expr(expr)
+                    });
+                    self.tables_in_code = None;
+                    Some(format!("((switches & TABLES_IN_CODE) != 0u ? {in_code} : {in_memory})"))
+                }
+            };
         }
         let variable = &self.module[expr.root()?];
         if variable.role != Role::Uniform {

@@ -78,6 +78,8 @@ pub struct UnitWriter<'a> {
     pub facts: &'a Facts,
     /// The result type of the function that is being written.
     result: &'a Type,
+    /// The value of that switch, in code that has already branched on it.
+    pub tables_in_code: Option<bool>,
 }
 
 impl<'a> UnitWriter<'a> {
@@ -85,7 +87,8 @@ impl<'a> UnitWriter<'a> {
     pub(super) fn write(text: &'a mut Text, translation: &'a Translation, names: Names<'a>) {
         let (module, facts) = (&names.unit.module, &names.unit.folding.initialisers);
         let dialect = translation.passes[names.pass].dialect;
-        Self { text, translation, names, module, dialect, facts, result: &Type::Void }.stage();
+        Self { text, translation, names, module, dialect, facts, result: &Type::Void, tables_in_code: None }
+            .stage();
     }
 
     fn stage(&mut self) {
@@ -123,7 +126,7 @@ impl<'a> UnitWriter<'a> {
 
     fn declare(&mut self, id: VariableId, value: Option<&Expr>) {
         let variable = &self.module[id];
-        // As a `const`, an array that is only read from the tables leaves no code behind.
+        // As a `const`, a table leaves no code behind where it is read from memory.
         let is_table = value.is_some_and(|value| self.translation.layout.tables.start_of(value).is_some());
         let constant = if variable.constant || is_table { "const " } else { "" };
         let value = if let Some(value) = value { self.expr(value) } else { self.zero(&variable.ty) };

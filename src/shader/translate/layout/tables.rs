@@ -1,4 +1,4 @@
-//! Moves large arrays of constants that are indexed at run time out of the code, and into memory beside the uniforms.
+//! Copies large arrays of constants that are indexed at run time into memory beside the uniforms, for software drivers.
 //!
 //! In SPIR-V such an array is a variable, which each place that reads it fills anew. A software driver compiles a store
 //! for every number, and can take minutes over a few thousand. OpenGL's compilers make them uniforms too.
