@@ -60,7 +60,7 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn batch_state(&self, uniforms: &Uniforms) -> BatchState {
         let (target, size) = self.target.unwrap_or_default();
         let state = self.state.batch_state(uniforms.program(), target, size);
@@ -94,7 +94,7 @@ impl Recorder {
         self.sorter.move_to(&self.list, self.state.depth);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_batch(&mut self, state: u32, seen: Flags, geometry: Geometry) {
         let batch = Batch { state, heap: 0, seen, geometry };
         self.note_batch(&batch);

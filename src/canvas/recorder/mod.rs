@@ -28,9 +28,10 @@ use crate::shader::abi::Flags;
 use crate::types::{Camera, Inputs, PixelRect};
 
 bitflags::bitflags! {
-    /// What must be brought up to date before the next draw.
+    /// What must be brought up to date before the next draw. It is one byte, since the compiler sets a bit with a
+    /// store of one byte, and a wider load just after that would stall.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Dirty: u32 {
+    pub(super) struct Dirty: u8 {
         const HEADER = 1 << 1;
         const ENVIRONMENT = 1 << 2;
         const LIGHTS = 1 << 3;
