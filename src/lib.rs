@@ -59,6 +59,8 @@ topics! {
         core::{Encoding, HostOutput, ImageAccess, SharedImage},
         gpu::{FeatureStructs, Features, HostDevice, HostPass, Recording},
         renderer::HostImage,
+        gpu::{HostAllocator, HostMemory, MemoryRequest},
+        renderer::{FrameCanvas, RendererContext},
     }
     /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).
     sprites {

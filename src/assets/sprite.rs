@@ -51,6 +51,12 @@ impl Sprite {
 pub struct Surface(pub(crate) Sprite);
 
 impl Surface {
+    /// The inverse of [`Surface::sprite`]. A sprite that is no surface gives a stale one.
+    #[inline]
+    pub fn from_sprite(sprite: Sprite) -> Self {
+        Self(sprite)
+    }
+
     /// The surface as something to draw or sample.
     #[inline]
     pub fn sprite(self) -> Sprite {

@@ -34,6 +34,7 @@ impl DrawList {
     }
 
     /// What replay reads. It lacks the open batch until the list is [finished](Self::finish).
+    #[inline(always)]
     pub(crate) fn commands(&self) -> &CommandList {
         &self.recorder.list
     }

@@ -21,6 +21,7 @@ mod uniforms;
 pub use draw_list::DrawList;
 pub(crate) use drawables::PassOptions;
 pub use drawables::{NineSlice, Panel};
+pub(crate) use recorder::PausedCanvas;
 pub use recorder::{Grid, ShadertoyAlpha, Shaping, State};
 pub(crate) use uniforms::Binding;
 pub use uniforms::{Sampler, Uniform, UniformValue};

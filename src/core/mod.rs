@@ -22,14 +22,14 @@ use glam::UVec2;
 
 pub use foreign::{Encoding, HostOutput, ImageAccess, SharedImage};
 pub(crate) use release::Release;
-pub(crate) use shaders::{find_sampler, find_uniform};
+pub(crate) use shaders::{find_sampler, find_uniform, words_of};
 pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
 pub use textures::{Readback, TextureOptions};
 
 use self::textures::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Face, Font, Surface};
-use crate::canvas::{Canvas, DrawList};
+use crate::canvas::{Canvas, DrawList, PausedCanvas};
 use crate::gpu::{Device, Gpu};
 use crate::types::{Clock, HandleMap, with_defaults};
 use crate::{Error, Result};
@@ -141,5 +141,17 @@ impl Core {
     pub fn canvas_on(&mut self, surface: Surface) -> Canvas<'_> {
         self.finish_canvas();
         Canvas::new(&mut self.list, &self.assets, self.gpu.mapped_instances(), surface, self.clock.read())
+    }
+
+    /// See [`Canvas::again`].
+    #[inline(always)]
+    pub fn last_canvas(&mut self) -> Canvas<'_> {
+        Canvas::again(&mut self.list, &self.assets, self.gpu.mapped_instances_again())
+    }
+
+    /// Makes it the last canvas. The one before must have been finished.
+    pub fn resume_canvas(&mut self, paused: PausedCanvas) {
+        Canvas::again(&mut self.list, &self.assets, self.gpu.mapped_instances())
+            .resume(paused, self.clock.read());
     }
 }

@@ -103,24 +103,22 @@ impl Core {
     }
 
     pub fn set_uniform(&mut self, shader: Shader, name: &str, numbers: &[f64]) -> Result<()> {
+        self.set_uniform_at(shader, find_uniform(self.assets.shader(shader)?, name)?, numbers)
+    }
+
+    pub fn set_uniform_at<N: Copy + Into<f64>>(
+        &mut self,
+        shader: Shader,
+        index: usize,
+        numbers: &[N],
+    ) -> Result<()> {
         let info = self.assets.shader(shader)?;
-        let index = find_uniform(info, name)?;
-        let ty = info.interface().uniforms[index].ty;
-        if numbers.is_empty() || !numbers.len().is_multiple_of(ty.components()) {
-            let problem =
-                format!("a {ty} takes {} numbers, but it was given {}", ty.components(), numbers.len());
-            return Err(info.error(name, problem));
-        }
+        let new = words_of(info, index, numbers)?;
         self.list.uniforms().write(shader, info, index, numbers.len(), |words| {
-            (words.iter_mut().zip(numbers)).fold(false, |changed, (word, &number)| {
-                let new = match ty.scalar {
-                    Scalar::Float => (number as f32).to_bits(),
-                    Scalar::Int => (number as i32).cast_unsigned(),
-                    Scalar::Uint => number as u32,
-                    Scalar::Bool => u32::from(number != 0.0),
-                };
-                changed | (std::mem::replace(word, new) != new)
-            })
+            words
+                .iter_mut()
+                .zip(new)
+                .fold(false, |changed, (word, new)| changed | (std::mem::replace(word, new) != new))
         })
     }
 
@@ -146,6 +144,28 @@ impl Core {
         self.list.uniforms().bind(shader, info, index, Some(binding));
         Ok(())
     }
+}
+
+/// Numbers as the uniform at this index of a shader's interface holds them. They must make whole values.
+#[inline]
+pub(crate) fn words_of<N: Copy + Into<f64>>(
+    info: &ShaderInfo,
+    index: usize,
+    numbers: &[N],
+) -> Result<impl Iterator<Item = u32>> {
+    let uniforms = &info.interface().uniforms;
+    Error::check_index("uniform", index, uniforms.len(), "uniforms")?;
+    let (name, ty) = (&uniforms[index].name, uniforms[index].ty);
+    let (each, given) = (ty.components(), numbers.len());
+    if given != each && (given == 0 || !given.is_multiple_of(each)) {
+        return Err(info.error(name, format!("a {ty} takes {each} numbers, but it was given {given}")));
+    }
+    Ok(numbers.iter().map(move |&number| match (ty.scalar, number.into()) {
+        (Scalar::Float, number) => (number as f32).to_bits(),
+        (Scalar::Int, number) => (number as i32).cast_unsigned(),
+        (Scalar::Uint, number) => number as u32,
+        (Scalar::Bool, number) => u32::from(number != 0.0),
+    }))
 }
 
 /// The index in a shader's interface of a uniform that must be there.

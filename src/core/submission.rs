@@ -54,6 +54,11 @@ impl Core {
         self.list.fail(|| error);
     }
 
+    #[inline(always)]
+    pub fn has_draw_error(&self) -> bool {
+        self.list.commands().has_error()
+    }
+
     pub fn take_draw_error(&mut self) -> Result<()> {
         self.list.take_error()
     }

@@ -43,6 +43,7 @@ pub(crate) use self::device::convert::{holds_linear_light, nearest_format};
 pub use self::device::{
     Device, DeviceOptions, FeatureStructs, Features, HostDevice, HostPass, Validation, Window,
 };
+pub use self::device::{HostAllocator, HostMemory, MemoryRequest};
 use self::queue::Queue;
 pub use self::recording::Recording;
 use self::recording::Recordings;
@@ -95,6 +96,12 @@ impl Gpu {
     /// Where the list that is being drawn may put long batches.
     pub fn mapped_instances(&mut self) -> &mut [Instance] {
         self.replayer.mapped.instances(&self.resources.device)
+    }
+
+    /// The same room, at no cost. It is empty until [`Self::mapped_instances`] has been called for this list.
+    #[inline(always)]
+    pub fn mapped_instances_again(&mut self) -> &mut [Instance] {
+        self.replayer.mapped.instances_again()
     }
 
     pub fn report(&self) -> MemoryReport {

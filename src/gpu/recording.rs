@@ -25,6 +25,18 @@ pub struct Recording {
     number: u64,
 }
 
+impl Recording {
+    /// Which renderer's it is and its number from 1, for a language that cannot hold Rust's types.
+    pub fn to_bits(self) -> [u64; 2] {
+        [self.owner, self.number]
+    }
+
+    /// The inverse of [`Recording::to_bits`]. A renderer refuses a recording that it has not made.
+    pub fn from_bits([owner, number]: [u64; 2]) -> Self {
+        Self { owner, number }
+    }
+}
+
 /// A recording that has not finished, with all that must last until it has.
 struct InFlight {
     id: Recording,
@@ -63,8 +75,10 @@ impl Recordings {
     }
 
     fn check_owner(&self, recording: Recording) -> Result<()> {
+        ensure!(recording.number > 0, "this recording is zero, so the call that should have made it failed");
         let is_ours = recording.owner == self.last.owner;
         ensure!(is_ours, "this recording is another renderer's; report it to that one");
+        ensure!(recording <= self.last, "recording {} has not been made yet", recording.number);
         Ok(())
     }
 

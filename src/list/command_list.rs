@@ -53,6 +53,11 @@ impl CommandList {
         self.error.get_or_insert_with(error);
     }
 
+    #[inline(always)]
+    pub fn has_error(&self) -> bool {
+        self.error.is_some()
+    }
+
     pub fn take_error(&mut self) -> Result<()> {
         self.error.take().map_or(Ok(()), Err)
     }

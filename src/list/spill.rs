@@ -52,6 +52,22 @@ impl CommandList {
         self.instances.len() >= self.spill.long_at
     }
 
+    /// Like [`Self::push_sprite`], but it does nothing and gives false rather than grow the list or make a spill due.
+    #[inline(always)]
+    pub fn push_sprite_if_room(&mut self, mapped: &mut [Instance], instance: Instance) -> bool {
+        if let Some(place) = mapped.get_mut(self.spill.next) {
+            self.spill.next += 1;
+            *place = instance;
+            return true;
+        }
+        let length = self.instances.len();
+        let has_room = length != self.instances.capacity() && length + 1 < self.spill.long_at;
+        if has_room {
+            self.instances.push(instance);
+        }
+        has_room
+    }
+
     /// Moves the open batch, which starts at `first`, to the mapped buffer if it can be drawn from there.
     pub fn spill(&mut self, mapped: &mut [Instance], first: u32, seen: Flags, in_sort: bool) {
         self.spill.long_at = NOWHERE;

@@ -282,6 +282,28 @@ fn may_lower_alpha(list: &CommandList, texture: TextureId) -> bool {
     })
 }
 
+/// All of a frame but its borrow, for a [`RendererContext`](super::RendererContext) to keep between calls.
+pub(super) struct FrameProgress {
+    output: Output,
+    application: Surface,
+    picture: Option<Surface>,
+    composed: bool,
+    started: bool,
+    gui_on_intermediate: bool,
+}
+
+impl<'r> Frame<'r> {
+    pub(super) fn progress(self) -> FrameProgress {
+        let Self { renderer: _, output, application, picture, composed, started, gui_on_intermediate } = self;
+        FrameProgress { output, application, picture, composed, started, gui_on_intermediate }
+    }
+
+    pub(super) fn resume(renderer: &'r mut Renderer, progress: FrameProgress) -> Self {
+        let FrameProgress { output, application, picture, composed, started, gui_on_intermediate } = progress;
+        Self { renderer, output, application, picture, composed, started, gui_on_intermediate }
+    }
+}
+
 impl Deref for Frame<'_> {
     type Target = Renderer;
 

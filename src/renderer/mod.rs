@@ -15,6 +15,7 @@ mod fonts;
 mod layers;
 mod shaders;
 
+mod context;
 mod output;
 mod post;
 
@@ -24,6 +25,7 @@ mod host;
 #[cfg(feature = "compiler")]
 mod reload;
 
+pub use context::{FrameCanvas, RendererContext};
 pub use frame::{Frame, Presented};
 pub use host::HostImage;
 pub use output::{Output, OutputOptions};

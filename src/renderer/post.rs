@@ -119,6 +119,17 @@ impl Renderer {
         self.post.edit_pass(&self.core, chain, pass)?.set_uniform(name, values, true)
     }
 
+    /// Like [`Renderer::set_uniform`], which takes the numbers of a uniform of any type, for a pass of a chain.
+    pub fn set_pass_numbers<N: Copy + Into<f64>>(
+        &mut self,
+        chain: Chain,
+        pass: usize,
+        name: &str,
+        numbers: &[N],
+    ) -> Result<()> {
+        self.post.edit_pass(&self.core, chain, pass)?.set_numbers(name, numbers)
+    }
+
     /// [`Pass::texture`], for a pass of a chain.
     pub fn set_pass_texture(
         &mut self,

@@ -24,6 +24,20 @@ macro_rules! handles {
         #[repr(transparent)]
         $visibility struct $name(slotmap::KeyData);
 
+        impl $name {
+            /// The handle as a number, never 0, for a language that cannot hold Rust's types.
+            #[inline(always)]
+            pub fn to_bits(self) -> u64 {
+                self.0.as_ffi()
+            }
+
+            /// The inverse of `to_bits`. Any number is safe: one that names nothing gives a stale handle.
+            #[inline(always)]
+            pub fn from_bits(bits: u64) -> Self {
+                Self(slotmap::KeyData::from_ffi(bits))
+            }
+        }
+
         impl $crate::types::Handle for $name {
             #[inline(always)]
             fn key(self) -> slotmap::DefaultKey {

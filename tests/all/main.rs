@@ -7,12 +7,14 @@ mod engine;
 mod intercept;
 
 mod allocations;
+mod allocator;
 mod batching;
 mod blending;
 mod caches;
 mod colour;
 #[cfg(feature = "cli")]
 mod command_line;
+mod context;
 mod dialects;
 mod embedding;
 mod embedding_images;

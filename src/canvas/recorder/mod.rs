@@ -4,11 +4,13 @@
 //! each of the `setters` only marks what it outdates. Just before the next draw, `record` stores the settings that are
 //! data in the heap, and `batch` ends the open batch if one of the others has changed. `targets` follows which surfaces
 //! are drawn on, and `contents` what each batch does to them. `emit` has the calls that drawables are made of.
+//! `pause` keeps a canvas between calls.
 
 mod batch;
 mod contents;
 mod emit;
 mod fork;
+mod pause;
 mod record;
 mod setters;
 mod state;
@@ -19,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use self::batch::OpenBatch;
 use self::contents::SurfaceContents;
+pub(crate) use self::pause::PausedCanvas;
 use self::record::CurrentRecord;
 pub use self::state::{Grid, ShadertoyAlpha, Shaping, State};
 pub(super) use self::targets::TargetSurfaces;

@@ -5,7 +5,6 @@ use glam::Mat4;
 use super::{Dirty, Saved, ShadertoyAlpha, State};
 use crate::assets::Shader;
 use crate::canvas::Canvas;
-use crate::list::Command;
 use crate::types::{
     Blend, Camera, Colour, ColourMask, Cull, DepthTest, Fog, Inputs, Lighting, PixelRect, Sampling, Stencil,
 };
@@ -67,16 +66,12 @@ impl Canvas<'_> {
 
     /// Times `draw` on the GPU as a pass of this name, which debuggers show too. Passes can nest.
     pub fn timed<R>(&mut self, name: &str, draw: impl FnOnce(&mut Self) -> R) -> R {
-        if self.list.recorder.sorter.is_active() {
-            self.invalid(|| format!("pass `{name}` is inside `sort_by_depth`; time the whole sort instead"));
-            return draw(self);
-        }
-        let name = self.list.commands_mut().intern_timer_name(name);
-        self.list.recorder.push_command(Command::BeginTimer(name));
-        self.list.recorder.open_timers += 1;
+        let begun = self.begin_timed(name);
+        let begun = self.check(begun).is_some();
         let result = draw(self);
-        self.list.recorder.open_timers -= 1;
-        self.list.recorder.push_command(Command::EndTimer);
+        if begun {
+            self.end_timed().ok();
+        }
         result
     }
 
@@ -91,11 +86,9 @@ impl Canvas<'_> {
             }
             return draw(self);
         }
-        recorder.close_batch();
-        recorder.sorter.begin(&recorder.list, recorder.state.depth);
+        self.begin_sort().ok();
         let result = draw(self);
-        self.list.recorder.close_batch();
-        self.list.recorder.sorter.end(&mut self.list.recorder.list);
+        self.end_sort().ok();
         result
     }
 

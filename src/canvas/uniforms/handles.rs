@@ -228,7 +228,8 @@ impl Canvas<'_> {
         }
     }
 
-    fn note_bindings(&mut self) {
+    #[inline]
+    pub(crate) fn note_bindings(&mut self) {
         if self.list.uniforms.bindings_changed {
             self.list.recorder.change(Dirty::BINDINGS);
         }

@@ -2,9 +2,10 @@
 //!
 //! `instance` and `features` find and open one; `window` is here because that choice can depend on a window.
 //! `limits` checks requests against it. `owned` wraps its handles and allocations so that they free themselves.
-//! `access` and `convert` put our terms into Vulkan's.
+//! `allocator` is where their memory comes from. `access` and `convert` put our terms into Vulkan's.
 
 mod access;
+mod allocator;
 pub(super) mod convert;
 mod features;
 mod instance;
@@ -20,13 +21,14 @@ use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::Allocator;
 
 pub(super) use self::access::{Access, union};
+use self::allocator::GpuAllocator;
+pub use self::allocator::{HostAllocator, HostMemory, MemoryRequest};
 pub(super) use self::convert::{depth_aspects, is_float};
 pub use self::features::{FeatureStructs, Features};
 pub use self::instance::Validation;
 use self::instance::{DeviceChoice, VulkanInstance, lists};
 use self::limits::Capabilities;
 pub use self::limits::HostPass;
-use self::owned::new_allocator;
 pub(super) use self::owned::{Buffer, Memory, Owned};
 pub use self::window::Window;
 pub(super) use self::window::WindowSurface;
@@ -80,7 +82,7 @@ pub(super) struct DeviceInner {
     pub synchronization2: khr::synchronization2::DeviceFn,
     pub debug: Option<ext::debug_utils::Device>,
     /// Ahead of `own`, so that it frees its memory before the device goes.
-    allocator: Arc<Mutex<Allocator>>,
+    allocator: Arc<dyn HostAllocator>,
     own: Option<OwnDevice>,
 }
 
@@ -127,7 +129,15 @@ impl Device {
     /// The handles belong together and outlive this value, its clones and their renderers. Everything
     /// that `features` and `debug_utils` claim is really enabled.
     pub unsafe fn adopt(host: HostDevice) -> Result<Self> {
-        Self::assemble(host, None)
+        Self::assemble(host, None, None)
+    }
+
+    /// Like [`Device::adopt`], but all memory comes from this allocator, and `host.allocator` is not used.
+    ///
+    /// # Safety
+    /// As for [`Device::adopt`].
+    pub unsafe fn adopt_with_allocator(host: HostDevice, allocator: Arc<dyn HostAllocator>) -> Result<Self> {
+        Self::assemble(host, Some(allocator), None)
     }
 
     fn open(options: DeviceOptions, window: Option<Arc<dyn Window>>) -> Result<Self> {
@@ -145,10 +155,14 @@ impl Device {
             allocator: None,
             debug_utils: own.instance.has(ext::debug_utils::NAME),
         };
-        Self::assemble(host, Some(own))
+        Self::assemble(host, None, Some(own))
     }
 
-    fn assemble(host: HostDevice, own: Option<OwnDevice>) -> Result<Self> {
+    fn assemble(
+        host: HostDevice,
+        allocator: Option<Arc<dyn HostAllocator>>,
+        own: Option<OwnDevice>,
+    ) -> Result<Self> {
         let HostDevice { instance, device: raw, features, .. } = &host;
         if let Some(name) = features.missing() {
             return Err(Error::MissingFeature(name));
@@ -160,7 +174,10 @@ impl Device {
         let family = (families.get(host.queue_family as usize))
             .filter(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE))
             .ok_or(Error::MissingFeature("a queue that does graphics and compute"))?;
-        let allocator = host.allocator.clone().map_or_else(|| new_allocator(&host), Ok)?;
+        let allocator = match allocator {
+            Some(allocator) => allocator,
+            None => Arc::new(GpuAllocator::new(&host)?),
+        };
 
         // Vulkan 1.3 has these extensions' functions under the same names, less the suffix.
         let load = |name: &CStr| {

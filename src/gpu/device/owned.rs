@@ -1,14 +1,15 @@
 //! Handles, memory and buffers that free themselves, so that no error path leaks.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::ptr::NonNull;
 
 use ash::prelude::VkResult;
-use ash::vk::{self, BufferUsageFlags as Usage};
-use gpu_allocator::vulkan::{self, Allocation, AllocationCreateDesc, AllocationScheme, Allocator};
-use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation as Location};
+use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Flags};
+use gpu_allocator::MemoryLocation as Location;
 
-use super::{Called, Device, HostDevice};
+use super::allocator::{HostMemory, MemoryRequest, properties_at};
+use super::{Called, Device};
+use crate::error::ensure;
 use crate::{Error, Result};
 
 pub(crate) trait Destroy: vk::Handle + Copy {
@@ -60,10 +61,6 @@ impl Device {
     ) -> Result<Owned<H>> {
         Ok(Owned { handle: create(self.raw()).called(call)?, device: self.clone() })
     }
-
-    fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.0.allocator.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl<H: Destroy> Owned<H> {
@@ -88,77 +85,70 @@ impl<H: Destroy> Drop for Owned<H> {
     }
 }
 
-pub(super) fn new_allocator(host: &HostDevice) -> Result<Arc<Mutex<Allocator>>> {
-    const MIB: u64 = 1 << 20;
-    let desc = vulkan::AllocatorCreateDesc {
-        instance: host.instance.clone(),
-        device: host.device.clone(),
-        physical_device: host.physical_device,
-        debug_settings: Default::default(),
-        buffer_device_address: false,
-        // A small game should not reserve the default's quarter of a gigabyte.
-        allocation_sizes: AllocationSizes::new(32 * MIB, 8 * MIB)
-            .with_max_device_memblock_size(256 * MIB)
-            .with_max_host_memblock_size(64 * MIB),
-    };
-    Ok(Arc::new(Mutex::new(Allocator::new(&desc).map_err(allocation_error)?)))
-}
-
-fn allocation_error(error: AllocationError) -> Error {
-    use AllocationError::{FailedToMap, Internal, NoCompatibleMemoryTypeFound};
-    const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
-    // The allocator passes on most of Vulkan's results only as text.
-    match error {
-        NoCompatibleMemoryTypeFound => Error::Unsupported("the kind of memory needed".into()),
-        FailedToMap(cause) if cause == LOST.to_string() => Error::DeviceLost,
-        Internal(cause) if cause.contains(&format!("{LOST:?}")) => Error::DeviceLost,
-        FailedToMap(_) => Error::OutOfMemory { call: "vkMapMemory" },
-        _ => Error::OutOfMemory { call: "vkAllocateMemory" },
-    }
-}
-
 /// An allocation that frees itself.
 pub(crate) struct Memory {
-    allocation: Allocation,
-    device: Device,
+    allocation: HostMemory,
+    size: u64,
+    /// After the allocation, which must go first.
+    _device: Device,
 }
 
 impl Memory {
-    fn new(
+    /// # Safety
+    /// One of `image` and `buffer` is null. The other is of this device, and has no memory yet.
+    unsafe fn new(
         device: &Device,
         name: &str,
-        requirements: vk::MemoryRequirements,
+        image: vk::Image,
+        buffer: vk::Buffer,
         location: Location,
-        linear: bool,
     ) -> Result<Self> {
+        let mut dedicated = vk::MemoryDedicatedRequirements::default();
+        let mut answer = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+        // SAFETY: the caller's promise, and Vulkan 1.1 has both functions.
+        unsafe {
+            if image == vk::Image::null() {
+                let info = vk::BufferMemoryRequirementsInfo2::default().buffer(buffer);
+                device.raw().get_buffer_memory_requirements2(&info, &mut answer);
+            } else {
+                let info = vk::ImageMemoryRequirementsInfo2::default().image(image);
+                device.raw().get_image_memory_requirements2(&info, &mut answer);
+            }
+        }
+        let (requirements, (required, preferred)) = (answer.memory_requirements, properties_at(location));
         device.check_bytes(name, requirements.size)?;
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = device.allocator().allocate(&desc).map_err(allocation_error)?;
-        Ok(Self { allocation, device: device.clone() })
+        let request = MemoryRequest {
+            name,
+            image,
+            buffer,
+            requirements,
+            required,
+            preferred,
+            prefers_dedicated: dedicated.prefers_dedicated_allocation == vk::TRUE,
+            requires_dedicated: dedicated.requires_dedicated_allocation == vk::TRUE,
+        };
+        // SAFETY: the caller's promise.
+        let allocation = unsafe { device.0.allocator.allocate(&request) }?;
+        // Memory that is not device-local is only slower, and a host may have no other left.
+        if required.contains(Flags::HOST_VISIBLE) {
+            let given = allocation.properties;
+            ensure!(
+                given.contains(required),
+                "the allocator gave {given:?} memory for `{name}`, which needs {required:?}"
+            );
+            ensure!(allocation.mapped.is_some(), "the allocator did not map the memory of `{name}`");
+        }
+        Ok(Self { allocation, size: requirements.size, _device: device.clone() })
     }
 
     /// Allocates and binds the memory of a new image.
     pub fn for_image(device: &Device, name: &str, image: &Owned<vk::Image>) -> Result<Self> {
-        // SAFETY: the image is of this device.
-        let requirements = unsafe { device.raw().get_image_memory_requirements(**image) };
-        let memory = Self::new(device, name, requirements, Location::GpuOnly, false)?;
-        let (raw, block) = (device.raw(), &memory.allocation);
-        // SAFETY: the allocation meets the image's requirements, and the image has no memory yet.
-        unsafe { raw.bind_image_memory(**image, block.memory(), block.offset()) }
-            .called("vkBindImageMemory")?;
-        Ok(memory)
+        // SAFETY: the image is of this device, and new.
+        unsafe { Self::new(device, name, **image, vk::Buffer::null(), Location::GpuOnly) }
     }
 
     pub fn size(&self) -> u64 {
-        self.allocation.size()
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // Freeing fails only for an allocation that is not the allocator's.
-        let _ = self.device.allocator().free(std::mem::take(&mut self.allocation));
+        self.size
     }
 }
 
@@ -175,13 +165,8 @@ impl Buffer {
         // SAFETY: the size is not zero, and the usage needs no feature.
         let handle =
             device.own("vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?.named(name);
-        // SAFETY: the buffer is of this device.
-        let requirements = unsafe { device.raw().get_buffer_memory_requirements(*handle) };
-        let memory = Memory::new(device, name, requirements, location, true)?;
-        let (raw, block) = (device.raw(), &memory.allocation);
-        // SAFETY: the allocation meets the buffer's requirements, and the buffer has no memory yet.
-        unsafe { raw.bind_buffer_memory(*handle, block.memory(), block.offset()) }
-            .called("vkBindBufferMemory")?;
+        // SAFETY: the buffer is of this device, and new.
+        let memory = unsafe { Memory::new(device, name, vk::Image::null(), *handle, location) }?;
         Ok(Self { handle, memory, size })
     }
 
@@ -194,21 +179,27 @@ impl Buffer {
     }
 
     pub fn is_device_local(&self) -> bool {
-        self.memory.allocation.memory_properties().contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+        self.memory.allocation.properties.contains(Flags::DEVICE_LOCAL)
+    }
+
+    fn mapping(&self) -> NonNull<[u8]> {
+        let start = self.memory.allocation.mapped.expect("only host-visible buffers are read and written");
+        NonNull::slice_from_raw_parts(start, self.size)
     }
 
     /// The contents of a host-visible buffer, which is coherent. The GPU must not be using it.
     pub fn bytes(&mut self) -> &mut [u8] {
-        &mut self.memory.allocation.mapped_slice_mut().expect("only host-visible buffers are written")
-            [..self.size]
+        // SAFETY: the mapping covers the buffer, and is its alone.
+        unsafe { self.mapping().as_mut() }
     }
 
     /// A copy of those contents.
     pub fn read(&self) -> Result<Vec<u8>> {
-        let bytes = self.memory.allocation.mapped_slice().expect("only host-visible buffers are read");
+        // SAFETY: as above.
+        let bytes = unsafe { self.mapping().as_ref() };
         let mut copy = Vec::new();
         copy.try_reserve_exact(self.size).map_err(|_| Error::OutOfMemory { call: "reading pixels back" })?;
-        copy.extend_from_slice(&bytes[..self.size]);
+        copy.extend_from_slice(bytes);
         Ok(copy)
     }
 }

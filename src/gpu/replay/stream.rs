@@ -1,6 +1,7 @@
 //! The buffers that carry one recording's data to the GPU.
 
 use std::ops::Range;
+use std::ptr::NonNull;
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
 use gpu_allocator::MemoryLocation::{self, CpuToGpu, GpuOnly, GpuToCpu};
@@ -149,6 +150,21 @@ pub(crate) struct MappedInstances {
     peak: usize,
     /// Whether the buffer has been sized for the list that is being drawn.
     fitted: bool,
+    room: Room,
+}
+
+/// The instances that fit the current buffer, worked out once, since a caller in C asks for each sprite.
+struct Room(NonNull<[Instance]>);
+
+// SAFETY: it is only a view of the buffer beside it, which is both.
+unsafe impl Send for Room {}
+// SAFETY: as above.
+unsafe impl Sync for Room {}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self(NonNull::from_mut(&mut []))
+    }
 }
 
 impl MappedInstances {
@@ -158,17 +174,24 @@ impl MappedInstances {
             let bytes = (self.peak * size_of::<Instance>()).min(device.max_bytes());
             // Without the buffer, instances stay in the list and are copied like any others.
             let _ = self.buffer.fit(device, bytes, "long batches", Usage::VERTEX_BUFFER, CpuToGpu);
+            let bytes = self.buffer.bytes();
+            let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
+            self.room = Room(bytemuck::try_cast_slice_mut(&mut bytes[..whole]).unwrap_or_default().into());
         }
-        let bytes = self.buffer.bytes();
-        let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
-        bytemuck::try_cast_slice_mut(&mut bytes[..whole]).unwrap_or_default()
+        self.instances_again()
+    }
+
+    #[inline(always)]
+    pub fn instances_again(&mut self) -> &mut [Instance] {
+        // SAFETY: the room is emptied whenever the buffer leaves, and nothing else reaches that buffer's bytes.
+        unsafe { self.room.0.as_mut() }
     }
 
     /// Trades the buffer that `list` has filled for an idle one.
     pub fn exchange(&mut self, list: &CommandList, idle: &mut GrowableBuffer) {
         std::mem::swap(&mut self.buffer, idle);
         self.peak = list.spill_wanted().map_or(0, |wanted| wanted.max(self.peak - self.peak.div_ceil(64)));
-        self.fitted = false;
+        (self.fitted, self.room) = (false, Room::default());
     }
 }
 

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{ShadertoyAlpha, Uniform, UniformValue};
-use crate::core::{Core, find_sampler, find_uniform};
+use crate::core::{Core, find_sampler, find_uniform, words_of};
 use crate::error::ensure;
 use crate::shader::{TextureKind, UniformType};
 use crate::types::{Format, Sampling};
@@ -182,14 +182,20 @@ impl Pass {
     }
 
     pub(crate) fn set_uniform<T: UniformValue>(&mut self, name: &str, values: &[T], array: bool) {
+        let words = self.empty_uniform(name, T::TYPE, array);
+        values.iter().for_each(|value| words.extend_from_slice(value.words().as_ref()));
+    }
+
+    /// Makes room for a value of its own.
+    fn empty_uniform(&mut self, name: &str, ty: UniformType, array: bool) -> &mut Vec<u32> {
         let index = self.values.iter().position(|value| *value.name == *name).unwrap_or_else(|| {
-            self.values.push(OwnUniform { name: name.into(), ty: T::TYPE, words: Vec::new(), array });
+            self.values.push(OwnUniform { name: name.into(), ty, words: Vec::new(), array });
             self.values.len() - 1
         });
         let place = &mut self.values[index];
-        (place.ty, place.array) = (T::TYPE, array);
+        (place.ty, place.array) = (ty, array);
         place.words.clear();
-        values.iter().for_each(|value| place.words.extend_from_slice(value.words().as_ref()));
+        &mut place.words
     }
 
     pub(crate) fn set_texture(&mut self, name: &str, input: PassInput, sampling: Sampling) {
@@ -224,6 +230,16 @@ impl PlacedPass<'_> {
     pub fn set_uniform<T: UniformValue>(self, name: &str, values: &[T], array: bool) -> Result<()> {
         self.check_uniform(name, T::TYPE, array, values.len() * T::TYPE.components())?;
         self.passes[self.index].set_uniform(name, values, array);
+        Ok(())
+    }
+
+    pub fn set_numbers<N: Copy + Into<f64>>(self, name: &str, numbers: &[N]) -> Result<()> {
+        let info = self.core.assets().shader(self.passes[self.index].shader)?;
+        let index = find_uniform(info, name)?;
+        let (uniform, words) = (&info.interface().uniforms[index], words_of(info, index, numbers)?);
+        let (ty, array) = (uniform.ty, uniform.array_len.is_some());
+        self.check_uniform(name, ty, array, numbers.len())?;
+        self.passes[self.index].empty_uniform(name, ty, array).extend(words);
         Ok(())
     }
 
