@@ -57,7 +57,7 @@ topics! {
     /// † Drawing inside an engine that owns the device. [Embedding](manual::embedding) has the contract.
     host {
         core::{Encoding, HostOutput, ImageAccess, SharedImage},
-        gpu::{FeatureStructs, Features, HostDevice, HostPass, Recording},
+        gpu::{FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Recording, Subpass},
         renderer::HostImage,
         gpu::{HostAllocator, HostMemory, MemoryRequest},
         renderer::{FrameCanvas, RendererContext},

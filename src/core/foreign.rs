@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
-use crate::gpu::{HostPass, Texture, holds_linear_light, nearest_format};
+use crate::gpu::{Attachments, HostPass, ResourceId, Texture, holds_linear_light, nearest_format};
 use crate::list::Command;
 use crate::shader::abi::Flags;
 use crate::types::Contents;
@@ -15,12 +15,12 @@ use crate::{Error, Result};
 /// What the values in a host's image mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
-    /// Linear light in sRGB and float formats, and gamma-encoded in all others. The picture and the GUI
-    /// look the same in each. Blending straight onto linear light would not, so it is an error.
+    /// Linear light in sRGB and float formats, and gamma-encoded in all others. The picture, and a GUI over it,
+    /// look the same in each. So do opaque draws straight onto linear light, and translucent ones come close.
     #[default]
     ByFormat,
-    /// Like `ByFormat`, but blending straight onto linear light is allowed. Opaque pixels look the
-    /// same, and translucent ones lighter.
+    /// Like `ByFormat`, but translucent draws straight onto linear light take their alpha as it is,
+    /// and so look lighter.
     BlendInLinearLight,
     /// Shaders' values are written as they are, whatever the format.
     Gamma,
@@ -96,15 +96,29 @@ impl Core {
     }
 
     /// A surface that stands for whichever image a window or a host supplies when a frame is recorded.
-    pub fn add_stand_in(&mut self, HostOutput { format, size, encoding, pass }: HostOutput) -> Surface {
+    pub fn add_stand_in(
+        &mut self,
+        HostOutput { format, size, encoding, .. }: HostOutput,
+        pass: Option<Attachments>,
+    ) -> Surface {
         let linear = encoding.is_linear_in(format);
         let mut texture = Texture::without_image(self.device(), "output", format, size);
-        (texture.linear, texture.host_pass) = (linear, pass);
-        texture.refuses_blending = linear && encoding != Encoding::BlendInLinearLight;
+        (texture.linear, texture.host_pass) = (linear, pass.map(Box::new));
+        texture.imitates_gamma = linear && encoding != Encoding::BlendInLinearLight;
         let surface =
-            Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples.as_raw()), ..SurfaceInfo::PLAIN });
+            Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples()), ..SurfaceInfo::PLAIN });
         let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size) };
         Surface(self.assets.sprites.insert(info))
+    }
+
+    /// Has the draws on a stand-in go to another pass of the host's. Those so far go there too.
+    pub fn set_host_pass(&mut self, stand_in: Surface, pass: Attachments) {
+        self.gpu.set_host_pass(self.assets.sprites[stand_in.sprite()].texture, pass);
+    }
+
+    /// Frees the pipelines for a host's pass that no stand-in has any more.
+    pub fn release_host_pass(&mut self, pass: &Attachments) {
+        pass.subpass_id().into_iter().for_each(|id| self.gpu.release(ResourceId::Subpass(id)));
     }
 
     fn add_foreign(&mut self, name: &str, texture: Texture, size: UVec2) -> SpriteInfo {
@@ -125,7 +139,7 @@ impl Core {
 
     pub fn shared_image(&self, sprite: Sprite) -> Result<SharedImage> {
         let info = self.assets.sprite(sprite)?;
-        let texture = self.gpu.texture(info.texture);
+        let texture = self.gpu.texture_with_image(info.texture)?;
         let contents = self.list.contents_of(sprite, info);
         Ok(SharedImage {
             image: texture.image(),
@@ -154,7 +168,9 @@ impl Core {
         let uses = (drawn.map(|&texture| (texture, true)))
             .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
             .chain(gpu.pending().textures())
-            .map(|(id, written)| ImageAccess { image: gpu.texture(id).image(), read: !written, written });
+            // If a deferred image cannot be made, the recording will fail and say so.
+            .filter_map(|(id, written)| Some((gpu.texture_with_image(id).ok()?.image(), written)))
+            .map(|(image, written)| ImageAccess { image, read: !written, written });
 
         self.accesses.clear();
         self.accesses.extend(uses.filter(|access| access.image != vk::Image::null()));

@@ -53,19 +53,30 @@ impl SurfaceOptions {
 
 impl Core {
     pub fn create_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<Surface> {
-        let info = self.new_surface(size, options)?;
+        let info = self.new_surface(size, options, false)?;
         Ok(Surface(self.assets.sprites.insert(info)))
     }
 
-    fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<SpriteInfo> {
+    /// A surface that a guest may never use. If it is a plain one, it takes memory only from its first use on.
+    pub fn create_spare_surface(&mut self, size: UVec2, options: &SurfaceOptions) -> Result<Surface> {
+        let is_plain = options.samples == 1 && !(options.mipmaps || options.cube || options.storage);
+        let info = self.new_surface(size, options, is_plain && self.is_guest())?;
+        Ok(Surface(self.assets.sprites.insert(info)))
+    }
+
+    fn new_surface(&mut self, size: UVec2, options: &SurfaceOptions, deferred: bool) -> Result<SpriteInfo> {
         let SurfaceOptions { format, data, samples, mipmaps, cube, storage, .. } = *options;
         let name = options.name.as_deref().unwrap_or("surface");
         let suits_cube = size.x == size.y && samples == 1;
         ensure!(!cube || suits_cube, "cube surface `{name}` must be square, with one sample a pixel");
         let kind = if cube { TextureKind::Cube } else { TextureKind::Flat };
         let flat = TextureDesc::flat(name, size, format);
-        let whole =
-            self.new_texture(TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat })?;
+        let whole = if deferred {
+            let (texture, flags) = self.gpu.defer_target(name, size, format)?;
+            SpriteInfo::whole(name, texture, flags, size, format)
+        } else {
+            self.new_texture(TextureDesc { kind, mipmaps, samples, target: true, storage, ..flat })?
+        };
         let contents = if !data && format.has_alpha() { Contents::Blank } else { Contents::AsStored };
         Ok(SpriteInfo { surface: Some(SurfaceInfo { samples, depth: None, storage }), contents, ..whole })
     }
@@ -91,8 +102,10 @@ impl Core {
         let resizable = matches!(info.placement, Placement::Own) && info.kind == TextureKind::Flat;
         ensure!(resizable, "`{}` is a cube or a host's image, and cannot be resized", info.name);
         let (origin, depth, grows) = (info.origin, details.depth, size.cmpgt(info.size).any());
+        let texture = info.texture;
         self.finish_canvas();
-        let mut new = self.new_surface(size, &self.options_of(surface)?)?;
+        let is_unused = self.gpu.is_still_deferred(texture, self.list.commands())?;
+        let mut new = self.new_surface(size, &self.options_of(surface)?, is_unused)?;
         new.origin = origin;
         if let Some(depth) = depth {
             match self.depth_info(surface, &new) {
@@ -106,7 +119,7 @@ impl Core {
         let mut old = std::mem::replace(&mut self.assets.sprites[surface.sprite()], new);
         (old.surface, old.contents) = (None, Contents::AsStored);
         let (area, old) = (old.kept, self.assets.sprites.insert(old));
-        let copied = self.copy(old, area, surface, IVec2::ZERO);
+        let copied = if is_unused { Ok(()) } else { self.copy(old, area, surface, IVec2::ZERO) };
         if grows {
             self.note_patch(surface.sprite(), false, Contents::Blank);
         }

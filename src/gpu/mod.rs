@@ -39,9 +39,13 @@ mod transfers;
 
 use std::path::Path;
 
+use glam::UVec2;
+
+pub(crate) use self::device::Attachments;
 pub(crate) use self::device::convert::{holds_linear_light, nearest_format};
 pub use self::device::{
-    Device, DeviceOptions, FeatureStructs, Features, HostDevice, HostPass, Validation, Window,
+    Device, DeviceOptions, FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Subpass,
+    Validation, Window,
 };
 pub use self::device::{HostAllocator, HostMemory, MemoryRequest};
 use self::queue::Queue;
@@ -55,10 +59,10 @@ pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use crate::Result;
-use crate::list::BatchState;
+use crate::list::{BatchState, CommandList};
 use crate::shader::Program;
 use crate::shader::abi::{Flags, Instance, Switches};
-use crate::types::{Primitive, ProgramId, TextureId, VertexFormat};
+use crate::types::{Format, Primitive, ProgramId, TextureId, VertexFormat};
 
 /// One renderer's side of a device. The fields are in the order of destruction.
 pub(crate) struct Gpu {
@@ -123,6 +127,24 @@ impl Gpu {
         self.resources.create_texture(desc, clear, &mut self.pending)
     }
 
+    /// Like [`Gpu::create_texture`] for a plain target, but its image is made only once something uses it.
+    pub fn defer_target(&mut self, name: &str, size: UVec2, format: Format) -> Result<(TextureId, Flags)> {
+        self.resources.defer_target(name, size, format)
+    }
+
+    /// Whether a target is deferred, and neither this finished list nor anything before it has used it.
+    pub fn is_still_deferred(&mut self, id: TextureId, list: &CommandList) -> Result<bool> {
+        if self.resources.is_deferred(id) {
+            self.resources.undefer_used(list, &mut self.pending)?;
+        }
+        Ok(self.resources.is_deferred(id))
+    }
+
+    /// Like [`Gpu::texture`], but a deferred target is given its image.
+    pub fn texture_with_image(&self, id: TextureId) -> Result<&Texture> {
+        self.resources.texture_with_image(id)
+    }
+
     /// Takes in a texture from [`Texture::without_image`].
     pub fn add_texture(&mut self, texture: Texture) -> (TextureId, Flags) {
         self.resources.add_texture(texture)
@@ -131,6 +153,10 @@ impl Gpu {
     /// Says whether shaders are to write linear light to a texture.
     pub fn set_linear(&mut self, id: TextureId, linear: bool) {
         self.resources.texture_mut(id).linear = linear;
+    }
+
+    pub fn set_host_pass(&mut self, id: TextureId, pass: Attachments) {
+        self.resources.texture_mut(id).host_pass = Some(Box::new(pass));
     }
 
     /// A target's depth buffer, for sampling.

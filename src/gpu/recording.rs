@@ -108,15 +108,19 @@ impl Gpu {
             "{MAX_UNFINISHED} recordings are unfinished; report each one as finished or discarded"
         );
         let mut replay = recordings.spare.pop().unwrap_or_default();
-        match replayer.plan(&mut replay, resources, pipelines, pending, list, destination) {
+        let planned = destination.attached(resources, |resources| {
+            let stats = replayer.plan(&mut replay, resources, pipelines, pending, list, destination)?;
+            // SAFETY: the caller's promise, and the replay has just been planned from these.
+            unsafe { replayer.encode(&replay, resources, commands) };
+            Ok(stats)
+        });
+        match planned {
             Ok(stats) => recordings.stats = stats,
             Err(error) => {
                 recordings.spare.push(replay);
                 return Err(error);
             }
         }
-        // SAFETY: the caller's promise, and the replay has just been planned from these.
-        unsafe { replayer.encode(&replay, resources, commands) };
         recordings.last.number += 1;
         recordings.unfinished.push_back(InFlight { id: recordings.last, submitted: false, replay });
         Ok(recordings.last)
@@ -181,7 +185,8 @@ impl Gpu {
     fn destroy(&mut self, object: ResourceId) {
         match object {
             ResourceId::Buffer(id) => self.recordings.downloads.retain(|&(buffer, _)| buffer != id),
-            ResourceId::Program(id) => self.pipelines.forget(id),
+            ResourceId::Program(id) => self.pipelines.forget(|key| key.program == id),
+            ResourceId::Subpass(id) => self.pipelines.forget(|key| key.attachments.subpass_id() == Some(id)),
             ResourceId::Texture(_) => {}
         }
         self.resources.destroy(object);

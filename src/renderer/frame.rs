@@ -130,7 +130,7 @@ impl<'r> Frame<'r> {
     }
 
     fn is_on_host(&self) -> bool {
-        self.info().is_some_and(|info| matches!(info.kind, OutputKind::Host(_)))
+        self.info().is_some_and(|info| matches!(info.kind, OutputKind::Host(..)))
     }
 
     /// A canvas on the output, over the picture and in the output's own pixels. Post-processing does not touch it.

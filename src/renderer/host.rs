@@ -3,11 +3,11 @@
 use ash::vk;
 
 use super::output::OutputKind;
-use super::{Frame, Renderer};
+use super::{Frame, Output, Renderer};
 use crate::assets::{Sprite, Surface, SurfaceInfo};
 use crate::core::{Encoding, ImageAccess, SharedImage};
 use crate::error::ensure;
-use crate::gpu::{Destination, Recording, Texture};
+use crate::gpu::{Destination, Recording, Subpass, Texture};
 use crate::types::TextureId;
 use crate::{Error, Result};
 
@@ -60,11 +60,32 @@ impl Renderer {
         result
     }
 
+    /// Says that an output's [`HostPass`](crate::HostPass) is a subpass of a classic render pass, or has several colour
+    /// attachments. Call it once for each render pass that the host makes, since its pipelines are then made anew.
+    ///
+    /// # Safety
+    /// A render pass is of the adopted device, and its subpass is as described here and by the `HostPass`. It is alive
+    /// whenever this output's frames are recorded or its pipelines prepared, up to the next call.
+    pub unsafe fn set_subpass(&mut self, output: Output, subpass: Subpass<'_>) -> Result<()> {
+        let Self { core, outputs, .. } = self;
+        let info = outputs.get_mut(output)?;
+        let OutputKind::Host(_, Some(pass)) = &mut info.kind else {
+            return Err(Error::Invalid(
+                "only an output whose `HostOutput` has a `pass` can be in a subpass".into(),
+            ));
+        };
+        // SAFETY: the caller's promise.
+        let new = unsafe { pass.in_subpass(core.device(), subpass) }?;
+        core.release_host_pass(&std::mem::replace(pass, new));
+        core.set_host_pass(info.target, new);
+        Ok(())
+    }
+
     /// Records the draws that [`Frame::record_for_pass`] held back. The host's bindings and dynamic state are lost.
     ///
     /// # Safety
-    /// `commands` is inside a dynamic rendering pass whose formats and samples are as the output says,
-    /// and whose render area covers the output's size. It runs after the recording's own commands and
+    /// `commands` is inside a pass that is as the output's [`HostPass`](crate::HostPass) and [`Subpass`] say, and
+    /// whose render area covers the output's size. It runs after the recording's own commands and
     /// before any later recording's, and the recording is not reported finished until it has.
     pub unsafe fn record_in_pass(&mut self, recording: Recording, commands: vk::CommandBuffer) -> Result<()> {
         // SAFETY: the caller's promise.
@@ -219,7 +240,7 @@ impl Frame<'_> {
 
     fn finish_for_host(&mut self, in_pass: bool) -> Result<TextureId> {
         let info = self.outputs.get(self.output)?;
-        let (target, OutputKind::Host(host)) = (info.target, &info.kind) else {
+        let (target, OutputKind::Host(host, _)) = (info.target, &info.kind) else {
             return Err(Error::Invalid("this output is not a host's; use `present`".into()));
         };
         ensure!(

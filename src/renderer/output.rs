@@ -10,7 +10,7 @@ use super::Renderer;
 use crate::assets::{SpriteInfo, Surface};
 use crate::core::{Core, HostOutput, SurfaceOptions};
 use crate::error::ensure;
-use crate::gpu::{PresentMode, Swapchain, Window};
+use crate::gpu::{Attachments, PresentMode, Swapchain, Window};
 use crate::types::{ColourMask, Filter, HandleMap, PixelRect, Pixels, Scaling, handles, with_defaults};
 use crate::{Error, Result};
 
@@ -52,7 +52,7 @@ impl Renderer {
         let swapchain =
             Swapchain::new(self.device(), window, size, options.present_mode, options.acquire_timeout)?;
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device().max_target_side()));
-        let target = self.core.add_stand_in(HostOutput::new(swapchain.format(), size));
+        let target = self.core.add_stand_in(HostOutput::new(swapchain.format(), size), None);
         self.add_output(OutputKind::Window(swapchain), target, options)
     }
 
@@ -67,16 +67,18 @@ impl Renderer {
         let is_guest = self.core.is_guest();
         ensure!(is_guest, "a host's output needs a renderer on the host's device; see `Device::adopt`");
         Error::check_size("an output", host.size, self.device().max_target_side())?;
-        self.device().check_attachments(host.format, host.pass)?;
-        let target = self.core.add_stand_in(host);
-        self.add_output(OutputKind::Host(host), target, options)
+        self.device().check_output(host.format, host.pass)?;
+        let pass = host.pass.map(|pass| Attachments::of_host(host.format, pass));
+        let target = self.core.add_stand_in(host, pass);
+        self.add_output(OutputKind::Host(host, pass), target, options)
     }
 
     fn add_output(&mut self, kind: OutputKind, target: Surface, options: OutputOptions) -> Result<Output> {
         let Self { core, outputs, .. } = self;
         let size = options.application_size.unwrap_or(core.assets().sprites[target.sprite()].size);
         let name = options.application.name.clone().or(Some("application surface".into()));
-        let application = core.create_surface(size, &SurfaceOptions { name, ..options.application.clone() });
+        let application =
+            core.create_spare_surface(size, &SurfaceOptions { name, ..options.application.clone() });
         let application = application.inspect_err(|_| core.release_sprite(target))?;
         let (intermediate, visible, had_turn) = (None, true, false);
         let mut info = OutputInfo { kind, target, application, intermediate, options, visible, had_turn };
@@ -178,11 +180,11 @@ impl Renderer {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "a renderer has few outputs")]
 pub(super) enum OutputKind {
     Window(Swapchain),
     Offscreen,
-    Host(HostOutput),
+    /// With the pass of the host's that it is drawn in, if any.
+    Host(HostOutput, Option<Attachments>),
 }
 
 pub(super) struct OutputInfo {
@@ -190,7 +192,7 @@ pub(super) struct OutputInfo {
     /// An offscreen output's own surface; otherwise a stand-in for whichever image the window or host supplies.
     pub target: Surface,
     pub application: Surface,
-    /// Where the target refuses blending, the picture and the GUI are drawn on this, and then copied.
+    /// Where the target holds linear light, the picture and the GUI are drawn on this, and then copied.
     pub intermediate: Option<Surface>,
     pub options: OutputOptions,
     /// Whether the current frame can be shown.
@@ -210,6 +212,11 @@ impl OutputInfo {
 
     fn release(&self, core: &mut Core) {
         self.surfaces().for_each(|surface| core.release_sprite(surface));
+        self.host_pass().inspect(|pass| core.release_host_pass(pass));
+    }
+
+    fn host_pass(&self) -> Option<Attachments> {
+        if let OutputKind::Host(_, pass) = self.kind { pass } else { None }
     }
 
     /// A window's or host's surfaces follow when the next frame begins.
@@ -217,7 +224,7 @@ impl OutputInfo {
         let fits = || Error::check_size("an output", size, core.device().max_target_side());
         match &mut self.kind {
             OutputKind::Window(swapchain) => swapchain.resize(size),
-            OutputKind::Host(host) => host.size = fits().map(|()| size)?,
+            OutputKind::Host(host, _) => host.size = fits().map(|()| size)?,
             OutputKind::Offscreen => fits().and_then(|()| core.resize_surface(self.target, size))?,
         }
         Ok(())
@@ -229,7 +236,7 @@ impl OutputInfo {
             OutputKind::Window(swapchain) => {
                 swapchain.refresh()?.map(|size| HostOutput::new(swapchain.format(), size))
             }
-            OutputKind::Host(host) => Some(*host),
+            OutputKind::Host(host, _) => Some(*host),
             OutputKind::Offscreen => return self.fit_surfaces(core),
         };
         self.visible = wanted.is_some();
@@ -243,7 +250,8 @@ impl OutputInfo {
 
     /// Any pending draws on the old stand-in are dropped, since no image will be attached to it.
     fn renew_stand_in(&mut self, core: &mut Core, like: HostOutput) {
-        let old = std::mem::replace(&mut self.target, core.add_stand_in(like));
+        let new = core.add_stand_in(like, self.host_pass());
+        let old = std::mem::replace(&mut self.target, new);
         core.release_sprite(old);
     }
 
@@ -254,9 +262,9 @@ impl OutputInfo {
         }
         if let Some(intermediate) = self.intermediate {
             core.resize_surface(intermediate, size)?;
-        } else if core.gpu().texture(texture).refuses_blending {
+        } else if core.gpu().texture(texture).imitates_gamma {
             self.intermediate =
-                Some(core.create_surface(size, &SurfaceOptions::named("GUI").data().format(format))?);
+                Some(core.create_spare_surface(size, &SurfaceOptions::named("GUI").data().format(format))?);
         }
         Ok(())
     }
@@ -321,7 +329,7 @@ impl Outputs {
     /// Closes a frame that a host dropped, and drops its draws on the output.
     pub fn abandon_host_frame(&mut self, core: &mut Core) {
         if let Some(info) = self.open.take().and_then(|output| self.all.get_mut(output))
-            && let OutputKind::Host(host) = info.kind
+            && let OutputKind::Host(host, _) = info.kind
         {
             let size = core.assets().sprites[info.target.sprite()].size;
             info.renew_stand_in(core, HostOutput { size, ..host });

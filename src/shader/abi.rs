@@ -85,6 +85,10 @@ bitflags! {
         const PREMULTIPLIED_STAGES = 1 << 11;
         /// Large arrays of constants are read from the code, which is faster on a GPU, rather than from memory.
         const TABLES_IN_CODE = 1 << 12;
+        /// Colour outputs have an alpha of 1, last of all.
+        const OPAQUE_OUTPUT = 1 << 13;
+        /// Alpha is adjusted so that blending in linear light comes close to blending encoded values.
+        const GAMMA_COVERAGE = 1 << 14;
     }
 }
 

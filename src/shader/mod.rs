@@ -12,6 +12,7 @@ mod conversions;
 mod export;
 mod files;
 mod interface;
+pub(crate) mod patch;
 mod program;
 mod project;
 mod search;

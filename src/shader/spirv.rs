@@ -36,7 +36,7 @@ impl Program {
     /// A shader of ready SPIR-V, written against [the shader interface](crate::manual::shader_interface).
     ///
     /// # Safety
-    /// The modules are valid for Vulkan 1.2 and the devices that they will run on, keep to that
+    /// The modules are valid for the devices that they will run on, keep to that
     /// interface as `spirv` describes it, and never read outside a buffer or array.
     #[expect(
         unsafe_code,

@@ -11,6 +11,7 @@ use ashfx::*;
 
 use crate::common::*;
 use crate::engine::*;
+use crate::engine_pass::EnginePass;
 use crate::intercept::*;
 
 pub fn solid(renderer: &mut Renderer, colour: Rgba8) -> Sprite {
@@ -22,7 +23,7 @@ pub fn halves(left: Rgba8, right: Rgba8) -> impl Fn(u32, u32) -> Rgba8 {
 }
 
 /// Draws a red sprite beside the blue of a clear.
-fn draws_a_frame(engine: &Engine, mut renderer: Renderer) {
+pub fn draws_a_frame(engine: &Engine, mut renderer: Renderer) {
     let target = engine.image(UNORM, (8, 4));
     renderer.add_host_output(target.output(), OutputOptions::default()).unwrap();
     let red = solid(&mut renderer, RED);
@@ -106,59 +107,10 @@ fn a_renderer_on_its_own_device_does_not_record() {
 }
 
 #[test]
-fn a_missing_feature_is_named() {
-    let without =
-        |choose: fn(&mut Features)| renderer_on(Engine::with(vk::API_VERSION_1_3, choose).loan()).map(drop);
-    expect_error(without(|features| features.dynamic_rendering = false), &["dynamicRendering"]);
-    expect_error(without(|features| features.synchronization2 = false), &["synchronization2"]);
-
-    let engine = Engine::new();
-    expect_error(renderer_on(HostDevice { queue_family: 9, ..engine.loan() }), &["graphics and compute"]);
-    // As if the host had copied the features for Vulkan 1.2 and forgotten its extensions.
-    let mut loan = engine.loan();
-    loan.features.api_version = vk::API_VERSION_1_2;
-    expect_error(renderer_on(loan), &["VK_KHR_dynamic_rendering"]);
-    loan = engine.loan();
-    loan.features.api_version = vk::API_VERSION_1_1;
-    expect_error(renderer_on(loan), &["Vulkan 1.2"]);
-}
-
-#[test]
-fn vulkan_1_2_draws_through_its_extensions() {
-    let engine = Engine::with(vk::API_VERSION_1_2, |features| assert_eq!(features.extensions().len(), 2));
-    draws_a_frame(&engine, engine.renderer());
-
-    let (vulkan, silence) = (Intercept::new(), Silence::default());
-    vulkan.after(vkEnumerateInstanceVersion, |(version,)| *answer(version) = vk::API_VERSION_1_2);
-    let mut renderer = Renderer::new(&vulkan.device(&silence), RendererOptions::default()).unwrap();
-    let surface = renderer.create_surface((4, 4)).unwrap();
-    renderer.canvas_on(surface).clear(Colour::RED);
-    Picture(renderer.read_pixels(surface).unwrap()).expect_all(|_, _| RED);
-    assert_eq!(vulkan.count(vkCmdBeginRenderingKHR), 1);
-}
-
-#[test]
-fn nothing_optional_is_needed() {
-    let engine = Engine::with(vk::API_VERSION_1_3, |features| {
-        features.descriptor_indexing = false;
-        features.storage_without_format = false;
-        features.anisotropy = false;
-        features.independent_blend = false;
-        features.large_points = false;
-        features.triangle_fans = false;
-    });
-    let mut renderer = engine.renderer();
-    let surface = renderer.create_surface((4, 4)).unwrap();
-    let fans = renderer.prepare_mesh(surface, &State::default(), Vertex::format(), Primitive::TriangleFan);
-    expect_error(fans, &["triangle fans"]);
-    draws_a_frame(&engine, renderer_on(HostDevice { debug_utils: false, ..engine.loan() }).unwrap());
-}
-
-#[test]
 fn the_hosts_state_and_commands_go_between_two_recordings_of_a_frame() {
     let engine = Engine::new();
-    let (target, scene, depth) =
-        (engine.image(UNORM, (8, 8)), engine.image(UNORM, (8, 4)), engine.image(DEPTH, (8, 4)));
+    let pass = EnginePass::new(&engine, &[UNORM], (8, 4), vk::SampleCountFlags::TYPE_1);
+    let (target, scene) = (engine.image(UNORM, (8, 8)), pass.results[0]);
     let mut renderer = engine.renderer_for(target.output());
     let (red, blue) = (solid(&mut renderer, RED), solid(&mut renderer, BLUE));
     let wall = unsafe { renderer.import_texture("scene", scene.shared(false)) }.unwrap();
@@ -167,9 +119,9 @@ fn the_hosts_state_and_commands_go_between_two_recordings_of_a_frame() {
     let mut frame = renderer.begin_frame().unwrap();
     frame.canvas().draw(red.at((0.0, 0.0)));
     let first = unsafe { frame.record(commands) }.unwrap();
-    engine.begin_pass(commands, scene, depth, None);
-    engine.draw_wall(commands, scene, vk::SampleCountFlags::TYPE_1, PixelRect::new(4, 0, 4, 4), 0.5);
-    unsafe { engine.raw.cmd_end_rendering(commands) };
+    pass.begin(commands);
+    pass.draw_wall(commands, PixelRect::new(4, 0, 4, 4), 0.5);
+    pass.end(commands);
     engine.barrier(commands, scene, ATTACHED, SAMPLED);
     frame.canvas().draw(blue.at((4.0, 0.0)));
     frame.canvas().draw(wall.at((0.0, 4.0)));

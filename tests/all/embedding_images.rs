@@ -2,7 +2,6 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "the tests keep the host's contract, under validation")]
 
 use ashfx::ash::vk::{Format as F, ImageLayout as Layout, SampleCountFlags as Samples};
-use ashfx::glam::Mat4;
 use ashfx::*;
 
 use crate::common::*;
@@ -35,7 +34,7 @@ fn gamma_is_applied_once_in_every_format() {
 }
 
 #[test]
-fn blending_straight_onto_linear_light_is_an_error_or_a_choice() {
+fn a_hud_straight_on_linear_light_keeps_its_colours() {
     let engine = Engine::new();
     let mut renderer = engine.renderer();
     let [grey, half] = [GREY, HALF_WHITE].map(|colour| solid(&mut renderer, colour));
@@ -56,13 +55,88 @@ fn blending_straight_onto_linear_light_is_an_error_or_a_choice() {
             picture
         };
         let light = [188, 188, 188, 255];
-        expect_error(
-            paint(Encoding::ByFormat, Blend::NORMAL),
-            &["linear light", "UNORM", "BlendInLinearLight"],
-        );
+        paint(Encoding::ByFormat, Blend::NORMAL).unwrap().expect_all(|_, _| GREY);
         paint(Encoding::ByFormat, Blend::OFF).unwrap().expect_all(halves(GREY, BLACK));
         paint(Encoding::BlendInLinearLight, Blend::NORMAL).unwrap().expect_all(halves(GREY, light));
         paint(Encoding::Gamma, Blend::NORMAL).unwrap().expect_all(|_, _| light);
+    }
+}
+
+#[test]
+fn text_and_panels_on_linear_light_have_the_weight_that_they_have_on_bytes() {
+    let engine = Engine::new();
+    for (ink, ground) in [(Colour::WHITE, [0.0, 0.0, 0.0, 1.0]), (Colour::BLACK, [1.0; 4])] {
+        let paint = |format| {
+            let target = engine.image(format, (48, 24));
+            let mut renderer = engine.renderer_for(target.output());
+            let (font, white) = (renderer.default_font(), renderer.white());
+            let picture = engine.frame_over(&mut renderer, target, ground, |frame| {
+                let mut canvas = frame.gui();
+                canvas.set_sampling(Sampling::LINEAR);
+                canvas.draw(font.text("Hp 9").at((1.3, 0.4)).scaled(1.3).tinted(ink));
+                canvas.draw(white.stretched(Rect::new(0.0, 20.0, 48.0, 4.0)).tinted(ink).alpha(0.3));
+            });
+            picture.unwrap()
+        };
+        let want = paint(UNORM);
+        LINEAR_FORMATS.into_iter().for_each(|format| paint(format).expect_all(|x, y| want.at(x, y)));
+    }
+}
+
+#[test]
+fn a_hud_alone_allocates_no_surface() {
+    let engine = Engine::new();
+    let size = (1024, 512);
+    for format in [UNORM, F::B8G8R8A8_SRGB, F::R16G16B16A16_SFLOAT] {
+        let (target, mut renderer) = (engine.image(format, size), engine.renderer());
+        let (red, level) = (solid(&mut renderer, RED), renderer.memory().texture_bytes);
+        let output =
+            renderer.add_host_output(HostOutput::new(format, (900, 900)), Default::default()).unwrap();
+        renderer.resize(size).unwrap();
+        let picture = engine.frame(&mut renderer, target, |frame| frame.gui().draw(red.at((0.0, 0.0))));
+        picture.unwrap().expect_all(|x, y| if x.max(y) < 4 { RED } else { BLACK });
+        let application = renderer.application_surface(output).unwrap();
+        assert_eq!(
+            (renderer.size_of(application).unwrap(), renderer.memory().texture_bytes),
+            (size.into(), level)
+        );
+    }
+}
+
+#[test]
+fn the_application_surface_is_there_for_whatever_uses_it_first() {
+    let engine = Engine::new();
+    type Use = fn(&mut Renderer, Surface) -> Result<()>;
+    let uses: [(Use, Rgba8); 6] = [
+        (|_, _| Ok(()), CLEAR),
+        (|renderer, it| renderer.shared_image(it).map(drop), CLEAR),
+        (|renderer, it| renderer.write_texture(it, PixelRect::new(0, 0, 4, 4), &RED.repeat(16)), RED),
+        (|renderer, it| Ok(renderer.canvas_on(it).clear(Colour::BLUE)), BLUE),
+        (
+            |renderer, it| {
+                renderer.canvas_on(it).clear(Colour::GREEN);
+                renderer.resize_surface(it, (9, 9))
+            },
+            GREEN,
+        ),
+        (
+            |renderer, it| {
+                let other = renderer.create_surface((4, 4))?;
+                renderer.canvas_on(other).clear(Colour::WHITE);
+                renderer.copy_surface(other, PixelRect::new(0, 0, 4, 4), it, (0, 0))
+            },
+            WHITE,
+        ),
+    ];
+    for (first_use, want) in uses {
+        let mut renderer = engine.renderer_for(HostOutput::new(UNORM, (4, 4)));
+        let (application, copy) =
+            (renderer.application_surface(renderer.output()), renderer.create_surface((4, 4)));
+        let (application, copy) = (application.unwrap(), copy.unwrap());
+        first_use(&mut renderer, application).unwrap();
+        renderer.canvas_on(copy).draw(application.at((0.0, 0.0)));
+        engine.flush(&mut renderer).unwrap();
+        engine.read_surface(&renderer, copy).expect_all(|_, _| want);
     }
 }
 
@@ -86,77 +160,8 @@ fn an_overlay_keeps_the_hosts_pixels_and_follows_a_resize() {
 }
 
 #[test]
-fn draws_inside_the_hosts_pass_at_its_format_samples_and_depth() {
-    let engine = Engine::new();
-    for (format, samples) in [(F::B8G8R8A8_UNORM, Samples::TYPE_1), (F::R16G16B16A16_SFLOAT, Samples::TYPE_4)]
-    {
-        let (target, depth) = (engine.image(format, (8, 12)), engine.multisampled(DEPTH, (8, 12), samples));
-        let multisampled =
-            (samples != Samples::TYPE_1).then(|| engine.multisampled(format, (8, 12), samples));
-        let pass = Some(HostPass { depth_format: DEPTH, samples });
-        let encoding = Encoding::BlendInLinearLight;
-        let mut renderer = engine.renderer_for(HostOutput { pass, encoding, ..target.output() });
-        let (red, surface) = (solid(&mut renderer, RED), renderer.create_surface((4, 4)).unwrap());
-
-        let mut frame = renderer.begin_frame().unwrap();
-        frame.canvas_on(surface).clear(Colour::from(GREY));
-        let mut canvas = frame.output_canvas();
-        canvas.set_camera(Camera { view: Mat4::IDENTITY, projection: Mat4::IDENTITY });
-        canvas.set_depth_test(DepthTest::default());
-        for (z, top) in [(0.75, -1.0), (0.25, -1.0 / 3.0)] {
-            canvas.set_depth(z);
-            canvas.draw(red.stretched(Rect::new(-1.0, top, 2.0, 2.0 / 3.0)));
-        }
-        frame.output_canvas().draw(surface.at((0.0, 8.0)));
-        let commands = engine.begin();
-        let recording = unsafe { frame.record_for_pass(commands) }.unwrap();
-
-        engine.begin_pass(commands, multisampled.unwrap_or(target), depth, multisampled.map(|_| target));
-        engine.draw_wall(commands, target, samples, PixelRect::new(0, 0, 4, 12), 0.5);
-        unsafe { renderer.record_in_pass(recording, commands) }.unwrap();
-        engine.draw_wall(commands, target, samples, PixelRect::new(0, 0, 8, 12), 0.9);
-        unsafe { engine.raw.cmd_end_rendering(commands) };
-        engine.complete(&mut renderer, commands, recording).unwrap();
-        let cells = [[GREEN, RED], [RED, RED], [GREY, GREEN]];
-        engine.read(target, ATTACHED).expect_all(|x, y| cells[y as usize / 4][x as usize / 4]);
-        expect_error(unsafe { renderer.record_in_pass(recording, commands) }, &["recording"]);
-    }
-}
-
-#[test]
-fn what_the_hosts_pass_cannot_do_is_an_error() {
-    let engine = Engine::new();
-    let pass = Some(HostPass { depth_format: DEPTH, samples: Samples::TYPE_1 });
-    let mut renderer = engine.renderer_for(HostOutput { pass, ..HostOutput::new(UNORM, (8, 4)) });
-    let surface = renderer.create_surface((4, 4)).unwrap();
-    let mut record = |draw: &dyn Fn(&mut Frame)| {
-        let (commands, mut frame) = (engine.begin(), renderer.begin_frame()?);
-        draw(&mut frame);
-        let recording = unsafe { frame.record_for_pass(commands) }?;
-        engine.complete(&mut renderer, commands, recording)
-    };
-    let stencilled = record(&|frame| {
-        let mut canvas = frame.gui();
-        canvas.set_stencil(Stencil::equal(1));
-        canvas.draw(surface.at((0.0, 0.0)));
-    });
-    expect_error(stencilled, &["stencil", "host's pass"]);
-    let overwritten = record(&|frame| {
-        frame.gui().draw(surface.at((0.0, 0.0)));
-        frame.canvas_on(surface).clear(Colour::RED);
-    });
-    expect_error(overwritten, &["changes after being drawn", "second surface"]);
-    let edited = record(&|frame| {
-        let layer = frame.create_layer([surface.at((0.0, 0.0))]).unwrap();
-        frame.gui().draw(layer);
-        frame.clear_layer(layer, ..).unwrap();
-    });
-    expect_error(edited, &["layer", "edit it first"]);
-}
-
-#[test]
 fn an_output_that_no_pipeline_could_draw_to_is_refused() {
-    let engine = Engine::new();
+    let engine = Engine::with(ashfx::ash::vk::API_VERSION_1_3, |_| {});
     let mut renderer = engine.renderer();
     let mut add = |format, depth_format, samples| {
         let pass = Some(HostPass { depth_format, samples: Samples::from_raw(samples) });

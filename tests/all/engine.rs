@@ -66,12 +66,38 @@ impl From<SharedImage> for Image {
 }
 
 impl Engine {
+    /// Vulkan 1.1 with nothing enabled or, if `ASHFX_FULL_HOST` is set, all that ashfx can use.
     pub fn new() -> Self {
-        Self::with(vk::API_VERSION_1_3, |_| {})
+        match std::env::var_os("ASHFX_FULL_HOST") {
+            Some(_) => Self::with(vk::API_VERSION_1_3, |_| {}),
+            None => Self::bare(),
+        }
+    }
+
+    pub fn bare() -> Self {
+        Self::creating(vk::API_VERSION_1_1, |_, info, create| {
+            (create(&info), Features::none(vk::API_VERSION_1_1))
+        })
     }
 
     /// `choose` turns off what the device should be created without.
     pub fn with(api_version: u32, choose: impl FnOnce(&mut Features)) -> Self {
+        Self::creating(api_version, |mut features, info, create| {
+            choose(&mut features);
+            let mut storage = FeatureStorage::default();
+            (create(&unsafe { features.add_to(info, &mut storage) }), features)
+        })
+    }
+
+    /// `open` gets what the device offers, the start of a description, and a function that creates the device.
+    pub fn creating(
+        api_version: u32,
+        open: impl FnOnce(
+            Features,
+            vk::DeviceCreateInfo,
+            &dyn Fn(&vk::DeviceCreateInfo) -> ash::Device,
+        ) -> (ash::Device, Features),
+    ) -> Self {
         use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
         let silence = Box::<Silence>::default();
         let application = vk::ApplicationInfo::default().api_version(api_version);
@@ -95,14 +121,11 @@ impl Engine {
             let debug = ext::debug_utils::Instance::new(&entry, &instance);
             let messenger = debug.create_debug_utils_messenger(&listener, None).unwrap();
             let physical = instance.enumerate_physical_devices().unwrap()[0];
-            let mut features = Features::query(&instance, physical, api_version).unwrap();
-            choose(&mut features);
+            let offered = Features::query(&instance, physical, api_version).unwrap();
             let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-            let extensions: Vec<_> = features.extensions().iter().map(|name| name.as_ptr()).collect();
-            let info = vk::DeviceCreateInfo::default()
-                .queue_create_infos(&queues)
-                .enabled_extension_names(&extensions);
-            let raw = instance.create_device(physical, &features.structs().attach(info), None).unwrap();
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+            let (raw, features) =
+                open(offered, info, &|info| instance.create_device(physical, info, None).unwrap());
             let allocator = Allocator::new(&AllocatorCreateDesc {
                 instance: instance.clone(),
                 device: raw.clone(),
@@ -156,7 +179,7 @@ impl Engine {
         renderer
     }
 
-    fn at_end(&self, cleanup: impl FnOnce(&Engine) + Send + 'static) {
+    pub fn at_end(&self, cleanup: impl FnOnce(&Engine) + Send + 'static) {
         self.cleanups.lock().unwrap().push(Box::new(cleanup));
     }
 
@@ -342,107 +365,6 @@ impl Engine {
     pub fn read_surface(&self, renderer: &Renderer, surface: Surface) -> Texels {
         self.read(renderer.shared_image(surface).unwrap().into(), SAMPLED)
     }
-
-    /// Opens a pass that clears to black and the far plane. The colour is resolved into `resolve`, if any.
-    pub fn begin_pass(
-        &self,
-        commands: vk::CommandBuffer,
-        colour: Image,
-        depth: Image,
-        resolve: Option<Image>,
-    ) {
-        let attach = |image: Image, layout, clear_value| {
-            self.barrier(commands, image, Layout::UNDEFINED, layout);
-            (vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(layout))
-                .load_op(vk::AttachmentLoadOp::CLEAR)
-                .clear_value(clear_value)
-        };
-        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
-        let far = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 } };
-        let mut colours = [attach(colour, ATTACHED, black)];
-        if let Some(resolve) = resolve {
-            self.barrier(commands, resolve, Layout::UNDEFINED, ATTACHED);
-            colours[0] = (colours[0].resolve_mode(vk::ResolveModeFlags::AVERAGE))
-                .resolve_image_view(resolve.view)
-                .resolve_image_layout(ATTACHED);
-        }
-        let depth = attach(depth, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL, far);
-        let info = (vk::RenderingInfo::default().render_area(extent(colour.size).into()).layer_count(1))
-            .color_attachments(&colours)
-            .depth_attachment(&depth);
-        unsafe { self.raw.cmd_begin_rendering(commands, &info) };
-    }
-
-    /// In an open pass on `target`: draws a green wall at this depth, with a pipeline and scissor of the host's.
-    pub fn draw_wall(
-        &self,
-        commands: vk::CommandBuffer,
-        target: Image,
-        samples: vk::SampleCountFlags,
-        area: PixelRect,
-        z: f32,
-    ) {
-        let module = |kind, code: &str| {
-            let spirv = shaderc::Compiler::new()
-                .unwrap()
-                .compile_into_spirv(code, kind, "wall", "main", None)
-                .unwrap();
-            let info = vk::ShaderModuleCreateInfo::default().code(spirv.as_binary());
-            let module = unsafe { self.raw.create_shader_module(&info, None) }.unwrap();
-            self.at_end(move |engine| unsafe { engine.raw.destroy_shader_module(module, None) });
-            vk::PipelineShaderStageCreateInfo::default().module(module).name(c"main")
-        };
-        let corner = "vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4.0 - 1.0";
-        let vertex = format!("#version 450\nvoid main() {{ gl_Position = vec4({corner}, {z:?}, 1); }}");
-        let fragment = "#version 450\nlayout(location = 0) out vec4 c; void main() { c = vec4(0, 1, 0, 1); }";
-        let stages = [
-            module(shaderc::ShaderKind::Vertex, &vertex).stage(vk::ShaderStageFlags::VERTEX),
-            module(shaderc::ShaderKind::Fragment, fragment).stage(vk::ShaderStageFlags::FRAGMENT),
-        ];
-        let layout = unsafe { self.raw.create_pipeline_layout(&Default::default(), None) }.unwrap();
-        let size = target.size.as_vec2();
-        let viewports = [vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0)];
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissor_count(1);
-        let dynamic =
-            vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[vk::DynamicState::SCISSOR]);
-        let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
-        let depth = (vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true))
-            .depth_write_enable(true)
-            .depth_compare_op(vk::CompareOp::LESS);
-        let masks =
-            [vk::PipelineColorBlendAttachmentState::default()
-                .color_write_mask(vk::ColorComponentFlags::RGBA)];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&masks);
-        let formats = [target.format];
-        let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(&formats)
-            .depth_attachment_format(DEPTH);
-        let info = (vk::GraphicsPipelineCreateInfo::default().stages(&stages).layout(layout))
-            .vertex_input_state(&input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .rasterization_state(&raster)
-            .multisample_state(&multisample)
-            .depth_stencil_state(&depth)
-            .color_blend_state(&blend)
-            .dynamic_state(&dynamic)
-            .push_next(&mut rendering);
-        let offset = vk::Offset2D { x: area.position.x, y: area.position.y };
-        unsafe {
-            let pipeline = self.raw.create_graphics_pipelines(Default::default(), &[info], None).unwrap()[0];
-            self.at_end(move |engine| {
-                engine.raw.destroy_pipeline(pipeline, None);
-                engine.raw.destroy_pipeline_layout(layout, None);
-            });
-            self.raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
-            self.raw.cmd_set_scissor(commands, 0, &[vk::Rect2D { offset, extent: extent(area.size) }]);
-            self.raw.cmd_draw(commands, 3, 1, 0, 0);
-        }
-    }
 }
 
 impl Drop for Engine {
@@ -471,6 +393,10 @@ pub struct Texels {
 }
 
 impl Texels {
+    pub fn at(&self, x: u32, y: u32) -> Rgba8 {
+        self.texels[(y * self.size.x + x) as usize]
+    }
+
     #[track_caller]
     pub fn expect_all(&self, want: impl Fn(u32, u32) -> Rgba8) {
         for (index, &texel) in (0..).zip(&self.texels) {
@@ -486,7 +412,7 @@ fn displayed(light: Vec4) -> Rgba8 {
     Colour::from(light.map(encode).with_w(light.w)).into()
 }
 
-fn extent(size: UVec2) -> vk::Extent2D {
+pub fn extent(size: UVec2) -> vk::Extent2D {
     vk::Extent2D { width: size.x, height: size.y }
 }
 

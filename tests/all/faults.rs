@@ -159,7 +159,8 @@ fn expect_among(failed: &BTreeSet<&str>, calls: &[&str]) {
         "vkMapMemory",
         "vkCreateImage",
         "vkCreateGraphicsPipelines",
-        "vkCreateComputePipelines",
+        "vkCreateRenderPass",
+        "vkCreateFramebuffer",
     ];
     assert!(both.iter().chain(calls).all(|call| failed.contains(call)), "only {failed:?} failed");
 }
@@ -168,6 +169,7 @@ fn expect_among(failed: &BTreeSet<&str>, calls: &[&str]) {
 fn offscreen_without_memory() {
     let failed = fail_in_turn(&[NO_DEVICE_MEMORY, NO_HOST_MEMORY], offscreen);
     expect_among(&failed, &["vkCreateInstance", "vkCreateDevice", "vkQueueSubmit", "vkQueueWaitIdle"]);
+    expect_among(&failed, &["vkCreateComputePipelines"]);
 }
 
 #[test]

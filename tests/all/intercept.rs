@@ -432,6 +432,8 @@ calls! {
     vkCreateBuffer(device: vk::Device, info: *const vk::BufferCreateInfo<'static>, a: Opaque, out: *mut vk::Buffer) -> R;
     vkCreateImage(device: vk::Device, info: *const vk::ImageCreateInfo<'static>, a: Opaque, out: *mut vk::Image) -> R;
     vkCreateImageView(device: vk::Device, info: Opaque, a: Opaque, out: Opaque) -> R;
+    vkCreateRenderPass(device: vk::Device, info: Opaque, a: Opaque, out: Opaque) -> R;
+    vkCreateFramebuffer(device: vk::Device, info: Opaque, a: Opaque, out: Opaque) -> R;
     vkCreateSampler(device: vk::Device, info: *const vk::SamplerCreateInfo<'static>, a: Opaque, out: Opaque) -> R;
     vkCreateCommandPool(device: vk::Device, info: Opaque, a: Opaque, out: Opaque) -> R;
     vkCreateDescriptorPool(device: vk::Device, info: Opaque, a: Opaque, out: Opaque) -> R;
@@ -449,6 +451,8 @@ calls! {
     vkDestroyBuffer(device: vk::Device, handle: u64, a: Opaque);
     vkDestroyImage(device: vk::Device, handle: u64, a: Opaque);
     vkDestroyImageView(device: vk::Device, handle: u64, a: Opaque);
+    vkDestroyRenderPass(device: vk::Device, handle: u64, a: Opaque);
+    vkDestroyFramebuffer(device: vk::Device, handle: u64, a: Opaque);
     vkDestroySampler(device: vk::Device, handle: u64, a: Opaque);
     vkDestroyCommandPool(device: vk::Device, handle: u64, a: Opaque);
     vkDestroyDescriptorPool(device: vk::Device, handle: u64, a: Opaque);
@@ -475,7 +479,7 @@ calls! {
     vkCmdCopyBuffer(commands: vk::CommandBuffer, from: vk::Buffer, to: vk::Buffer, count: u32, regions: Opaque);
     vkCmdBeginDebugUtilsLabelEXT(commands: vk::CommandBuffer, label: *const vk::DebugUtilsLabelEXT<'static>);
     vkCmdEndDebugUtilsLabelEXT(commands: vk::CommandBuffer);
-    vkCmdBeginRenderingKHR(commands: vk::CommandBuffer, info: Opaque);
+    vkCmdBeginRenderPass(commands: vk::CommandBuffer, info: Opaque, contents: u32);
     vkResetFences(device: vk::Device, count: u32, fences: *const vk::Fence) -> R;
     vkWaitForFences(device: vk::Device, count: u32, fences: *const vk::Fence, all: vk::Bool32, timeout: u64) -> R;
     vkQueueSubmit(queue: vk::Queue, count: u32, infos: *const vk::SubmitInfo<'static>, fence: vk::Fence) -> R;

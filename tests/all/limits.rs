@@ -102,8 +102,12 @@ fn what_the_least_device_lacks_is_refused_by_name() {
     let mut canvas = rig.canvas_on(first);
     canvas.push_targets(&[first, second]);
     canvas.cover(white);
+    canvas.set_blend(Blend::OFF);
+    canvas.cover(white);
     canvas.pop_target();
     expect_error(rig.submit(), &["only some targets"]);
+    rig.read(first).expect_all(|_, _| WHITE);
+    rig.read(second).expect_all(|_, _| CLEAR);
     expect_error(rig.depth_texture(first), &["sampling this depth buffer"]);
 
     // Floats that cannot be blended or filtered are still drawn on and read.

@@ -224,7 +224,9 @@ fn feature_structs_can_be_attached_again_and_after_a_move() {
         let links = std::iter::successors(first, |link| unsafe { link.p_next.as_ref() });
         links.take(10).map(|link| link.s_type).collect()
     }
-    let mut structs = Box::<FeatureStructs>::default();
+    let mut features = Features::none(vk::API_VERSION_1_3);
+    (features.dynamic_rendering, features.synchronization2) = (true, true);
+    let mut structs = Box::new(features.structs());
     let mut own = vk::PhysicalDeviceVulkan11Features::default();
     let first = chain(&structs.attach(vk::DeviceCreateInfo::default().push_next(&mut own)));
     assert_eq!((first.len(), first[3]), (4, own.s_type));

@@ -4,6 +4,7 @@ mod common;
 mod counting;
 mod effects;
 mod engine;
+mod engine_pass;
 mod intercept;
 
 mod allocations;
@@ -17,7 +18,9 @@ mod command_line;
 mod context;
 mod dialects;
 mod embedding;
+mod embedding_features;
 mod embedding_images;
+mod embedding_passes;
 mod faults;
 mod frames;
 mod images;

@@ -1,6 +1,6 @@
 //! The ways in which the GPU uses an image or a buffer, as barriers name them.
 
-use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+use ash::vk::{AccessFlags as Mask, ImageLayout as Layout, PipelineStageFlags as Stage};
 
 /// One way of using an image or a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl Access {
         Self { stage, mask, layout }
     }
 
-    pub const NEW: Self = Self::new(Stage::NONE, Mask::NONE, Layout::UNDEFINED);
+    pub const NEW: Self = Self::new(Stage::TOP_OF_PIPE, Mask::NONE, Layout::UNDEFINED);
     pub const SAMPLED: Self = Self::new(
         union!(Stage: VERTEX_SHADER | FRAGMENT_SHADER | COMPUTE_SHADER),
         Mask::SHADER_READ,
@@ -41,9 +41,9 @@ impl Access {
     );
     pub const STORAGE: Self = Self::new(Stage::COMPUTE_SHADER, Mask::SHADER_WRITE, Layout::GENERAL);
     pub const COPY_SOURCE: Self =
-        Self::new(Stage::ALL_TRANSFER, Mask::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
+        Self::new(Stage::TRANSFER, Mask::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TARGET: Self =
-        Self::new(Stage::ALL_TRANSFER, Mask::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
+        Self::new(Stage::TRANSFER, Mask::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
     /// These two name the stage at which a submission waits for its swapchain image, and so chain to that wait.
     pub const ACQUIRED: Self = Self::new(Stage::COLOR_ATTACHMENT_OUTPUT, Mask::NONE, Layout::UNDEFINED);
     pub const PRESENT: Self = Self::new(Stage::COLOR_ATTACHMENT_OUTPUT, Mask::NONE, Layout::PRESENT_SRC_KHR);

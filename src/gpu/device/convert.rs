@@ -148,7 +148,7 @@ pub(crate) fn holds_linear_light(format: vk::Format) -> bool {
 }
 
 /// Whether a shader's float outputs can go to this format, on a device that can draw to it.
-pub(super) fn is_colour_output(format: vk::Format) -> bool {
+pub(crate) fn is_colour_output(format: vk::Format) -> bool {
     // Vulkan numbers its packed formats of 16 bits or less, all normalised, in one run.
     (F::R4G4_UNORM_PACK8..=F::A1R5G5B5_UNORM_PACK16).contains(&format)
         || holds_linear_light(format)

@@ -67,8 +67,8 @@ impl VulkanInstance {
             (entry.try_enumerate_instance_version(), entry.enumerate_instance_extension_properties(None))
         };
         let api_version = version.called("vkEnumerateInstanceVersion")?.unwrap_or(0).min(vk::API_VERSION_1_3);
-        if api_version < vk::API_VERSION_1_2 {
-            return Err(Error::NoDriver("the loader is older than Vulkan 1.2".into()));
+        if api_version < vk::API_VERSION_1_1 {
+            return Err(Error::NoDriver("the loader is older than Vulkan 1.1".into()));
         }
         let offered = offered.called("vkEnumerateInstanceExtensionProperties")?;
         let mut extensions: Vec<&CStr> =

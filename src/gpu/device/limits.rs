@@ -2,25 +2,15 @@
 
 use ash::vk::{self, FormatFeatureFlags as Can};
 
-use super::convert::{is_colour_output, vulkan_format};
-use super::{Device, HostDevice, depth_aspects};
-use crate::error::ensure;
+use super::convert::vulkan_format;
+use super::{Device, HostDevice};
+use crate::Result;
 use crate::shader::Program;
 use crate::types::Format;
-use crate::{Error, Result};
 
 /// How many of the numbers that pass between the stages a shader cannot use: one location of four is the
 /// renderer's own, and two are for Vulkan's built-in variables.
 const RESERVED_COMPONENTS: u32 = 12;
-
-/// The rest of a pass that the host has open. It has one colour attachment: the output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HostPass {
-    /// `UNDEFINED` if it has none. An image with depth and stencil is attached as both.
-    pub depth_format: vk::Format,
-    /// Of its attachments.
-    pub samples: vk::SampleCountFlags,
-}
 
 /// What a physical device says of itself.
 pub(crate) struct Capabilities {
@@ -35,18 +25,20 @@ pub(crate) struct Capabilities {
 
 impl Capabilities {
     /// # Safety
-    /// The handles belong together, and have the Vulkan version that the features state, which is 1.2 or later.
+    /// The handles belong together, and have the Vulkan version that the features state, which is 1.1 or later.
     pub(super) unsafe fn query(host: &HostDevice) -> Self {
         let (instance, physical) = (&host.instance, host.physical_device);
         let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
         let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
-        let mut chain =
-            vk::PhysicalDeviceProperties2::default().push_next(&mut indexing).push_next(&mut memory);
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut memory);
+        if host.features.descriptor_indexing {
+            chain = chain.push_next(&mut indexing);
+        }
         if host.features.api_version >= vk::API_VERSION_1_3 {
             chain = chain.push_next(&mut buffers);
         }
-        // SAFETY: the caller's promise, and the version defines each struct in the chain.
+        // SAFETY: the caller's promise, and the version or a feature defines each struct in the chain.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
         // Leaves room for the two buffers, the colour targets, and other renderers on the device.
         let max_table_capacity = (indexing.max_per_stage_update_after_bind_resources.saturating_sub(32))
@@ -63,7 +55,7 @@ impl Capabilities {
             // SAFETY: the caller's promise.
             properties: unsafe { instance.get_physical_device_properties(physical) },
             max_allocation: memory.max_memory_allocation_size.min(buffers.max_buffer_size),
-            max_table_capacity: if host.features.descriptor_indexing { max_table_capacity } else { 0 },
+            max_table_capacity,
         }
     }
 }
@@ -118,27 +110,5 @@ impl Device {
         // The heap, a storage buffer, counts as one.
         let most_outputs = limits.max_fragment_combined_output_resources - 1;
         check("colour outputs", interface.outputs.count_ones(), most_outputs)
-    }
-
-    /// Checks that pipelines can be made for a host's attachments.
-    pub(crate) fn check_attachments(&self, colour: vk::Format, pass: Option<HostPass>) -> Result<()> {
-        ensure!(
-            is_colour_output(colour),
-            "an output needs a normalised or float colour format, not {colour:?}"
-        );
-        let mut needs = vec![(colour, Can::COLOR_ATTACHMENT)];
-        if let Some(HostPass { depth_format, samples }) = pass {
-            let (limits, aspects) = (self.limits(), depth_aspects(depth_format));
-            let mut offered = limits.framebuffer_color_sample_counts;
-            if depth_format != vk::Format::UNDEFINED {
-                ensure!(!aspects.is_empty(), "{depth_format:?} is no depth or stencil format");
-                needs.push((depth_format, Can::DEPTH_STENCIL_ATTACHMENT));
-                offered &= limits.framebuffer_depth_sample_counts;
-            }
-            let is_offered = samples.as_raw().is_power_of_two() && offered.contains(samples);
-            ensure_supported!(is_offered, "a pass of {} samples a pixel", samples.as_raw());
-        }
-        let lacking = needs.into_iter().find(|&(format, can)| !self.format_features(format).contains(can));
-        lacking.map_or(Ok(()), |(format, _)| Err(Error::Unsupported(format!("drawing to {format:?}"))))
     }
 }

@@ -1,19 +1,21 @@
 //! A Vulkan device, which is ashfx's own or a host's, and what any of its users needs.
 //!
-//! `instance` and `features` find and open one; `window` is here because that choice can depend on a window.
+//! `instance`, `features` and `create_info` find and open one; `window` is here because that choice can depend on a window.
 //! `limits` checks requests against it. `owned` wraps its handles and allocations so that they free themselves.
-//! `allocator` is where their memory comes from. `access` and `convert` put our terms into Vulkan's.
+//! `allocator` is where their memory comes from. `access`, `attachments` and `convert` put our terms into Vulkan's.
 
 mod access;
 mod allocator;
+mod attachments;
 pub(super) mod convert;
+mod create_info;
 mod features;
 mod instance;
 mod limits;
 mod owned;
 mod window;
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::prelude::VkResult;
@@ -23,12 +25,14 @@ use gpu_allocator::vulkan::Allocator;
 pub(super) use self::access::{Access, union};
 use self::allocator::GpuAllocator;
 pub use self::allocator::{HostAllocator, HostMemory, MemoryRequest};
+pub(super) use self::attachments::PassKind;
+pub(crate) use self::attachments::{Attachments, SubpassId};
+pub use self::attachments::{HostPass, Subpass};
 pub(super) use self::convert::{depth_aspects, is_float};
-pub use self::features::{FeatureStructs, Features};
+pub use self::features::{FeatureStorage, FeatureStructs, Features};
 pub use self::instance::Validation;
 use self::instance::{DeviceChoice, VulkanInstance, lists};
 use self::limits::Capabilities;
-pub use self::limits::HostPass;
 pub(super) use self::owned::{Buffer, Memory, Owned};
 pub use self::window::Window;
 pub(super) use self::window::WindowSurface;
@@ -78,8 +82,6 @@ pub(super) struct DeviceInner {
     pub host: HostDevice,
     pub capabilities: Capabilities,
     pub timestamp_bits: u32,
-    pub rendering: khr::dynamic_rendering::DeviceFn,
-    pub synchronization2: khr::synchronization2::DeviceFn,
     pub debug: Option<ext::debug_utils::Device>,
     /// Ahead of `own`, so that it frees its memory before the device goes.
     allocator: Arc<dyn HostAllocator>,
@@ -123,7 +125,7 @@ impl Device {
     /// [record](crate::Renderer::record) into the host's command buffers.
     ///
     /// # Errors
-    /// [`Error::MissingFeature`] if `host.features` lacks something that is needed.
+    /// [`Error::MissingFeature`] if the device is older than Vulkan 1.1, or its queue cannot do graphics and compute.
     ///
     /// # Safety
     /// The handles belong together and outlive this value, its clones and their renderers. Everything
@@ -159,15 +161,19 @@ impl Device {
     }
 
     fn assemble(
-        host: HostDevice,
+        mut host: HostDevice,
         allocator: Option<Arc<dyn HostAllocator>>,
         own: Option<OwnDevice>,
     ) -> Result<Self> {
-        let HostDevice { instance, device: raw, features, .. } = &host;
-        if let Some(name) = features.missing() {
-            return Err(Error::MissingFeature(name));
-        }
         // SAFETY: the handles belong together, by construction or by the promise of `adopt`.
+        let properties = unsafe { host.instance.get_physical_device_properties(host.physical_device) };
+        // A host may well state its instance's version.
+        host.features.api_version = host.features.api_version.min(properties.api_version);
+        if host.features.api_version < vk::API_VERSION_1_1 {
+            return Err(Error::MissingFeature("Vulkan 1.1"));
+        }
+        let HostDevice { instance, device: raw, .. } = &host;
+        // SAFETY: as above.
         let families = unsafe { instance.get_physical_device_queue_family_properties(host.physical_device) };
         // SAFETY: as above.
         let capabilities = unsafe { Capabilities::query(&host) };
@@ -178,26 +184,7 @@ impl Device {
             Some(allocator) => allocator,
             None => Arc::new(GpuAllocator::new(&host)?),
         };
-
-        // Vulkan 1.3 has these extensions' functions under the same names, less the suffix.
-        let load = |name: &CStr| {
-            let core =
-                name.to_bytes().strip_suffix(b"KHR").filter(|_| features.api_version >= vk::API_VERSION_1_3);
-            let name = CString::new(core.unwrap_or(name.to_bytes())).unwrap_or_default();
-            // SAFETY: the device is alive, and the name ends in a NUL.
-            let function = unsafe { instance.get_device_proc_addr(raw.handle(), name.as_ptr()) };
-            function.map_or(std::ptr::null(), |function| function as *const c_void)
-        };
-        let needed = [
-            (c"vkCmdBeginRenderingKHR", "VK_KHR_dynamic_rendering"),
-            (c"vkCmdPipelineBarrier2KHR", "VK_KHR_synchronization2"),
-        ];
-        if let Some((_, extension)) = needed.into_iter().find(|(function, _)| load(function).is_null()) {
-            return Err(Error::MissingFeature(extension));
-        }
         Ok(Self(Arc::new(DeviceInner {
-            rendering: khr::dynamic_rendering::DeviceFn::load(load),
-            synchronization2: khr::synchronization2::DeviceFn::load(load),
             debug: host.debug_utils.then(|| ext::debug_utils::Device::new(instance, raw)),
             timestamp_bits: family.timestamp_valid_bits,
             host,
@@ -312,16 +299,16 @@ impl OwnDevice {
         let portability = lists(&offered, khr::portability_subset::NAME);
         let optional = [(presents, khr::swapchain::NAME), (portability, khr::portability_subset::NAME)];
         let extensions: Vec<_> = (optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name)))
-            .chain(features.extensions().iter().copied())
             .map(CStr::as_ptr)
             .collect();
 
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family);
         let queues = [queue.queue_priorities(&[1.0])];
-        let mut structs = features.structs();
+        let mut storage = FeatureStorage::default();
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
-        let mut info = structs.attach(info.enabled_extension_names(&extensions));
+        // SAFETY: `info` has no chain, and its extensions are names of ash's.
+        let mut info = unsafe { features.add_to(info.enabled_extension_names(&extensions), &mut storage) };
         if portability {
             let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             // SAFETY: the device has the extension that defines the struct.

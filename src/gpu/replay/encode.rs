@@ -5,8 +5,8 @@ use std::ffi::CStr;
 use ash::vk;
 
 use super::executors::BoundState;
-use super::render_pass::RenderPass;
-use super::{Operation, Replay, Timers};
+use super::pass_plan::PassImages;
+use super::{Destination, Operation, Replay, Timers};
 use crate::gpu::device::{Access, Device};
 use crate::gpu::resources::{Resources, Texture, Transfer, TransferOrder};
 use crate::list::BatchState;
@@ -20,7 +20,7 @@ pub(super) struct Encoder<'a> {
     pub resources: &'a Resources,
     pub replay: &'a Replay,
     pub barriers: &'a mut Barriers,
-    pub open_pass: Option<RenderPass>,
+    pub open_pass: Option<PassImages>,
     pub bound: BoundState,
     /// The output, and the access that it comes from, until its first barrier. No other image is found away from rest.
     arriving: Option<(TextureId, Access)>,
@@ -39,13 +39,21 @@ impl<'a> Encoder<'a> {
         Self { device, commands, resources, replay, barriers, open_pass: None, bound, arriving: None }
     }
 
-    /// `arriving` is the output, if it has an image, and the access that this comes from.
-    pub fn encode(mut self, arriving: Option<(TextureId, Access)>) {
-        self.arriving = arriving;
+    pub fn encode(mut self) {
+        if let Destination::Image { output, before, .. } = self.replay.destination {
+            self.arriving = Some((output, before));
+        }
         self.start();
         let mut first_upload = None;
-        for operation in &self.replay.operations {
+        let mut passes = self.replay.passes.passes.iter().peekable();
+        for (index, operation) in self.replay.operations.iter().enumerate() {
             let previous = first_upload.take();
+            if let Some(pass) = passes.next_if(|pass| pass.first == index) {
+                self.begin_pass(pass);
+                if pass.clear.is_some() {
+                    continue;
+                }
+            }
             match operation {
                 Operation::Transfer(index) => {
                     let (order, transfer) = &self.replay.work.transfers()[*index];
@@ -88,9 +96,9 @@ impl<'a> Encoder<'a> {
     fn timestamp(&mut self, query: u32) {
         let timers = &self.replay.timers;
         if let Some((pool, _)) = timers.queries() {
-            let write = self.device.0.synchronization2.cmd_write_timestamp2_khr;
+            let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
             // SAFETY: `start` reset the query, and the queue has timestamps.
-            unsafe { write(self.commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query) };
+            unsafe { self.device.raw().cmd_write_timestamp(self.commands, stage, pool, query) };
         }
         let Some(debug) = &self.device.0.debug else { return };
         let Some(name) = timers.starts(query) else {
@@ -129,14 +137,16 @@ impl<'a> Encoder<'a> {
 
     pub fn flush_barriers(&mut self) {
         debug_assert!(self.open_pass.is_none());
-        let Barriers { images, buffers } = self.barriers;
+        let Barriers { images, buffers, stages } = self.barriers;
+        let [before, after] = std::mem::take(stages);
         if images.is_empty() && buffers.is_none() {
             return;
         }
-        let info =
-            vk::DependencyInfo::default().image_memory_barriers(images).memory_barriers(buffers.as_slice());
+        let (raw, flags) = (self.device.raw(), vk::DependencyFlags::empty());
         // SAFETY: every caller has ended the pass; the images are alive, since objects outlive their use.
-        unsafe { (self.device.0.synchronization2.cmd_pipeline_barrier2_khr)(self.commands, &info) };
+        unsafe {
+            raw.cmd_pipeline_barrier(self.commands, before, after, flags, buffers.as_slice(), &[], images)
+        };
         images.clear();
         *buffers = None;
     }
@@ -146,8 +156,10 @@ impl<'a> Encoder<'a> {
 /// which is wanted again at once skips its resting layout.
 #[derive(Default)]
 pub(super) struct Barriers {
-    images: Vec<vk::ImageMemoryBarrier2<'static>>,
-    buffers: Option<vk::MemoryBarrier2<'static>>,
+    images: Vec<vk::ImageMemoryBarrier<'static>>,
+    buffers: Option<vk::MemoryBarrier<'static>>,
+    /// Those that all of them wait for, and those that they hold up.
+    stages: [vk::PipelineStageFlags; 2],
 }
 
 // SAFETY: the structs' only pointers are their `p_next`, which stay null.
@@ -164,7 +176,7 @@ impl Barriers {
 
     /// Adds a barrier, or redirects the one that is already waiting for the same levels.
     pub fn change(&mut self, image: vk::Image, range: vk::ImageSubresourceRange, old: Access, new: Access) {
-        let same_levels = |barrier: &&mut vk::ImageMemoryBarrier2<'_>| {
+        let same_levels = |barrier: &&mut vk::ImageMemoryBarrier<'_>| {
             let waiting = barrier.subresource_range;
             barrier.image == image
                 && (waiting.base_mip_level, waiting.level_count) == (range.base_mip_level, range.level_count)
@@ -172,23 +184,26 @@ impl Barriers {
         let barrier = match self.images.iter_mut().find(same_levels) {
             Some(waiting) => waiting,
             None => self.images.push_mut(
-                (vk::ImageMemoryBarrier2::default().image(image).subresource_range(range))
-                    .src_stage_mask(old.stage)
+                (vk::ImageMemoryBarrier::default().image(image).subresource_range(range))
                     .src_access_mask(old.mask)
                     .old_layout(old.layout)
                     .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                     .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED),
             ),
         };
-        *barrier = barrier.dst_stage_mask(new.stage).dst_access_mask(new.mask).new_layout(new.layout);
+        *barrier = barrier.dst_access_mask(new.mask).new_layout(new.layout);
+        self.add_stages(old, new);
     }
 
     /// Orders two uses of any buffers.
     pub fn buffers(&mut self, old: Access, new: Access) {
         let barrier = self.buffers.get_or_insert_default();
-        barrier.src_stage_mask |= old.stage;
         barrier.src_access_mask |= old.mask;
-        barrier.dst_stage_mask |= new.stage;
         barrier.dst_access_mask |= new.mask;
+        self.add_stages(old, new);
+    }
+
+    fn add_stages(&mut self, old: Access, new: Access) {
+        self.stages = [self.stages[0] | old.stage, self.stages[1] | new.stage];
     }
 }

@@ -64,13 +64,8 @@ impl Encoder<'_> {
     pub(super) fn encode_held_back(mut self) {
         for operation in &self.replay.held_back {
             match operation {
-                Operation::Batch(batch) => self.execute_in_open_pass(batch),
-                Operation::Clear(clear) => {
-                    let output = self.texture(self.state(clear.state).target.textures[0]);
-                    // The host's depth is part of its scene, so a clear of colour spares it.
-                    let pass = output.host_pass.filter(|_| clear.colour.is_none());
-                    self.clear_within_pass(clear, pass.map(|pass| pass.depth_format));
-                }
+                Operation::Batch(batch) => self.execute(batch),
+                Operation::Clear(clear) => self.clear(clear),
                 Operation::Transfer(_) | Operation::Mipmaps(_) | Operation::Timestamp(_) => {}
             }
         }

@@ -4,12 +4,13 @@
 //! leaves a host's as it was. `encode` writes the commands, and cannot fail. Both hand each batch to `executors`.
 //!
 //! - For planning, `stream` carries the list's data to the GPU. `texture_sets` and `timers` hand out descriptor sets
-//!   and queries. `host_pass` holds draws back for a pass that a host opens.
+//!   and queries, and `pass_plan` render passes. `host_pass` holds draws back for a pass that a host opens.
 //! - For encoding, `render_pass` opens and clears attachments, and `transfer` copies and builds mipmaps.
 
 mod encode;
 mod executors;
 mod host_pass;
+mod pass_plan;
 mod plan;
 mod render_pass;
 mod stream;
@@ -22,6 +23,7 @@ use ash::vk;
 use self::encode::{Barriers, Encoder};
 use self::executors::PlannedBatch;
 pub(super) use self::executors::{BatchKind, can_dispatch, prepare_pipelines};
+use self::pass_plan::PassPlan;
 use self::plan::{PlanScratch, Planner, create_depth_buffers};
 use self::stream::{GrowableBuffer, MappedInstances, Stream};
 use self::texture_sets::TextureSets;
@@ -57,6 +59,19 @@ impl Destination {
         let [before, after] = layouts.map(Access::by_host);
         Self::Image { output, image, view, before, after }
     }
+
+    /// Gives the output its image for as long as `work` takes.
+    pub(in crate::gpu) fn attached<T>(
+        self,
+        resources: &mut Resources,
+        work: impl FnOnce(&mut Resources) -> T,
+    ) -> T {
+        let Self::Image { output, image, view, after, .. } = self else { return work(resources) };
+        resources.texture_mut(output).attach(image, view, after);
+        let result = work(resources);
+        resources.texture_mut(output).attach(vk::Image::null(), vk::ImageView::null(), Access::SAMPLED);
+        result
+    }
 }
 
 /// What planning hands to encoding.
@@ -82,6 +97,7 @@ pub(super) struct Replay {
     held_back: Vec<Operation>,
     /// They give back what the three vectors above no longer need.
     shrinkers: [Shrinker; 3],
+    passes: PassPlan,
     stream: Stream,
     /// The instances of long batches.
     spilled: GrowableBuffer,
@@ -138,7 +154,8 @@ impl Replayer {
         replay.reset();
         replay.destination = destination;
 
-        // This queues the buffers' first clears, so it comes before the transfers are sorted.
+        // These queue first clears, so they come before the transfers are sorted.
+        resources.undefer_used(list, pending)?;
         create_depth_buffers(resources, pending, list, destination)?;
         pending.lend_draws(list, &mut scratch.transfer_commands)?;
 
@@ -147,6 +164,7 @@ impl Replayer {
         let planner =
             Planner { resources, pipelines, replay, scratch, list, transfers, mapped, stats, refusal };
         let (mut stats, refusal) = planner.plan()?;
+        replay.passes.plan(resources, &list.states, &replay.operations)?;
         replay.timers.allocate(device)?;
         stats.bytes = replay.stream.fill(resources, list, &scratch.uniform_blocks, pending)?;
         stats.bytes += list.spilled() * size_of::<Instance>();
@@ -166,17 +184,9 @@ impl Replayer {
     /// # Safety
     /// `replay` has just been planned from these resources. `commands` is of this device and is recording, outside
     /// a pass. Any image in the destination is as its output was described.
-    pub unsafe fn encode(&mut self, replay: &Replay, resources: &mut Resources, commands: vk::CommandBuffer) {
-        let mut arriving = None;
-        if let Destination::Image { output, image, view, before, after } = replay.destination {
-            resources.texture_mut(output).attach(image, view, after);
-            arriving = Some((output, before));
-        }
+    pub unsafe fn encode(&mut self, replay: &Replay, resources: &Resources, commands: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
-        unsafe { Encoder::new(resources, replay, &mut self.barriers, commands) }.encode(arriving);
-        if let Some((output, _)) = arriving {
-            resources.texture_mut(output).attach(vk::Image::null(), vk::ImageView::null(), Access::SAMPLED);
-        }
+        unsafe { Encoder::new(resources, replay, &mut self.barriers, commands) }.encode();
     }
 
     /// # Safety

@@ -150,8 +150,7 @@ impl<'a> Planner<'a> {
 
 /// False if nothing could show, or if the target is an output that this recording has no image or pass for.
 fn is_drawn(resources: &Resources, destination: Destination, state: &BatchState) -> bool {
-    let is_supplied = |id| matches!(destination, Destination::Image { output, .. } if output == id);
-    let has_image = |&id: &_| resources.texture(id).image != vk::Image::null() || is_supplied(id);
+    let has_image = |&id: &_| resources.texture(id).image != vk::Image::null();
     state.clip.size.x > 0 && (state.target.textures().iter().all(has_image) || destination.holds_back(state))
 }
 

@@ -1,101 +1,62 @@
 //! Opening, closing and clearing the attachments that draws go to.
 
-use ash::vk::{self, AttachmentLoadOp as LoadOp, ImageAspectFlags as Aspect};
+use ash::vk::{self, ImageAspectFlags as Aspect};
 use glam::Vec4;
 
 use super::Encoder;
+use super::pass_plan::{MAX_ATTACHMENTS, PassImages, PlannedPass};
 use crate::gpu::device::{Access, convert, depth_aspects};
 use crate::gpu::resources::Texture;
-use crate::list::{BatchState, Clear, MAX_TARGETS, Target};
+use crate::list::Clear;
 use crate::types::TextureId;
 
-/// The attachments of one stretch of dynamic rendering.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct RenderPass {
-    target: Target,
-    depth: Option<TextureId>,
-}
-
 impl Encoder<'_> {
-    /// Opens the pass that draws in this state need, unless it is open.
-    pub(super) fn begin_pass_for(&mut self, state: &BatchState) {
-        let pass = self.pass_on(state.target, state.raster.needs_depth_buffer());
-        if self.open_pass != Some(pass) {
-            self.begin_pass(pass, &Clear::default());
-        }
-    }
-
-    fn pass_on(&self, target: Target, with_depth: bool) -> RenderPass {
-        RenderPass { target, depth: self.texture(target.textures[0]).depth.filter(|_| with_depth) }
-    }
-
     /// Calls `visit` with each image of a pass, and its access there.
-    fn each_attachment(&mut self, pass: RenderPass, visit: impl Fn(&mut Self, TextureId, Access)) {
-        for &id in pass.target.textures() {
-            for id in [Some(id), self.texture(id).multisampled].into_iter().flatten() {
-                visit(self, id, Access::COLOUR);
-            }
-        }
-        if let Some(id) = pass.depth {
-            visit(self, id, Access::DEPTH);
+    fn each_attachment(&mut self, images: PassImages, visit: impl Fn(&mut Self, TextureId, Access)) {
+        for id in images.all(self.resources) {
+            visit(self, id, if Some(id) == images.depth { Access::DEPTH } else { Access::COLOUR });
         }
     }
 
-    /// Opens a pass. Whatever `clear` has a value for is cleared whole, in place of being loaded.
-    fn begin_pass(&mut self, pass: RenderPass, clear: &Clear) {
+    pub(super) fn begin_pass(&mut self, pass: &PlannedPass) {
         self.end_pass();
-        self.each_attachment(pass, Self::enter);
+        self.each_attachment(pass.images, Self::enter);
         self.flush_barriers();
 
-        let face = usize::from(pass.target.face);
-        let mut colours = [vk::RenderingAttachmentInfo::default(); MAX_TARGETS];
-        for (index, (colour, &id)) in colours.iter_mut().zip(pass.target.textures()).enumerate() {
-            let texture = self.texture(id);
-            let value = clear_colour(clear, index, texture);
-            *colour = attachment(self.resources.drawn_image(id).faces[face], Access::COLOUR, value);
-            if texture.multisampled.is_some() {
-                *colour = (colour.resolve_mode(vk::ResolveModeFlags::AVERAGE))
-                    .resolve_image_view(texture.faces[face])
-                    .resolve_image_layout(Access::COLOUR.layout);
-            }
+        let (clear, targets) = (&pass.clear.unwrap_or_default(), pass.images.target.textures());
+        let mut values = [vk::ClearValue::default(); MAX_ATTACHMENTS];
+        for (index, &id) in targets.iter().enumerate() {
+            values[index] = clear_colour(clear, index, self.texture(id)).unwrap_or_default();
         }
-        let depth_view = pass.depth.map_or(vk::ImageView::null(), |id| self.texture(id).faces[0]);
-        let [depth, stencil] =
-            clear_depth_stencil(clear).map(|value| attachment(depth_view, Access::DEPTH, value));
-        let mut info = vk::RenderingInfo::default()
-            .render_area(convert::rect(self.texture(pass.target.textures[0]).area()))
-            .layer_count(1)
-            .color_attachments(&colours[..pass.target.count.into()]);
-        if pass.depth.is_some() {
-            info = info.depth_attachment(&depth).stencil_attachment(&stencil);
-        }
-        // SAFETY: the barriers above brought the images, which agree in size and samples, to these layouts.
-        unsafe { (self.device.0.rendering.cmd_begin_rendering_khr)(self.commands, &info) };
-        self.open_pass = Some(pass);
+        let [depth, stencil] = clear_depth_stencil(clear);
+        values[targets.len()] = depth.or(stencil).unwrap_or_default();
+        let count =
+            if pass.clear.is_some() { targets.len() + usize::from(pass.images.depth.is_some()) } else { 0 };
+        let info = vk::RenderPassBeginInfo::default()
+            .render_pass(pass.render_pass)
+            .framebuffer(pass.framebuffer)
+            .render_area(convert::rect(self.texture(targets[0]).area()))
+            .clear_values(&values[..count]);
+        // SAFETY: the barriers above brought the framebuffer's images to the layouts that the render pass names.
+        unsafe { self.device.raw().cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE) };
+        self.open_pass = Some(pass.images);
     }
 
     pub(super) fn end_pass(&mut self) {
-        let Some(pass) = self.open_pass.take() else { return };
+        let Some(images) = self.open_pass.take() else { return };
         // SAFETY: `begin_pass` opened it.
-        unsafe { (self.device.0.rendering.cmd_end_rendering_khr)(self.commands) };
-        self.each_attachment(pass, Self::leave);
+        unsafe { self.device.raw().cmd_end_render_pass(self.commands) };
+        self.each_attachment(images, Self::leave);
     }
 
-    pub(super) fn clear(&mut self, clear: &Clear) {
+    /// Clears within the open pass, be it ours or a host's.
+    pub(super) fn clear(&self, clear: &Clear) {
         let state = self.state(clear.state);
-        let pass = self.pass_on(state.target, true);
-        if self.open_pass != Some(pass) {
-            if state.clip == self.texture(pass.target.textures[0]).area() {
-                return self.begin_pass(pass, clear);
-            }
-            self.begin_pass(pass, &Clear::default());
-        }
-        self.clear_within_pass(clear, pass.depth.map(|id| self.texture(id).format));
-    }
-
-    /// `depth_format` is that of the open pass, if its depth and stencil may be cleared.
-    pub(super) fn clear_within_pass(&self, clear: &Clear, depth_format: Option<vk::Format>) {
-        let state = self.state(clear.state);
+        let (first, depth_format) = match &self.texture(state.target.textures[0]).host_pass {
+            // The host's depth is part of its scene, so a clear of colour spares it.
+            Some(pass) => (pass.first.into(), clear.colour.is_none().then_some(pass.depth)),
+            None => (0, self.open_pass.and_then(|images| images.depth).map(|id| self.texture(id).format)),
+        };
         let area = [vk::ClearRect { rect: convert::rect(state.clip), base_array_layer: 0, layer_count: 1 }];
         let fill = |aspect_mask, index: usize, value| {
             let Some(clear_value) = value else { return };
@@ -104,26 +65,13 @@ impl Encoder<'_> {
             unsafe { self.device.raw().cmd_clear_attachments(self.commands, &[attachment], &area) };
         };
         for (index, &id) in state.target.textures().iter().enumerate() {
-            fill(Aspect::COLOR, index, clear_colour(clear, index, self.texture(id)));
+            fill(Aspect::COLOR, first + index, clear_colour(clear, index, self.texture(id)));
         }
         let present = depth_aspects(depth_format.unwrap_or_default());
         for (aspect, value) in [Aspect::DEPTH, Aspect::STENCIL].into_iter().zip(clear_depth_stencil(clear)) {
             fill(aspect, 0, value.filter(|_| present.contains(aspect)));
         }
     }
-}
-
-pub(super) fn attachment(
-    view: vk::ImageView,
-    access: Access,
-    clear: Option<vk::ClearValue>,
-) -> vk::RenderingAttachmentInfo<'static> {
-    vk::RenderingAttachmentInfo::default()
-        .image_view(view)
-        .image_layout(access.layout)
-        .load_op(if clear.is_some() { LoadOp::CLEAR } else { LoadOp::LOAD })
-        .store_op(vk::AttachmentStoreOp::STORE)
-        .clear_value(clear.unwrap_or_default())
 }
 
 fn clear_colour(clear: &Clear, index: usize, texture: &Texture) -> Option<vk::ClearValue> {

@@ -1,10 +1,9 @@
 //! The commands of uploads, downloads, first clears and mipmaps.
 
 use ash::vk;
-use glam::{IVec3, UVec3};
+use glam::IVec3;
 
 use super::Encoder;
-use super::render_pass::attachment;
 use crate::gpu::device::{Access, convert};
 use crate::gpu::resources::{LevelDraws, Texture, Transfer};
 use crate::types::{PixelRect, TextureId};
@@ -92,7 +91,7 @@ impl Encoder<'_> {
     }
 
     fn draw_levels(&mut self, texture: &Texture, draws: &LevelDraws) {
-        let (raw, rendering, commands) = (self.device.raw(), &self.device.0.rendering, self.commands);
+        let (raw, commands) = (self.device.raw(), self.commands);
         let point = vk::PipelineBindPoint::GRAPHICS;
         // Barriers on single levels must not share a call with one on the whole image.
         self.flush_barriers();
@@ -100,20 +99,23 @@ impl Encoder<'_> {
             let range = texture.range.base_mip_level(level).level_count(1);
             self.barriers.change(texture.image, range, Access::SAMPLED, Access::COLOUR);
             self.flush_barriers();
-            let area = PixelRect::of_size(size_of_level(texture.size, level).truncate());
-            let info = vk::RenderingInfo::default().render_area(convert::rect(area)).layer_count(1);
-            for (larger, view) in draws.faces(level) {
-                let target =
-                    [attachment(view, Access::COLOUR, None).load_op(vk::AttachmentLoadOp::DONT_CARE)];
+            let area = PixelRect::of_size(texture.size_of_level(level).truncate());
+            let info = vk::RenderPassBeginInfo::default().render_pass(draws.render_pass);
+            let info = info.render_area(convert::rect(area));
+            for (larger, framebuffer) in draws.faces(level) {
                 // SAFETY: no pass is open, this level is an attachment, and the one before it is at rest.
                 // The pipeline is for this format, and reads nothing but this set.
                 unsafe {
-                    (rendering.cmd_begin_rendering_khr)(commands, &info.color_attachments(&target));
+                    raw.cmd_begin_render_pass(
+                        commands,
+                        &info.framebuffer(framebuffer),
+                        vk::SubpassContents::INLINE,
+                    );
                     raw.cmd_bind_pipeline(commands, point, draws.pipeline);
                     raw.cmd_bind_descriptor_sets(commands, point, draws.layout, 0, &[larger], &[]);
                     self.set_dynamic_state(area, area, 0);
                     raw.cmd_draw(commands, 3, 1, 0, 0);
-                    (rendering.cmd_end_rendering_khr)(commands);
+                    raw.cmd_end_render_pass(commands);
                 }
             }
             self.barriers.change(texture.image, range, Access::COLOUR, Access::SAMPLED);
@@ -128,7 +130,7 @@ impl Encoder<'_> {
         let (from, to) = (Access::COPY_SOURCE, Access::COPY_TARGET);
         let filter = if texture.is_filterable() { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
         let corners = |level| {
-            let far = size_of_level(texture.size, level).as_ivec3();
+            let far = texture.size_of_level(level).as_ivec3();
             [IVec3::ZERO, far].map(|IVec3 { x, y, z }| vk::Offset3D { x, y, z })
         };
         self.enter(id, to);
@@ -149,10 +151,6 @@ impl Encoder<'_> {
         }
         self.leave(id, from);
     }
-}
-
-fn size_of_level(size: UVec3, level: u32) -> UVec3 {
-    (size >> level).max(UVec3::ONE)
 }
 
 fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {

@@ -1,30 +1,39 @@
 //! The GPU objects that outlast a recording.
 //!
 //! [`Resources`] owns the textures, programs and buffers that commands name by id, and keeps the texture table of
-//! `descriptors` in step with them. `mipmaps` has what a texture needs to draw its smaller levels. Beside it stand
-//! `pipelines`, which are made on demand and found by key, and `pending`, the work that waits for a recording.
+//! `descriptors` in step with them. `deferred` puts off the making of an image.
+//! `mipmaps` has what a texture needs to draw its smaller levels, and
+//! `render_passes` what every draw needs. Beside it stand `pipelines`, which are made on demand and found by key, and
+//! `pending`, the work that waits for a recording.
 
+mod deferred;
 mod descriptors;
 mod id_map;
 mod mipmaps;
 mod pending;
 mod pipelines;
+mod render_passes;
 mod texture;
 
+use ash::vk;
 use rustc_hash::FxHashMap;
 
+use self::deferred::DeferredTarget;
 pub(super) use self::descriptors::{Descriptors, SHADER_STAGES, image_info, new_sets, write_to};
 use self::id_map::IdMap;
 pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
 pub(crate) use self::pending::TransferOrder;
 pub(super) use self::pending::{PendingWork, Transfer};
-pub(super) use self::pipelines::{Attachments, DEFAULT_ATTRIBUTES, PipelineKey, Pipelines};
+pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, PipelineKey, Pipelines};
+use self::render_passes::RenderPasses;
+pub(super) use self::render_passes::{Loads, new_framebuffer};
 pub(super) use self::texture::new_view;
 pub(crate) use self::texture::{Texture, TextureDesc};
 use crate::Result;
-use crate::gpu::device::{Buffer, Device};
+use crate::gpu::device::{Attachments, Buffer, Device, SubpassId};
 use crate::gpu::stats::MemoryReport;
+use crate::list::Target;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
 use crate::types::{BufferId, Format, ProgramId, TextureId};
@@ -35,12 +44,15 @@ pub(crate) enum ResourceId {
     Texture(TextureId),
     Program(ProgramId),
     Buffer(BufferId),
+    /// The pipelines that were made for a host's render pass.
+    Subpass(SubpassId),
 }
 
 pub(super) struct Resources {
     pub device: Device,
     pub descriptors: Descriptors,
     textures: IdMap<Texture>,
+    deferred: FxHashMap<TextureId, DeferredTarget>,
     programs: IdMap<Program>,
     buffers: IdMap<Buffer>,
     /// For each [`TextureKind`], what is bound where a shader reads nothing.
@@ -48,15 +60,28 @@ pub(super) struct Resources {
     /// Some texture may be waiting for a place in the table.
     table_overflowed: bool,
     mipmaps: MipmapPipelines,
+    pub render_passes: RenderPasses,
 }
 
 impl Resources {
     pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
         let (descriptors, mipmaps) =
             (Descriptors::new(device, table_capacity)?, MipmapPipelines::new(device)?);
-        let (textures, programs, buffers, placeholders, table_overflowed) = Default::default();
+        let (textures, programs, buffers, placeholders, table_overflowed, render_passes, deferred) =
+            Default::default();
         let device = device.clone();
-        Ok(Self { device, descriptors, textures, programs, buffers, placeholders, table_overflowed, mipmaps })
+        Ok(Self {
+            device,
+            descriptors,
+            textures,
+            programs,
+            buffers,
+            placeholders,
+            table_overflowed,
+            mipmaps,
+            render_passes,
+            deferred,
+        })
     }
 
     pub fn texture(&self, id: TextureId) -> &Texture {
@@ -84,7 +109,7 @@ impl Resources {
         let device = &self.device;
         let mut texture = Texture::new(device, &TextureDesc { samples: 1, ..*desc })?;
         if desc.draws_levels() {
-            texture.level_draws = Some(self.mipmaps.draws_for(device, &texture)?);
+            texture.level_draws = Some(self.mipmaps.draws_for(device, &self.render_passes, &texture)?);
         }
         if desc.samples != 1 {
             let multisampled =
@@ -113,6 +138,15 @@ impl Resources {
     /// The image that draws on a target really go to.
     pub fn drawn_image(&self, target: TextureId) -> &Texture {
         self.texture(self.texture(target).multisampled.unwrap_or(target))
+    }
+
+    /// The attachments of our own pass on a target.
+    pub fn attachments(&self, target: &Target, with_depth: bool) -> Attachments {
+        let (first, own) = (target.textures[0], self.device.0.capabilities.depth_format);
+        let depth = self.texture(first).depth.map_or(own, |id| self.texture(id).format);
+        let colours = target.textures().iter().map(|&id| self.texture(id).format);
+        let depth = if with_depth { depth } else { vk::Format::UNDEFINED };
+        Attachments::new(colours, depth, self.drawn_image(first).samples)
     }
 
     /// A target's depth and stencil buffer, which is made on first use.
@@ -162,6 +196,9 @@ impl Resources {
         }
         let texture = self.textures.remove(old.0)?;
         let (new, _) = self.add_texture(texture);
+        if let Some(target) = self.deferred.remove(&old) {
+            self.deferred.insert(new, target);
+        }
         for owner in self.textures.iter_mut().filter(|owner| owner.depth == Some(old)) {
             owner.depth = Some(new);
         }
@@ -184,12 +221,14 @@ impl Resources {
                 // Later recordings bind the table too, so it must not go on naming the view.
                 let placeholder = self.texture(self.placeholders[TextureKind::Flat as usize]);
                 self.descriptors.enter_in_table(&self.device, id, placeholder);
+                self.deferred.remove(&id);
                 for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
                     self.destroy(ResourceId::Texture(companion));
                 }
             }
             ResourceId::Program(id) => drop(self.programs.remove(id.0)),
             ResourceId::Buffer(id) => drop(self.buffers.remove(id.0)),
+            ResourceId::Subpass(_) => {}
         }
     }
 

@@ -92,6 +92,11 @@ impl PendingWork {
         self.transfers.push((order, transfer));
     }
 
+    /// Puts a transfer ahead of all others.
+    pub fn push_first(&mut self, transfer: Transfer) {
+        self.transfers.insert(0, (TransferOrder::First, transfer));
+    }
+
     /// Queues the draws of a finished list, which are all on `target`.
     pub fn push_draws(&mut self, order: TransferOrder, list: &CommandList, target: TextureId) {
         let mut draws = self.spare_draws.pop().unwrap_or_default();

@@ -1,11 +1,13 @@
 //! Images and their views.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
 use glam::{UVec2, UVec3, Vec3Swizzles};
 
 use super::LevelDraws;
 use crate::error::ensure;
-use crate::gpu::device::{Access, Called, Device, HostPass, Memory, Owned, convert, depth_aspects};
+use crate::gpu::device::{Access, Attachments, Called, Device, Memory, Owned, convert, depth_aspects};
 use crate::shader::TextureKind;
 use crate::types::{Format, PixelRect, TextureId};
 use crate::{Error, Result};
@@ -61,9 +63,12 @@ pub(crate) struct Texture {
     pub(in crate::gpu) rest: Access,
     /// Shaders write linear light to it.
     pub linear: bool,
-    /// For an output of linear light, on which blending would look different from that on a surface.
-    pub refuses_blending: bool,
-    pub host_pass: Option<HostPass>,
+    /// For an output of linear light, on which blending should look as it does on a surface.
+    pub imitates_gamma: bool,
+    /// For an output that is drawn on inside a host's pass.
+    pub host_pass: Option<Box<Attachments>>,
+    /// Stands for its views. Unlike their handles and its id, it is never used again.
+    pub(in crate::gpu) serial: u64,
     /// The image that draws really go to, which is resolved into this one.
     pub(in crate::gpu) multisampled: Option<TextureId>,
     pub(in crate::gpu) depth: Option<TextureId>,
@@ -73,8 +78,7 @@ pub(crate) struct Texture {
     transfer_format: Option<Format>,
     features: Can,
     /// What it owns, in the order of destruction.
-    views: Vec<Owned<vk::ImageView>>,
-    backing: Option<(Owned<vk::Image>, Memory)>,
+    backing: Option<(Vec<Owned<vk::ImageView>>, Owned<vk::Image>, Memory)>,
 }
 
 impl Texture {
@@ -88,6 +92,7 @@ impl Texture {
             samples: vk::SampleCountFlags::TYPE_1,
             features: device.format_features(format),
             rest: Access::SAMPLED,
+            serial: new_serial(),
             ..Self::default()
         }
     }
@@ -101,13 +106,24 @@ impl Texture {
     /// Gives an output an image, or with null handles takes it away.
     pub(in crate::gpu) fn attach(&mut self, image: vk::Image, view: vk::ImageView, rest: Access) {
         (self.image, self.view, self.faces[0], self.rest) = (image, view, view, rest);
+        self.serial = new_serial();
     }
 
-    pub(super) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
+    /// All of it but its image and views, and how to make that image.
+    pub(super) fn described(
+        device: &Device,
+        desc: &TextureDesc<'_>,
+    ) -> Result<(Self, vk::ImageCreateInfo<'static>)> {
         let stored = desc.format.map(|format| convert::vulkan_format(device.stored_format(format)));
         let format = stored.unwrap_or(device.0.capabilities.depth_format);
         let mut texture = Self::without_image(device, desc.name, format, desc.size.truncate());
-        let info = texture.describe(device, desc)?;
+        texture.transfer_format = desc.format;
+        texture.describe(device, desc).map(|info| (texture, info))
+    }
+
+    pub(super) fn new(device: &Device, desc: &TextureDesc<'_>) -> Result<Self> {
+        let (mut texture, info) = Self::described(device, desc)?;
+        let format = texture.format;
         // SAFETY: `describe` checked the combination against the device.
         let image =
             device.own("vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?.named(desc.name);
@@ -131,8 +147,8 @@ impl Texture {
                 *face = view(vk::ImageViewType::TYPE_2D, range)?;
             }
         }
-        (texture.image, texture.transfer_format) = (*image, desc.format);
-        (texture.views, texture.backing) = (views, Some((image, memory)));
+        texture.image = *image;
+        texture.backing = Some((views, image, memory));
         Ok(texture)
     }
 
@@ -232,6 +248,10 @@ impl Texture {
         PixelRect::of_size(self.size.truncate())
     }
 
+    pub(in crate::gpu) fn size_of_level(&self, level: u32) -> UVec3 {
+        (self.size >> level).max(UVec3::ONE)
+    }
+
     /// The images that go when it does.
     pub(super) fn companions(&self) -> impl Iterator<Item = TextureId> + use<> {
         [self.multisampled, self.depth].into_iter().flatten()
@@ -251,8 +271,13 @@ impl Texture {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.backing.as_ref().map_or(0, |(_, memory)| memory.size())
+        self.backing.as_ref().map_or(0, |(.., memory)| memory.size())
     }
+}
+
+fn new_serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 pub(crate) fn new_view(

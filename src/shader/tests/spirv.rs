@@ -7,7 +7,7 @@ use rspirv::spirv::{Capability, Decoration, Op};
 
 use super::*;
 use crate::shader::{
-    STOCK_NAMES, Scalar, Shadertoy, Spirv, Stages, Storage, TextureKind, UniformType, Variant,
+    STOCK_NAMES, Scalar, Shadertoy, Spirv, Stages, Storage, TextureKind, UniformType, Variant, patch,
 };
 
 fn modules(program: &Program, variant: Variant) -> Vec<Vec<u32>> {
@@ -21,13 +21,51 @@ fn modules(program: &Program, variant: Variant) -> Vec<Vec<u32>> {
 pub fn assert_valid(program: &Program) {
     for variant in Variant::ALL.into_iter().filter(|&variant| program.has(variant)) {
         for words in modules(program, variant) {
-            let mut command = Command::new("spirv-val");
-            command.args(["--target-env", "vulkan1.2", "-"]).stdin(Stdio::piped());
-            let mut validator = command.spawn().expect("spirv-val, which scripts/test installs");
-            validator.stdin.take().unwrap().write_all(bytemuck::cast_slice(&words)).unwrap();
-            assert!(validator.wait().unwrap().success(), "{variant:?} of {} is not valid", program.name());
+            let name = format!("{variant:?} of {}", program.name());
+            assert_valid_for("vulkan1.2", &words, &name);
+            assert_valid_for("vulkan1.1", &patch::for_vulkan_1_1(&words).unwrap(), &name);
         }
     }
+}
+
+#[track_caller]
+fn assert_valid_for(version: &str, words: &[u32], name: &str) {
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", version, "-"]).stdin(Stdio::piped());
+    let mut validator = command.spawn().expect("spirv-val, which scripts/test installs");
+    validator.stdin.take().unwrap().write_all(bytemuck::cast_slice(words)).unwrap();
+    assert!(validator.wait().unwrap().success(), "{name} is not valid for {version}");
+}
+
+#[test]
+fn all_that_is_new_since_vulkan_1_1_is_rewritten() {
+    let code = "#version 450
+        struct Part { mat2 turn; vec3 tints[2]; };
+        struct Whole { Part parts[2]; float gain; };
+        layout(binding = 0) uniform Block { Whole one, other; bool which; int index; };
+        layout(constant_id = 0) const bool wide = false;
+        const ivec2 step = wide ? ivec2(2) : ivec2(1);
+        layout(location = 0) out vec4 colour;
+        void main() {
+            const float table[3] = float[](1.0, 2.0, 3.0);
+            Whole a = one, b = other, chosen = which ? a : b;
+            vec3 c = a.parts[0].tints[0], d = b.parts[1].tints[1], e = which ? c : d;
+            colour = vec4(e + chosen.parts[index].tints[step.x], table[index]);
+        }";
+    let mut options = shaderc::CompileOptions::new().unwrap();
+    options.set_target_env(shaderc::TargetEnv::Vulkan, shaderc::EnvVersion::Vulkan1_2 as u32);
+    let compiler = shaderc::Compiler::new().unwrap();
+    let words = compiler
+        .compile_into_spirv(code, shaderc::ShaderKind::Fragment, "new", "main", Some(&options))
+        .unwrap();
+    let opcodes: HashSet<_> =
+        load_words(words.as_binary()).unwrap().all_inst_iter().map(|it| it.class.opcode).collect();
+    assert!([Op::CopyLogical, Op::Select, Op::SpecConstantOp].iter().all(|op| opcodes.contains(op)));
+    let placed = patch::place_outputs(words.as_binary(), 1, 0b101).unwrap();
+    assert_valid_for("vulkan1.1", &patch::for_vulkan_1_1(&placed).unwrap(), "it");
+    // A module that is cut short is refused or left to the driver, but causes no panic.
+    let refused = (0..placed.len()).filter(|&length| patch::for_vulkan_1_1(&placed[..length]).is_none());
+    assert!(refused.count() > placed.len() / 2);
 }
 
 /// Every texture function of GLSL ES, through a parameter, an array and a struct.

@@ -83,6 +83,11 @@ enum Execution {
 }
 
 impl PlannedBatch {
+    /// Whether it runs inside a render pass.
+    pub fn is_drawn(&self) -> bool {
+        matches!(self.execution, Execution::Draw(_))
+    }
+
     /// Whether its instances are in this frozen buffer.
     pub fn reads(&self, id: BufferId) -> bool {
         let Execution::Draw(call) = self.execution else { return false };
@@ -125,18 +130,9 @@ impl Encoder<'_> {
     pub fn execute(&mut self, batch: &PlannedBatch) {
         let state = self.state(batch.state);
         match batch.execution {
-            Execution::Draw(ref call) => {
-                self.begin_pass_for(state);
-                self.draw(state, &batch.bindings, call);
-            }
+            Execution::Draw(ref call) => self.draw(state, &batch.bindings, call),
+            // It is never held back for a host's pass, since an output is no storage image.
             Execution::Dispatch => self.dispatch(state, &batch.bindings),
-        }
-    }
-
-    /// Only draws are ever held back for a host's pass, since an output is no storage image.
-    pub fn execute_in_open_pass(&mut self, batch: &PlannedBatch) {
-        if let Execution::Draw(call) = &batch.execution {
-            self.draw(self.state(batch.state), &batch.bindings, call);
         }
     }
 }

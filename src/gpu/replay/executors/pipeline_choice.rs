@@ -7,13 +7,13 @@ use ash::vk;
 use super::{BatchKind, ShaderChoice, choose_shader};
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::device::{HostPass, depth_aspects, is_float};
+use crate::gpu::device::{Attachments, depth_aspects, is_float};
 use crate::gpu::replay::Planner;
-use crate::gpu::resources::{Attachments, PipelineKey, Pipelines, Resources};
+use crate::gpu::resources::{PipelineKey, Pipelines, Resources};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-use crate::types::{Primitive, Stencil, VertexFormat};
+use crate::types::{Factor, Primitive, Stencil, VertexFormat};
 
 /// The pipeline that the last batch in some state used, after the choice and the mesh layout that led to it.
 pub(crate) type LastPipeline = (ShaderChoice, MeshLayout<u32>, vk::Pipeline);
@@ -97,20 +97,18 @@ impl ShaderChoice {
         mesh: MeshLayout<&VertexFormat>,
     ) -> Result<PipelineKey> {
         let (device, first) = (&resources.device, resources.texture(state.target.textures[0]));
-        ensure!(
-            !first.refuses_blending || state.blend.replaces(),
-            "blending straight onto `{}`, which is {:?}, would be in linear light and look different; draw on \
-             the application surface and the GUI over that, lend a UNORM view, or choose `Encoding::BlendInLinearLight`",
-            first.name,
-            first.format
-        );
         let alike = state.target.textures().iter().all(|&id| resources.texture(id).linear == first.linear);
         ensure!(alike, "of the targets of one draw, all or none must hold linear light; see `set_encoding`");
-        let attachments = attachments(resources, state)?;
-        let (conversions, blend) = state.conversions(resources.program(state.program).interface_version());
+        let (attachments, program) = (attachments(resources, state)?, resources.program(state.program));
+        let (conversions, blend) = state.conversions(program.interface_version());
         let mut switches = self.switches | conversions;
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
-        switches.set(Switches::NORMALISED_TARGET, !attachments.colours().iter().copied().any(is_float));
+        let covers = blend.colour.destination == Factor::InvSrcAlpha && blend.colour.source != Factor::Zero;
+        switches.set(Switches::GAMMA_COVERAGE, first.imitates_gamma && covers && !state.verbatim);
+        switches.set(
+            Switches::NORMALISED_TARGET,
+            !attachments.written_by(program.interface().outputs).any(is_float),
+        );
         switches.set(Switches::CLAMP_DROPS_NAN, device.is_nvidia());
         switches.set(Switches::TABLES_IN_CODE, !device.is_software());
         let stencil = state.raster.stencil.map(|stencil| Stencil { reference: 0, ..stencil });
@@ -128,17 +126,15 @@ impl ShaderChoice {
 }
 
 fn attachments(resources: &Resources, state: &BatchState) -> Result<Attachments> {
-    let (first, raster) = (state.target.textures[0], &state.raster);
-    let colours = state.target.textures().iter().map(|&id| resources.texture(id).format);
-    if let Some(HostPass { depth_format, samples }) = resources.texture(first).host_pass {
-        let has = |aspect| depth_aspects(depth_format).contains(aspect);
-        ensure!(
-            (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
-                && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
-            "a draw tests depth or stencil, which the host's pass does not have"
-        );
-        return Ok(Attachments::new(colours, depth_format, samples));
-    }
-    let depth = raster.needs_depth_buffer().then_some(resources.device.0.capabilities.depth_format);
-    Ok(Attachments::new(colours, depth.unwrap_or_default(), resources.drawn_image(first).samples))
+    let raster = &state.raster;
+    let Some(pass) = resources.texture(state.target.textures[0]).host_pass.as_deref() else {
+        return Ok(resources.attachments(&state.target, raster.needs_depth_buffer()));
+    };
+    let has = |aspect| depth_aspects(pass.depth).contains(aspect);
+    ensure!(
+        (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
+            && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
+        "a draw tests depth or stencil, which the host's pass does not have"
+    );
+    Ok(*pass)
 }

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::descriptors::{layout_binding, new_pipeline_layout, new_set_layout};
 use super::pipelines::GraphicsDesc;
-use super::{Attachments, Texture, image_info, new_sets, new_view, write_to};
+use super::{Loads, RenderPasses, Texture, image_info, new_framebuffer, new_sets, new_view, write_to};
 use crate::Result;
-use crate::gpu::device::{Access, Device, Owned, is_float};
+use crate::gpu::device::{Access, Attachments, Device, Owned, is_float};
 use crate::list::Raster;
 use crate::types::Primitive;
 
@@ -26,11 +26,12 @@ pub(crate) struct MipmapPipelines {
 
 /// All that one texture needs. It is made with the texture, so that building its levels cannot fail.
 pub(crate) struct LevelDraws {
+    pub render_pass: vk::RenderPass,
     pub pipeline: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     faces: usize,
-    /// For each face of each level, a set that reads it and a view of it.
-    images: Vec<(vk::DescriptorSet, Owned<vk::ImageView>)>,
+    /// For each face of each level, a set that reads it, a framebuffer that draws on it, and their view of it.
+    images: Vec<(vk::DescriptorSet, Owned<vk::Framebuffer>, Owned<vk::ImageView>)>,
     _pool: Owned<vk::DescriptorPool>,
 }
 
@@ -43,11 +44,20 @@ impl MipmapPipelines {
     }
 
     /// The texture is flat or a cube, and can be both sampled and drawn on.
-    pub fn draws_for(&mut self, device: &Device, texture: &Texture) -> Result<LevelDraws> {
+    pub fn draws_for(
+        &mut self,
+        device: &Device,
+        passes: &RenderPasses,
+        texture: &Texture,
+    ) -> Result<LevelDraws> {
+        let attachments =
+            Attachments::new(once(texture.format), vk::Format::UNDEFINED, vk::SampleCountFlags::TYPE_1);
+        let overwrite = Loads { colour: vk::AttachmentLoadOp::DONT_CARE, ..Loads::default() };
+        let render_pass = passes.get(device, &attachments, overwrite)?;
         let layout = *self.layout;
         let pipeline = match self.pipelines.entry(texture.format) {
             Entry::Occupied(known) => **known.get(),
-            Entry::Vacant(place) => **place.insert(new_pipeline(device, layout, texture.format)?),
+            Entry::Vacant(place) => **place.insert(new_pipeline(device, passes, layout, attachments)?),
         };
         let (whole, faces) = (texture.range, texture.range.layer_count);
         let count = whole.level_count * faces;
@@ -61,25 +71,30 @@ impl MipmapPipelines {
             let write = write_to(set, 0, Type::SAMPLED_IMAGE).image_info(&read);
             // SAFETY: the set is new, and the view is alive.
             unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
-            Ok((set, view))
+            let size = texture.size_of_level(index / faces).truncate();
+            Ok((set, new_framebuffer(device, render_pass, &[*view], size)?, view))
         };
         let images = (0..).zip(sets).map(image).collect::<Result<_>>()?;
-        Ok(LevelDraws { pipeline, layout, faces: faces as usize, images, _pool: pool })
+        Ok(LevelDraws { render_pass, pipeline, layout, faces: faces as usize, images, _pool: pool })
     }
 }
 
 impl LevelDraws {
-    /// For each face of a level other than the first: a set that reads the level before, and the view to draw on.
-    pub fn faces(&self, level: u32) -> impl Iterator<Item = (vk::DescriptorSet, vk::ImageView)> {
+    /// For each face of a level other than the first: a set that reads the level before, and a framebuffer.
+    pub fn faces(&self, level: u32) -> impl Iterator<Item = (vk::DescriptorSet, vk::Framebuffer)> {
         let faces_of = |level: u32| &self.images[level as usize * self.faces..][..self.faces];
-        faces_of(level - 1).iter().zip(faces_of(level)).map(|((larger, _), (_, view))| (*larger, **view))
+        faces_of(level - 1)
+            .iter()
+            .zip(faces_of(level))
+            .map(|((larger, ..), (_, framebuffer, _))| (*larger, **framebuffer))
     }
 }
 
 fn new_pipeline(
     device: &Device,
+    passes: &RenderPasses,
     layout: vk::PipelineLayout,
-    format: vk::Format,
+    attachments: Attachments,
 ) -> Result<Owned<vk::Pipeline>> {
     let code = [VERTEX, FRAGMENT].map(bytemuck::pod_collect_to_vec::<u8, u32>);
     let replace =
@@ -88,14 +103,14 @@ fn new_pipeline(
         layout,
         code: [&code[0], &code[1]],
         // The shader has only the first: whether the format is normalised.
-        constants: [vk::Bool32::from(!is_float(format)), 0],
+        constants: [vk::Bool32::from(!is_float(attachments.colours()[0])), 0],
         input: &Default::default(),
         primitive: Primitive::Triangles,
         raster: Raster::default(),
-        attachments: Attachments::new(once(format), vk::Format::UNDEFINED, vk::SampleCountFlags::TYPE_1),
+        attachments,
         blends: &[replace],
     };
-    Ok(desc.create(device, vk::PipelineCache::null())?.named("mipmaps"))
+    Ok(desc.create(device, passes, vk::PipelineCache::null())?.named("mipmaps"))
 }
 
 #[cfg(all(test, feature = "compiler"))]

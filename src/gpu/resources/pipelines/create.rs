@@ -1,40 +1,21 @@
 //! Creating one pipeline.
 
-use ash::prelude::VkResult;
-use ash::vk::{self, Format, SampleCountFlags as Samples};
+use std::borrow::Cow;
 
-use crate::gpu::device::{Device, Owned, convert, depth_aspects};
-use crate::list::{MAX_TARGETS, Raster};
+use ash::prelude::VkResult;
+use ash::vk::{self, Format};
+
+use super::blending::Blending;
+use crate::gpu::device::{Attachments, Device, Owned, PassKind, convert, depth_aspects};
+use crate::gpu::resources::{Loads, RenderPasses, Resources};
+use crate::list::Raster;
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
-use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes};
-use crate::types::{Blend, ColourMask, ElementType, Primitive, ProgramId, VertexFormat};
+use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes, patch};
+use crate::types::{Blend, ElementType, Primitive, ProgramId, VertexFormat};
 use crate::{Error, Result};
 
 /// What vertex binding 1 holds, for every vertex alike: opaque white, then two zero floats.
 pub(crate) const DEFAULT_ATTRIBUTES: [u32; 4] = [u32::MAX, 0, 0, 0];
-
-/// The formats that a pass draws to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Attachments {
-    colours: [Format; MAX_TARGETS],
-    count: u8,
-    depth: Format,
-    samples: Samples,
-}
-
-impl Attachments {
-    pub fn new(colours: impl Iterator<Item = Format>, depth: Format, samples: Samples) -> Self {
-        let mut new = Self { depth, samples, ..Self::default() };
-        for (place, format) in new.colours.iter_mut().zip(colours) {
-            (*place, new.count) = (format, new.count + 1);
-        }
-        new
-    }
-
-    pub fn colours(&self) -> &[Format] {
-        &self.colours[..self.count.into()]
-    }
-}
 
 /// All that a pipeline depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -107,13 +88,13 @@ impl VertexInput {
 }
 
 pub(super) fn create_pipeline(
-    device: &Device,
+    resources: &Resources,
     cache: vk::PipelineCache,
-    program: &Program,
     key: &PipelineKey,
 ) -> Result<Owned<vk::Pipeline>> {
+    let (device, program) = (&resources.device, resources.program(key.program));
     let input = &VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
-    let constants = [key.switches.bits(), input.byte_attributes];
+    let mut constants = [key.switches.bits(), input.byte_attributes];
     let PipelineKey { layout, raster, attachments, .. } = *key;
     let pipeline = match &*program.stages(key.variant)? {
         Stages::Compute(code) => {
@@ -131,16 +112,33 @@ pub(super) fn create_pipeline(
             ensure_supported!(has_primitive, "triangle fans; use a triangle list");
             let (count, most) = (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
             ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
-            let (code, blends) = ([&vertex[..], fragment], &blend_states(device, program, key)?);
-            GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }
-                .create(device, cache)
+            let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
+            constants[0] |= switches.bits();
+            let fragment = match (attachments.first, zeroed) {
+                (0, 0) => Cow::from(fragment),
+                (first, _) => {
+                    patch::place_outputs(fragment, first.into(), zeroed).ok_or_else(damaged)?.into()
+                }
+            };
+            let code = [&vertex[..], &fragment];
+            GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }.create(
+                device,
+                &resources.render_passes,
+                cache,
+            )
         }
     };
     Ok(pipeline?.named(program.name()))
 }
 
+fn damaged() -> Error {
+    Error::Invalid("a shader's SPIR-V is damaged".into())
+}
+
 fn new_module(device: &Device, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
-    let info = vk::ShaderModuleCreateInfo::default().code(code);
+    let is_old = device.features().api_version < vk::API_VERSION_1_2;
+    let older = is_old.then(|| patch::for_vulkan_1_1(code).ok_or_else(damaged)).transpose()?;
+    let info = vk::ShaderModuleCreateInfo::default().code(older.as_deref().unwrap_or(code));
     // SAFETY: the code is our own or our compiler's, or came with an unsafe promise that it is valid.
     device.own("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })
 }
@@ -181,7 +179,12 @@ pub(crate) struct GraphicsDesc<'a> {
 }
 
 impl GraphicsDesc<'_> {
-    pub fn create(&self, device: &Device, cache: vk::PipelineCache) -> Result<Owned<vk::Pipeline>> {
+    pub fn create(
+        &self,
+        device: &Device,
+        passes: &RenderPasses,
+        cache: vk::PipelineCache,
+    ) -> Result<Owned<vk::Pipeline>> {
         use vk::DynamicState as Dynamic;
 
         let Attachments { depth, samples, .. } = self.attachments;
@@ -222,8 +225,16 @@ impl GraphicsDesc<'_> {
             .depth_stencil_state(&depth_stencil)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(self.layout)
-            .push_next(&mut rendering);
+            .layout(self.layout);
+        let info = match self.attachments.kind {
+            PassKind::Ours => info.render_pass(passes.get(device, &self.attachments, Loads::default())?),
+            PassKind::HostClassic { render_pass, index, .. } => info.render_pass(render_pass).subpass(index),
+            PassKind::HostDynamic => {
+                let cure = "call `set_subpass` for a classic pass, or say in `Features` that it is enabled";
+                ensure_supported!(device.features().dynamic_rendering, "dynamic rendering; {cure}");
+                info.push_next(&mut rendering)
+            }
+        };
         device.own("vkCreateGraphicsPipelines", |raw| {
             // SAFETY: the stages follow the interface that the layout describes, every input that they read is
             // fed, and `create_pipeline` checked whatever is optional.
@@ -251,34 +262,4 @@ fn depth_stencil_state(raster: &Raster) -> vk::PipelineDepthStencilStateCreateIn
         state = state.stencil_test_enable(true).front(face).back(face);
     }
     state
-}
-
-/// A target that the shader does not write is masked, so that it keeps its pixels.
-fn blend_states(
-    device: &Device,
-    program: &Program,
-    key: &PipelineKey,
-) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
-    let Blend { colour, alpha, .. } = key.blend;
-    let formats = key.attachments.colours();
-    for &format in formats.iter().filter(|_| !key.blend.replaces()) {
-        let blends = device.format_features(format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND);
-        ensure_supported!(blends, "blending in {format:?}; draw with `Blend::OFF`");
-    }
-    let writes = |index: usize| program.interface().outputs >> index & 1 == 1;
-    let can_mask =
-        device.features().independent_blend || (1..formats.len()).all(|index| writes(index) == writes(0));
-    ensure_supported!(can_mask, "writing only some targets, as shader {} does", program.name());
-    let state = vk::PipelineColorBlendAttachmentState::default()
-        .blend_enable(!key.blend.replaces())
-        .src_color_blend_factor(convert::blend_factor(colour.source))
-        .dst_color_blend_factor(convert::blend_factor(colour.destination))
-        .color_blend_op(convert::blend_op(colour.equation))
-        .src_alpha_blend_factor(convert::blend_factor(alpha.source))
-        .dst_alpha_blend_factor(convert::blend_factor(alpha.destination))
-        .alpha_blend_op(convert::blend_op(alpha.equation));
-    let mask = vk::ColorComponentFlags::from_raw((key.raster.colour_mask & ColourMask::RGBA).bits().into());
-    Ok((0..formats.len())
-        .map(|index| if writes(index) { state.color_write_mask(mask) } else { state })
-        .collect())
 }

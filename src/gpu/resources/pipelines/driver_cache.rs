@@ -94,7 +94,7 @@ impl CacheFile {
         let mut ids = vk::PhysicalDeviceIDProperties::default();
         let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);
         let (host, about) = (&device.0.host, device.properties());
-        // SAFETY: the physical device is of this instance, and both have Vulkan 1.2.
+        // SAFETY: the physical device is of this instance, and both have Vulkan 1.1.
         unsafe { host.instance.get_physical_device_properties2(host.physical_device, &mut query) };
         let (vendor_id, device_id) = (about.vendor_id, about.device_id);
         let numbers = [vendor_id, device_id, about.driver_version, usize::BITS].map(u32::to_le_bytes);

@@ -1,7 +1,8 @@
-//! The pipelines made so far, by key. `create` makes one, and `driver_cache` keeps the driver's work between runs.
+//! The pipelines made so far, by key. `create` makes one, with `blending`, and `driver_cache` keeps the driver's work between runs.
 //!
 //! Which key a batch needs is for the executors in `replay` to say.
 
+mod blending;
 mod create;
 mod driver_cache;
 
@@ -12,11 +13,10 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::create::create_pipeline;
-pub(in crate::gpu) use self::create::{Attachments, DEFAULT_ATTRIBUTES, GraphicsDesc, PipelineKey};
+pub(in crate::gpu) use self::create::{DEFAULT_ATTRIBUTES, GraphicsDesc, PipelineKey};
 use self::driver_cache::DriverCache;
 use super::Resources;
 use crate::gpu::device::{Device, Owned};
-use crate::types::ProgramId;
 use crate::{Result, parallel};
 
 pub(in crate::gpu) struct Pipelines {
@@ -56,9 +56,8 @@ impl Pipelines {
     }
 
     fn create(&self, resources: &Resources, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
-        let program = resources.program(key.program);
         // Passes can merge in endless combinations.
-        create_pipeline(&resources.device, self.cache.handle(program.pass_count() > 1), program, key)
+        create_pipeline(resources, self.cache.handle(resources.program(key.program).pass_count() > 1), key)
     }
 
     fn add(&mut self, key: PipelineKey, pipeline: Owned<vk::Pipeline>) -> vk::Pipeline {
@@ -67,9 +66,9 @@ impl Pipelines {
         **self.made.entry(key).or_insert(pipeline)
     }
 
-    /// Destroys those of a program that no recording uses any more.
-    pub fn forget(&mut self, program: ProgramId) {
-        self.made.retain(|key, _| key.program != program);
+    /// Destroys those for something that no recording uses any more.
+    pub fn forget(&mut self, is_gone: impl Fn(&PipelineKey) -> bool) {
+        self.made.retain(|key, _| !is_gone(key));
     }
 
     pub fn len(&self) -> usize {

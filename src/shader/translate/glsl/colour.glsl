@@ -82,6 +82,14 @@ vec4 as_shaders_see(vec4 texel, uint flags) {
 // The result of a shader, or of the first of several that were merged, with straight alpha.
 vec4 first_result(vec4 colour) { return (switches & PREMULTIPLIED_RESULT) != 0u ? unmultiplied(colour, true) : colour; }
 
+// Blending in linear light makes translucent white stronger than blending encoded values does, and black weaker.
+// This is the alpha that undoes that, exactly for white over black and for black over white.
+float gamma_coverage(float alpha, vec3 colour) {
+    float lightness = (max(colour.r, max(colour.g, colour.b)) + min(colour.r, min(colour.g, colour.b))) / 2.0;
+    vec3 ends = to_linear_light(vec3(1.0 - alpha, alpha, 0.0));
+    return mix(1.0 - ends.x, ends.y, clamp(lightness, 0.0, 1.0));
+}
+
 // Every write ends here.
 vec4 finish(vec4 colour) {
     bool like_texture = (switches & OUTPUT_LIKE_TEXTURE) != 0u && enabled(PREMULTIPLIED) && !enabled(STRAIGHT);
@@ -92,6 +100,13 @@ vec4 finish(vec4 colour) {
         if ((switches & FINITE_OUTPUT) != 0u) colour = finite(colour);
         colour.a = clamp(colour.a, 0.0, 1.0);
     }
+    vec3 encoded = colour.rgb;
     if ((switches & LINEAR_OUTPUT) != 0u) colour.rgb = to_linear_light(colour.rgb);
-    return with_strength(colour, multiplies);
+    colour = with_strength(colour, multiplies);
+    if ((switches & GAMMA_COVERAGE) != 0u && colour.a > 2.0 * LEAST_ALPHA && colour.a < 1.0) {
+        float coverage = gamma_coverage(colour.a, encoded);
+        colour = vec4(multiplies ? colour.rgb * coverage / colour.a : colour.rgb, coverage);
+    }
+    if ((switches & OPAQUE_OUTPUT) != 0u) colour.a = 1.0;
+    return colour;
 }
