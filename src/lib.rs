@@ -56,7 +56,7 @@ topics! {
     }
     /// † Drawing inside an engine that owns the device. [Embedding](manual::embedding) has the contract.
     host {
-        core::{Encoding, HostOutput, ImageAccess, SharedImage},
+        core::{BufferAccess, Encoding, HostOutput, ImageAccess, SharedBuffer, SharedImage},
         gpu::{FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Recording, Subpass},
         renderer::HostImage,
         gpu::{HostAllocator, HostMemory, MemoryRequest},
@@ -71,7 +71,7 @@ topics! {
     }
     /// † What a [`Canvas`] draws with: blending, sampling, tests, cameras, lights, uniforms and effects.
     settings {
-        canvas::{DrawList, Grid, Sampler, ShadertoyAlpha, Shaping, State, Uniform, UniformValue},
+        canvas::{DrawList, Grid, Sampler, ShadertoyAlpha, Shaping, State, StorageBuffer, Uniform, UniformValue},
         types::{BlendFn, ColourMask, Compare, Cull, DepthTest, Equation, Factor, Stencil, StencilOp},
         types::{Camera, Filter, Fog, Inputs, Light, Lighting, Mouse, Sampling, Wrap},
     }
@@ -82,10 +82,11 @@ topics! {
         assets::FontOptions,
         error::FontProblem,
     }
-    /// † Vertices in any layout, and sprites and tiles that stay in device memory.
+    /// † Vertices in any layout, [buffers](manual::buffers), and sprites and tiles that stay in device memory.
     geometry {
+        assets::{Buffer, BufferRange, BufferSprites, Instances},
         assets::{Layer, LayerDraw, LayerItem, Mesh, MeshDraw, Tile, Tilemap, TilemapDraw, Vertices},
-        types::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder},
+        types::{ElementType, IndexType, Primitive, SpriteInstance, Vertex, VertexFormat, VertexFormatBuilder},
     }
     /// † Full-screen passes, Shadertoy players and hot reload. See [Post-processing](manual::post_processing).
     passes {

@@ -1,6 +1,6 @@
 //! What a renderer holds for canvases to draw: sprites, pages, shaders, layers and fonts.
 //!
-//! `registry` has [`Assets`], which owns all of it. `sprite`, `mesh`, `layer` and `fonts` have the handles, and the
+//! `registry` has [`Assets`], which owns all of it. `sprite`, `mesh`, `buffer`, `layer` and `fonts` have the handles, and the
 //! plain values that describe a draw of each; the canvas does the drawing. `image_files`, `bitmap` and `atlas` take a
 //! picture from a file to its place on a page. `appearances` lists the different ways that a layer's sprites look.
 
@@ -9,6 +9,7 @@
 mod appearances;
 mod atlas;
 mod bitmap;
+mod buffer;
 pub(crate) mod fonts;
 mod image_files;
 mod layer;
@@ -21,6 +22,8 @@ pub(crate) use atlas::{Atlas, AtlasRegion, BORDER};
 pub(crate) use bitmap::{
     bleed, cut_sheet, extrude, fringes, is_opaque, premultiply, visible_bounds, visible_cells,
 };
+pub(crate) use buffer::DeviceBuffer;
+pub use buffer::{Buffer, BufferRange, BufferSprites};
 #[cfg(feature = "text")]
 pub use fonts::FontOptions;
 pub use fonts::{Align, Font, Label, SpriteFontOptions, VAlign};
@@ -28,7 +31,7 @@ pub(crate) use fonts::{Face, Fonts, GlyphUses, Strip};
 pub use image_files::{decode_frames, decode_image, load_frames, load_image};
 pub use layer::{Layer, LayerDraw, LayerItem, Tile, Tilemap, TilemapDraw};
 pub(crate) use layer::{LayerInfo, TileLayout, TilemapInfo, places};
-pub use mesh::{MeshDraw, Vertices};
+pub use mesh::{Instances, MeshDraw, Vertices};
 pub(crate) use registry::{Assets, MeshInfo, Placement, Sampled, ShaderInfo, SpriteInfo, SurfaceInfo};
 pub use registry::{Mesh, Shader};
 pub use sprite::{Animation, Detail, Draw, Sprite, Surface, Tiled, TimedAnimation};

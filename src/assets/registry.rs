@@ -6,11 +6,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec4};
 
-use super::{AtlasRegion, Fonts, Layer, LayerInfo, Sprite, Surface, Tilemap, TilemapInfo};
+use super::{
+    AtlasRegion, Buffer, DeviceBuffer, Fonts, Layer, LayerInfo, Sprite, Surface, Tilemap, TilemapInfo,
+};
 use crate::shader::abi::{Flags, TextureValue};
 use crate::shader::{Interface, Program, SamplerInfo, TextureKind};
 use crate::types::{
-    Contents, Format, HandleMap, MeshRange, PixelRect, ProgramId, Rect, TextureId, VertexFormat, handles,
+    BufferDraw, BufferId, Contents, Format, HandleMap, PixelRect, Primitive, ProgramId, Rect, TextureId,
+    VertexFormat, handles,
 };
 use crate::{Error, Result};
 
@@ -26,6 +29,7 @@ pub(crate) struct Assets {
     pub sprites: HandleMap<Sprite, SpriteInfo>,
     pub shaders: HandleMap<Shader, ShaderInfo>,
     pub meshes: HandleMap<Mesh, MeshInfo>,
+    pub buffers: HandleMap<Buffer, DeviceBuffer>,
     pub layers: HandleMap<Layer, LayerInfo>,
     pub tilemaps: HandleMap<Tilemap, TilemapInfo>,
     pub fonts: Fonts,
@@ -218,7 +222,9 @@ impl ShaderInfo {
 
 pub(crate) struct MeshInfo {
     pub format: VertexFormat,
-    pub range: MeshRange,
+    pub primitive: Primitive,
+    pub buffer: BufferId,
+    pub draw: BufferDraw,
 }
 
 /// A sprite, with what it now holds.

@@ -24,7 +24,7 @@ pub use drawables::{NineSlice, Panel};
 pub(crate) use recorder::PausedCanvas;
 pub use recorder::{Grid, ShadertoyAlpha, Shaping, State};
 pub(crate) use uniforms::Binding;
-pub use uniforms::{Sampler, Uniform, UniformValue};
+pub use uniforms::{Sampler, StorageBuffer, Uniform, UniformValue};
 
 use glam::UVec2;
 

@@ -12,7 +12,7 @@ use crate::assets::{
 use crate::error::ensure;
 use crate::gpu::TransferOrder;
 use crate::shader::abi::Instance;
-use crate::types::{PixelRect, VertexSource};
+use crate::types::{DataSource, PixelRect};
 use crate::{Error, Result};
 
 /// The most sprites in a layer, and tiles in a tilemap.
@@ -73,15 +73,28 @@ fn stage_items(
 
 impl Core {
     pub fn create_mesh(&mut self, vertices: Vertices<'_>) -> Result<Mesh> {
-        let mut range = vertices.range(VertexSource::List(0))?;
-        let parts = [vertices.bytes, vertices.index_bytes()];
-        let buffer = self.gpu.create_buffer("mesh", parts[0].len() + parts[1].len())?;
+        ensure!(
+            vertices.is_in_memory(),
+            "vertices or indices in a buffer are on the device already; draw them as they are"
+        );
+        let (mut parts, mut size) = (Vec::new(), 0);
+        let mut draw = vertices.locate(&self.assets, &mut |bytes| {
+            parts.push(bytes);
+            size += bytes.len();
+            DataSource::List((size - bytes.len()) as u32)
+        })?;
+        let buffer = self.gpu.create_buffer("mesh", size)?;
         self.gpu.write_buffer(TransferOrder::First, buffer, 0, |staged| {
             parts.iter().for_each(|part| staged.extend_from_slice(part));
             Ok(())
         })?;
-        range.source = VertexSource::Frozen(buffer);
-        Ok(self.assets.meshes.insert(MeshInfo { format: vertices.format.clone(), range }))
+        for (source, _) in draw.sources() {
+            if let DataSource::List(offset) = *source {
+                *source = DataSource::Buffer(buffer, offset.into());
+            }
+        }
+        let (format, primitive) = (vertices.format.clone(), vertices.primitive);
+        Ok(self.assets.meshes.insert(MeshInfo { format, primitive, buffer, draw }))
     }
 
     pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod buffers;
 mod foreign;
 mod layers;
 mod release;
@@ -20,9 +21,10 @@ use std::path::PathBuf;
 
 use glam::UVec2;
 
+pub use buffers::{BufferAccess, SharedBuffer};
 pub use foreign::{Encoding, HostOutput, ImageAccess, SharedImage};
 pub(crate) use release::Release;
-pub(crate) use shaders::{find_sampler, find_uniform, words_of};
+pub(crate) use shaders::{find_buffer, find_sampler, find_uniform, words_of};
 pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
 pub use textures::{Readback, TextureOptions};
@@ -66,8 +68,9 @@ pub(crate) struct Core {
     clock: Clock,
     #[cfg(feature = "compiler")]
     shader_cache: Option<crate::shader::Cache>,
-    /// The last answer of `accesses`, kept for its memory.
+    /// The last answers of `accesses` and `buffer_accesses`, kept for their memory.
     accesses: Vec<ImageAccess>,
+    buffer_accesses: Vec<BufferAccess>,
 }
 
 impl Core {
@@ -87,6 +90,7 @@ impl Core {
             freed_regions: Vec::new(),
             readbacks: HandleMap::default(),
             accesses: Vec::new(),
+            buffer_accesses: Vec::new(),
             clock: Clock::default(),
         };
         core.assets.fonts.pages_mut().limit_side(page_size);

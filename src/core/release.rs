@@ -7,9 +7,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Core, Readback};
-use crate::assets::{Assets, Font, Layer, Mesh, Placement, Shader, Sprite, Tilemap};
+use crate::assets::{self, Assets, Font, Layer, Mesh, Placement, Shader, Sprite, Tilemap};
 use crate::gpu::ResourceId::{self, Buffer, Program, Texture};
-use crate::types::{ProgramId, TextureId, VertexSource};
+use crate::types::{ProgramId, TextureId};
 use crate::{Error, Result};
 
 /// Something that later draws will not use.
@@ -19,6 +19,7 @@ pub(crate) enum Release {
     Sprite(Sprite),
     Shader(Shader),
     Mesh(Mesh),
+    Buffer(assets::Buffer),
     Layer(Layer),
     Tilemap(Tilemap),
     Font(Font),
@@ -65,7 +66,7 @@ impl Core {
 
     /// Forgets it, and gives the GPU object that it had to itself.
     fn remove(&mut self, what: Release) -> Result<Option<ResourceId>> {
-        let Assets { sprites, shaders, meshes, layers, tilemaps, fonts, .. } = &mut self.assets;
+        let Assets { sprites, shaders, meshes, buffers, layers, tilemaps, fonts, .. } = &mut self.assets;
         Ok(match what {
             Release::Sprite(sprite) => {
                 let info = sprites.remove(sprite).ok_or(Error::Stale("sprite or surface"))?;
@@ -88,10 +89,8 @@ impl Core {
                 let borrowed = matches!(what, Release::Runner { owns_program: false, .. });
                 (!borrowed).then_some(Program(info.id))
             }
-            Release::Mesh(mesh) => match meshes.remove(mesh).ok_or(Error::Stale("mesh"))?.range.source {
-                VertexSource::Frozen(buffer) => Some(Buffer(buffer)),
-                VertexSource::List(_) => None,
-            },
+            Release::Mesh(mesh) => Some(Buffer(meshes.remove(mesh).ok_or(Error::Stale("mesh"))?.buffer)),
+            Release::Buffer(buffer) => Some(Buffer(buffers.remove(buffer).ok_or(Error::Stale("buffer"))?.id)),
             Release::Layer(layer) => Some(Buffer(layers.remove(layer).ok_or(Error::Stale("layer"))?.buffer)),
             Release::Tilemap(map) => {
                 Some(Buffer(tilemaps.remove(map).ok_or(Error::Stale("tilemap"))?.layer.buffer))

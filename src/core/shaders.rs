@@ -8,9 +8,10 @@ use super::{Core, Release};
 use crate::assets::{Shader, ShaderInfo, Surface};
 use crate::canvas::{Binding, State};
 use crate::error::ensure;
+use crate::gpu::BatchKind;
 use crate::list::{BatchState, Target};
 use crate::shader::{Interface, Merged, Obstacle, Program, Project, STOCK_NAMES, Scalar, ShaderError};
-use crate::types::{Primitive, VertexFormat};
+use crate::types::MeshLayout;
 use crate::{Error, Result};
 
 impl Core {
@@ -84,16 +85,24 @@ impl Core {
         self.release(Release::Shader(shader))
     }
 
-    /// Makes the pipelines for drawing on each surface under its settings: those of meshes of one kind, or else
-    /// those of everything but meshes.
+    /// Makes the pipelines for drawing on each surface under its settings: those of meshes in one layout, or else
+    /// those of everything but meshes and sprites from buffers.
     pub fn prepare<'a>(
         &mut self,
         draws: impl IntoIterator<Item = (Surface, &'a State)>,
-        mesh: Option<(&VertexFormat, Primitive)>,
+        mesh: Option<&MeshLayout>,
     ) -> Result<()> {
         let states = draws.into_iter().map(|(surface, state)| self.state_for(surface, state));
         let states = states.collect::<Result<Vec<_>>>()?;
-        self.gpu.prepare(&states, mesh)
+        self.gpu.prepare(&states, if mesh.is_some() { &[BatchKind::Mesh] } else { &BatchKind::USUAL }, mesh)
+    }
+
+    pub fn prepare_buffer_sprites(&mut self, surface: Surface, state: &State) -> Result<()> {
+        self.gpu.prepare(
+            &[self.state_for(surface, state)?],
+            &[BatchKind::BufferSprites { in_table: true }],
+            None,
+        )
     }
 
     fn state_for(&self, surface: Surface, state: &State) -> Result<BatchState> {
@@ -177,12 +186,17 @@ pub(crate) fn find_sampler(info: &ShaderInfo, name: &str) -> Result<usize> {
     info.interface().sampler_index(name).ok_or_else(|| unknown(info, name, "sampler"))
 }
 
+pub(crate) fn find_buffer(info: &ShaderInfo, name: &str) -> Result<usize> {
+    info.interface().buffer_index(name).ok_or_else(|| unknown(info, name, "storage buffer"))
+}
+
 /// The error for a name that a shader lacks, with the names that may have been meant.
 fn unknown(info: &ShaderInfo, name: &str, wanted: &str) -> Error {
-    let Interface { uniforms, samplers, .. } = info.interface();
+    let Interface { uniforms, samplers, buffers, .. } = info.interface();
     let uniforms = uniforms.iter().map(|uniform| (uniform.name.as_str(), "uniform"));
-    let mut known: Vec<_> =
-        uniforms.chain(samplers.iter().map(|sampler| (sampler.name.as_str(), "sampler"))).collect();
+    let samplers = samplers.iter().map(|sampler| (sampler.name.as_str(), "sampler"));
+    let buffers = buffers.iter().map(|buffer| (buffer.name.as_str(), "storage buffer"));
+    let mut known: Vec<_> = uniforms.chain(samplers).chain(buffers).collect();
     if let Some((_, kind)) = known.iter().find(|(known, _)| *known == name) {
         return info.error(name, format!("it is a {kind}, not a {wanted}"));
     }

@@ -92,7 +92,7 @@ pub enum Error {
         /// The longest side allowed.
         limit: u32,
     },
-    /// A uniform or sampler is unknown, was given the wrong type or too many values, or holds a freed texture.
+    /// A uniform, sampler or storage buffer is unknown, was given what does not suit it, or holds something freed.
     #[error("`{name}` of shader {shader}: {problem}")]
     Uniform {
         /// The shader's name.

@@ -6,7 +6,7 @@
 //! - `resources` owns what commands name by id, the pipelines, and the transfers that wait for a recording.
 //! - `replay` turns one list into Vulkan commands.
 //! - The files here are the methods of [`Gpu`], which is all that other layers call. This one makes and releases,
-//!   `transfers` checks uploads and downloads, `recording` follows each replay until it has finished, and `queue`
+//!   `transfers` checks uploads and downloads, `buffers` takes in a host's, `recording` follows each replay until it has finished, and `queue`
 //!   submits on a device of our own.
 //! - `swapchain` submits through a [`Gpu`] to a window.
 //!
@@ -28,6 +28,7 @@ macro_rules! ensure_supported {
     };
 }
 
+mod buffers;
 mod device;
 mod queue;
 mod recording;
@@ -51,8 +52,9 @@ pub use self::device::{HostAllocator, HostMemory, MemoryRequest};
 use self::queue::Queue;
 pub use self::recording::Recording;
 use self::recording::Recordings;
+pub(crate) use self::replay::BatchKind;
 pub(crate) use self::replay::Destination;
-use self::replay::{BatchKind, Replayer, can_dispatch, prepare_pipelines};
+use self::replay::{Replayer, can_dispatch, prepare_pipelines};
 use self::resources::{PendingWork, Pipelines, Resources};
 pub(crate) use self::resources::{ResourceId, Texture, TextureDesc, TransferOrder};
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
@@ -62,7 +64,7 @@ use crate::Result;
 use crate::list::{BatchState, CommandList};
 use crate::shader::Program;
 use crate::shader::abi::{Flags, Instance, Switches};
-use crate::types::{Format, Primitive, ProgramId, TextureId, VertexFormat};
+use crate::types::{Format, MeshLayout, ProgramId, TextureId};
 
 /// One renderer's side of a device. The fields are in the order of destruction.
 pub(crate) struct Gpu {
@@ -198,9 +200,13 @@ impl Gpu {
         self.pending.release(object);
     }
 
-    /// Makes every pipeline that these states can need for a mesh or, without one, for sprites and drawn passes.
-    pub fn prepare(&mut self, states: &[BatchState], mesh: Option<(&VertexFormat, Primitive)>) -> Result<()> {
-        let kinds: &[_] = if mesh.is_some() { &[BatchKind::Mesh] } else { &BatchKind::USUAL };
+    /// Makes every pipeline that these kinds of batch can need in these states. A mesh needs its layout.
+    pub fn prepare(
+        &mut self,
+        states: &[BatchState],
+        kinds: &[BatchKind],
+        mesh: Option<&MeshLayout>,
+    ) -> Result<()> {
         prepare_pipelines(&self.resources, &mut self.pipelines, states, kinds, mesh)
     }
 

@@ -13,7 +13,7 @@ pub struct Stats {
     pub draws: u32,
     /// Compute dispatches.
     pub dispatches: u32,
-    /// Quads drawn: sprites, glyphs and the pieces of shapes.
+    /// Quads drawn: sprites, glyphs and the pieces of shapes. Those of indirect draws are not known.
     pub sprites: u64,
     /// Bytes of sprites, uniforms and vertices sent to the GPU.
     pub bytes: usize,
@@ -31,13 +31,15 @@ pub struct Breaks {
     pub target: u32,
     /// Another shader.
     pub shader: u32,
+    /// Another storage buffer.
+    pub buffer: u32,
     /// Another blend mode.
     pub blend: u32,
     /// Other depth, stencil, culling or colour mask settings.
     pub state: u32,
     /// Another viewport or scissor.
     pub clip: u32,
-    /// A mesh, a frozen layer, a full-screen pass or another grid.
+    /// A mesh, a frozen layer, sprites from a buffer, a full-screen pass or another grid.
     pub geometry: u32,
     /// Another texture, where the device has no descriptor indexing or the texture table is full.
     pub texture: u32,
@@ -55,6 +57,7 @@ impl Breaks {
         *match () {
             () if old.target != new.target => &mut self.target,
             () if old.program != new.program => &mut self.shader,
+            () if old.storage != new.storage => &mut self.buffer,
             () if old.blend != new.blend => &mut self.blend,
             () if old.raster != new.raster => &mut self.state,
             () if (old.viewport, old.clip) != (new.viewport, new.clip) => &mut self.clip,
@@ -82,13 +85,13 @@ pub struct Timing {
 pub struct MemoryReport {
     /// Texture pages, textures, surfaces and depth buffers.
     pub texture_bytes: u64,
-    /// Frozen meshes and layers, and readbacks.
+    /// Frozen meshes and layers, buffers but for a host's, and readbacks.
     pub buffer_bytes: u64,
     /// The buffers that carry each frame's data and uploads.
     pub frame_bytes: u64,
     /// How many images.
     pub textures: usize,
-    /// How many frozen and readback buffers.
+    /// How many buffers, those of meshes, layers and readbacks included.
     pub buffers: usize,
     /// How many shaders, the embedded ones included.
     pub shaders: usize,
@@ -96,6 +99,6 @@ pub struct MemoryReport {
     pub pipelines: usize,
     /// How many pipelines have ever been made. If this grows in mid-game, [prepare](crate::Renderer::prepare) more.
     pub pipelines_created: u64,
-    /// How many descriptor sets for bound textures.
+    /// How many descriptor sets for bound textures and storage buffers.
     pub descriptor_sets: usize,
 }

@@ -59,9 +59,9 @@ impl Gpu {
         Ok((buffer, format))
     }
 
-    /// Makes a buffer for vertices, indices or instances. Its contents are arbitrary until they are written.
+    /// Makes a buffer for vertices, indices, instances or shaders to read. Its contents are arbitrary until they are written.
     pub fn create_buffer(&mut self, name: &str, size: usize) -> Result<BufferId> {
-        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_DST;
         Ok(self.resources.add_buffer(Buffer::new(self.device(), name, size, usage, MemoryLocation::GpuOnly)?))
     }
 

@@ -1,8 +1,8 @@
 //! The commands of a list, and the state that they run under.
 
-use crate::shader::abi::{Flags, SAMPLER_BITS, Slot, Switches, slots_of};
+use crate::shader::abi::{Flags, MAX_BUFFERS, SAMPLER_BITS, Slot, Switches, slots_of};
 use crate::types::{
-    Blend, BufferId, ColourMask, Cull, DepthTest, MeshRange, PixelRect, ProgramId, Sampling, Stencil,
+    Blend, BufferId, BufferSpan, ColourMask, Cull, DepthTest, PixelRect, ProgramId, Sampling, Stencil,
     TextureId, with_defaults,
 };
 
@@ -48,6 +48,9 @@ impl Raster {
     }
 }
 
+/// The storage buffers that a shader reads, in the order of their bindings.
+pub(crate) type StorageBindings = [Option<BufferSpan>; MAX_BUFFERS];
+
 /// Everything whose change ends a batch. Textures, uniforms and matrices are not in here: they are data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BatchState {
@@ -58,6 +61,8 @@ pub(crate) struct BatchState {
     /// Premultiplied texels are read without being divided by their alpha. Either a post pass has asked for that, or
     /// this is the built-in shader, which would only multiply them again.
     pub verbatim: bool,
+    /// Which of the list's storage bindings the program reads, counted from 1; 0 if it reads none.
+    pub storage: u32,
     pub raster: Raster,
     pub target: Target,
     pub viewport: PixelRect,
@@ -92,8 +97,10 @@ pub(crate) enum Geometry {
     /// Frozen instances whose `shape` counts from `shapes` and whose `record` is 0. If the batch is
     /// [`Flags::OUTSIDE_TABLE`], they all have the texture of `shape`.
     Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },
-    /// `format` indexes the list's vertex formats.
-    Mesh { range: MeshRange, format: u32, shape: u32, record: u32 },
+    /// Instances of the caller's, as [`Switches::BUFFER_SPRITES`] describes. `draw` indexes the list's buffer draws.
+    BufferSprites { draw: u32, grid: u32, shapes: u32, record: u32 },
+    /// `draw` and `layout` index the list's buffer draws and mesh layouts.
+    Mesh { draw: u32, layout: u32, shape: u32, record: u32 },
 }
 
 impl Geometry {
@@ -102,7 +109,9 @@ impl Geometry {
         match self {
             Self::Sprites { first, count, spilled: false, .. } => Some((first, *count)),
             Self::Pass { instance, .. } => Some((instance, 1)),
-            Self::Sprites { .. } | Self::Frozen { .. } | Self::Mesh { .. } => None,
+            Self::Sprites { .. } | Self::Frozen { .. } | Self::BufferSprites { .. } | Self::Mesh { .. } => {
+                None
+            }
         }
     }
 }

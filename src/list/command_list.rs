@@ -3,14 +3,17 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use ash::vk::BufferUsageFlags as Usage;
 use bytemuck::Pod;
 use glam::Vec4;
 use rustc_hash::FxBuildHasher;
 
 use super::spill::Spill;
-use super::{Batch, BatchState, Command, Geometry, read_slots};
+use super::{Batch, BatchState, Command, Geometry, StorageBindings, read_slots};
 use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, Slot};
-use crate::types::{Rect, Shrinker, TextureId, VertexFormat, VertexSource};
+use crate::types::{
+    BufferDraw, BufferId, DataSource, MeshLayout, Primitive, Rect, Shrinker, TextureId, VertexFormat,
+};
 use crate::{Error, Result};
 
 const MAX_INSTANCES: usize = 1 << 24;
@@ -29,9 +32,11 @@ pub(crate) struct CommandList {
     pub instances: Vec<Instance>,
     /// Shapes and records: the storage buffer that shaders read.
     pub heap: Vec<Slot>,
-    /// The vertices and indices of meshes that are not frozen.
+    /// The vertices, indices and instances of meshes that are not on the device.
     pub vertices: Vec<u8>,
-    pub formats: Vec<VertexFormat>,
+    pub buffer_draws: Vec<BufferDraw>,
+    pub layouts: Vec<MeshLayout>,
+    pub storage: Vec<StorageBindings>,
     /// Kept from frame to frame, so that timing a pass does not allocate.
     pub timer_names: Vec<Arc<str>>,
     /// The textures of the sprites and surfaces that draws sample, with repeats.
@@ -42,8 +47,8 @@ pub(crate) struct CommandList {
     overflowed: bool,
     /// By a hash of a state, the index that it may already have.
     known_states: Vec<u32>,
-    /// Of the instances, heap, vertices, commands and states.
-    shrinkers: [Shrinker; 5],
+    /// Of the instances, heap, vertices, commands, states, buffer draws and storage bindings.
+    shrinkers: [Shrinker; 7],
 }
 
 impl CommandList {
@@ -75,13 +80,15 @@ impl CommandList {
 
     /// Forgets what was drawn. Any error stays.
     pub fn clear(&mut self) {
-        let [instances, heap, vertices, commands, states] = &mut self.shrinkers;
+        let [instances, heap, vertices, commands, states, buffer_draws, storage] = &mut self.shrinkers;
         instances.clear(&mut self.instances);
         heap.clear(&mut self.heap);
         vertices.clear(&mut self.vertices);
         commands.clear(&mut self.commands);
         states.clear(&mut self.states);
-        self.formats.clear();
+        buffer_draws.clear(&mut self.buffer_draws);
+        storage.clear(&mut self.storage);
+        self.layouts.clear();
         self.sampled.clear();
         if self.timer_names.len() > KEPT_NAMES {
             self.timer_names.clear();
@@ -181,11 +188,43 @@ impl CommandList {
         *known
     }
 
-    pub fn intern_format(&mut self, format: &VertexFormat) -> u32 {
-        if self.formats.last() != Some(format) {
-            self.formats.push(format.clone());
+    #[inline]
+    pub fn push_buffer_draw(&mut self, draw: BufferDraw) -> u32 {
+        // Each has a command, so past the limit the list has overflowed.
+        if self.buffer_draws.len() < MAX_COMMANDS {
+            self.buffer_draws.push(draw);
         }
-        self.formats.len() as u32 - 1
+        self.buffer_draws.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn intern_layout(
+        &mut self,
+        vertices: &VertexFormat,
+        instances: Option<&VertexFormat>,
+        primitive: Primitive,
+    ) -> u32 {
+        let is_same = |last: &MeshLayout| {
+            (&last.vertices, last.instances.as_ref(), last.primitive) == (vertices, instances, primitive)
+        };
+        if !self.layouts.last().is_some_and(is_same) {
+            self.layouts.push(MeshLayout {
+                vertices: vertices.clone(),
+                instances: instances.cloned(),
+                primitive,
+            });
+        }
+        self.layouts.len() as u32 - 1
+    }
+
+    /// The [`BatchState::storage`] of these bindings. Recent ones keep their number, so that their batches can join.
+    pub fn intern_storage(&mut self, bindings: &StorageBindings) -> u32 {
+        const RECENT: usize = 16;
+        let age = self.storage.iter().rev().take(RECENT).position(|known| known == bindings);
+        if age.is_none() {
+            self.storage.push(*bindings);
+        }
+        (self.storage.len() - age.unwrap_or(0)) as u32
     }
 
     pub fn intern_timer_name(&mut self, name: &str) -> u32 {
@@ -200,22 +239,36 @@ impl CommandList {
     /// heap relative to their batch, so they move without being rewritten.
     pub fn append(&mut self, other: &Self) -> u32 {
         self.reserve_instances(other.instances.len());
-        let [instances, states, formats] =
-            [self.instances.len(), self.states.len(), self.formats.len()].map(|length| length as u32);
+        let [instances, states, draws, layouts, storage] = [
+            self.instances.len(),
+            self.states.len(),
+            self.buffer_draws.len(),
+            self.layouts.len(),
+            self.storage.len(),
+        ]
+        .map(|length| length as u32);
         let (heap, vertices) = (self.store_slots(&other.heap), self.store_vertices(&other.vertices));
         self.instances.extend_from_slice(&other.instances);
         self.states.extend_from_slice(&other.states);
-        self.formats.extend_from_slice(&other.formats);
+        self.buffer_draws.extend_from_slice(&other.buffer_draws);
+        self.layouts.extend_from_slice(&other.layouts);
+        self.storage.extend_from_slice(&other.storage);
+        for state in self.states[states as usize..].iter_mut().filter(|state| state.storage != 0) {
+            state.storage += storage;
+        }
+        for (source, _) in self.buffer_draws[draws as usize..].iter_mut().flat_map(BufferDraw::sources) {
+            if let DataSource::List(offset) = source {
+                *offset += vertices;
+            }
+        }
         self.sampled.extend_from_slice(&other.sampled);
         for command in &other.commands {
             let mut command = command.shifted(heap, instances, states);
             match &mut command {
-                Command::Draw(Batch { geometry: Geometry::Mesh { range, format, .. }, .. }) => {
-                    *format += formats;
-                    if let VertexSource::List(offset) = &mut range.source {
-                        *offset += vertices;
-                    }
+                Command::Draw(Batch { geometry: Geometry::Mesh { draw, layout, .. }, .. }) => {
+                    (*draw, *layout) = (*draw + draws, *layout + layouts);
                 }
+                Command::Draw(Batch { geometry: Geometry::BufferSprites { draw, .. }, .. }) => *draw += draws,
                 Command::BeginTimer(name) => {
                     *name = self.intern_timer_name(&other.timer_names[*name as usize]);
                 }
@@ -231,6 +284,13 @@ impl CommandList {
         for state in self.states.iter_mut().filter(|state| state.target.textures().contains(&texture)) {
             state.clip = Default::default();
         }
+    }
+
+    /// The buffers that meshes, sprites from buffers and shaders read, with repeats, and as what.
+    pub fn buffers(&self) -> impl Iterator<Item = (BufferId, Usage)> {
+        let storage =
+            self.storage.iter().flatten().flatten().map(|span| (span.buffer, Usage::STORAGE_BUFFER));
+        self.buffer_draws.iter().flat_map(|draw| draw.buffers()).chain(storage)
     }
 
     /// The textures whose mipmaps it builds, with repeats. What they are built from may have been drawn

@@ -13,7 +13,8 @@ mod sort;
 mod spill;
 
 pub(crate) use command::{
-    Batch, BatchState, Clear, Command, Geometry, MAX_TARGETS, ONE_CELL, Raster, Target, read_slots,
+    Batch, BatchState, Clear, Command, Geometry, MAX_TARGETS, ONE_CELL, Raster, StorageBindings, Target,
+    read_slots,
 };
 pub(crate) use command_list::{CommandList, DetachedDraws};
 pub(crate) use regroup::Regrouper;

@@ -13,6 +13,9 @@ mod sprites;
 
 mod fonts;
 mod layers;
+
+#[expect(unsafe_code, reason = "a host makes promises that cannot be checked")]
+mod buffers;
 mod shaders;
 
 mod context;

@@ -7,7 +7,7 @@ use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
 use crate::core::{find_sampler, find_uniform};
 use crate::shader::Program;
-use crate::types::{Blend, ColourMask, Primitive, Sampling, VertexFormat};
+use crate::types::{Blend, ColourMask, MeshLayout, Primitive, Sampling, VertexFormat};
 use crate::{Result, parallel};
 
 /// # Shaders
@@ -30,7 +30,7 @@ impl Renderer {
         self.core.add_shader(program)
     }
 
-    /// Gives a shader new code for later draws. Its handles keep working, and its uniforms and samplers
+    /// Gives a shader new code for later draws. Its handles keep working, and its uniforms, samplers and buffers
     /// keep their values by name.
     pub fn replace_shader(&mut self, shader: Shader, program: Program) -> Result<()> {
         self.post.check_not_runner(shader)?;
@@ -139,7 +139,27 @@ impl Renderer {
         format: &VertexFormat,
         primitive: Primitive,
     ) -> Result<()> {
-        self.core.prepare([(surface, state)], Some((format, primitive)))
+        let layout = MeshLayout { vertices: format.clone(), instances: None, primitive };
+        self.core.prepare([(surface, state)], Some(&layout))
+    }
+
+    /// Like [`Renderer::prepare_mesh`], for instanced or indirect draws. Instances without attributes have
+    /// [`VertexFormat::empty`].
+    pub fn prepare_instanced_mesh(
+        &mut self,
+        surface: Surface,
+        state: &State,
+        format: &VertexFormat,
+        primitive: Primitive,
+        instances: &VertexFormat,
+    ) -> Result<()> {
+        let layout = MeshLayout { vertices: format.clone(), instances: Some(instances.clone()), primitive };
+        self.core.prepare([(surface, state)], Some(&layout))
+    }
+
+    /// Like [`Renderer::prepare`], for [sprites from a buffer](crate::Buffer::sprites).
+    pub fn prepare_buffer_sprites(&mut self, surface: Surface, state: &State) -> Result<()> {
+        self.core.prepare_buffer_sprites(surface, state)
     }
 
     /// Like [`Renderer::prepare`], for drawing straight on an output, as the GUI does.

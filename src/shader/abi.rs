@@ -29,6 +29,10 @@ pub(crate) const IMAGES_BINDING: u32 = 1;
 pub(crate) const BOUND_TEXTURES: usize = 16;
 /// Set 1 of [`Variant::Compute`](super::Variant): the target, a `writeonly image2D` without a format.
 pub(crate) const STORAGE_BINDING: u32 = BOUND_TEXTURES as u32;
+/// Binding `n` of this set is the `n`th of the storage buffers that the shader reads.
+pub(crate) const BUFFER_SET: u32 = 2;
+/// How many storage buffers a shader may read. Vulkan guarantees 3 besides the heap.
+pub(crate) const MAX_BUFFERS: usize = 8;
 /// Five filters times three wrap modes, numbered `filter * 3 + wrap`. Filter 0 is nearest without mipmaps.
 pub(crate) const SAMPLER_COUNT: u32 = 15;
 /// Bit `n` is set if sampler `n` magnifies linearly.
@@ -89,6 +93,11 @@ bitflags! {
         const OPAQUE_OUTPUT = 1 << 13;
         /// Alpha is adjusted so that blending in linear light comes close to blending encoded values.
         const GAMMA_COVERAGE = 1 << 14;
+        /// The instances are the caller's own. In place of `shape`, each has the number of a [`RectShape`], and
+        /// `record` is ignored. The slot at [`PushConstants::shapes`] starts with how many shapes follow it. An
+        /// instance with any other number is not drawn. Nor, if textures are bound, is one of another image than
+        /// [`PushConstants::image`].
+        const BUFFER_SPRITES = 1 << 15;
     }
 }
 
@@ -200,6 +209,7 @@ pub(crate) struct Instance {
 pub(crate) struct PushConstants {
     /// Added to every slot number that is itself stored in the heap.
     pub heap: u32,
+    /// It equals `heap` just when the instances are those of a batch, whose `gl_InstanceIndex` is 0.
     pub shapes: u32,
     pub records: u32,
     /// Columns in the low half and rows in the high half, each at least 1.
@@ -208,6 +218,8 @@ pub(crate) struct PushConstants {
     /// (column, row + 1) and then (column, row) for every column, and rows are joined by repeating a
     /// row's last vertex and the next one's first. So cells are clockwise and split top left to bottom right.
     pub grid: u32,
+    /// Under [`Switches::BUFFER_SPRITES`] with bound textures: the image that is bound.
+    pub image: u32,
 }
 
 /// What a sampler is in a user's shader. Rectangles are left, top, right, bottom, in page coordinates.

@@ -1,5 +1,6 @@
 //! Which element of a vertex feeds which attribute.
 
+use super::{Scalar, UniformType};
 pub use crate::types::usage::Usage;
 use crate::types::usage::colour_number;
 
@@ -9,8 +10,12 @@ use crate::types::usage::colour_number;
 pub struct Attribute {
     /// The author's name for it.
     pub name: String,
-    /// 1 for `float` to 4 for `vec4`.
+    /// 1 for `float` to 4 for `vec4`. For a matrix, those of one column.
     pub components: u8,
+    /// More than 1 for matrices only. Each column takes a location.
+    pub columns: u8,
+    /// The kind of each component.
+    pub scalar: Scalar,
     /// Whether any code that can run reads it.
     pub read: bool,
 }
@@ -19,6 +24,16 @@ impl Attribute {
     /// What GameMaker takes this attribute's name to mean.
     pub fn usage(&self) -> Usage {
         Usage::of_name(&self.name)
+    }
+
+    /// Its type.
+    pub fn ty(&self) -> UniformType {
+        UniformType { scalar: self.scalar, rows: self.components, columns: self.columns }
+    }
+
+    /// Whether it is a `float` or a vector of them, which is all that a sprite has.
+    pub(crate) fn is_float_vector(&self) -> bool {
+        (self.scalar, self.columns) == (Scalar::Float, 1)
     }
 }
 

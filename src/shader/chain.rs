@@ -92,7 +92,7 @@ impl Behaviour {
 #[non_exhaustive]
 pub struct Merged {
     /// Draw it as a pass, with the first pass's input. Its interface has the first pass's dialect, and
-    /// lists the uniforms and the samplers of all the passes in order.
+    /// lists the uniforms, samplers and storage buffers of all the passes in order.
     pub program: Program,
     /// How each pass after the first reads the one before.
     pub links: Vec<InputReads>,
@@ -149,6 +149,7 @@ impl Program {
         let samplers = |program: &Program| program.interface().samplers.len();
         sources(self).into_iter().eq(passes.iter().flat_map(sources))
             && uniforms(self).into_iter().eq(passes.iter().flat_map(uniforms))
+            && self.interface().buffers.iter().eq(passes.iter().flat_map(|pass| &pass.interface().buffers))
             && samplers(self) == passes.iter().map(samplers).sum::<usize>()
     }
 

@@ -16,7 +16,7 @@ pub enum Dialect {
     Vulkan,
 }
 
-/// A shader's uniforms, samplers and attributes, under the author's names and in the author's order.
+/// A shader's uniforms, samplers, storage buffers and attributes, under the author's names and in the author's order.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interface {
@@ -26,6 +26,8 @@ pub struct Interface {
     pub uniforms: Vec<UniformInfo>,
     /// Every declared sampler, but for the draw's own texture.
     pub samplers: Vec<SamplerInfo>,
+    /// Every declared storage buffer.
+    pub buffers: Vec<BufferInfo>,
     /// Every declared attribute. A mesh feeds them at consecutive locations, skipping the unread ones.
     pub attributes: Vec<Attribute>,
     /// Bit `n` is set if the shader writes colour output `n`.
@@ -34,7 +36,7 @@ pub struct Interface {
     pub(crate) record_slots: u32,
     /// Whether the shader asks where in its frame it is, so that glyphs and shapes must each say.
     pub(crate) reads_frame: bool,
-    /// The floats that pass between the stages, from location 1. Location 0 is the renderer's own.
+    /// The numbers that pass between the stages, from location 1. Location 0 is the renderer's own.
     pub(crate) varying_components: u32,
     /// The shader's large arrays of constants, which reach it as a uniform that nobody can set.
     pub(crate) tables: Option<UniformInfo>,
@@ -51,6 +53,15 @@ impl Interface {
 
     pub(crate) fn sampler_index(&self, name: &str) -> Option<usize> {
         self.samplers.iter().position(|sampler| sampler.name == name)
+    }
+
+    pub(crate) fn buffer_index(&self, name: &str) -> Option<usize> {
+        self.buffers.iter().position(|buffer| buffer.name == name)
+    }
+
+    /// The storage buffers that must be bound, in the order of their bindings.
+    pub(crate) fn read_buffers(&self) -> impl Iterator<Item = &BufferInfo> {
+        self.buffers.iter().filter(|buffer| buffer.read)
     }
 
     /// The uniform that takes over from one of an earlier revision.
@@ -174,4 +185,25 @@ pub struct SamplerInfo {
     pub read: bool,
     /// The slot of the record where its `TextureValue` starts. An unread sampler takes no room.
     pub(crate) slot: Option<u32>,
+}
+
+/// One storage buffer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BufferInfo {
+    /// The name of its block: `Lights` in `readonly buffer Lights { ... } all;`.
+    pub name: String,
+    /// The bytes before its runtime array or, if it has none, up to the end of its last member.
+    pub fixed_size: u32,
+    /// The bytes from one element of its runtime array to the next, if it has one.
+    pub stride: Option<u32>,
+    /// Whether any code that can run reads it. If not, it need not be set.
+    pub read: bool,
+}
+
+impl BufferInfo {
+    /// The fewest bytes that it can be set to. An index is clamped to a runtime array, so that needs one element.
+    pub fn min_size(&self) -> u64 {
+        u64::from(self.fixed_size) + u64::from(self.stride.unwrap_or(0))
+    }
 }

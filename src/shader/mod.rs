@@ -41,7 +41,9 @@ pub use export::{Export, ExportedShader};
 #[cfg(feature = "compiler")]
 pub(crate) use files::possible_vertex_stages;
 pub(crate) use interface::Storage;
-pub use interface::{Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType};
+pub use interface::{
+    BufferInfo, Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType,
+};
 pub use program::Program;
 pub(crate) use program::{Stages, Variant};
 pub use project::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, PassKind, Project, ProjectPass};

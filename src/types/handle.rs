@@ -122,6 +122,6 @@ pub(crate) struct TextureId(pub u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ProgramId(pub u32);
 
-/// A frozen buffer.
+/// A buffer of ours or of a host's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BufferId(pub u32);

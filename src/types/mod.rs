@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod blend;
+mod buffer;
 mod camera;
 mod checkpoints;
 mod colour;
@@ -24,6 +25,8 @@ pub(crate) mod usage;
 mod vertex;
 
 pub use blend::{Blend, BlendFn, Equation, Factor};
+pub(crate) use buffer::{BufferDraw, BufferSpan, DataSource};
+pub use buffer::{IndexType, SpriteInstance};
 pub use camera::Camera;
 pub(crate) use checkpoints::Checkpoints;
 pub use colour::Colour;
@@ -40,5 +43,5 @@ pub use rect::{PixelRect, Rect, Scaling};
 pub use sampling::{Filter, Sampling, Wrap};
 pub(crate) use shrinker::Shrinker;
 pub(crate) use tint::{Tint, builder_methods, tint_options};
+pub(crate) use vertex::{Element, ElementFormat, MeshLayout, Reads};
 pub use vertex::{ElementType, Primitive, Vertex, VertexFormat, VertexFormatBuilder};
-pub(crate) use vertex::{MeshRange, VertexSource};

@@ -4,17 +4,20 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
+use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxBuildHasher;
 
 use super::usage::Usage;
-use super::{BufferId, Colour, builder_methods};
+use super::{Colour, builder_methods};
 use crate::error::ensure;
 use crate::{Error, Result};
 
 /// The vertex attributes that Vulkan guarantees.
 const MAX_ELEMENTS: usize = 16;
+/// The stride that Vulkan guarantees.
+const MAX_STRIDE: usize = 2048;
 
 /// How vertices join up. Lines are one pixel wide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,22 +31,13 @@ pub enum Primitive {
     TriangleFan,
 }
 
-/// Where a mesh's vertices are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum VertexSource {
-    /// In the command list's vertex bytes, from this offset.
-    List(u32),
-    /// In device memory.
-    Frozen(BufferId),
-}
-
-/// Vertices, then any 32-bit indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct MeshRange {
-    pub source: VertexSource,
+/// All that a mesh's pipeline depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MeshLayout {
+    pub vertices: VertexFormat,
+    /// `None` if the mesh is sure to be one instance.
+    pub instances: Option<VertexFormat>,
     pub primitive: Primitive,
-    pub vertices: u32,
-    pub indices: Option<u32>,
 }
 
 /// How one element of a vertex is stored. Components that it lacks read as in (0, 0, 0, 1).
@@ -75,12 +69,80 @@ impl ElementType {
     }
 }
 
+/// How an element, or each column of it, is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ElementFormat {
+    Plain(ElementType),
+    Vulkan(vk::Format),
+}
+
+/// What an [`ElementFormat`] reads as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reads {
+    Floats,
+    Ints,
+    Uints,
+}
+
+impl ElementFormat {
+    /// Its size, its alignment and its kind; `None` unless every device can fetch it.
+    pub fn describe(self) -> Option<(u32, u32, Reads)> {
+        use vk::Format as F;
+
+        use self::Reads::{Floats, Ints, Uints};
+        let format = match self {
+            Self::Plain(ElementType::Colour | ElementType::UByte4) => return Some((4, 1, Floats)),
+            Self::Plain(floats) => return Some((floats.size(), 4, Floats)),
+            Self::Vulkan(format) => format,
+        };
+        #[rustfmt::skip]
+        let known: [(u32, u32, [F; 2], &[F]); 10] = [
+            (1, 1, [F::R8_SINT, F::R8_UINT], &[F::R8_UNORM, F::R8_SNORM]),
+            (2, 1, [F::R8G8_SINT, F::R8G8_UINT], &[F::R8G8_UNORM, F::R8G8_SNORM]),
+            (4, 1, [F::R8G8B8A8_SINT, F::R8G8B8A8_UINT], &[F::R8G8B8A8_UNORM, F::R8G8B8A8_SNORM, F::B8G8R8A8_UNORM]),
+            (2, 2, [F::R16_SINT, F::R16_UINT], &[F::R16_UNORM, F::R16_SNORM, F::R16_SFLOAT]),
+            (4, 2, [F::R16G16_SINT, F::R16G16_UINT], &[F::R16G16_UNORM, F::R16G16_SNORM, F::R16G16_SFLOAT]),
+            (8, 2, [F::R16G16B16A16_SINT, F::R16G16B16A16_UINT],
+                &[F::R16G16B16A16_UNORM, F::R16G16B16A16_SNORM, F::R16G16B16A16_SFLOAT]),
+            (4, 4, [F::R32_SINT, F::R32_UINT], &[F::R32_SFLOAT, F::A2B10G10R10_UNORM_PACK32]),
+            (8, 4, [F::R32G32_SINT, F::R32G32_UINT], &[F::R32G32_SFLOAT]),
+            (12, 4, [F::R32G32B32_SINT, F::R32G32B32_UINT], &[F::R32G32B32_SFLOAT]),
+            (16, 4, [F::R32G32B32A32_SINT, F::R32G32B32A32_UINT], &[F::R32G32B32A32_SFLOAT]),
+        ];
+        known.into_iter().find_map(|(size, alignment, [ints, uints], floats)| match format {
+            _ if format == ints => Some((size, alignment, Ints)),
+            _ if format == uints => Some((size, alignment, Uints)),
+            _ => floats.contains(&format).then_some((size, alignment, Floats)),
+        })
+    }
+
+    pub fn size(self) -> u32 {
+        self.describe().map_or(0, |(size, ..)| size)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Element {
     pub name: String,
     pub usage: Usage,
-    pub ty: ElementType,
+    pub format: ElementFormat,
+    /// More than 1 for a matrix.
+    pub columns: u8,
     pub offset: u32,
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name.as_str() {
+            "" => write!(f, "{:?} ", self.usage),
+            name => write!(f, "{name} "),
+        }?;
+        match self.format {
+            ElementFormat::Plain(ty) if self.columns != 1 => write!(f, "{} x {ty:?}", self.columns),
+            ElementFormat::Plain(ty) => write!(f, "{ty:?}"),
+            ElementFormat::Vulkan(format) => write!(f, "{format:?}"),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -90,7 +152,7 @@ struct VertexLayout {
     elements: Vec<Element>,
 }
 
-/// The layout of a vertex: elements in order, without padding. Cheap to clone.
+/// The layout of a vertex or an instance: elements in order, with only the padding that was asked for. Cheap to clone.
 ///
 /// A shader's attribute takes the element of its name, or else the one that its [`Usage`] selects.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,6 +170,12 @@ impl VertexFormat {
         VertexFormatBuilder::default()
     }
 
+    /// The format without elements, which a bare count of vertices or instances has.
+    pub fn empty() -> &'static Self {
+        static EMPTY: LazyLock<VertexFormat> = LazyLock::new(|| VertexFormat::builder().finish());
+        &EMPTY
+    }
+
     /// The size of one vertex in bytes.
     pub fn stride(&self) -> u32 {
         self.0.stride
@@ -120,11 +188,7 @@ impl VertexFormat {
 
 impl fmt::Display for VertexFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe = |element: &Element| match element.name.as_str() {
-            "" => format!("{:?} {:?}", element.usage, element.ty),
-            name => format!("{name} {:?}", element.ty),
-        };
-        let elements: Vec<_> = self.elements().iter().map(describe).collect();
+        let elements: Vec<_> = self.elements().iter().map(Element::to_string).collect();
         write!(f, "the vertex format [{}]", elements.join(", "))
     }
 }
@@ -154,17 +218,52 @@ impl VertexFormatBuilder {
         pub fn custom(self, ty: ElementType, usage: Usage) => self.push("", ty, usage);
         /// Adds an element for the attribute of this name.
         pub fn named(self, name: &str, ty: ElementType) => self.push(name, ty, Usage::of_name(name));
+        /// Adds a matrix for the attribute of this name, column by column. A `mat4` is 4 of [`ElementType::Float4`].
+        pub fn matrix(self, name: &str, columns: u8, column: ElementType) =>
+            self.push_columns(name, ElementFormat::Plain(column), Usage::of_name(name), columns);
+        /// Adds an element for the attribute of this name, in any format that Vulkan guarantees for vertices: 1, 2 or 4
+        /// components of 8 or 16 bits, 1 to 4 of 32 bits, `B8G8R8A8_UNORM` or `A2B10G10R10_UNORM_PACK32`. A `UINT` or
+        /// `SINT` format feeds an integer attribute.
+        pub fn vulkan(self, name: &str, format: vk::Format) =>
+            self.push_columns(name, ElementFormat::Vulkan(format), Usage::of_name(name), 1);
+        /// Skips bytes that no attribute reads.
+        pub fn padding(self, bytes: u32) => self.stride = self.stride.saturating_add(bytes);
     }
 
     fn push(&mut self, name: &str, ty: ElementType, usage: Usage) {
-        self.elements.push(Element { name: name.to_owned(), usage, ty, offset: self.stride });
-        self.stride += ty.size();
+        self.push_columns(name, ElementFormat::Plain(ty), usage, 1);
     }
 
-    /// The format, if it has 1 to 16 elements and no name twice.
+    fn push_columns(&mut self, name: &str, format: ElementFormat, usage: Usage, columns: u8) {
+        self.elements.push(Element { name: name.to_owned(), usage, format, columns, offset: self.stride });
+        self.stride = self.stride.saturating_add(format.size() * u32::from(columns));
+    }
+
+    /// The format, if it has 1 to 16 elements and no name twice. Each element must start at a multiple of the size of its
+    /// components, and the whole must be a multiple of 4 bytes, up to 2,048.
     pub fn build(self) -> Result<VertexFormat> {
-        let count = self.elements.len() as f32;
+        let (count, stride) = (self.elements.len() as f32, self.stride);
         Error::check_range("the number of elements in a vertex format", count, 1.0..=MAX_ELEMENTS as f32)?;
+        Error::check_count(
+            "bytes in a vertex",
+            stride as usize,
+            MAX_STRIDE,
+            "keep the rest in a storage buffer",
+        )?;
+        for element @ Element { format, columns, offset, .. } in &self.elements {
+            let Some((_, alignment, _)) = format.describe() else {
+                return Err(Error::Invalid(format!(
+                    "`{element}` is not in a vertex format that Vulkan guarantees"
+                )));
+            };
+            Error::check_range("the number of columns in a matrix", f32::from(*columns), 1.0..=4.0)?;
+            let aligned = offset.is_multiple_of(alignment);
+            ensure!(
+                aligned,
+                "`{element}` starts at byte {offset}; add padding up to a multiple of {alignment}"
+            );
+        }
+        ensure!(stride.is_multiple_of(4), "a vertex takes {stride} bytes; add padding up to a multiple of 4");
         for (index, Element { name, .. }) in self.elements.iter().enumerate() {
             let repeated = self.elements[..index].iter().any(|earlier| earlier.name == *name);
             ensure!(name.is_empty() || !repeated, "a vertex format has two elements named `{name}`");

@@ -1,53 +1,79 @@
-//! Drawing vertex buffers, sent anew or frozen.
+//! Drawing vertices, whether they are sent anew, frozen or in a buffer.
 
-use crate::assets::{Mesh, MeshDraw, Sprite, Vertices};
+use crate::assets::{Instances, Mesh, MeshDraw, Vertices};
 use crate::canvas::{Canvas, Drawable};
 use crate::list::Geometry;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape};
-use crate::types::{MeshRange, VertexFormat, VertexSource};
+use crate::types::{BufferDraw, DataSource, Primitive, VertexFormat};
 
 impl Drawable for Vertices<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        canvas.draw(self.textured(canvas.assets.white));
+        canvas.draw(MeshDraw::of(self));
     }
 }
 
 impl Drawable for Mesh {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        canvas.draw(self.textured(canvas.assets.white));
+        canvas.draw(MeshDraw::of(self));
     }
 }
 
-impl Drawable for MeshDraw<Vertices<'_>> {
+impl<'i, I: Into<Instances<'i>>> Drawable for MeshDraw<Vertices<'_>, I> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let source = VertexSource::List(canvas.list.commands().vertices.len() as u32);
-        let Some(range) = canvas.check(self.mesh.range(source)) else { return };
-        canvas.list.commands_mut().store_vertices(self.mesh.bytes);
-        canvas.list.commands_mut().store_vertices(self.mesh.index_bytes());
-        canvas.draw_mesh(range, self.mesh.format, self.texture);
-    }
-}
-
-impl Drawable for MeshDraw<Mesh> {
-    fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let found = canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh"));
-        if let Some(info) = canvas.check(found) {
-            canvas.draw_mesh(info.range, &info.format, self.texture);
+        let (Vertices { format, primitive, .. }, list) = (self.mesh, canvas.list.commands_mut());
+        let found =
+            self.mesh.locate(canvas.assets, &mut |bytes| DataSource::List(list.store_vertices(bytes)));
+        if let Some(draw) = canvas.check(found) {
+            canvas.draw_mesh(&located(self, draw), format, primitive);
         }
     }
 }
 
+impl<'i, I: Into<Instances<'i>>> Drawable for MeshDraw<Mesh, I> {
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let found = canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh"));
+        if let Some(info) = canvas.check(found) {
+            canvas.draw_mesh(&located(self, info.draw), &info.format, info.primitive);
+        }
+    }
+}
+
+fn located<'i, M>(
+    draw: MeshDraw<M, impl Into<Instances<'i>>>,
+    mesh: BufferDraw,
+) -> MeshDraw<BufferDraw, Instances<'i>> {
+    MeshDraw { mesh, texture: draw.texture, instances: draw.instances.into(), indirect: draw.indirect }
+}
+
 impl Canvas<'_> {
-    fn draw_mesh(&mut self, range: MeshRange, format: &VertexFormat, texture: Sprite) {
-        let Some(info) = self.sampled(texture, TextureKind::Flat) else { return };
-        if range.indices.unwrap_or(range.vertices) == 0 {
+    fn draw_mesh(
+        &mut self,
+        mesh: &MeshDraw<BufferDraw, Instances<'_>>,
+        format: &VertexFormat,
+        primitive: Primitive,
+    ) {
+        let (assets, list, mut draw) = (self.assets, self.list.commands_mut(), mesh.mesh);
+        let found = mesh.instances.locate(assets, &mut |bytes| DataSource::List(list.store_vertices(bytes)));
+        let Some(found) = self.check(found) else { return };
+        (draw.instances, draw.instance_count) = found;
+        let mut instances = mesh.instances.format;
+        if let Some(range) = mesh.indirect {
+            let Some(command) = self.check(assets.command_in(range, draw.indices.is_some())) else { return };
+            // The command may ask for any number of instances.
+            (draw.indirect, instances) = (Some(command.into()), instances.or(Some(VertexFormat::empty())));
+        }
+        let Some(info) = self.sampled(mesh.texture.unwrap_or(assets.white), TextureKind::Flat) else {
+            return;
+        };
+        if draw.count == 0 || draw.instance_count == 0 {
             return;
         }
         let texture = info.value();
         self.emit_batch(Flags::LOCAL, texture.flags, |list, record| {
             let shape = list.store(&RectShape { texture, ..RectShape::default() });
-            Geometry::Mesh { range, format: list.intern_format(format), shape, record }
+            let layout = list.intern_layout(format, instances, primitive);
+            Geometry::Mesh { draw: list.push_buffer_draw(draw), layout, shape, record }
         });
     }
 }

@@ -1,5 +1,6 @@
 //! How sprites, and all that is made of them, become instances and batches. Shapes and text are beside this folder.
 
+mod buffer_sprites;
 mod cover;
 mod interface_v1;
 mod layer;

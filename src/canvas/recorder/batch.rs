@@ -65,7 +65,7 @@ impl Recorder {
         let (target, size) = self.target.unwrap_or_default();
         let state = self.state.batch_state(uniforms.program(), target, size);
         let verbatim = state.verbatim | self.premultiplied_reads;
-        BatchState { rigid: uniforms.is_rigid(), verbatim, ..state }
+        BatchState { rigid: uniforms.is_rigid(), verbatim, storage: uniforms.storage(), ..state }
     }
 
     fn open_batch(&mut self, state: u32) {

@@ -64,7 +64,7 @@ impl State {
         let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
         let verbatim = self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha();
         let raster = Raster { colour_mask, cull, depth_test, stencil };
-        BatchState { program, rigid: false, blend, verbatim, raster, target, viewport, clip }
+        BatchState { program, rigid: false, blend, verbatim, storage: 0, raster, target, viewport, clip }
     }
 }
 

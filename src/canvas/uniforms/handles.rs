@@ -1,4 +1,4 @@
-//! Typed handles to a shader's uniforms and samplers, and setting them.
+//! Typed handles to a shader's uniforms, samplers and storage buffers, and setting them.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,7 +8,7 @@ use glam::{
 };
 
 use super::Binding;
-use crate::assets::{Shader, ShaderInfo, Sprite};
+use crate::assets::{BufferRange, Shader, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
 use crate::shader::{Interface, Scalar, Storage, UniformInfo, UniformType};
@@ -154,6 +154,16 @@ impl Sampler {
     }
 }
 
+/// A storage buffer that one shader declares. Like a [`Uniform`], it outlives a reload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StorageBuffer(Location);
+
+impl StorageBuffer {
+    pub(crate) fn new(shader: Shader, info: &ShaderInfo, index: usize) -> Self {
+        Self(Location { shader, stamp: info.stamp, index: Some(index as u32) })
+    }
+}
+
 impl Canvas<'_> {
     /// Sets a uniform for later draws. This ends no batch.
     ///
@@ -224,6 +234,18 @@ impl Canvas<'_> {
             location.current(info, |old, index| info.interface().sampler_index(&old.samplers[index].name));
         if let Some(index) = index {
             self.list.uniforms.bind(location.shader, info, index, binding);
+            self.note_bindings();
+        }
+    }
+
+    /// Gives a shader's storage buffer its bytes for later draws. A change ends the batch.
+    pub fn set_buffer(&mut self, storage: StorageBuffer, range: impl Into<BufferRange>) {
+        let StorageBuffer(location) = storage;
+        let Some(info) = self.check(self.assets.shader(location.shader)) else { return };
+        let index =
+            location.current(info, |old, index| info.interface().buffer_index(&old.buffers[index].name));
+        if let Some(index) = index {
+            *self.list.uniforms.buffer_mut(location.shader, info, index) = Some(range.into());
             self.note_bindings();
         }
     }

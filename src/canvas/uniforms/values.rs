@@ -9,9 +9,10 @@ use glam::Mat4;
 use slotmap::{DefaultKey, SecondaryMap};
 
 use crate::Result;
-use crate::assets::{Sampled, Shader, ShaderInfo, Sprite};
+use crate::assets::{BufferRange, Sampled, Shader, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
-use crate::list::CommandList;
+use crate::canvas::recorder::Dirty;
+use crate::list::{CommandList, StorageBindings};
 use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
 use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
@@ -30,10 +31,12 @@ pub(crate) struct Uniforms {
     /// The live record has changed since it was stored. Not one of the recorder's dirty bits, so that setting a
     /// uniform is a plain store.
     record_changed: bool,
-    /// A current sampler or bulk array has changed since the live record was filled in.
+    /// A current sampler, storage buffer or bulk array has changed since the live record was filled in.
     pub(super) bindings_changed: bool,
     /// What the current samplers add to a batch's flags.
     binding_flags: Flags,
+    /// The current shader's [`BatchState::storage`](crate::list::BatchState::storage).
+    storage: u32,
     /// How many times the heap has been emptied.
     generation: u64,
 }
@@ -80,6 +83,7 @@ struct ShaderValues {
     record: Vec<Slot>,
     bulk: Vec<BulkArray>,
     bindings: Vec<Option<Binding>>,
+    buffers: Box<[Option<BufferRange>]>,
     /// The indices of the samplers that have been drawn with while unset.
     read_unset: FixedBitSet,
 }
@@ -101,6 +105,7 @@ impl ShaderValues {
             record: vec![[0; 4]; interface.record_slots as usize],
             bulk: bulk.collect(),
             bindings: vec![None; interface.samplers.len()],
+            buffers: vec![None; interface.buffers.len()].into(),
             read_unset: FixedBitSet::new(),
         };
         for (index, uniform) in interface.uniforms.iter().enumerate() {
@@ -134,6 +139,7 @@ impl ShaderValues {
             (other.shader, other.stamp, other.program, other.rigid);
         self.record.clone_from(&other.record);
         self.bindings.clone_from(&other.bindings);
+        self.buffers.clone_from(&other.buffers);
         self.bulk.resize(other.bulk.len(), BulkArray::default());
         for (bulk, other) in self.bulk.iter_mut().zip(&other.bulk) {
             (bulk.pointer_word, bulk.stored_in) = (other.pointer_word, None);
@@ -164,6 +170,10 @@ impl Uniforms {
     /// Whether the vertex stage puts a sprite's corners where the matrices say.
     pub(in crate::canvas) fn is_rigid(&self) -> bool {
         self.current.rigid
+    }
+
+    pub(in crate::canvas) fn storage(&self) -> u32 {
+        self.storage
     }
 
     /// Sets words of the live record. False, with nothing done, unless the current shader has this stamp.
@@ -218,7 +228,7 @@ impl Uniforms {
     }
 }
 
-/// About any shader. An `index` is into its interface's uniforms or samplers.
+/// About any shader. An `index` is into its interface's uniforms, samplers or buffers.
 impl Uniforms {
     fn park(&mut self) {
         let mut values = mem::take(&mut self.current);
@@ -285,6 +295,16 @@ impl Uniforms {
         self.values_of(shader, info).bindings[index]
     }
 
+    pub fn buffer_mut(
+        &mut self,
+        shader: Shader,
+        info: &ShaderInfo,
+        index: usize,
+    ) -> &mut Option<BufferRange> {
+        self.bindings_changed |= self.current.stamp == info.stamp;
+        &mut self.values_of(shader, info).buffers[index]
+    }
+
     /// Moves a shader's values to its next revision, by name.
     pub fn carry_over(&mut self, shader: Shader, old: &ShaderInfo, new: &ShaderInfo) {
         self.park();
@@ -302,6 +322,11 @@ impl Uniforms {
         for (sampler, binding) in old.interface().samplers.iter().zip(before.bindings) {
             if let Some(index) = new.interface().sampler_index(&sampler.name) {
                 after.bindings[index] = binding;
+            }
+        }
+        for (buffer, range) in old.interface().buffers.iter().zip(before.buffers) {
+            if let Some(index) = new.interface().buffer_index(&buffer.name) {
+                after.buffers[index] = range;
             }
         }
     }
@@ -337,9 +362,14 @@ pub(crate) struct Binding {
 }
 
 impl Canvas<'_> {
-    /// Fills in the current record's pointers to bulk arrays, and its samplers' values. False if a
-    /// sampler's texture cannot be read, which has been noted as an error.
+    /// Fills in the current record's pointers to bulk arrays, and its samplers' values, and finds its storage
+    /// buffers. False if a texture or buffer cannot be read, which has been noted as an error.
     pub(in crate::canvas) fn resolve_bindings(&mut self) -> bool {
+        // Leaving a shader that has storage buffers outdates the batch's state anyway.
+        self.list.uniforms.storage = 0;
+        if !self.list.uniforms.current.buffers.is_empty() && !self.resolve_buffers() {
+            return false;
+        }
         let uniforms = &mut self.list.uniforms;
         (uniforms.bindings_changed, uniforms.binding_flags) = (false, Flags::empty());
         for bulk in &mut uniforms.current.bulk {
@@ -378,6 +408,28 @@ impl Canvas<'_> {
                 &mut self.list.uniforms.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
             place.copy_from_slice(bytemuck::cast_slice(&[value]));
             self.list.uniforms.binding_flags |= batch_flags;
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn resolve_buffers(&mut self) -> bool {
+        let (assets, uniforms) = (self.assets, &self.list.uniforms);
+        let shader = &assets.shaders[uniforms.shader()];
+        let read =
+            shader.interface().buffers.iter().zip(&uniforms.current.buffers).filter(|(block, _)| block.read);
+        let mut bindings = StorageBindings::default();
+        let found = bindings.iter_mut().zip(read).try_for_each(|(place, (block, range))| {
+            let range =
+                range.ok_or_else(|| shader.error(&block.name, "it is not set; call `set_buffer`".into()))?;
+            assets.storage_in(range, shader, block).map(|span| *place = Some(span))
+        });
+        if self.check(found).is_none() {
+            return false;
+        }
+        if bindings[0].is_some() {
+            self.list.uniforms.storage = self.list.commands_mut().intern_storage(&bindings);
+            self.list.recorder.change(Dirty::BATCH_STATE);
         }
         true
     }

@@ -6,6 +6,7 @@ use super::convert::vulkan_format;
 use super::{Device, HostDevice};
 use crate::Result;
 use crate::shader::Program;
+use crate::shader::abi::MAX_BUFFERS;
 use crate::types::Format;
 
 /// How many of the numbers that pass between the stages a shader cannot use: one location of four is the
@@ -40,7 +41,7 @@ impl Capabilities {
         }
         // SAFETY: the caller's promise, and the version or a feature defines each struct in the chain.
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
-        // Leaves room for the two buffers, the colour targets, and other renderers on the device.
+        // Leaves room for the buffers, the colour targets, and other renderers on the device.
         let max_table_capacity = (indexing.max_per_stage_update_after_bind_resources.saturating_sub(32))
             .min(indexing.max_per_stage_descriptor_update_after_bind_sampled_images)
             .min(indexing.max_descriptor_set_update_after_bind_sampled_images)
@@ -89,6 +90,11 @@ impl Device {
         usize::try_from(self.0.capabilities.max_allocation).unwrap_or(usize::MAX)
     }
 
+    /// How many storage buffers a shader can read besides the heap.
+    pub(in crate::gpu) fn max_storage_buffers(&self) -> u32 {
+        (self.limits().max_per_stage_descriptor_storage_buffers - 1).min(MAX_BUFFERS as u32)
+    }
+
     pub(super) fn check_bytes(&self, name: &str, bytes: u64) -> Result<()> {
         let most = self.0.capabilities.max_allocation;
         ensure_supported!(bytes <= most, "{bytes} bytes for `{name}`; {most} is the most, so split it");
@@ -109,6 +115,9 @@ impl Device {
         )?;
         // The heap, a storage buffer, counts as one.
         let most_outputs = limits.max_fragment_combined_output_resources - 1;
-        check("colour outputs", interface.outputs.count_ones(), most_outputs)
+        let (outputs, buffers) = (interface.outputs.count_ones(), interface.read_buffers().count() as u32);
+        check("colour outputs", outputs, most_outputs)?;
+        check("storage buffers", buffers, self.max_storage_buffers())?;
+        check("colour outputs and storage buffers", outputs + buffers, most_outputs)
     }
 }

@@ -16,12 +16,11 @@ impl Destination {
 }
 
 impl Planner<'_> {
-    /// A layer's buffer is about to be written. Its held-back draws would read the new instances with the old palette.
+    /// A buffer is about to be written. Its held-back draws would read the new bytes, and a layer's with the old palette.
     pub(super) fn drop_held_back_draws_of(&mut self, buffer: BufferId) {
-        let reads_it =
-            |operation: &mut _| matches!(operation, Operation::Batch(batch) if batch.reads(buffer));
+        let reads_it = |operation: &mut _| matches!(operation, Operation::Batch(batch) if batch.reads(self.list, buffer));
         if self.replay.held_back.extract_if(.., reads_it).count() > 0 {
-            let cure = "a layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
+            let cure = "a buffer, layer or tilemap changes after being drawn in the host's pass, which runs last; edit it first";
             self.refusal.get_or_insert_with(|| Error::Invalid(cure.into()));
         }
     }

@@ -3,10 +3,11 @@
 //! `plan` lists the operations and makes all that they need. It can fail, but touches no command buffer, so a failure
 //! leaves a host's as it was. `encode` writes the commands, and cannot fail. Both hand each batch to `executors`.
 //!
-//! - For planning, `stream` carries the list's data to the GPU. `texture_sets` and `timers` hand out descriptor sets
-//!   and queries, and `pass_plan` render passes. `host_pass` holds draws back for a pass that a host opens.
+//! - For planning, `stream` carries the list's data to the GPU. `texture_sets`, `buffer_sets` and `timers` hand out
+//!   descriptor sets and queries, and `pass_plan` render passes. `host_pass` holds draws back for a pass that a host opens.
 //! - For encoding, `render_pass` opens and clears attachments, and `transfer` copies and builds mipmaps.
 
+mod buffer_sets;
 mod encode;
 mod executors;
 mod host_pass;
@@ -20,9 +21,11 @@ mod transfer;
 
 use ash::vk;
 
+use self::buffer_sets::BufferSets;
 use self::encode::{Barriers, Encoder};
+pub(crate) use self::executors::BatchKind;
 use self::executors::PlannedBatch;
-pub(super) use self::executors::{BatchKind, can_dispatch, prepare_pipelines};
+pub(super) use self::executors::{can_dispatch, prepare_pipelines};
 use self::pass_plan::PassPlan;
 use self::plan::{PlanScratch, Planner, create_depth_buffers};
 use self::stream::{GrowableBuffer, MappedInstances, Stream};
@@ -34,7 +37,7 @@ use crate::gpu::resources::{PendingWork, Pipelines, Resources};
 use crate::gpu::stats::{MemoryReport, Stats};
 use crate::list::{BatchState, Clear, CommandList};
 use crate::shader::abi::Instance;
-use crate::types::{Shrinker, TextureId};
+use crate::types::{BufferDraw, Shrinker, TextureId};
 
 /// Where a recording's draws on an output go.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,26 +95,30 @@ pub(super) struct Replay {
     pub work: PendingWork,
     destination: Destination,
     states: Vec<BatchState>,
+    buffer_draws: Vec<BufferDraw>,
     operations: Vec<Operation>,
     /// The operations that wait for a host's pass.
     held_back: Vec<Operation>,
-    /// They give back what the three vectors above no longer need.
-    shrinkers: [Shrinker; 3],
+    /// They give back what the four vectors above no longer need.
+    shrinkers: [Shrinker; 4],
     passes: PassPlan,
     stream: Stream,
     /// The instances of long batches.
     spilled: GrowableBuffer,
     texture_sets: TextureSets,
+    buffer_sets: BufferSets,
     pub timers: Timers,
 }
 
 impl Replay {
     fn reset(&mut self) {
-        let [states, operations, held_back] = &mut self.shrinkers;
+        let [states, buffer_draws, operations, held_back] = &mut self.shrinkers;
         states.clear(&mut self.states);
+        buffer_draws.clear(&mut self.buffer_draws);
         operations.clear(&mut self.operations);
         held_back.clear(&mut self.held_back);
         self.texture_sets.reset();
+        self.buffer_sets.reset();
         self.timers.reset();
     }
 
@@ -126,7 +133,7 @@ impl Replay {
 
     pub fn add_to(&self, report: &mut MemoryReport) {
         report.frame_bytes += self.stream.bytes() + self.spilled.size() as u64;
-        report.descriptor_sets += self.texture_sets.capacity();
+        report.descriptor_sets += self.texture_sets.capacity() + self.buffer_sets.capacity();
     }
 }
 
@@ -172,6 +179,7 @@ impl Replayer {
 
         std::mem::swap(&mut replay.work, pending);
         replay.states.clone_from(&list.states);
+        replay.buffer_draws.clone_from(&list.buffer_draws);
         self.mapped.exchange(list, &mut replay.spilled);
         if let Some(refusal) = refusal {
             list.fail(|| refusal);

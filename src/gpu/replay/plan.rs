@@ -25,6 +25,8 @@ pub(super) struct PlanScratch {
     pub transfer_commands: VecDeque<Command>,
     /// For each of the list's states. It spares most batches a key and its hash.
     pub last_pipelines: Vec<Option<LastPipeline>>,
+    /// The images that a batch of sprites from a buffer has been drawn for so far.
+    pub pages: FxHashSet<u32>,
     /// The textures that the held-back draws sample. They are gathered only once some other operation follows.
     pub held_back_reads: FxHashSet<TextureId>,
     /// How many of the list's commands that covers.

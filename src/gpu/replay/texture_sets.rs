@@ -58,17 +58,21 @@ pub(super) struct TextureSets {
 }
 
 #[derive(Default)]
-struct SetPool {
-    sets: Vec<vk::DescriptorSet>,
-    used: usize,
+pub(super) struct SetPool {
+    pub sets: Vec<vk::DescriptorSet>,
+    pub used: usize,
     pools: Vec<Owned<vk::DescriptorPool>>,
 }
 
 impl SetPool {
-    fn take(&mut self, device: &Device, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
+    pub fn take(
+        &mut self,
+        device: &Device,
+        layout: vk::DescriptorSetLayout,
+        sizes: &[(Type, u32)],
+    ) -> Result<vk::DescriptorSet> {
         if self.used == self.sets.len() {
-            let sizes = [(Type::COMBINED_IMAGE_SAMPLER, BOUND_TEXTURES as u32), (Type::STORAGE_IMAGE, 1)];
-            let (pool, sets) = new_sets(device, layout, SETS_PER_POOL, &sizes, Default::default())?;
+            let (pool, sets) = new_sets(device, layout, SETS_PER_POOL, sizes, Default::default())?;
             self.sets.extend(sets);
             self.pools.push(pool);
         }
@@ -94,7 +98,12 @@ impl TextureSets {
         let are_sampled = bindings.iter().all(|(id, _)| resources.texture(id).is_sampled());
         ensure!(are_sampled, "an output's image cannot be sampled; is the handle another renderer's?");
         let (device, descriptors) = (&resources.device, &resources.descriptors);
-        let set = self.pools[usize::from(bindings.storage.is_some())].take(device, *descriptors.bound_set)?;
+        let sizes = [(Type::COMBINED_IMAGE_SAMPLER, BOUND_TEXTURES as u32), (Type::STORAGE_IMAGE, 1)];
+        let set = self.pools[usize::from(bindings.storage.is_some())].take(
+            device,
+            *descriptors.bound_set,
+            &sizes,
+        )?;
         self.known.insert(*bindings, set);
 
         let mut images = [vk::DescriptorImageInfo::default(); BOUND_TEXTURES];

@@ -1,6 +1,7 @@
 //! Samplers, descriptor layouts and the texture table.
 //!
 //! Set 0 has a recording's buffers. Set 1 is either the table, which a shader indexes, or the bound textures of one draw.
+//! Set 2 has a shader's storage buffers, and is left unbound for a shader without any.
 
 use ash::vk::{self, DescriptorPoolCreateFlags as Pool, DescriptorType as Type, ShaderStageFlags as Stages};
 
@@ -17,6 +18,7 @@ pub(crate) struct Descriptors {
     table: Option<TextureTable>,
     bound_layout: Owned<vk::PipelineLayout>,
     pub bound_set: Owned<vk::DescriptorSetLayout>,
+    pub buffer_set: Owned<vk::DescriptorSetLayout>,
     pub data_set: Owned<vk::DescriptorSetLayout>,
     pub samplers: Vec<Owned<vk::Sampler>>,
 }
@@ -44,11 +46,14 @@ impl Descriptors {
         let storage = layout_binding(abi::STORAGE_BINDING, Type::STORAGE_IMAGE, 1);
         let bound: Vec<_> = sampled.chain([storage.stage_flags(Stages::COMPUTE)]).collect();
         let bound_set = new_set_layout(device, &bound, Default::default())?;
-        let bound_layout = new_pipeline_layout(device, &[*data_set, *bound_set])?;
+        let buffers = (0..device.max_storage_buffers()).map(|at| layout_binding(at, Type::STORAGE_BUFFER, 1));
+        let buffer_set = new_set_layout(device, &Vec::from_iter(buffers), Default::default())?;
+        let bound_layout = new_pipeline_layout(device, &[*data_set, *bound_set, *buffer_set])?;
         let capacity = table_capacity.min(device.0.capabilities.max_table_capacity);
-        let table =
-            (capacity > 0).then(|| TextureTable::new(device, capacity, *data_set, &samplers)).transpose()?;
-        Ok(Self { table, bound_layout, bound_set, data_set, samplers })
+        let table = (capacity > 0)
+            .then(|| TextureTable::new(device, capacity, [*data_set, *buffer_set], &samplers))
+            .transpose()?;
+        Ok(Self { table, bound_layout, bound_set, buffer_set, data_set, samplers })
     }
 
     /// The layout of shaders that index the table, or of those whose textures are bound.
@@ -84,7 +89,7 @@ impl TextureTable {
     fn new(
         device: &Device,
         capacity: u32,
-        data_set: vk::DescriptorSetLayout,
+        [data_set, buffer_set]: [vk::DescriptorSetLayout; 2],
         samplers: &[Owned<vk::Sampler>],
     ) -> Result<Self> {
         use vk::DescriptorBindingFlags as Flags;
@@ -104,7 +109,7 @@ impl TextureTable {
         let set_layout = new_set_layout(device, &bindings, info)?;
         let sizes = [(Type::SAMPLER, abi::SAMPLER_COUNT), (Type::SAMPLED_IMAGE, capacity)];
         let (pool, sets) = new_sets(device, *set_layout, 1, &sizes, Pool::UPDATE_AFTER_BIND)?;
-        let layout = new_pipeline_layout(device, &[data_set, *set_layout])?;
+        let layout = new_pipeline_layout(device, &[data_set, *set_layout, buffer_set])?;
         Ok(Self { set: sets[0], capacity, layout, _pool: pool, _set_layout: set_layout })
     }
 }

@@ -25,7 +25,7 @@ pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
 pub(crate) use self::pending::TransferOrder;
 pub(super) use self::pending::{PendingWork, Transfer};
-pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, PipelineKey, Pipelines};
+pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineKey, Pipelines};
 use self::render_passes::RenderPasses;
 pub(super) use self::render_passes::{Loads, new_framebuffer};
 pub(super) use self::texture::new_view;
@@ -48,13 +48,41 @@ pub(crate) enum ResourceId {
     Subpass(SubpassId),
 }
 
+pub(super) enum AnyBuffer {
+    Own(Buffer),
+    Lent(vk::Buffer),
+}
+
+impl AnyBuffer {
+    pub fn handle(&self) -> vk::Buffer {
+        match self {
+            Self::Own(buffer) => buffer.handle(),
+            Self::Lent(handle) => *handle,
+        }
+    }
+
+    fn own(&self) -> Option<&Buffer> {
+        if let Self::Own(buffer) = self { Some(buffer) } else { None }
+    }
+
+    pub fn lent(&self) -> Option<vk::Buffer> {
+        if let Self::Lent(handle) = self { Some(*handle) } else { None }
+    }
+}
+
+impl From<Buffer> for AnyBuffer {
+    fn from(buffer: Buffer) -> Self {
+        Self::Own(buffer)
+    }
+}
+
 pub(super) struct Resources {
     pub device: Device,
     pub descriptors: Descriptors,
     textures: IdMap<Texture>,
     deferred: FxHashMap<TextureId, DeferredTarget>,
     programs: IdMap<Program>,
-    buffers: IdMap<Buffer>,
+    buffers: IdMap<AnyBuffer>,
     /// For each [`TextureKind`], what is bound where a shader reads nothing.
     pub placeholders: [TextureId; 3],
     /// Some texture may be waiting for a place in the table.
@@ -97,6 +125,10 @@ impl Resources {
     }
 
     pub fn buffer(&self, id: BufferId) -> &Buffer {
+        self.any_buffer(id).own().expect("no transfer names a host's buffer")
+    }
+
+    pub fn any_buffer(&self, id: BufferId) -> &AnyBuffer {
         self.buffers.get(id.0)
     }
 
@@ -210,8 +242,8 @@ impl Resources {
         Ok(ProgramId(self.programs.insert(program)))
     }
 
-    pub fn add_buffer(&mut self, buffer: Buffer) -> BufferId {
-        BufferId(self.buffers.insert(buffer))
+    pub fn add_buffer(&mut self, buffer: impl Into<AnyBuffer>) -> BufferId {
+        BufferId(self.buffers.insert(buffer.into()))
     }
 
     /// Destroys an object that no recording uses any more.
@@ -235,7 +267,12 @@ impl Resources {
     pub fn report(&self) -> MemoryReport {
         MemoryReport {
             texture_bytes: self.textures.iter().map(Texture::bytes).sum(),
-            buffer_bytes: self.buffers.iter().map(|buffer| buffer.size() as u64).sum(),
+            buffer_bytes: self
+                .buffers
+                .iter()
+                .filter_map(AnyBuffer::own)
+                .map(|buffer| buffer.size() as u64)
+                .sum(),
             textures: self.textures.iter().count(),
             buffers: self.buffers.iter().count(),
             shaders: self.programs.iter().count(),

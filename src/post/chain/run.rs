@@ -232,7 +232,7 @@ impl PostCall<'_> {
     fn copy_uniforms(&mut self, range: Range<usize>, runner: Shader) -> Result<()> {
         let (list, assets) = self.cx.core.list_and_assets();
         let (runner_info, words) = (assets.shader(runner)?, &mut self.graph.words);
-        let mut next = 0;
+        let (mut next, mut next_buffer) = (0, 0);
         for node in &self.graph.nodes[range] {
             let NodeKind::Shader(shader, pass) = node.kind else { continue };
             let info = assets.shader(shader)?;
@@ -252,6 +252,11 @@ impl PostCall<'_> {
                     changed
                 })?;
                 next += 1;
+            }
+            for index in 0..info.interface().buffers.len() {
+                let range = *list.uniforms().buffer_mut(shader, info, index);
+                *list.uniforms().buffer_mut(runner, runner_info, next_buffer) = range;
+                next_buffer += 1;
             }
         }
         Ok(())

@@ -3,10 +3,13 @@
 //! A limit here may be raised but never lowered, since files that reach it have been shipped.
 
 use super::{Damage, Packed, require};
-use crate::shader::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, Slot, TextureValue, slots_of};
+use crate::shader::abi::{
+    BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, MAX_BUFFERS, Slot, TextureValue, slots_of,
+};
 use crate::shader::program::Description;
 use crate::shader::{
-    ChannelSource, Dialect, Interface, PassKind, ProjectPass, Storage, UniformInfo, Variant,
+    Attribute, BufferInfo, ChannelSource, Dialect, Interface, PassKind, ProjectPass, Scalar, Storage,
+    UniformInfo, Variant,
 };
 
 const SLOT_WORDS: u64 = (size_of::<Slot>() / size_of::<u32>()) as u64;
@@ -27,15 +30,19 @@ pub(super) fn program(description: &Description, packed: &Packed) -> Result<(), 
         *dialect != Dialect::Shadertoy || samplers.len() >= CHANNELS.into(),
         "a Shadertoy shader lacks a channel",
     )?;
+    let is_possible = |&Attribute { components, columns, scalar, .. }: &Attribute| {
+        let most_columns = if scalar == Scalar::Float && components > 1 { 4 } else { 1 };
+        (1..=4).contains(&components) && (1..=most_columns).contains(&columns) && scalar != Scalar::Bool
+    };
+    require(attributes.iter().all(is_possible), "an attribute has an impossible type")?;
+    let locations = attributes.iter().filter(|one| one.read).map(|one| usize::from(one.columns));
     require(
-        attributes.len() <= DECLARED_ATTRIBUTES
-            && attributes.iter().filter(|attribute| attribute.read).count() <= READ_ATTRIBUTES,
+        attributes.len() <= DECLARED_ATTRIBUTES && locations.sum::<usize>() <= READ_ATTRIBUTES,
         "it has too many attributes",
     )?;
-    require(
-        attributes.iter().all(|attribute| (1..=4).contains(&attribute.components)),
-        "an attribute has an impossible type",
-    )?;
+    require(interface.read_buffers().count() <= MAX_BUFFERS, "it has too many storage buffers")?;
+    let has_size = |buffer: &BufferInfo| buffer.stride.unwrap_or(buffer.fixed_size) > 0;
+    require(interface.buffers.iter().all(has_size), "a storage buffer has no size")?;
     require(outputs >> OUTPUTS == 0, "it has too many colour outputs")?;
     require(*varying_components <= VARYING_COMPONENTS, "it has too many varyings")?;
     layout(interface)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Damage, require};
 use crate::shader::TextureKind;
-use crate::shader::abi::BOUND_TEXTURES;
+use crate::shader::abi::{BOUND_TEXTURES, BUFFER_SET};
 use crate::shader::program::Description;
 use crate::shader::spirv::{HEADER_WORDS, MAGIC};
 
@@ -22,6 +22,7 @@ const OP_TYPE_POINTER: u32 = 32;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 const DECORATION_BINDING: u32 = 33;
+const DECORATION_SET: u32 = 34;
 
 /// SPIR-V's numbers for the stages.
 #[derive(Clone, Copy)]
@@ -46,7 +47,7 @@ pub(super) fn check(words: &[u32], model: Model, description: &Description) -> R
         return Err(Damage("its code is not SPIR-V"));
     };
     require(VERSIONS.contains(&version) && (1..=MOST_IDS).contains(&ids), "its SPIR-V has a bad header")?;
-    let mut has_entry = false;
+    let (mut has_entry, mut buffers) = (false, Vec::new());
     // By id. `combined` has the combined samplers' types, the pointers to those, and their variables.
     let [mut bindings, mut images, mut combined] = std::array::from_fn(|_| FxHashMap::default());
     while let Some(&first) = rest.first() {
@@ -55,6 +56,7 @@ pub(super) fn check(words: &[u32], model: Model, description: &Description) -> R
         match (opcode, &rest[1..length]) {
             (OP_ENTRY_POINT, &[stage, _, MAIN, 0, ..]) => has_entry |= stage == model as u32,
             (OP_DECORATE, &[id, DECORATION_BINDING, binding]) => bindings.extend([(id, binding)]),
+            (OP_DECORATE, &[id, DECORATION_SET, BUFFER_SET]) => buffers.push(id),
             (OP_TYPE_IMAGE, &[id, _, dimensions, ..]) => images.extend([(id, dimensions)]),
             (OP_TYPE_SAMPLED_IMAGE, &[id, image]) => combined.extend(images.get(&image).map(|&it| (id, it))),
             (OP_TYPE_POINTER, &[id, _, ty]) | (OP_VARIABLE, &[ty, id, ..]) => {
@@ -65,6 +67,9 @@ pub(super) fn check(words: &[u32], model: Model, description: &Description) -> R
         rest = &rest[length..];
     }
     require(has_entry, "a stage has no entry point")?;
+    let bound = description.interface.read_buffers().count();
+    let is_bound = |id| bindings.get(id).is_some_and(|&binding| (binding as usize) < bound);
+    require(buffers.iter().all(is_bound), "its code and its interface differ about a storage buffer")?;
 
     // Ready SPIR-V may declare textures that it never reads, and that its interface leaves out.
     let translated = !description.passes.is_empty();

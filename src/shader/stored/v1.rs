@@ -101,7 +101,7 @@ macro_rules! wire {
     (@struct $from:path => $to:path { $($field:ident $how:ident)* } $($later:ident)*) => {
         impl From<$from> for $to {
             fn from(value: $from) -> Self {
-                Self { $($field: value.$field.$how(),)* $($later: None),* }
+                Self { $($field: value.$field.$how(),)* $($later: Default::default()),* }
             }
         }
     };
@@ -139,7 +139,7 @@ wire!(struct Interface = live::Interface {
     record_slots: u32 => into,
     reads_frame: bool => into,
     varying_components: u32 => into,
-} without tables);
+} without tables without buffers);
 
 wire!(struct UniformInfo = live::UniformInfo {
     name: String => into,
@@ -163,7 +163,24 @@ wire!(struct SamplerInfo = live::SamplerInfo {
     slot: Option<u32> => into,
 });
 
-wire!(struct Attribute = live::Attribute { name: String => into, components: u8 => into, read: bool => into });
+#[derive(Serialize, Deserialize)]
+pub(super) struct Attribute {
+    name: String,
+    components: u8,
+    read: bool,
+}
+
+impl From<Attribute> for live::Attribute {
+    fn from(Attribute { name, components, read }: Attribute) -> Self {
+        Self { name, components, columns: 1, scalar: live::Scalar::Float, read }
+    }
+}
+
+impl From<live::Attribute> for Attribute {
+    fn from(live::Attribute { name, components, read, .. }: live::Attribute) -> Self {
+        Self { name, components, read }
+    }
+}
 
 wire!(struct ChannelInput = live::ChannelInput {
     channel: u8 => into,

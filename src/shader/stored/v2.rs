@@ -6,11 +6,11 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, UniformInfo, Wiring};
-use super::{Damage, Packed, from_bytes, to_bytes};
-use crate::shader::Variant;
+use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, UniformInfo, UniformType, Wiring};
+use super::{Damage, Packed, from_bytes, require, to_bytes};
 use crate::shader::chain::Behaviour;
 use crate::shader::program::Description;
+use crate::shader::{self as live, Attribute, BufferInfo, Variant};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body<'a> {
@@ -72,6 +72,45 @@ impl Facts {
     }
 }
 
+/// A storage buffer's name, fixed size and stride, and whether it is read.
+type Buffer = (String, u32, Option<u32>, bool);
+
+/// What an interface has gained since format 1. Each is left out where it would say nothing.
+impl Facts {
+    fn with_additions_to(mut self, interface: &live::Interface) -> Self {
+        let live::Interface { tables, buffers, attributes, .. } = interface;
+        if let Some(tables) = tables.clone() {
+            self = self.with("tables", UniformInfo::from(tables));
+        }
+        if !buffers.is_empty() {
+            let wire = |BufferInfo { name, fixed_size, stride, read }| (name, fixed_size, stride, read);
+            self = self.with("buffers", buffers.iter().cloned().map(wire).collect::<Vec<Buffer>>());
+        }
+        if !attributes.iter().all(Attribute::is_float_vector) {
+            let types: Vec<UniformType> = attributes.iter().map(|attribute| attribute.ty().into()).collect();
+            self = self.with("attribute types", types);
+        }
+        self
+    }
+
+    fn add_to(&self, mut interface: live::Interface) -> Result<live::Interface, Damage> {
+        interface.tables = self.get::<UniformInfo>("tables")?.convert();
+        let buffers = self.get::<Vec<Buffer>>("buffers")?.into_iter().flatten();
+        let live = |(name, fixed_size, stride, read)| BufferInfo { name, fixed_size, stride, read };
+        interface.buffers = buffers.map(live).collect();
+        if let Some(types) = self.get::<Vec<UniformType>>("attribute types")? {
+            require(
+                types.len() == interface.attributes.len(),
+                "its attributes and their types differ in number",
+            )?;
+            for (attribute, ty) in interface.attributes.iter_mut().zip(types) {
+                (attribute.scalar, attribute.columns) = (ty.scalar.into(), ty.columns);
+            }
+        }
+        Ok(interface)
+    }
+}
+
 fn name_of(variant: Variant) -> &'static str {
     match variant {
         Variant::IndexedSprites => "indexed sprites",
@@ -86,10 +125,7 @@ pub(super) fn write(super::Body { programs, wiring }: super::Body) -> Vec<u8> {
         // The interface's version goes in the file's header.
         let Description { name, passes, interface_version: _, interface, behaviour } = description.clone();
         let variants = packed.variants.iter().map(|(one, modules)| (name_of(*one).into(), modules.clone()));
-        let mut facts = Facts::from(behaviour);
-        if let Some(tables) = interface.tables.clone() {
-            facts = facts.with("tables", UniformInfo::from(tables));
-        }
+        let facts = Facts::from(behaviour).with_additions_to(&interface);
         Program {
             name,
             passes: passes.convert(),
@@ -108,8 +144,7 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
         let known = variants.into_iter().filter_map(|(name, modules)| {
             Some((Variant::ALL.into_iter().find(|&variant| name_of(variant) == name)?, modules))
         });
-        let tables = facts.get::<UniformInfo>("tables")?.convert();
-        let interface = crate::shader::Interface { tables, ..interface.into() };
+        let interface = facts.add_to(interface.into())?;
         let (passes, behaviour) = (passes.convert(), facts.behaviour()?);
         let packed = Packed { deflated: spirv.into(), variants: known.collect() };
         Ok((Description { name, passes, interface_version, interface, behaviour }, packed))

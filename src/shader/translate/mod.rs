@@ -76,6 +76,7 @@ impl Translation {
             uniforms: layout.uniforms.clone(),
             tables: layout.tables_uniform.clone(),
             samplers: layout.samplers.clone(),
+            buffers: layout.buffers.list.clone(),
             attributes: first.attributes.clone(),
             outputs: first.outputs.iter().rfold(0, |bits, output| bits << 1 | u8::from(output.is_some())),
             record_slots: layout.record_slots,

@@ -10,7 +10,7 @@ use crate::gpu::device::convert;
 use crate::gpu::replay::{Encoder, Planner};
 use crate::gpu::resources::SHADER_STAGES;
 use crate::list::{Batch, Geometry, ONE_CELL};
-use crate::shader::abi::{PushConstants, Switches};
+use crate::shader::abi::{BUFFER_SET, PushConstants, Switches};
 use crate::types::PixelRect;
 
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,8 @@ pub(super) struct BatchBindings {
     layout: vk::PipelineLayout,
     /// The texture table, until an executor puts a set of bound textures here.
     pub textures: vk::DescriptorSet,
+    /// Null if the shader reads no storage buffers.
+    buffers: vk::DescriptorSet,
     /// The offset of its uniform block, in bytes.
     uniform_block: Option<u32>,
     pub constants: PushConstants,
@@ -30,6 +32,7 @@ pub(crate) struct BoundState {
     pipeline: vk::Pipeline,
     layout: vk::PipelineLayout,
     textures: vk::DescriptorSet,
+    buffers: vk::DescriptorSet,
     uniform_block: Option<u32>,
     constants: Option<PushConstants>,
     vertices: (vk::Buffer, u64),
@@ -42,7 +45,8 @@ impl Planner<'_> {
         let (grid, shapes, records) = match batch.geometry {
             Geometry::Sprites { grid, .. } => (grid, 0, 0),
             Geometry::Pass { .. } => (ONE_CELL, 0, 0),
-            Geometry::Frozen { grid, shapes, record, .. } => (grid, shapes, record),
+            Geometry::Frozen { grid, shapes, record, .. }
+            | Geometry::BufferSprites { grid, shapes, record, .. } => (grid, shapes, record),
             Geometry::Mesh { shape, record, .. } => (ONE_CELL, shape, record),
         };
         let (heap, descriptors) = (batch.heap, &self.resources.descriptors);
@@ -51,8 +55,12 @@ impl Planner<'_> {
             pipeline: self.pipeline_for(batch, choice)?,
             layout: descriptors.layout(choice.uses_table()),
             textures: descriptors.table().unwrap_or_default(),
+            buffers: match self.state(batch.state).storage as usize {
+                0 => vk::DescriptorSet::null(),
+                number => self.replay.buffer_sets.get(self.resources, &self.list.storage[number - 1])?,
+            },
             uniform_block: if has_block { self.write_uniform_block(batch)? } else { None },
-            constants: PushConstants { heap, shapes: heap + shapes, records: heap + records, grid },
+            constants: PushConstants { heap, shapes: heap + shapes, records: heap + records, grid, image: 0 },
         })
     }
 }
@@ -64,7 +72,7 @@ impl Encoder<'_> {
 
     pub(super) fn bind(&mut self, new: &BatchBindings, point: vk::PipelineBindPoint) {
         let (raw, commands, stream) = (self.device.raw(), self.commands, &self.replay.stream);
-        let BatchBindings { pipeline, layout, textures, uniform_block, ref constants } = *new;
+        let BatchBindings { pipeline, layout, textures, buffers, uniform_block, ref constants } = *new;
         let bound = &mut self.bound;
         let new_layout = replace(&mut bound.layout, layout) != layout;
         // SAFETY: the sets and constants are what the layout describes, and the uniform block is within its buffer.
@@ -78,6 +86,11 @@ impl Encoder<'_> {
                 bound.uniform_block = uniform_block;
             } else if bound.textures != textures {
                 raw.cmd_bind_descriptor_sets(commands, point, layout, 1, &[textures], &[]);
+            }
+            if (replace(&mut bound.buffers, buffers) != buffers || new_layout)
+                && buffers != vk::DescriptorSet::null()
+            {
+                raw.cmd_bind_descriptor_sets(commands, point, layout, BUFFER_SET, &[buffers], &[]);
             }
             if bound.constants.replace(*constants) != Some(*constants) || new_layout {
                 raw.cmd_push_constants(commands, layout, SHADER_STAGES, 0, bytemuck::bytes_of(constants));

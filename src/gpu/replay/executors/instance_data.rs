@@ -7,7 +7,9 @@ use crate::gpu::replay::Planner;
 use crate::gpu::replay::stream::UNIFORM_ALIGNMENT;
 use crate::gpu::replay::texture_sets::TextureBindings;
 use crate::list::{Batch, Geometry, read_slots};
-use crate::shader::abi::{self, Environment, Flags, Header, QuadShape, Slot, TextureValue, slots_of};
+use crate::shader::abi::{
+    self, Environment, Flags, Header, QuadShape, RectShape, Slot, TextureValue, slots_of,
+};
 use crate::shader::{Interface, Storage};
 use crate::types::TextureId;
 use crate::{Error, Result};
@@ -17,26 +19,31 @@ const MAX_UNIFORM_BLOCK_SLOTS: usize = 1 << 24;
 /// Where in the heap one instance's data is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct InstanceSlots {
-    shape: u32,
+    pub shape: u32,
     record: u32,
 }
 
 impl<'a> Planner<'a> {
-    /// One for each of a batch's instances, or one for the whole of a frozen batch or a mesh.
+    /// One for each of a batch's instances, or for each shape that those in a buffer choose from. A frozen batch or a
+    /// mesh has one for the whole.
     pub fn slots_of_instances(&self, batch: &Batch) -> impl Iterator<Item = InstanceSlots> + use<'a> {
         let (list, heap) = (self.list, batch.heap);
-        let (instances, whole) = match batch.geometry {
+        let (instances, shapes, record) = match batch.geometry {
             Geometry::Sprites { first, count, spilled, .. } => {
                 let instances = if spilled { self.mapped } else { &list.instances };
-                (&instances[first as usize..][..count as usize], None)
+                (&instances[first as usize..][..count as usize], 0..0, 0)
             }
-            Geometry::Pass { instance, .. } => (&list.instances[instance as usize..][..1], None),
+            Geometry::Pass { instance, .. } => (&list.instances[instance as usize..][..1], 0..0, 0),
             Geometry::Frozen { shape, record, .. } | Geometry::Mesh { shape, record, .. } => {
-                (&[][..], Some((shape, record)))
+                (&[][..], shape..shape + 1, record)
+            }
+            Geometry::BufferSprites { shapes, record, .. } => {
+                let count = list.heap[(heap + shapes) as usize][0];
+                (&[][..], shapes + 1..shapes + 1 + count * slots_of::<RectShape>(), record)
             }
         };
         (instances.iter().map(|instance| (instance.shape, instance.record)))
-            .chain(whole)
+            .chain(shapes.step_by(slots_of::<RectShape>() as usize).map(move |shape| (shape, record)))
             .map(move |(shape, record)| InstanceSlots { shape: heap + shape, record: heap + record })
     }
 

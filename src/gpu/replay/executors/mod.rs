@@ -3,9 +3,10 @@
 //! An executor is one file with three parts. It chooses the shader variant for the batches that it takes, plans such a
 //! batch, and encodes what it planned. Only this file knows of more than one: [`choose_shader`], [`Planner::add_batch`]
 //! and [`Encoder::execute`] call those three parts. Executors share `pipeline_choice`, which turns a choice into a
-//! pipeline, `bindings`, and `instance_data`.
+//! pipeline, `bindings`, and `instance_data`. The rasteriser leaves meshes and sprites from buffers to `buffer_draws`.
 
 mod bindings;
+mod buffer_draws;
 mod compute;
 mod instance_data;
 mod pipeline_choice;
@@ -17,11 +18,10 @@ use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
 pub(in crate::gpu) use self::pipeline_choice::{LastPipeline, prepare_pipelines};
-use self::rasteriser::DrawCall;
 use super::{Encoder, Planner};
 use crate::Result;
 use crate::gpu::resources::Resources;
-use crate::list::{Batch, BatchState, Geometry};
+use crate::list::{Batch, BatchState, CommandList, Geometry};
 use crate::shader::Variant;
 use crate::shader::abi::{Flags, Switches};
 use crate::types::BufferId;
@@ -32,6 +32,8 @@ use crate::types::BufferId;
 pub(crate) enum BatchKind {
     /// `in_table` says that all their textures are in the texture table, if there is one.
     Sprites { in_table: bool },
+    /// Sprites whose instances are the caller's own.
+    BufferSprites { in_table: bool },
     /// `compute` says that its shader allows a dispatch.
     Pass { compute: bool, switches: Switches },
     /// Vertices in a format of their own.
@@ -78,7 +80,8 @@ pub(crate) struct PlannedBatch {
 
 #[derive(Clone, Copy, Debug)]
 enum Execution {
-    Draw(DrawCall),
+    /// The batch's geometry, or a run of its sprites.
+    Draw(Geometry),
     Dispatch,
 }
 
@@ -88,10 +91,18 @@ impl PlannedBatch {
         matches!(self.execution, Execution::Draw(_))
     }
 
-    /// Whether its instances are in this frozen buffer.
-    pub fn reads(&self, id: BufferId) -> bool {
-        let Execution::Draw(call) = self.execution else { return false };
-        matches!(call.geometry, Geometry::Frozen { buffer, .. } if buffer == id)
+    /// Whether it reads this buffer in any way.
+    pub fn reads(&self, list: &CommandList, id: BufferId) -> bool {
+        let storage = list.states[self.state as usize].storage.checked_sub(1);
+        storage
+            .is_some_and(|index| list.storage[index as usize].iter().flatten().any(|span| span.buffer == id))
+            || match self.execution {
+                Execution::Draw(Geometry::Frozen { buffer, .. }) => buffer == id,
+                Execution::Draw(Geometry::Mesh { draw, .. } | Geometry::BufferSprites { draw, .. }) => {
+                    list.buffer_draws[draw as usize].buffers().any(|(buffer, _)| buffer == id)
+                }
+                _ => false,
+            }
     }
 }
 
@@ -109,6 +120,7 @@ impl Planner<'_> {
         let in_table = !batch.seen.contains(Flags::OUTSIDE_TABLE);
         let kind = match batch.geometry {
             Geometry::Sprites { .. } | Geometry::Frozen { .. } => BatchKind::Sprites { in_table },
+            Geometry::BufferSprites { .. } => BatchKind::BufferSprites { in_table },
             Geometry::Pass { compute, switches, .. } => BatchKind::Pass { compute, switches },
             Geometry::Mesh { .. } => BatchKind::Mesh,
         };
@@ -130,7 +142,7 @@ impl Encoder<'_> {
     pub fn execute(&mut self, batch: &PlannedBatch) {
         let state = self.state(batch.state);
         match batch.execution {
-            Execution::Draw(ref call) => self.draw(state, &batch.bindings, call),
+            Execution::Draw(ref geometry) => self.draw(state, &batch.bindings, geometry),
             // It is never held back for a host's pass, since an output is no storage image.
             Execution::Dispatch => self.dispatch(state, &batch.bindings),
         }

@@ -13,13 +13,10 @@ use crate::gpu::resources::{PipelineKey, Pipelines, Resources};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-use crate::types::{Factor, Primitive, Stencil, VertexFormat};
+use crate::types::{Factor, MeshLayout, Stencil};
 
-/// The pipeline that the last batch in some state used, after the choice and the mesh layout that led to it.
-pub(crate) type LastPipeline = (ShaderChoice, MeshLayout<u32>, vk::Pipeline);
-
-/// A mesh's vertex format, or the list's index of it, and how its vertices join. `None` for sprites.
-type MeshLayout<F> = Option<(F, Primitive)>;
+/// The pipeline that the last batch in some state used, after the choice and the index of the mesh layout that led to it.
+pub(crate) type LastPipeline = (ShaderChoice, Option<u32>, vk::Pipeline);
 
 /// Makes every pipeline that [`choose_shader`] can call for, for these kinds of batch in these states.
 pub(in crate::gpu) fn prepare_pipelines(
@@ -27,7 +24,7 @@ pub(in crate::gpu) fn prepare_pipelines(
     pipelines: &mut Pipelines,
     states: &[BatchState],
     kinds: &[BatchKind],
-    mesh: MeshLayout<&VertexFormat>,
+    mesh: Option<&MeshLayout>,
 ) -> Result<()> {
     let mut keys = Vec::new();
     for state in states {
@@ -72,15 +69,13 @@ impl Planner<'_> {
     }
 
     fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {
-        let formats = &self.list.formats;
-        let mesh = mesh_layout(batch).map(|(format, primitive)| (&formats[format as usize], primitive));
+        let mesh = mesh_layout(batch).map(|layout| &self.list.layouts[layout as usize]);
         choice.key(self.resources, self.state(batch.state), mesh)
     }
 }
 
-fn mesh_layout(batch: &Batch) -> MeshLayout<u32> {
-    let Geometry::Mesh { format, range, .. } = batch.geometry else { return None };
-    Some((format, range.primitive))
+fn mesh_layout(batch: &Batch) -> Option<u32> {
+    if let Geometry::Mesh { layout, .. } = batch.geometry { Some(layout) } else { None }
 }
 
 impl ShaderChoice {
@@ -94,7 +89,7 @@ impl ShaderChoice {
         self,
         resources: &Resources,
         state: &BatchState,
-        mesh: MeshLayout<&VertexFormat>,
+        mesh: Option<&MeshLayout>,
     ) -> Result<PipelineKey> {
         let (device, first) = (&resources.device, resources.texture(state.target.textures[0]));
         let alike = state.target.textures().iter().all(|&id| resources.texture(id).linear == first.linear);
@@ -120,7 +115,7 @@ impl ShaderChoice {
             blend,
             raster: Raster { stencil, ..state.raster },
             attachments,
-            mesh: mesh.map(|(format, primitive)| (format.clone(), primitive)),
+            mesh: mesh.cloned(),
         })
     }
 }

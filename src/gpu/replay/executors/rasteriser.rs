@@ -9,18 +9,9 @@ use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState, Geometry};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-use crate::types::{MeshRange, VertexSource};
 
 /// From this many pixels on, a lone sprite is worth a uniform block, which pixels read faster than the heap.
 const UNIFORM_BLOCK_AREA: f32 = 256.0 * 256.0;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct DrawCall {
-    /// The batch's, or a run of its sprites.
-    pub geometry: Geometry,
-    /// Of a mesh's vertices.
-    stride: u32,
-}
 
 #[inline(always)]
 pub(super) fn choose(
@@ -36,6 +27,10 @@ pub(super) fn choose(
     let (variant, switches) = match kind {
         BatchKind::Mesh => (Variant::Mesh, Switches::empty()),
         BatchKind::Pass { switches, .. } => (Variant::BoundSprites, switches | Switches::PASS | block),
+        BatchKind::BufferSprites { in_table: true } if can_index() => {
+            (Variant::IndexedSprites, Switches::BUFFER_SPRITES)
+        }
+        BatchKind::BufferSprites { .. } => (Variant::BoundSprites, Switches::BUFFER_SPRITES),
         _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, block),
         BatchKind::Sprites { in_table: true } if can_index() => (Variant::IndexedSprites, Switches::empty()),
         BatchKind::Sprites { .. } => (Variant::BoundSprites, Switches::empty()),
@@ -50,20 +45,20 @@ impl Planner<'_> {
         let size = self.state(batch.state).viewport.size;
         let limit = self.resources.device.max_target_side();
         ensure_supported!(size.max_element() <= limit, "a viewport of {size}; {limit} is the longest side");
-        let mut call = DrawCall { geometry: batch.geometry, stride: 0 };
-        if let Geometry::Mesh { format, .. } = batch.geometry {
-            call.stride = self.list.formats[format as usize].stride();
-        }
         let bindings = self.bindings_for(batch, choice)?;
         if choice.uses_table() {
-            self.add_draw(batch, bindings, call);
+            self.add_draw(batch, bindings, batch.geometry);
             return Ok(());
         }
-        self.add_runs(batch, bindings, call)
+        if let Geometry::BufferSprites { .. } = batch.geometry {
+            return self.add_draw_for_each_page(batch, bindings);
+        }
+        self.add_runs(batch, bindings)
     }
 
     /// Adds a draw for each run of instances that have the same textures.
-    fn add_runs(&mut self, batch: &Batch, mut bindings: BatchBindings, mut call: DrawCall) -> Result<()> {
+    fn add_runs(&mut self, batch: &Batch, mut bindings: BatchBindings) -> Result<()> {
+        let mut geometry = batch.geometry;
         let mut instances = self.slots_of_instances(batch).peekable();
         let (interface, mut run) = (self.interface_of(batch), 0);
         while let Some(mut slots) = instances.next() {
@@ -76,66 +71,59 @@ impl Planner<'_> {
             }
             bindings.textures = self.replay.texture_sets.get(self.resources, &textures)?;
             // Frozen instances and meshes have one set of textures, and are drawn whole.
-            if let Geometry::Sprites { first, count, .. } = &mut call.geometry {
+            if let Geometry::Sprites { first, count, .. } = &mut geometry {
                 (*first, *count) = (*first + previous_run, run);
             }
-            self.add_draw(batch, bindings, call);
+            self.add_draw(batch, bindings, geometry);
             self.stats.breaks.texture += u32::from(instances.peek().is_some());
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn add_draw(&mut self, batch: &Batch, bindings: BatchBindings, call: DrawCall) {
+    pub(super) fn add_draw(&mut self, batch: &Batch, bindings: BatchBindings, geometry: Geometry) {
         self.stats.draws += 1;
-        self.stats.sprites += match call.geometry {
+        self.stats.sprites += match geometry {
             Geometry::Sprites { count, .. } | Geometry::Frozen { count, .. } => count.into(),
             Geometry::Pass { .. } => 1,
+            Geometry::BufferSprites { draw, .. } => {
+                let draw = &self.list.buffer_draws[draw as usize];
+                if draw.indirect.is_none() { draw.instance_count.into() } else { 0 }
+            }
             Geometry::Mesh { .. } => 0,
         };
-        let planned = PlannedBatch { state: batch.state, bindings, execution: Execution::Draw(call) };
+        let planned = PlannedBatch { state: batch.state, bindings, execution: Execution::Draw(geometry) };
         self.push(batch.state, Operation::Batch(planned));
     }
 }
 
 impl Encoder<'_> {
     /// Draws in the open pass.
-    pub(super) fn draw(&mut self, state: &BatchState, bindings: &BatchBindings, call: &DrawCall) {
+    pub(super) fn draw(&mut self, state: &BatchState, bindings: &BatchBindings, geometry: &Geometry) {
         let (raw, stream) = (self.device.raw(), &self.replay.stream);
         self.bind(bindings, vk::PipelineBindPoint::GRAPHICS);
         let reference = state.raster.stencil.map_or(0, |stencil| stencil.reference);
         self.set_dynamic_state(state.viewport, state.clip, reference);
         let streamed = (stream.data.handle(), stream.offsets.instances as u64);
         let frozen = |id| (self.resources.buffer(id).handle(), 0);
-        let (instances, first, count) = match call.geometry {
+        let (instances, first, count) = match *geometry {
             Geometry::Sprites { first, count, spilled: false, .. } => (streamed, first, count),
             Geometry::Sprites { first, count, .. } => ((self.replay.spilled.handle(), 0), first, count),
             Geometry::Pass { instance, .. } => (streamed, instance, 1),
             Geometry::Frozen { buffer, first, count, .. } => (frozen(buffer), first, count),
-            Geometry::Mesh { range, .. } => return self.draw_mesh(range, call.stride),
+            Geometry::BufferSprites { draw, grid, .. } => {
+                return self.draw_from_buffers(draw, Some(strip_length(grid)));
+            }
+            Geometry::Mesh { draw, .. } => return self.draw_from_buffers(draw, None),
         };
         self.bind_vertices(instances);
-        let (columns, rows) = (bindings.constants.grid & 0xFFFF, bindings.constants.grid >> 16);
         // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.
-        unsafe { raw.cmd_draw(self.commands, rows * (2 * columns + 4) - 2, count, 0, first) };
+        unsafe { raw.cmd_draw(self.commands, strip_length(bindings.constants.grid), count, 0, first) };
     }
+}
 
-    fn draw_mesh(&mut self, range: MeshRange, stride: u32) {
-        let (raw, stream) = (self.device.raw(), &self.replay.stream);
-        let (buffer, start) = match range.source {
-            VertexSource::List(at) => (stream.data.handle(), stream.offsets.vertices as u64 + u64::from(at)),
-            VertexSource::Frozen(id) => (self.resources.buffer(id).handle(), 0),
-        };
-        self.bind_vertices((buffer, start));
-        // SAFETY: a list is consistent, so the buffer holds the vertices and then indices that lie within them.
-        unsafe {
-            if let Some(indices) = range.indices {
-                let offset = start + u64::from(range.vertices) * u64::from(stride);
-                raw.cmd_bind_index_buffer(self.commands, buffer, offset, vk::IndexType::UINT32);
-                raw.cmd_draw_indexed(self.commands, indices, 1, 0, 0, 0);
-            } else {
-                raw.cmd_draw(self.commands, range.vertices, 1, 0, 0);
-            }
-        }
-    }
+/// The length of the strip that draws a sprite on this grid.
+fn strip_length(grid: u32) -> u32 {
+    let (columns, rows) = (grid & 0xFFFF, grid >> 16);
+    rows * (2 * columns + 4) - 2
 }

@@ -6,16 +6,14 @@ use ash::prelude::VkResult;
 use ash::vk::{self, Format};
 
 use super::blending::Blending;
+use super::vertex_input::VertexInput;
 use crate::gpu::device::{Attachments, Device, Owned, PassKind, convert, depth_aspects};
 use crate::gpu::resources::{Loads, RenderPasses, Resources};
 use crate::list::Raster;
-use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, Instance, SWITCHES_CONSTANT, Switches};
-use crate::shader::{Feed, Program, SPRITE_ELEMENTS, Stages, Variant, bind_attributes, patch};
-use crate::types::{Blend, ElementType, Primitive, ProgramId, VertexFormat};
-use crate::{Error, Result};
-
-/// What vertex binding 1 holds, for every vertex alike: opaque white, then two zero floats.
-pub(crate) const DEFAULT_ATTRIBUTES: [u32; 4] = [u32::MAX, 0, 0, 0];
+use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, SWITCHES_CONSTANT, Switches};
+use crate::shader::{Program, Stages, Variant, patch};
+use crate::types::{Blend, MeshLayout, Primitive, ProgramId};
+use crate::Result;
 
 /// All that a pipeline depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,63 +26,7 @@ pub(crate) struct PipelineKey {
     /// With a stencil reference of 0, since that is dynamic.
     pub raster: Raster,
     pub attachments: Attachments,
-    pub mesh: Option<(VertexFormat, Primitive)>,
-}
-
-#[derive(Default)]
-pub(crate) struct VertexInput {
-    bindings: Vec<vk::VertexInputBindingDescription>,
-    attributes: Vec<vk::VertexInputAttributeDescription>,
-    byte_attributes: u32,
-}
-
-impl VertexInput {
-    fn new(program: &Program, format: Option<&VertexFormat>) -> Result<Self> {
-        let attributes = &program.interface().attributes;
-        let elements = format.map_or(SPRITE_ELEMENTS.into(), |format| {
-            Vec::from_iter(format.elements().iter().map(|element| (element.name.as_str(), element.usage)))
-        });
-        let feeds = bind_attributes(attributes, &elements);
-        let read = || attributes.iter().zip(&feeds).filter(|(attribute, _)| attribute.read);
-        if let Some((attribute, _)) = read().find(|(_, feed)| **feed == Feed::Missing) {
-            let (shader, attribute) = (program.name().to_owned(), attribute.name.clone());
-            let sprite = "a sprite (position, colour, texture coordinates)";
-            let layout = format.map_or(sprite.into(), ToString::to_string);
-            return Err(Error::MissingAttribute { shader, attribute, layout });
-        }
-
-        let mut input = Self::default();
-        let binding =
-            |binding, stride, input_rate| vk::VertexInputBindingDescription { binding, stride, input_rate };
-        let Some(format) = format else {
-            input.bindings.push(binding(0, size_of::<Instance>() as u32, vk::VertexInputRate::INSTANCE));
-            input.add(0, Format::R32G32B32A32_UINT, 0);
-            input.add(0, Format::R32G32B32A32_UINT, 16);
-            return Ok(input);
-        };
-        input.bindings.push(binding(0, format.stride(), vk::VertexInputRate::VERTEX));
-        // A mesh is one instance, so every vertex reads the same defaults.
-        let defaults = size_of_val(&DEFAULT_ATTRIBUTES) as u32;
-        input.bindings.push(binding(1, defaults, vk::VertexInputRate::INSTANCE));
-        for (location, (_, feed)) in read().enumerate() {
-            match *feed {
-                Feed::Element(index) => {
-                    let element = &format.elements()[index];
-                    input.byte_attributes |=
-                        u32::from(element.ty == ElementType::UByte4).unbounded_shl(location as u32);
-                    input.add(0, convert::element_format(element.ty), element.offset);
-                }
-                Feed::White => input.add(1, Format::R8G8B8A8_UNORM, 0),
-                Feed::Zero | Feed::Missing => input.add(1, Format::R32G32_SFLOAT, 4),
-            }
-        }
-        Ok(input)
-    }
-
-    fn add(&mut self, binding: u32, format: Format, offset: u32) {
-        let location = self.attributes.len() as u32;
-        self.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
-    }
+    pub mesh: Option<MeshLayout>,
 }
 
 pub(super) fn create_pipeline(
@@ -93,7 +35,7 @@ pub(super) fn create_pipeline(
     key: &PipelineKey,
 ) -> Result<Owned<vk::Pipeline>> {
     let (device, program) = (&resources.device, resources.program(key.program));
-    let input = &VertexInput::new(program, key.mesh.as_ref().map(|(format, _)| format))?;
+    let input = &VertexInput::new(program, key.mesh.as_ref())?;
     let mut constants = [key.switches.bits(), input.byte_attributes];
     let PipelineKey { layout, raster, attachments, .. } = *key;
     let pipeline = match &*program.stages(key.variant)? {
@@ -107,7 +49,7 @@ pub(super) fn create_pipeline(
             })
         }
         Stages::Graphics { vertex, fragment } => {
-            let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |(_, primitive)| *primitive);
+            let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |mesh| mesh.primitive);
             let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
             ensure_supported!(has_primitive, "triangle fans; use a triangle list");
             let (count, most) = (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);

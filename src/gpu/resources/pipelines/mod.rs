@@ -1,10 +1,12 @@
-//! The pipelines made so far, by key. `create` makes one, with `blending`, and `driver_cache` keeps the driver's work between runs.
+//! The pipelines made so far, by key. `create` makes one, with `vertex_input` and `blending`, and `driver_cache` keeps
+//! the driver's work between runs.
 //!
 //! Which key a batch needs is for the executors in `replay` to say.
 
 mod blending;
 mod create;
 mod driver_cache;
+mod vertex_input;
 
 use std::path::Path;
 use std::time::Instant;
@@ -13,8 +15,9 @@ use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::create::create_pipeline;
-pub(in crate::gpu) use self::create::{DEFAULT_ATTRIBUTES, GraphicsDesc, PipelineKey};
+pub(in crate::gpu) use self::create::{GraphicsDesc, PipelineKey};
 use self::driver_cache::DriverCache;
+pub(in crate::gpu) use self::vertex_input::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING};
 use super::Resources;
 use crate::gpu::device::{Device, Owned};
 use crate::{Result, parallel};

@@ -108,7 +108,8 @@ fn varyings(linked: &Linked) -> Option<FxHashMap<VariableId, Symbols>> {
     let pass_on = |&(from, to): &(VariableId, VariableId)| {
         let mut value = trace.values.get(&from).cloned().unwrap_or(vec![Number(0.0)]);
         value.truncate(linked.fragment.module[to].ty.components() as usize);
-        (degree(&value) <= 1).then_some((to, value))
+        // A flat one has a corner's value, which is the pixel's only if it is the same everywhere.
+        (degree(&value) <= if linked.fragment.module[to].flat { 0 } else { 1 }).then_some((to, value))
     };
     linked.varyings.iter().map(pass_on).collect()
 }

@@ -150,7 +150,7 @@ impl<'a> Trace<'a> {
         match built_in(variable) {
             _ if variable.is_built_in(self.input) => vec![Input],
             Some(value) => value,
-            None if variable.role == Role::Uniform => vec![Uniform],
+            None if variable.role.is_in_memory() => vec![Uniform],
             None if self.in_loop && variable.writes > 0 => vec![Unknown],
             None => self.values.get(&id).cloned().unwrap_or(vec![Number(0.0)]),
         }
@@ -220,6 +220,7 @@ pub fn spread(value: &[Symbol], ty: &Type) -> Symbols {
 fn built_in(variable: &Variable) -> Option<Symbols> {
     Some(match variable.built_in_name()? {
         "gl_FragCoord" => vec![Pixel(0), Pixel(1), Uniform, Uniform],
+        "gl_VertexIndex" => vec![Unknown],
         "iResolution" => vec![Resolution(0), Resolution(1), Number(1.0)],
         "ash_Resolution" | "ash_FrameSize" => vec![Resolution(0), Resolution(1)],
         "ash_TexelSize" => vec![TexelSize(0), TexelSize(1)],

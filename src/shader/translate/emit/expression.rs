@@ -59,6 +59,11 @@ impl UnitWriter<'_> {
                     picks.iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])).collect();
                 format!("{}.{letters}", self.expr(base))
             }
+            (Op::Length, [array]) => format!("{}.length()", self.expr(array)),
+            // Its buffer is only bound if it has room for an element.
+            (Op::Index, [array, index]) if array.ty.is_runtime_array() => {
+                format!("{0}[clamp(int({1}), 0, {0}.length() - 1)]", self.expr(array), self.expr(index))
+            }
             (Op::Index, [base, index]) => format!("{}[{}]", self.expr(base), self.index(index, &base.ty)),
             _ => format!("({})", self.arguments(operands)),
         }

@@ -21,11 +21,12 @@ pub fn graphics(translation: &Translation, variant: Variant) -> [String; 2] {
 
 fn vertex_stage(translation: &Translation, variant: Variant) -> String {
     let linked = &translation.passes[0];
-    let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
+    let vertex = Names { unit: &linked.vertex, pass: 0 };
     let mut text = runtime::start(translation, variant, false);
     let mut main = String::new();
     text.runtime += include_str!("../glsl/snap.glsl");
     if variant == Variant::Mesh {
+        put!(text.runtime, "#define VERTEX_INDEX gl_VertexIndex\n#define INSTANCE_INDEX gl_InstanceIndex");
         put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, linked));
     } else {
         text.runtime += include_str!("../glsl/sprite.glsl");
@@ -45,10 +46,12 @@ fn vertex_stage(translation: &Translation, variant: Variant) -> String {
         }
         put!(main, "gl_Position = placed(gl_Position);");
     }
-    let wanted = |&(from, to): &_| components(vertex, from).into_iter().take(components(fragment, to).len());
-    let written: Vec<_> = linked.varyings.iter().flat_map(wanted).collect();
-    for (packed, part) in declare_varyings(&mut text, "out", written.len()).zip(&written) {
-        put!(main, "{packed} = {part};");
+    for Varying { packed, written, flat, .. } in declare_varyings(&mut text, "out", linked) {
+        match flat {
+            Some(Scalar::Float) => put!(main, "{packed} = floatBitsToUint({written});"),
+            Some(_) => put!(main, "{packed} = uint({written});"),
+            None => put!(main, "{packed} = {written};"),
+        }
     }
     finish(text, &main, translation, vertex)
 }
@@ -62,9 +65,12 @@ fn fragment_stage(translation: &Translation, variant: Variant) -> String {
     put!(text.runtime, "{DRAW_INPUT}");
     // Push constants tell the driver that a mesh's loads are the same for every fragment.
     put!(main, "{}", if variant == Variant::Mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
-    let read: Vec<_> = linked.varyings.iter().flat_map(|&(_, to)| components(fragment, to)).collect();
-    for (packed, part) in declare_varyings(&mut text, "in", read.len()).zip(&read) {
-        put!(main, "{part} = {packed};");
+    for Varying { packed, read, flat, .. } in declare_varyings(&mut text, "in", linked) {
+        match flat {
+            Some(Scalar::Float) => put!(main, "{read} = uintBitsToFloat({packed});"),
+            Some(Scalar::Int) => put!(main, "{read} = int({packed});"),
+            _ => put!(main, "{read} = {packed};"),
+        }
     }
     if variant == Variant::BoundSprites {
         main += &super::pixel::exact_varyings(&mut text, translation);
@@ -95,7 +101,7 @@ pub fn output_colour(names: Names, (id, element): ColourOutput) -> String {
     format!("vec4({}{index}{})", names.variable(id), padding[missing])
 }
 
-/// Each float in a variable.
+/// Each number in a variable.
 pub fn components(names: Names, id: VariableId) -> Vec<String> {
     fn parts(value: String, ty: &Type) -> Vec<String> {
         let Some((element, count)) = ty.element() else { return vec![value] };
@@ -104,13 +110,40 @@ pub fn components(names: Names, id: VariableId) -> Vec<String> {
     parts(names.variable(id), &names.unit.module[id].ty)
 }
 
-/// Declares room for this many floats, four to a location from location 1, and names each float.
-fn declare_varyings(text: &mut Text, direction: &str, count: usize) -> impl Iterator<Item = String> + use<> {
-    for first in (0..count).step_by(4) {
-        let (location, ty) = (1 + first / 4, Type::vector(Scalar::Float, (count - first).min(4) as u8));
-        put!(text.runtime, "layout(location = {location}) {direction} {ty} varying{location};");
+/// One number that passes between the stages.
+struct Varying {
+    /// Where it travels.
+    packed: String,
+    /// The author's name for it in the vertex stage, and in the fragment stage.
+    written: String,
+    read: String,
+    /// Its kind, if it is flat, and so travels as bits.
+    flat: Option<Scalar>,
+}
+
+/// Declares room for the varyings, four numbers to a location from location 1. Flat ones follow the others.
+fn declare_varyings(text: &mut Text, direction: &str, linked: &Linked) -> Vec<Varying> {
+    let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
+    let (module, mut varyings, mut location) = (&linked.fragment.module, Vec::new(), 0);
+    for (is_flat, qualifier, scalar) in [(false, "", Scalar::Float), (true, "flat ", Scalar::Uint)] {
+        let pairs = linked.varyings.iter().filter(|&&(_, to)| module[to].flat == is_flat);
+        let numbers = pairs.flat_map(|&(from, to)| {
+            let flat = module[to].ty.innermost().scalar().filter(|_| is_flat);
+            components(vertex, from).into_iter().zip(components(fragment, to)).map(move |names| (names, flat))
+        });
+        for four in numbers.collect::<Vec<_>>().chunks(4) {
+            location += 1;
+            let ty = Type::vector(scalar, four.len() as u8);
+            put!(
+                text.runtime,
+                "layout(location = {location}) {qualifier}{direction} {ty} varying{location};"
+            );
+            for (((written, read), flat), letter) in four.iter().cloned().zip("xyzw".chars()) {
+                varyings.push(Varying { packed: format!("varying{location}.{letter}"), written, read, flat });
+            }
+        }
     }
-    (0..count).map(|index| format!("varying{}.{}", 1 + index / 4, &"xyzw"[index % 4..][..1]))
+    varyings
 }
 
 /// Assigns the attributes from a `Vertex` called `vertex`.
@@ -121,6 +154,7 @@ pub fn feed_from_vertex(names: Names, linked: &Linked) -> String {
             Some(Usage::Colour) => "vertex.colour",
             Some(_) => "vertex.uv",
             None if feed == Feed::White => "vec4(1.0)",
+            None if names.unit.module[id].ty.as_vector().is_none() => "1.0",
             None => "vec4(0.0, 0.0, 0.0, 1.0)",
         };
         format!("{} = {}({value});\n", names.variable(id), names.unit.module[id].ty)
@@ -131,11 +165,19 @@ pub fn feed_from_vertex(names: Names, linked: &Linked) -> String {
 fn feed_from_mesh(text: &mut Text, names: Names, linked: &Linked) -> String {
     let mut main = String::new();
     put!(text.runtime, "layout(constant_id = {BYTE_ATTRIBUTES_CONSTANT}) const uint byte_attributes = 0u;");
-    for (location, (id, feed)) in linked.sprite_feeds().enumerate() {
+    let mut location = 0;
+    for (id, feed) in linked.sprite_feeds() {
         let (ty, name, input) =
             (&names.unit.module[id].ty, names.variable(id), format!("attribute{location}"));
         put!(text.runtime, "layout(location = {location}) in {ty} {input};");
-        put!(main, "{name} = has(byte_attributes, {}u) ? round({input} * 255.0) : {input};", 1 << location);
+        let columns = ty.numeric().map_or(1, |numeric| numeric.columns);
+        for column in 0..columns {
+            let index = if columns == 1 { String::new() } else { format!("[{column}]") };
+            let (input, bit) = (format!("{input}{index}"), 1 << location);
+            let scaled = format!("has(byte_attributes, {bit}u) ? round({input} * 255.0) : {input}");
+            put!(main, "{name}{index} = {};", if ty.is_float() { scaled } else { input });
+            location += 1;
+        }
         if feed.sprite_usage() == Some(Usage::Colour) {
             put!(main, "{name} *= {ty}(tint());");
         }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::super::Translation;
 use super::super::tree::Type;
 use super::{Text, put};
-use crate::shader::abi::{self, Environment, Flags, Header, Switches, TextureValue, slots_of};
+use crate::shader::abi::{self, Environment, Flags, Header, RectShape, Switches, TextureValue, slots_of};
 use crate::shader::{SamplerInfo, TextureKind, Variant};
 
 /// `derivatives` says whether reads may choose their own mipmap level.
@@ -36,6 +36,7 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         ("MIPMAP_SAMPLERS", abi::MIPMAP_SAMPLERS),
         ("ENVIRONMENT_SLOTS", slots_of::<Environment>()),
         ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
+        ("RECT_SLOTS", slots_of::<RectShape>()),
         ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
         ("HEADER_DEPTH", word(offset_of!(Header, depth))),
         ("HEADER_FLAGS", word(offset_of!(Header, flags))),

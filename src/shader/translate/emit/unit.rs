@@ -6,6 +6,7 @@ use super::super::tree::{Expr, Module, Role, Stage, Statement, Type, Variable, V
 use super::super::{Span, Translation};
 use super::{Text, comma_separated, put};
 use crate::shader::Dialect;
+use crate::shader::abi::BUFFER_SET;
 
 /// Much of a name is enough to recognise it by, and shaderc limits the whole.
 const NAME_LENGTH: usize = 200;
@@ -99,6 +100,7 @@ impl<'a> UnitWriter<'a> {
                 fields.map(|(number, (_, ty))| format!("{} member{number}; ", names.ty(ty))).collect();
             put!(self.text.structs, "struct {} {{ {fields}}};", names.ty(&Type::Struct(definition.clone())));
         }
+        self.storage_buffers();
         let initialisation = self.globals();
         (0..names.unit.folding.versions.len()).for_each(|version| self.function(version));
         let entry = names.version(names.unit.folding.entry);
@@ -110,10 +112,31 @@ impl<'a> UnitWriter<'a> {
         put!(self.text.code, "}}");
     }
 
+    /// Declares the blocks that the pass reads. Each stage in a text has its own, which may alias another's.
+    fn storage_buffers(&mut self) {
+        let (names, module) = (self.names, self.module);
+        for (number, block) in module.blocks.iter().enumerate() {
+            let bindings = &self.translation.layout.buffers.bindings;
+            let Some(binding) = bindings.get(&(names.pass, block.name.clone())) else { continue };
+            let member = |&id: &VariableId| format!("{} {}; ", names.ty(&module[id].ty), names.variable(id));
+            let members: String = block.members.iter().map(member).collect();
+            let rules = if block.std140 { "std140" } else { "std430" };
+            let (layout, name) = (
+                format!("set = {BUFFER_SET}, binding = {binding}, {rules}"),
+                names.mangle('b', number, &block.name),
+            );
+            put!(
+                self.text.code,
+                "{}\nlayout({layout}) readonly buffer {name} {{ {members}}};",
+                line_directive(block.span)
+            );
+        }
+    }
+
     /// Declares the globals. Returns the assignments that must wait until the inputs are known.
     fn globals(&mut self) -> String {
         let mut later = String::new();
-        let is_declared = |one: &Variable| one.live && one.role.is_global() && one.role != Role::Uniform;
+        let is_declared = |one: &Variable| one.live && one.role.is_global() && !one.role.is_in_memory();
         for (id, variable) in self.module.variables().filter(|(_, variable)| is_declared(variable)) {
             self.declare(id, variable.initialiser.as_ref().filter(|value| value.constant));
             if let Some(value) = variable.initialiser.as_ref().filter(|value| !value.constant) {

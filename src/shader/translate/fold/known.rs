@@ -96,7 +96,7 @@ pub fn all_positions(ty: &Type) -> Option<Vec<usize>> {
 pub fn positions(expr: &Expr, index: &Known) -> Option<Vec<usize>> {
     let (whole, size) = (&expr.operands[0].ty, expr.ty.components() as usize);
     let start = match (&expr.op, whole) {
-        _ if whole.components() as usize > LARGEST => return None,
+        _ if whole.components() as usize > LARGEST || whole.is_runtime_array() => return None,
         (Op::Swizzle(picks), _) => return Some(picks.iter().map(|&pick| pick.into()).collect()),
         (Op::Field(field), Type::Struct(definition)) => definition.start_of(*field),
         _ => index.at(0).exact()?.clamp(0.0, f64::from(whole.element()?.1 - 1)) as usize * size,

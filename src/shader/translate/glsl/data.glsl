@@ -7,7 +7,7 @@ const bool is_plain = (switches & PLAIN) != 0u;
 
 layout(set = 0, binding = HEAP_BINDING, std430) restrict readonly buffer Heap { uvec4 slots[]; } heap;
 layout(set = 0, binding = BLOCK_BINDING, std140) uniform UniformBlock { uvec4 slots[BLOCK_SLOTS]; } uniform_block;
-layout(push_constant) uniform Push { uint heap, shapes, records, grid; } push;
+layout(push_constant) uniform Push { uint heap, shapes, records, grid, image; } push;
 
 // Where some slots are. Once calls are inlined `memory` is a constant, and its branches go.
 struct Place { uint memory, start; };

@@ -15,3 +15,7 @@ Vertex pixel_vertex(vec4 frame) {
     precise vec2 uv = frame.xy + pixel / resolution() * (frame.zw - frame.xy);
     return Vertex(vec4(pixel, 0.0, 1.0), vec4(1.0), vec4(uv, 0.0, 1.0));
 }
+
+// A pass is one instance. Its vertex stage only runs at a pixel if the number of the vertex does not matter.
+#define VERTEX_INDEX 0
+#define INSTANCE_INDEX 0

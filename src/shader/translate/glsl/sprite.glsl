@@ -3,6 +3,8 @@
 layout(location = 0) in uvec4 instance_placement;
 layout(location = 1) in uvec4 instance_look;
 
+const bool from_buffer = (switches & BUFFER_SPRITES) != 0u;
+
 struct Vertex { vec4 position, colour, uv; };
 
 // This vertex less its sprite's position, and whether the sprite's edges run along the room's axes.
@@ -22,6 +24,16 @@ vec2 grid_point() {
     return mix(vec2(point) / vec2(cells), vec2(1.0), equal(point, cells));
 }
 
+// The author's. The strip's own numbers repeat corners, and a batch's would show how sprites were batched.
+#define VERTEX_INDEX grid_vertex()
+#define INSTANCE_INDEX (push.shapes == push.heap ? 0 : gl_InstanceIndex)
+
+// The number of this corner of the grid, row by row.
+int grid_vertex() {
+    ivec2 cells = ivec2(push.grid & 0xFFFFu, push.grid >> 16), point = ivec2(round(grid_point() * vec2(cells)));
+    return point.y * (cells.x + 1) + point.x;
+}
+
 // Cosine and sine, exact at multiples of 90 degrees.
 vec2 direction(float angle) {
     float quarters = round(angle * (1.0 / 90.0)), rest = radians(angle - 90.0 * quarters);
@@ -37,8 +49,12 @@ vec4 with_corner_id(vec4 colour, vec2 point) {
     return unpackUnorm4x8(packUnorm4x8(colour) & ~0x10001u | id_bits);
 }
 
+// How many sprites the instances of a buffer choose from.
+uint sprite_count() { return heap.slots[push.shapes].x; }
+
 Vertex sprite_vertex() {
-    find_draw(instance_look.w, instance_look.z);
+    if (from_buffer) find_draw(0u, 1u + RECT_SLOTS * min(instance_look.z, sprite_count() - 1u));
+    else find_draw(instance_look.w, instance_look.z);
     vec2 point = grid_point(), rest = 1.0 - point;
     vec4 colour = unpackUnorm4x8(instance_look.y) * tint();
     vec4 first = floats(shape(), TEXTURE_SLOTS), second = floats(shape(), TEXTURE_SLOTS + 1u);
@@ -73,6 +89,8 @@ vec4 projected_from_anchor(float depth) {
 
 // The last word on where a sprite's vertex goes. Without perspective, depth only orders, so none is out of sight.
 vec4 placed(vec4 position) {
+    if (from_buffer && (instance_look.z >= sprite_count() || INDEXED == 0 && draw.image != push.image))
+        return vec4(2.0, 2.0, 0.0, 1.0);
     if (position.w != 1.0) return position;
     return vec4(is_pass ? position.xy : off_pixel_centres(position.xy, is_upright), clamp(position.z, 0.0, 1.0), 1.0);
 }

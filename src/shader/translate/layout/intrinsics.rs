@@ -47,6 +47,8 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "gl_FragCoord" | "_windowCoord" => Computed("WINDOW_COORD"),
         "gl_FrontFacing" => Computed("FRONT_FACING"),
         "gl_PointCoord" => Computed("gl_PointCoord"),
+        "gl_VertexIndex" => Computed("VERTEX_INDEX"),
+        "gl_InstanceIndex" => Computed("INSTANCE_INDEX"),
         "_pass" => Computed("is_pass"),
         "_bottomUp" => Computed("has(draw.flags, BOTTOM_UP)"),
         "_opaque" => Computed("has(draw.flags, OPAQUE)"),

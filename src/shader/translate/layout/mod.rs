@@ -1,7 +1,9 @@
 //! Where each uniform, sampler and table lives in a record.
 //!
 //! `intrinsics` lists the built-in uniforms that live elsewhere, and `tables` finds the constants that join the uniforms.
+//! Storage `buffers` are bound, and take no room in a record.
 
+mod buffers;
 mod intrinsics;
 mod tables;
 
@@ -9,6 +11,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use self::buffers::Buffers;
 pub use self::intrinsics::{Intrinsic, intrinsic};
 use self::tables::Tables;
 use super::Result;
@@ -107,6 +110,7 @@ impl Declared<'_> {
 pub struct Layout {
     pub uniforms: Vec<UniformInfo>,
     pub samplers: Vec<SamplerInfo>,
+    pub buffers: Buffers,
     pub record_slots: u32,
     /// By pass and declared name.
     pub storage: FxHashMap<(usize, Rc<str>), Storage>,
@@ -127,7 +131,7 @@ impl Layout {
         let has_tables = (1..=free_words).contains(&table_words) && (record_slots as usize) < SLOTS.most;
         record_slots += u32::from(has_tables);
 
-        let mut layout = Self { record_slots, ..Self::default() };
+        let mut layout = Self { record_slots, buffers: Buffers::find(passes)?, ..Self::default() };
         let mut block_end = BLOCK_RECORD + record_slots;
         let mut bulk = |pointer_word, words: u32, live: bool| {
             let slots = words.div_ceil(WORDS_PER_SLOT);

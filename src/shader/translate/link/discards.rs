@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::fold::Counter;
-use super::super::tree::{Expr, FunctionId, Module, Op, Role, Statement, VariableId, is_derivative};
+use super::super::tree::{Expr, FunctionId, Module, Op, Statement, VariableId, is_derivative};
 
 /// How many turns a marked pixel gets of a loop that may discard. It may be what the loop was waiting for.
 const FEW_TURNS: u32 = 32;
@@ -124,7 +124,7 @@ impl<'a> DiscardFinder<'a> {
                 let variable = &self.module[id];
                 // `gl_FragCoord` is among the preamble's uniforms.
                 variable.constant
-                    || variable.role == Role::Uniform && !variable.built_in
+                    || variable.role.is_in_memory() && !variable.built_in
                     || variable.writes == 0 && self.start_alike.contains(&id)
             }
             Op::Call(_) => false,

@@ -16,12 +16,15 @@ use super::tree::{
 };
 use super::{Result, limits, refuse};
 use crate::shader::source::PassSource;
-use crate::shader::{Attribute, Dialect, Feed, SPRITE_ELEMENTS, Source, bind_attributes};
+use crate::shader::{
+    Attribute, Dialect, Feed, SPRITE_ELEMENTS, Scalar, Source, UniformType, bind_attributes,
+};
 
 /// Vulkan guarantees this many colour attachments.
 const OUTPUTS: usize = 4;
 /// Vulkan guarantees this many vertex attributes.
-const ATTRIBUTES: Limit = Limit::new(16, "a shader may have {} attributes at most");
+const ATTRIBUTES: Limit =
+    Limit::new(16, "a shader may have {} attributes at most, and each column of a matrix is one");
 
 /// One stage, and what of it matters.
 pub struct Unit {
@@ -80,9 +83,17 @@ impl Unit {
     fn attributes(&self) -> Result<Vec<Attribute>> {
         let mut attributes: Vec<Attribute> = Vec::new();
         for (_, variable) in self.module.with_role(Role::Attribute) {
-            let components = check_float_vector(&variable.ty, variable, "an attribute")?;
-            attributes.push(Attribute { name: variable.name.to_string(), components, read: variable.live });
-            ATTRIBUTES.check(attributes.iter().filter(|one| one.read).count(), variable.span)?;
+            let Some(UniformType { scalar, rows: components, columns }) = numbers_in(&variable.ty) else {
+                refuse!(
+                    variable.span,
+                    "an attribute must be a number, a vector or a matrix, not `{}`",
+                    variable.ty
+                );
+            };
+            let (name, read) = (variable.name.to_string(), variable.live);
+            attributes.push(Attribute { name, components, columns, scalar, read });
+            let locations = attributes.iter().filter(|one| one.read).map(|one| usize::from(one.columns));
+            ATTRIBUTES.check(locations.sum::<usize>(), variable.span)?;
             // Those that are never read take no location, so there may be more of them.
             ATTRIBUTES.check(attributes.len().div_ceil(4), variable.span)?;
         }
@@ -109,8 +120,10 @@ impl Unit {
                 }
                 other => (other, vec![None]),
             };
-            check_float_vector(ty, variable, "an output")?;
             let Variable { name, span, location, .. } = variable;
+            if ty.as_vector().is_none() || !ty.is_float() {
+                refuse!(span, "an output must be a `float`, `vec2`, `vec3` or `vec4`, not `{}`", variable.ty);
+            }
             for element in elements {
                 let Some(output) = outputs.get_mut(location.unwrap_or(0) as usize + element.unwrap_or(0))
                 else {
@@ -155,24 +168,44 @@ impl Linked {
     /// Each attribute that is read, and what a sprite feeds it.
     pub fn sprite_feeds(&self) -> impl Iterator<Item = (VariableId, Feed)> {
         let feeds = bind_attributes(&self.attributes, &SPRITE_ELEMENTS);
+        let fitting = |(feed, one): (_, &Attribute)| if one.is_float_vector() { feed } else { Feed::Missing };
+        let feeds = feeds.into_iter().zip(&self.attributes).map(fitting);
         let attributes = self.vertex.module.with_role(Role::Attribute).zip(feeds);
         attributes.filter_map(|((id, attribute), feed)| attribute.live.then_some((id, feed)))
     }
 
     /// How many numbers pass between the stages.
     pub fn varying_components(&self) -> u32 {
-        self.varyings.iter().map(|&(_, read)| self.fragment.module[read].ty.components() as u32).sum()
+        let read = self.varyings.iter().map(|&(_, read)| &self.fragment.module[read]);
+        read.fold(VaryingComponents::default(), VaryingComponents::with).total() as u32
     }
 }
 
-fn check_float_vector(ty: &Type, variable: &Variable, what: &str) -> Result<u8> {
-    let message = || format!("{what} must be a `float`, `vec2`, `vec3` or `vec4`, not `{}`", variable.ty);
-    let rows = ty.as_vector().filter(|_| ty.is_float()).map(|vector| vector.rows);
-    rows.ok_or_else(|| variable.span.problem(message()))
+#[derive(Clone, Copy, Default)]
+struct VaryingComponents {
+    smooth: u64,
+    flat: u64,
+}
+
+impl VaryingComponents {
+    fn with(mut self, varying: &Variable) -> Self {
+        *if varying.flat { &mut self.flat } else { &mut self.smooth } += varying.ty.components();
+        self
+    }
+
+    /// The two kinds share no location.
+    fn total(self) -> u64 {
+        if self.flat == 0 { self.smooth } else { self.smooth.next_multiple_of(4) + self.flat }
+    }
+}
+
+/// Its shape, if it is a scalar, vector or matrix of anything but `bool`.
+fn numbers_in(ty: &Type) -> Option<UniformType> {
+    ty.numeric().filter(|numeric| numeric.scalar != Scalar::Bool)
 }
 
 fn match_varyings(vertex: &Module, fragment: &Module) -> Result<Vec<(VariableId, VariableId)>> {
-    let (mut pairs, mut components) = (Vec::new(), 0);
+    let (mut pairs, mut components) = (Vec::new(), VaryingComponents::default());
     let written = || vertex.with_role(Role::Varying).filter(|(_, variable)| variable.writes > 0);
     let by_name: FxHashMap<_, _> = written().map(|(id, variable)| (&variable.name, id)).collect();
     let by_location: FxHashMap<_, _> = written().filter_map(|(id, one)| Some((one.location?, id))).collect();
@@ -180,8 +213,11 @@ fn match_varyings(vertex: &Module, fragment: &Module) -> Result<Vec<(VariableId,
         let named = by_name.get(&read.name).filter(|&&id| read.location.and(vertex[id].location).is_none());
         let Some(&written_id) = read.location.and_then(|at| by_location.get(&at)).or(named) else { continue };
         let written = &vertex[written_id];
-        if !read.ty.innermost().is_float() {
-            refuse!(read.span, "a varying must be made of floats, not `{}`", read.ty);
+        if numbers_in(read.ty.innermost()).is_none() {
+            refuse!(read.span, "a varying must be made of floats or integers, not `{}`", read.ty);
+        }
+        if !read.flat && !read.ty.innermost().is_float() {
+            refuse!(read.span, "a varying must be made of floats, not `{}`, unless it is `flat`", read.ty);
         }
         // Direct3D lets a fragment shader take only the first components of a vector.
         let vectors = written.ty.as_vector().zip(read.ty.as_vector());
@@ -191,8 +227,8 @@ fn match_varyings(vertex: &Module, fragment: &Module) -> Result<Vec<(VariableId,
             let message = format!("`{name}` is `{here}` here, but `{there}` in the vertex shader");
             return Err(read.span.problem(message).with(written.span, "the vertex shader's declaration"));
         }
-        components += read.ty.components();
-        limits::VARYING_COMPONENTS.check(components, read.span)?;
+        components = components.with(read);
+        limits::VARYING_COMPONENTS.check(components.total(), read.span)?;
         pairs.push((written_id, read_id));
     }
     Ok(pairs)

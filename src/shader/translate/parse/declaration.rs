@@ -22,8 +22,13 @@ const LATER_QUALIFIERS: [&str; 12] = [
 #[derive(Default)]
 pub struct Qualifiers<'a> {
     pub constant: bool,
-    /// `uniform`, `attribute`, `varying`, `in`, `out` or `inout`.
+    /// `uniform`, `attribute`, `varying`, `in`, `out`, `inout` or `buffer`.
     pub storage: Option<&'a Token>,
+    pub read_only: bool,
+    pub std140: bool,
+    /// A layout qualifier that would put a block's members elsewhere than `std430` or `std140` does.
+    pub other_layout: Option<&'a Token>,
+    flat: bool,
     location: Option<u32>,
     set: Option<u32>,
     binding: Option<u32>,
@@ -57,19 +62,20 @@ impl<'a> Parser<'a> {
             let word @ Token { text, span, .. } = self.advance();
             match &**text {
                 "const" => found.constant = true,
-                "uniform" | "attribute" | "varying" | "in" | "out" | "inout" => found.storage = Some(word),
-                "layout" => self.layout(&mut found)?,
-                "flat" | "noperspective" => {
-                    refuse!(span, "`{text}` is not supported: varyings are always smooth")
+                "uniform" | "attribute" | "varying" | "in" | "out" | "inout" | "buffer" => {
+                    found.storage = Some(word)
                 }
-                "buffer" => refuse!(span, "storage buffers are not supported; use a uniform array"),
+                "layout" => self.layout(&mut found)?,
+                "flat" => found.flat = true,
+                "readonly" => found.read_only = true,
+                "noperspective" => refuse!(span, "`{text}` is not supported: varyings are smooth or flat"),
                 _ => {}
             }
         }
         Ok(found)
     }
 
-    fn layout(&mut self, found: &mut Qualifiers) -> Result<()> {
+    fn layout(&mut self, found: &mut Qualifiers<'a>) -> Result<()> {
         self.expect("(")?;
         loop {
             let key = self.name()?;
@@ -78,6 +84,10 @@ impl<'a> Parser<'a> {
                 "location" => found.location = value,
                 "set" => found.set = value,
                 "binding" => found.binding = value,
+                "std140" => found.std140 = true,
+                "row_major" | "scalar" | "offset" | "align" | "shared" | "packed" => {
+                    found.other_layout = Some(key)
+                }
                 _ => {}
             }
             if !self.accept(",") {
@@ -97,7 +107,7 @@ impl<'a> Parser<'a> {
             Some(ty) => ty,
             None if token.is("struct") => {
                 let name = if self.peek().is("{") { None } else { Some(self.name()?) };
-                let fields = self.nested(Self::fields)?;
+                let fields = self.nested(|parser| parser.fields(false))?;
                 let ty = self.add_struct(name.unwrap_or(token), fields)?;
                 name.map(|name| self.bind(name, Meaning::Type(ty.clone()))).transpose()?;
                 ty
@@ -114,15 +124,19 @@ impl<'a> Parser<'a> {
         self.array_suffix(base)
     }
 
-    fn fields(&mut self) -> Result<Vec<(&'a Token, Type)>> {
+    /// Those `of_buffer` may be runtime arrays.
+    pub(super) fn fields(&mut self, of_buffer: bool) -> Result<Vec<(&'a Token, Type)>> {
         let mut fields: Vec<(&Token, Type)> = Vec::new();
         self.expect("{")?;
         while fields.is_empty() || !self.accept("}") {
-            self.qualifiers()?;
+            let qualifiers = self.qualifiers()?;
+            if of_buffer {
+                qualifiers.check_buffer_layout()?;
+            }
             let base = self.type_specifier()?;
             loop {
                 let (name, ty) = (self.name()?, self.array_suffix(base.clone())?);
-                if ty.components() == 0 {
+                if ty.components() == 0 && !(of_buffer && ty.is_runtime_array()) {
                     refuse!(name.span, "a member cannot be of type `{ty}`");
                 }
                 if fields.iter().any(|(other, _)| other.text == name.text) {
@@ -177,6 +191,9 @@ impl<'a> Parser<'a> {
             return self.expect(";");
         }
         let role = self.role(&qualifiers)?;
+        if role == Role::Buffer {
+            return self.buffer_block(&qualifiers);
+        }
         if qualifiers.storage.is_some() && self.accept(";") {
             return Ok(());
         }
@@ -206,6 +223,7 @@ impl<'a> Parser<'a> {
         Ok(match (&**text, self.stage) {
             _ if !self.at_top_level() => refuse!(span, "declare `{text}` variables outside functions"),
             ("uniform", _) => Role::Uniform,
+            ("buffer", _) => Role::Buffer,
             ("attribute" | "in", Stage::Vertex) => Role::Attribute,
             ("varying", _) | ("out", Stage::Vertex) | ("in", Stage::Fragment) => Role::Varying,
             ("out", Stage::Fragment) => Role::Output,
@@ -217,7 +235,7 @@ impl<'a> Parser<'a> {
     /// A uniform block is a struct uniform, or a list of uniforms if it has no instance name.
     fn interface_block(&mut self, role: Role) -> Result<()> {
         let block = self.name()?;
-        let fields = self.fields()?;
+        let fields = self.fields(false)?;
         let plain = Qualifiers::default();
         if block.is("gl_PerVertex") {
             // It only restates built-in variables.
@@ -277,6 +295,7 @@ impl<'a> Parser<'a> {
         self.bind(name, Meaning::Variable(id))?;
         let variable = &mut self.module[id];
         variable.read_only |= qualifiers.constant;
+        variable.flat = qualifiers.flat;
         (variable.constant, variable.value, variable.location) = (constant, value, qualifiers.location);
         match role {
             Role::Local => return Ok(Some(Statement::Declare(id, initialiser))),

@@ -12,6 +12,7 @@ const SHARED: &str = include_str!("preambles/shared.glsl");
 const GAMEMAKER: &str = include_str!("preambles/gamemaker.glsl");
 const GAMEMAKER_VERTEX: &str = include_str!("preambles/gamemaker.vsh");
 const GAMEMAKER_FRAGMENT: &str = include_str!("preambles/gamemaker.fsh");
+const VULKAN_VERTEX: &str = "uniform int gl_VertexIndex, gl_InstanceIndex;\n";
 const PASS_THROUGH: &str = include_str!("preambles/pass-through.vsh");
 const SHADERTOY_VERTEX: &str = include_str!("preambles/shadertoy.vsh");
 const SHADERTOY_FRAGMENT: &str = include_str!("preambles/shadertoy.fsh");
@@ -33,7 +34,8 @@ pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -
     };
     let own = if stage == Stage::Vertex { GAMEMAKER_VERTEX } else { GAMEMAKER_FRAGMENT };
     let vulkan = if version == 450 { "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n" } else { "" };
-    let preamble = format!("#define __VERSION__ {version}\n{SHARED}{GAMEMAKER}{own}{vulkan}");
+    let indices = if (version, stage) == (450, Stage::Vertex) { VULKAN_VERTEX } else { "" };
+    let preamble = format!("#define __VERSION__ {version}\n{SHARED}{GAMEMAKER}{own}{vulkan}{indices}");
     let author = author.unwrap_or_else(|| built_in(PASS_THROUGH));
     let [preamble, author] = read(&preamble, &[&author], version, sources)?;
     let as_hlsl = |span: Span| span.problem("this is HLSL; ashfx takes GLSL ES shaders only");

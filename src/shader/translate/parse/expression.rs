@@ -82,7 +82,8 @@ impl Parser<'_> {
             refuse!(index.span, "an index must be an `int`, not `{}`; convert it with `int(...)`", index.ty);
         }
         if let Some(known) = self.module.integer(&index) {
-            if !(0..length.into()).contains(&known) {
+            let end = if base.ty.is_runtime_array() { i64::MAX } else { length.into() };
+            if !(0..end).contains(&known) {
                 refuse!(index.span, "index {known} is outside this `{}`", base.ty);
             }
             // Asking for one channel's size must not count as reading the other three.
@@ -100,6 +101,9 @@ impl Parser<'_> {
         if let (true, Some((_, length))) = (name.is("length") && self.peek().is("("), base.ty.element()) {
             self.advance();
             self.expect(")")?;
+            if base.ty.is_runtime_array() {
+                return Ok(Expr::new(Op::Length, vec![base], Type::INT, name.span));
+            }
             return Ok(Expr::literal(length.into(), Type::INT, name.span));
         }
         let found = match &base.ty {
@@ -143,7 +147,8 @@ impl Parser<'_> {
                 self.call(token, arguments).and_then(|call| self.checked(call))
             }
             name => match self.lookup(name) {
-                Some(&Meaning::Variable(id)) => Ok(self.variable_expr(id, token.span)),
+                Some(&Meaning::Variable(id)) => self.named_variable(id, token.span),
+                Some(&Meaning::Block(block)) => self.block_member(block),
                 _ => refuse!(token.span, "`{name}` is not declared{}", self.similar_name(name)),
             },
         }

@@ -2,6 +2,7 @@
 //!
 //! `dialect` reads the author's text after its preamble. The other files each give the [`Parser`] a part of the grammar.
 
+mod block;
 mod declaration;
 mod dialect;
 mod expression;
@@ -31,6 +32,8 @@ const KEYWORDS: [&str; 24] = [
 enum Meaning {
     Variable(VariableId),
     Type(Type),
+    /// The instance name of the module's block at this index.
+    Block(usize),
 }
 
 #[derive(Default)]
@@ -147,7 +150,7 @@ impl<'a> Parser<'a> {
     fn type_named(&self, name: &str) -> Option<Type> {
         match self.lookup(name) {
             Some(Meaning::Type(ty)) => Some(ty.clone()),
-            Some(Meaning::Variable(_)) => None,
+            Some(Meaning::Variable(_) | Meaning::Block(_)) => None,
             None => Type::named(name).filter(|_| !self.functions.contains_key(name)),
         }
     }
@@ -173,12 +176,13 @@ impl<'a> Parser<'a> {
 
     fn add_variable(&mut self, name: Rc<str>, span: Span, ty: Type, role: Role) -> Result<VariableId> {
         match ty {
+            _ if role == Role::Buffer => {}
             Type::Array(_, 0) => refuse!(span, "the array `{name}` needs a size"),
             Type::Void => refuse!(span, "`{name}` cannot be `void`"),
             _ if role != Role::Uniform => self.make_room_for(&ty, span)?,
             _ => {}
         }
-        let (built_in, read_only) = (self.in_preamble, role == Role::Uniform);
+        let (built_in, read_only) = (self.in_preamble, role.is_in_memory());
         self.module.variables.push(Variable {
             name,
             ty,

@@ -78,7 +78,7 @@ impl Expr {
                 part(definition.start_of(*field))?
             }
             Op::Variable(_) | Op::Step { .. } | Op::Assign(None) => return None,
-            Op::Sequence | Op::Call(_) | Op::Texture(_) => return None,
+            Op::Sequence | Op::Call(_) | Op::Texture(_) | Op::Length => return None,
         };
         let Some(scalar) = self.ty.scalar() else { return Some(numbers) };
         Some(numbers.into_iter().map(|value| cast(value, scalar)).collect())

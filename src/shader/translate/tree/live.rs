@@ -152,7 +152,7 @@ impl<'a> Summariser<'a> {
     fn code(&mut self, code: impl Iterator<Item = &'a Expr>, span: Span, depth: u32) -> Result<Summary> {
         let module = self.module;
         let changes = |id: &VariableId| {
-            module[*id].role.is_global() && module[*id].role != Role::Uniform && !module[*id].constant
+            module[*id].role.is_global() && !module[*id].role.is_in_memory() && !module[*id].constant
         };
         let mut total = Summary { inlined_size: 1, ..Summary::default() };
         for expr in code {

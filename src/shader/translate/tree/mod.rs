@@ -38,8 +38,20 @@ pub struct Module {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub structs: Vec<Rc<Struct>>,
+    pub blocks: Vec<Block>,
     /// The last token.
     pub end: Span,
+}
+
+/// A storage buffer's declaration.
+#[derive(Debug)]
+pub struct Block {
+    pub name: Rc<str>,
+    pub span: Span,
+    /// Each is a variable of its own. Only the last may be a runtime array.
+    pub members: Vec<VariableId>,
+    /// Otherwise it is `std430`.
+    pub std140: bool,
 }
 
 impl Module {
@@ -102,6 +114,8 @@ pub enum Role {
     InOut,
     Global,
     Uniform,
+    /// A member of a [`Block`].
+    Buffer,
     Attribute,
     Varying,
     /// A fragment stage's `out` variable.
@@ -111,6 +125,11 @@ pub enum Role {
 impl Role {
     pub fn is_global(self) -> bool {
         !matches!(self, Self::Local | Self::In | Self::Out | Self::InOut)
+    }
+
+    /// Whether its value is in memory that the caller fills, and so is neither known nor changed by the shader.
+    pub fn is_in_memory(self) -> bool {
+        matches!(self, Self::Uniform | Self::Buffer)
     }
 }
 
@@ -130,6 +149,8 @@ pub struct Variable {
     /// Globals only.
     pub initialiser: Option<Expr>,
     pub location: Option<u32>,
+    /// A varying that is not interpolated.
+    pub flat: bool,
     /// How many places in the source assign to it, its initialiser aside.
     pub writes: u32,
     /// Whether it can affect the stage's results. [`Module::mark_live`] sets it.
@@ -294,6 +315,8 @@ pub enum Op {
     Field(usize),
     Swizzle(Vec<u8>),
     Index,
+    /// Of a runtime array. Any other length is a literal.
+    Length,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

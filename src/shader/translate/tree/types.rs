@@ -12,7 +12,7 @@ pub enum Type {
     Numeric(UniformType),
     Sampler(TextureKind),
     Struct(Rc<Struct>),
-    /// A length of 0 is one that an initialiser has yet to give.
+    /// A length of 0 is one that an initialiser has yet to give, or that of a storage buffer's runtime array.
     Array(Rc<Type>, u32),
 }
 
@@ -98,6 +98,10 @@ impl Type {
 
     pub fn is_float(&self) -> bool {
         self.scalar() == Some(Scalar::Float)
+    }
+
+    pub fn is_runtime_array(&self) -> bool {
+        matches!(self, Self::Array(_, 0))
     }
 
     pub fn is_whole_number(&self) -> bool {

@@ -1,0 +1,74 @@
+//! The draw calls whose input is the caller's own: meshes, and sprites from a buffer.
+
+use ash::vk;
+
+use super::BatchBindings;
+use crate::Result;
+use crate::gpu::replay::{Encoder, Planner};
+use crate::gpu::resources::INSTANCE_BINDING;
+use crate::list::{Batch, read_slots};
+use crate::shader::abi::TextureValue;
+use crate::types::{BufferDraw, DataSource, IndexType};
+
+impl Planner<'_> {
+    /// The CPU cannot see which instance has which texture. So where textures are bound, all instances are drawn once for
+    /// each page, and the shader leaves out those of other pages.
+    pub(super) fn add_draw_for_each_page(
+        &mut self,
+        batch: &Batch,
+        mut bindings: BatchBindings,
+    ) -> Result<()> {
+        let (heap, interface, sprites) = (&self.list.heap, self.interface_of(batch), self.stats.sprites);
+        let mut pages = std::mem::take(&mut self.scratch.pages);
+        pages.clear();
+        for slots in self.slots_of_instances(batch) {
+            let TextureValue { image, .. } = *read_slots(heap, slots.shape);
+            if pages.insert(image) {
+                bindings.textures =
+                    self.replay.texture_sets.get(self.resources, &self.textures_of(interface, slots))?;
+                bindings.constants.image = image;
+                self.stats.sprites = sprites;
+                self.stats.breaks.texture += u32::from(pages.len() > 1);
+                self.add_draw(batch, bindings, batch.geometry);
+            }
+        }
+        self.scratch.pages = pages;
+        Ok(())
+    }
+}
+
+impl Encoder<'_> {
+    /// `strip` is how many vertices a sprite has.
+    pub(super) fn draw_from_buffers(&mut self, index: u32, strip: Option<u32>) {
+        let (raw, commands, stream, resources) =
+            (self.device.raw(), self.commands, &self.replay.stream, self.resources);
+        let BufferDraw { vertices, indices, instances, count, instance_count, indirect } =
+            self.replay.buffer_draws[index as usize];
+        let place = |source| match source {
+            DataSource::List(at) => (stream.data.handle(), stream.offsets.vertices as u64 + u64::from(at)),
+            DataSource::Buffer(id, offset) => (resources.any_buffer(id).handle(), offset),
+        };
+        // The default attributes are bound along with the vertices, so something must stand in for absent ones.
+        self.bind_vertices(vertices.map_or((stream.data.handle(), 0), place));
+        // SAFETY: a list is consistent, so each buffer has the usage, alignment and size for these counts. Indices that
+        // the canvas could not check, and indirect commands, are in a buffer whose host has vouched for them.
+        unsafe {
+            if let Some((buffer, offset)) = instances.map(place) {
+                raw.cmd_bind_vertex_buffers(commands, INSTANCE_BINDING, &[buffer], &[offset]);
+            }
+            if let Some((source, ty)) = indices {
+                let (buffer, offset) = place(source);
+                let ty = if ty == IndexType::U16 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 };
+                raw.cmd_bind_index_buffer(commands, buffer, offset, ty);
+            }
+            match (indirect.map(place), indices) {
+                (Some((buffer, offset)), Some(_)) => {
+                    raw.cmd_draw_indexed_indirect(commands, buffer, offset, 1, 0)
+                }
+                (Some((buffer, offset)), None) => raw.cmd_draw_indirect(commands, buffer, offset, 1, 0),
+                (None, Some(_)) => raw.cmd_draw_indexed(commands, count, instance_count, 0, 0, 0),
+                (None, None) => raw.cmd_draw(commands, strip.unwrap_or(count), instance_count, 0, 0),
+            }
+        }
+    }
+}
