@@ -144,6 +144,14 @@ impl Assets {
         Ok(span)
     }
 
+    /// For an indirect command of sprites that are cut into cells.
+    pub fn check_copyable(&self, range: BufferRange) -> Result<()> {
+        let DeviceBuffer { name, usage, .. } = self.buffer(range.buffer)?;
+        let why = "needs TRANSFER_SRC usage to count sprites that have a grid, since its count is copied";
+        ensure!(usage.contains(Usage::TRANSFER_SRC), "`{name}` {why}");
+        Ok(())
+    }
+
     /// A range within which every read of a shader's storage buffer falls.
     pub fn storage_in(
         &self,

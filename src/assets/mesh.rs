@@ -43,7 +43,7 @@ impl<'a> Items<'a> {
             Self::Memory(bytes, size) => {
                 let (stride, total) = (format.stride() as usize, bytes.len());
                 let fits = stride > 0 && (size <= 4 || size == stride);
-                ensure!(fits, "{format} takes {stride} bytes {one}, but the vertex type has {size}");
+                ensure!(fits, "{format} takes {stride} bytes {one}, but the Rust type has {size}");
                 ensure!(
                     total % stride == 0,
                     "{format} takes {stride} bytes {one}, which does not divide {total} bytes"

@@ -12,6 +12,13 @@ pub(crate) const MAX_TARGETS: usize = 4;
 /// The grid of an ordinary sprite: one column in the low half, and one row in the high half.
 pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
 
+/// How many vertices draw a sprite on this grid.
+#[inline]
+pub(crate) fn strip_length(grid: u32) -> u32 {
+    let (columns, rows) = (grid & 0xFFFF, grid >> 16);
+    rows * (2 * columns + 4) - 2
+}
+
 /// The images that a command writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Target {

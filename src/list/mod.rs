@@ -14,7 +14,7 @@ mod spill;
 
 pub(crate) use command::{
     Batch, BatchState, Clear, Command, Geometry, MAX_TARGETS, ONE_CELL, Raster, StorageBindings, Target,
-    read_slots,
+    read_slots, strip_length,
 };
 pub(crate) use command_list::{CommandList, DetachedDraws};
 pub(crate) use regroup::Regrouper;

@@ -95,6 +95,8 @@ pub(crate) struct BufferDraw {
     pub instance_count: u32,
     /// A command that takes the place of both counts.
     pub indirect: Option<DataSource>,
+    /// A host's command, whose count of instances is first copied to `indirect`.
+    pub counted_by: Option<DataSource>,
 }
 
 impl BufferDraw {
@@ -105,13 +107,14 @@ impl BufferDraw {
             (self.indices.as_mut().map(|(source, _)| source), Usage::INDEX_BUFFER),
             (self.instances.as_mut(), Usage::VERTEX_BUFFER),
             (self.indirect.as_mut(), Usage::INDIRECT_BUFFER),
+            (self.counted_by.as_mut(), Usage::INDIRECT_BUFFER),
         ];
         all.into_iter().filter_map(|(source, usage)| Some((source?, usage)))
     }
 
     /// The buffers among those.
     pub fn buffers(mut self) -> impl Iterator<Item = (BufferId, Usage)> {
-        let mut found = [None; 4];
+        let mut found = [None; 5];
         for (place, (source, usage)) in found.iter_mut().zip(self.sources()) {
             if let DataSource::Buffer(id, _) = *source {
                 *place = Some((id, usage));

@@ -11,6 +11,7 @@ mod allocations;
 mod allocator;
 mod batching;
 mod blending;
+mod buffers;
 mod caches;
 mod colour;
 #[cfg(feature = "cli")]

@@ -4,12 +4,13 @@ use ash::vk::BufferUsageFlags as Usage;
 use glam::Vec2;
 
 use super::sprite::SpriteShape;
-use crate::assets::{Assets, BufferSprites, Detail, Sprite};
+use crate::assets::{BufferSprites, Detail, ShaderInfo, Sprite};
 use crate::canvas::{Canvas, Drawable};
-use crate::list::{Geometry, ONE_CELL};
+use crate::error::ensure;
+use crate::list::{Geometry, ONE_CELL, strip_length};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance, RectShape};
-use crate::types::{BufferDraw, SpriteInstance};
+use crate::types::{BufferDraw, DataSource, SpriteInstance};
 use crate::{Error, Result};
 
 const MAX_SPRITES: usize = 1 << 16;
@@ -18,31 +19,24 @@ const _: () = assert!(size_of::<SpriteInstance>() == size_of::<Instance>());
 
 impl Drawable for BufferSprites<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let Some(draw) = canvas.check(locate(&self, canvas.assets)) else { return };
-        if !canvas.sync() {
-            return;
-        }
-        if let Some(old) =
-            canvas.shader_info().map(|info| &info.program).filter(|it| it.interface_version() == 1)
-        {
-            let why =
-                "has interface version 1, and so cannot draw sprites from a buffer; compile it from source";
-            return canvas.invalid(|| format!("shader {} {why}", old.name()));
-        }
+        let found = locate(&self, canvas);
+        let Some(mut draw) = canvas.check(found).filter(|_| canvas.sync()) else { return };
         let Some(table) = canvas.store_sprite_table(self.sprites) else { return };
         if draw.instance_count == 0 {
             return;
         }
         canvas.on_grid(canvas.shaped_grid(table.largest), |canvas| {
             let grid = canvas.list.recorder.grid();
-            if grid != ONE_CELL && draw.indirect.is_some() {
-                return canvas.invalid(|| {
-                    "an indirect command draws 4 vertices a sprite, so it can have no grid".into()
-                });
+            draw.count = strip_length(grid);
+            // The host's command has the vertices of one cell, so one of ours takes over its count of instances.
+            if let Some(range) = self.indirect.filter(|_| grid != ONE_CELL) {
+                let Some(()) = canvas.check(canvas.assets.check_copyable(range)) else { return };
+                let own =
+                    canvas.list.commands_mut().store_vertices(bytemuck::bytes_of(&[draw.count, 0, 0, 0]));
+                draw.counted_by = draw.indirect.replace(DataSource::List(own));
             }
-            let draw = canvas.list.commands_mut().push_buffer_draw(draw);
-            canvas.emit_batch(Flags::empty(), table.flags, |_, record| Geometry::BufferSprites {
-                draw,
+            canvas.emit_batch(Flags::empty(), table.flags, |list, record| Geometry::BufferSprites {
+                draw: list.push_buffer_draw(draw),
                 grid,
                 shapes: table.first,
                 record,
@@ -51,8 +45,14 @@ impl Drawable for BufferSprites<'_> {
     }
 }
 
-fn locate(draw: &BufferSprites<'_>, assets: &Assets) -> Result<BufferDraw> {
-    let (kinds, stride) = (draw.sprites.len() as f32, size_of::<SpriteInstance>() as u32);
+fn locate(draw: &BufferSprites<'_>, canvas: &Canvas<'_>) -> Result<BufferDraw> {
+    if let Some(ShaderInfo { program, .. }) = canvas.shader_info() {
+        // Such code would take the caller's numbers for places in the heap.
+        let why = "has interface version 1, and so cannot draw sprites from a buffer; compile it from source";
+        ensure!(program.interface_version() > 1, "shader {} {why}", program.name());
+    }
+    let (assets, kinds, stride) =
+        (canvas.assets, draw.sprites.len() as f32, size_of::<SpriteInstance>() as u32);
     Error::check_range("the number of sprites that instances choose from", kinds, 1.0..=MAX_SPRITES as f32)?;
     let (span, instance_count) =
         assets.items_in(draw.instances, "sprite instances", Usage::VERTEX_BUFFER, stride)?;

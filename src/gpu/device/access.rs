@@ -53,6 +53,8 @@ impl Access {
         union!(Mask: VERTEX_ATTRIBUTE_READ | INDEX_READ | UNIFORM_READ | SHADER_READ),
         Layout::UNDEFINED,
     );
+    pub const INDIRECT: Self =
+        Self::new(Stage::DRAW_INDIRECT, Mask::INDIRECT_COMMAND_READ, Layout::UNDEFINED);
     pub const CPU_READ: Self = Self::new(Stage::HOST, Mask::HOST_READ, Layout::UNDEFINED);
 
     /// Anything that a host might do with an image in this layout.

@@ -44,6 +44,7 @@ impl<'a> Encoder<'a> {
             self.arriving = Some((output, before));
         }
         self.start();
+        self.copy_instance_counts();
         let mut first_upload = None;
         let mut passes = self.replay.passes.passes.iter().peekable();
         for (index, operation) in self.replay.operations.iter().enumerate() {

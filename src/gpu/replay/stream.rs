@@ -76,7 +76,8 @@ impl Stream {
         }
         let shader_usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
         let pool = self.pool.take();
-        let usage = shader_usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC;
+        let draw_usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::INDIRECT_BUFFER;
+        let usage = shader_usage | draw_usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let new_data = self.data.fit(device, needed, "frame data", usage, CpuToGpu)?;
         let direct = self.data.buffer.as_ref().is_some_and(Buffer::is_device_local);
         let mirrored = if direct { 0 } else { read_by_shaders };

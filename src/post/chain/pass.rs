@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::assets::{Shader, Sprite, Surface};
+use crate::assets::{BufferRange, Shader, Sprite, Surface};
 use crate::canvas::{ShadertoyAlpha, Uniform, UniformValue};
-use crate::core::{Core, find_sampler, find_uniform, words_of};
+use crate::core::{Core, find_buffer, find_sampler, find_uniform, words_of};
 use crate::error::ensure;
 use crate::shader::{TextureKind, UniformType};
 use crate::types::{Format, Sampling};
@@ -72,7 +72,7 @@ pub(super) struct OwnTexture {
 
 /// One shader drawn over a whole surface, with blending off. Its input is `gm_BaseTexture` or `iChannel0`.
 ///
-/// Uniforms and samplers that the pass does not set have their shader's current values. Names and types are
+/// Uniforms, samplers and storage buffers that the pass does not set have their shader's current values. Names and types are
 /// checked by [`Renderer::create_chain`](crate::Renderer::create_chain).
 #[derive(Clone, Debug)]
 #[must_use = "pass it to `Renderer::create_chain` or `Steps::add_passes`"]
@@ -87,6 +87,7 @@ pub struct Pass {
     pub(super) premultiplied: bool,
     pub(super) values: Vec<OwnUniform>,
     pub(super) textures: Vec<OwnTexture>,
+    pub(super) buffers: Vec<(Box<str>, BufferRange)>,
     /// It is a stock effect's, and its memory is used again by a later call.
     pub(in crate::post) recycled: bool,
 }
@@ -111,6 +112,7 @@ impl Pass {
             premultiplied: false,
             values: Vec::new(),
             textures: Vec::new(),
+            buffers: Vec::new(),
             recycled: false,
         }
     }
@@ -178,6 +180,13 @@ impl Pass {
     /// With an extra input, for the sampler of this name.
     pub fn texture(mut self, name: &str, input: impl Into<PassInput>, sampling: Sampling) -> Self {
         self.set_texture(name, input.into(), sampling);
+        self
+    }
+
+    /// With bytes of its own for the storage buffer of this name.
+    pub fn buffer(mut self, name: &str, range: impl Into<BufferRange>) -> Self {
+        self.buffers.retain(|(earlier, _)| **earlier != *name);
+        self.buffers.push((name.into(), range.into()));
         self
     }
 
@@ -251,7 +260,10 @@ impl PlacedPass<'_> {
 
     fn check(&self) -> Result<()> {
         let (index, pass) = (self.index, &self.passes[self.index]);
-        self.core.assets().shader(pass.shader)?;
+        let (assets, info) = (self.core.assets(), self.core.assets().shader(pass.shader)?);
+        for (name, range) in &pass.buffers {
+            assets.storage_in(*range, info, &info.interface().buffers[find_buffer(info, name)?])?;
+        }
         match pass.size {
             PassSize::Scaled(factor) => {
                 let valid = factor > 0.0 && factor.is_finite();

@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::graph::{GraphBuilder, NodeKind, PassId, ReadSource, TextureRead};
 use super::merge::alpha_of;
-use super::{Chain, ChainInfo, MergeCache, PassGraph};
+use super::{Chain, ChainInfo, MergeCache, Pass, PassGraph};
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{Binding, ShadertoyAlpha};
 use crate::core::Core;
@@ -236,9 +236,9 @@ impl PostCall<'_> {
         for node in &self.graph.nodes[range] {
             let NodeKind::Shader(shader, pass) = node.kind else { continue };
             let info = assets.shader(shader)?;
-            let own = match pass {
-                PassId::InChain(chain, index) => &self.chains[chain].passes[index].values,
-                PassId::InStepList(index) => &self.steps.passes[index].values,
+            let Pass { values: own, buffers: own_buffers, .. } = match pass {
+                PassId::InChain(chain, index) => &self.chains[chain].passes[index],
+                PassId::InStepList(index) => &self.steps.passes[index],
             };
             for (index, uniform) in info.interface().uniforms.iter().enumerate() {
                 words.clear();
@@ -253,8 +253,10 @@ impl PostCall<'_> {
                 })?;
                 next += 1;
             }
-            for index in 0..info.interface().buffers.len() {
-                let range = *list.uniforms().buffer_mut(shader, info, index);
+            for (index, buffer) in info.interface().buffers.iter().enumerate() {
+                let own =
+                    own_buffers.iter().find(|(name, _)| **name == *buffer.name).map(|&(_, range)| range);
+                let range = own.or(*list.uniforms().buffer_mut(shader, info, index));
                 *list.uniforms().buffer_mut(runner, runner_info, next_buffer) = range;
                 next_buffer += 1;
             }

@@ -2,7 +2,10 @@
 
 use super::code::Model;
 use super::*;
-use crate::shader::{ChannelSource, Interface, Obstacle, Stages, Storage, TextureKind, UniformInfo, Variant};
+use crate::shader::{
+    Attribute, BufferInfo, ChannelSource, Interface, Obstacle, Scalar, Stages, Storage, TextureKind,
+    UniformInfo, Variant,
+};
 
 const MEDLEY: &[u8] = include_bytes!("../../../tests/fixtures/released/medley.ashfx");
 const MIRROR: &[u8] = include_bytes!("../../../tests/fixtures/released/mirror.ashfx");
@@ -26,6 +29,10 @@ fn uniform<'a>(interface: &'a mut Interface, name: &str) -> &'a mut UniformInfo 
     interface.uniforms.iter_mut().find(|uniform| uniform.name == name).unwrap()
 }
 
+fn buffer(stride: Option<u32>) -> BufferInfo {
+    BufferInfo { name: "B".into(), fixed_size: 4, stride, read: true }
+}
+
 fn move_array(interface: &mut Interface, slot: u32) {
     let Storage::Bulk { block_slot, .. } = &mut uniform(interface, "u_large").storage else { panic!() };
     *block_slot = Some(slot);
@@ -34,7 +41,7 @@ fn move_array(interface: &mut Interface, slot: u32) {
 #[test]
 fn each_bad_number_in_an_interface_is_refused() {
     type Edit = fn(&mut Interface);
-    let cases: [(Edit, &str); 22] = [
+    let cases: [(Edit, &str); 27] = [
         (|it| it.record_slots = 0, "record"),
         (|it| it.record_slots = u32::MAX, "record"),
         (|it| it.record_slots -= 1, "out of bounds"),
@@ -42,6 +49,14 @@ fn each_bad_number_in_an_interface_is_refused() {
         (|it| it.varying_components = 125, "varyings"),
         (|it| it.attributes[0].components = 0, "attribute"),
         (|it| it.attributes = vec![it.attributes[0].clone(); 17], "too many attributes"),
+        (|it| it.attributes[0].columns = 5, "impossible type"),
+        (|it| it.attributes[0].scalar = Scalar::Bool, "impossible type"),
+        (
+            |it| it.attributes = vec![Attribute { columns: 4, ..it.attributes[0].clone() }; 5],
+            "too many attributes",
+        ),
+        (|it| it.buffers = vec![buffer(Some(4)); 9], "too many storage buffers"),
+        (|it| it.buffers = vec![buffer(Some(0))], "no size"),
         (|it| it.samplers = vec![it.samplers[0].clone(); 16], "too many samplers"),
         (|it| it.samplers[1].slot = Some(u32::MAX), "out of bounds"),
         (|it| it.samplers[1].slot = Some(0), "overlaps"),
@@ -125,6 +140,18 @@ fn a_texture_is_never_bound_where_the_code_takes_another_kind() {
         let file = edited(MEDLEY, |body| edit(&mut body.programs[0].0.interface));
         assert_damaged(Program::from_precompiled(&file).unwrap().stages(Variant::Mesh), "about a sampler");
     }
+}
+
+#[test]
+#[cfg(feature = "compiler")]
+fn code_never_reads_a_storage_buffer_that_is_not_bound() {
+    let text = "readonly buffer B { vec4 a; }; void main() { gl_FragColor = a; }";
+    let file =
+        Program::vulkan(None, crate::shader::Source::new("b.frag", text)).unwrap().to_precompiled().unwrap();
+    let mut body = v2::read(&file[HEADER_BYTES..], INTERFACE_VERSION).unwrap();
+    body.programs[0].0.interface.buffers[0].read = false;
+    let program = Program::from_precompiled(&seal(FORMAT_VERSION, INTERFACE_VERSION, &v2::write(body)));
+    assert_damaged(program.and_then(|program| program.stages(Variant::Mesh)), "about a storage buffer");
 }
 
 #[test]

@@ -92,8 +92,6 @@ fn each_mistake_is_named() {
         ("void main() {} void main() {}", "already defined"),
         ("attribute vec3 a;", "attributes belong in the vertex shader"),
         ("uniform vec2 ash_Time;", "`ash_Time` is built in, as `float`"),
-        ("layout(std430, binding = 0) readonly buffer Cells { float cells[]; };", "storage buffers are not"),
-        ("restrict buffer Cells { float cells[]; } all;", "storage buffers are not"),
         ("layout(rgba8) uniform writeonly image2D picture;", "`image2D` is not supported"),
         ("uniform sampler2DShadow depths;", "`sampler2DShadow` is not supported"),
         ("#\u{200b}define A 1", "zero-width space"),

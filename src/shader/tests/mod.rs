@@ -1,5 +1,6 @@
 //! Tests of the translator that need no device. Those of its pictures are in `tests/all`.
 
+mod buffers;
 mod chains;
 mod errors;
 mod files;

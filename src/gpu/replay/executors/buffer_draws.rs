@@ -1,9 +1,12 @@
 //! The draw calls whose input is the caller's own: meshes, and sprites from a buffer.
 
+use std::mem::offset_of;
+
 use ash::vk;
 
 use super::BatchBindings;
 use crate::Result;
+use crate::gpu::device::Access;
 use crate::gpu::replay::{Encoder, Planner};
 use crate::gpu::resources::INSTANCE_BINDING;
 use crate::list::{Batch, read_slots};
@@ -38,18 +41,40 @@ impl Planner<'_> {
 }
 
 impl Encoder<'_> {
-    /// `strip` is how many vertices a sprite has.
-    pub(super) fn draw_from_buffers(&mut self, index: u32, strip: Option<u32>) {
-        let (raw, commands, stream, resources) =
-            (self.device.raw(), self.commands, &self.replay.stream, self.resources);
-        let BufferDraw { vertices, indices, instances, count, instance_count, indirect } =
-            self.replay.buffer_draws[index as usize];
-        let place = |source| match source {
+    fn place_of(&self, source: DataSource) -> (vk::Buffer, u64) {
+        let stream = &self.replay.stream;
+        match source {
             DataSource::List(at) => (stream.data.handle(), stream.offsets.vertices as u64 + u64::from(at)),
-            DataSource::Buffer(id, offset) => (resources.any_buffer(id).handle(), offset),
-        };
+            DataSource::Buffer(id, offset) => (self.resources.any_buffer(id).handle(), offset),
+        }
+    }
+
+    /// Fills in the commands of ours that take their count of instances from a host's. The barriers start and end at the
+    /// stage of indirect commands, so that the host's own need not know of the copies.
+    pub fn copy_instance_counts(&mut self) {
+        const COUNT: u64 = offset_of!(vk::DrawIndirectCommand, instance_count) as u64;
+        let mut copies =
+            self.replay.buffer_draws.iter().filter_map(|draw| draw.counted_by.zip(draw.indirect)).peekable();
+        if copies.peek().is_none() {
+            return;
+        }
+        self.barriers.buffers(Access::INDIRECT, Access::COPY_SOURCE);
+        self.flush_barriers();
+        for (from, to) in copies {
+            let ((from, source), (to, target)) = (self.place_of(from), self.place_of(to));
+            let region = vk::BufferCopy { src_offset: source + COUNT, dst_offset: target + COUNT, size: 4 };
+            // SAFETY: no pass is open, and the canvas checked that the host's buffer holds a command and can be copied.
+            unsafe { self.device.raw().cmd_copy_buffer(self.commands, from, to, &[region]) };
+        }
+        self.barriers.buffers(Access::COPY_TARGET, Access::INDIRECT);
+    }
+
+    pub(super) fn draw_from_buffers(&mut self, index: u32) {
+        let BufferDraw { vertices, indices, instances, count, instance_count, indirect, .. } =
+            self.replay.buffer_draws[index as usize];
         // The default attributes are bound along with the vertices, so something must stand in for absent ones.
-        self.bind_vertices(vertices.map_or((stream.data.handle(), 0), place));
+        self.bind_vertices(self.place_of(vertices.unwrap_or(DataSource::List(0))));
+        let (raw, commands, place) = (self.device.raw(), self.commands, |source| self.place_of(source));
         // SAFETY: a list is consistent, so each buffer has the usage, alignment and size for these counts. Indices that
         // the canvas could not check, and indirect commands, are in a buffer whose host has vouched for them.
         unsafe {
@@ -67,7 +92,7 @@ impl Encoder<'_> {
                 }
                 (Some((buffer, offset)), None) => raw.cmd_draw_indirect(commands, buffer, offset, 1, 0),
                 (None, Some(_)) => raw.cmd_draw_indexed(commands, count, instance_count, 0, 0, 0),
-                (None, None) => raw.cmd_draw(commands, strip.unwrap_or(count), instance_count, 0, 0),
+                (None, None) => raw.cmd_draw(commands, count, instance_count, 0, 0),
             }
         }
     }

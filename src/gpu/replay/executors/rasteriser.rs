@@ -6,7 +6,7 @@ use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
 use crate::Result;
 use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
-use crate::list::{Batch, BatchState, Geometry};
+use crate::list::{Batch, BatchState, Geometry, strip_length};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
 
@@ -111,19 +111,12 @@ impl Encoder<'_> {
             Geometry::Sprites { first, count, .. } => ((self.replay.spilled.handle(), 0), first, count),
             Geometry::Pass { instance, .. } => (streamed, instance, 1),
             Geometry::Frozen { buffer, first, count, .. } => (frozen(buffer), first, count),
-            Geometry::BufferSprites { draw, grid, .. } => {
-                return self.draw_from_buffers(draw, Some(strip_length(grid)));
+            Geometry::BufferSprites { draw, .. } | Geometry::Mesh { draw, .. } => {
+                return self.draw_from_buffers(draw);
             }
-            Geometry::Mesh { draw, .. } => return self.draw_from_buffers(draw, None),
         };
         self.bind_vertices(instances);
         // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.
         unsafe { raw.cmd_draw(self.commands, strip_length(bindings.constants.grid), count, 0, first) };
     }
-}
-
-/// The length of the strip that draws a sprite on this grid.
-fn strip_length(grid: u32) -> u32 {
-    let (columns, rows) = (grid & 0xFFFF, grid >> 16);
-    rows * (2 * columns + 4) - 2
 }
