@@ -77,22 +77,20 @@ impl Core {
             vertices.is_in_memory(),
             "vertices or indices in a buffer are on the device already; draw them as they are"
         );
-        let (mut parts, mut size) = (Vec::new(), 0);
+        let mut parts = Vec::new();
         let mut draw = vertices.locate(&self.assets, &mut |bytes| {
             parts.push(bytes);
-            size += bytes.len();
-            DataSource::List((size - bytes.len()) as u32)
+            DataSource::List(0)
         })?;
-        let buffer = self.gpu.create_buffer("mesh", size)?;
+        let buffer = self.gpu.create_buffer("mesh", parts.iter().map(|part| part.len()).sum())?;
+        // The indices go first, where even Mesa 22's lavapipe finds them in an indirect draw.
         self.gpu.write_buffer(TransferOrder::First, buffer, 0, |staged| {
-            parts.iter().for_each(|part| staged.extend_from_slice(part));
+            parts.iter().rev().for_each(|part| staged.extend_from_slice(part));
             Ok(())
         })?;
-        for (source, _) in draw.sources() {
-            if let DataSource::List(offset) = *source {
-                *source = DataSource::Buffer(buffer, offset.into());
-            }
-        }
+        let index_bytes = draw.indices.map_or(0, |(_, ty)| u64::from(draw.count * ty.size()));
+        draw.vertices = draw.vertices.map(|_| DataSource::Buffer(buffer, index_bytes));
+        draw.indices = draw.indices.map(|(_, ty)| (DataSource::Buffer(buffer, 0), ty));
         let (format, primitive) = (vertices.format.clone(), vertices.primitive);
         Ok(self.assets.meshes.insert(MeshInfo { format, primitive, buffer, draw }))
     }

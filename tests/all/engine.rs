@@ -183,7 +183,7 @@ impl Engine {
         self.cleanups.lock().unwrap().push(Box::new(cleanup));
     }
 
-    fn allocate(&self, requirements: vk::MemoryRequirements, location: MemoryLocation) -> Allocation {
+    pub fn allocate(&self, requirements: vk::MemoryRequirements, location: MemoryLocation) -> Allocation {
         let (linear, allocation_scheme) =
             (location != MemoryLocation::GpuOnly, AllocationScheme::GpuAllocatorManaged);
         let desc = AllocationCreateDesc { name: "host's", requirements, location, linear, allocation_scheme };

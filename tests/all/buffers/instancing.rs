@@ -34,7 +34,8 @@ fn instances_have_attributes_in_any_layout_whether_streamed_or_frozen() {
     let streamed = Vertices::new(&positions, Primitive::Triangles, &PIXEL).indexed(&[0, 1, 2, 2, 1, 3]);
     let (mesh, buffer) = (rig.create_mesh(streamed).unwrap(), rig.create_buffer("rocks", &rocks).unwrap());
     let corners = rig.create_buffer("corners", &PIXEL).unwrap();
-    let state = State { shader: Some(shader), ..State::default() };
+    let mut state = State::default();
+    state.shader = Some(shader);
     let surface = rig.create_surface((3, 1)).unwrap();
     rig.prepare_instanced_mesh(surface, &state, &positions, Primitive::Triangles, &format).unwrap();
     let pipelines = rig.memory().pipelines_created;

@@ -1,6 +1,7 @@
 //! Buffers, storage blocks, instances and indirect draws.
 
 mod instancing;
+mod lent;
 mod sprites;
 mod storage;
 

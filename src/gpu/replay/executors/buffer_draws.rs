@@ -14,6 +14,20 @@ use crate::shader::abi::TextureValue;
 use crate::types::{BufferDraw, DataSource, IndexType};
 
 impl Planner<'_> {
+    /// Refuses a mesh that the driver would draw with the wrong indices.
+    #[inline]
+    pub(super) fn check_mesh(&self, draw: u32) -> Result<()> {
+        if let BufferDraw { indirect: Some(_), indices: Some((source, _)), .. } =
+            self.list.buffer_draws[draw as usize]
+        {
+            ensure_supported!(
+                matches!(source, DataSource::Buffer(_, 0)) || !self.resources.device.drops_index_offsets(),
+                "an indirect draw whose indices do not start a buffer; freeze the mesh, or use the command's `firstIndex`"
+            );
+        }
+        Ok(())
+    }
+
     /// The CPU cannot see which instance has which texture. So where textures are bound, all instances are drawn once for
     /// each page, and the shader leaves out those of other pages.
     pub(super) fn add_draw_for_each_page(
@@ -67,6 +81,8 @@ impl Encoder<'_> {
             unsafe { self.device.raw().cmd_copy_buffer(self.commands, from, to, &[region]) };
         }
         self.barriers.buffers(Access::COPY_TARGET, Access::INDIRECT);
+        // Our commands lie within the range that is bound as the heap.
+        self.barriers.buffers(Access::COPY_TARGET, Access::DRAW_INPUT);
     }
 
     pub(super) fn draw_from_buffers(&mut self, index: u32) {

@@ -45,6 +45,9 @@ impl Planner<'_> {
         let size = self.state(batch.state).viewport.size;
         let limit = self.resources.device.max_target_side();
         ensure_supported!(size.max_element() <= limit, "a viewport of {size}; {limit} is the longest side");
+        if let Geometry::Mesh { draw, .. } = batch.geometry {
+            self.check_mesh(draw)?;
+        }
         let bindings = self.bindings_for(batch, choice)?;
         if choice.uses_table() {
             self.add_draw(batch, bindings, batch.geometry);

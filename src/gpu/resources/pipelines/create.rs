@@ -11,9 +11,9 @@ use crate::gpu::device::{Attachments, Device, Owned, PassKind, convert, depth_as
 use crate::gpu::resources::{Loads, RenderPasses, Resources};
 use crate::list::Raster;
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, SWITCHES_CONSTANT, Switches};
-use crate::shader::{Program, Stages, Variant, patch};
+use crate::shader::{Stages, Variant, patch};
 use crate::types::{Blend, MeshLayout, Primitive, ProgramId};
-use crate::Result;
+use crate::{Error, Result};
 
 /// All that a pipeline depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,38 +38,37 @@ pub(super) fn create_pipeline(
     let input = &VertexInput::new(program, key.mesh.as_ref())?;
     let mut constants = [key.switches.bits(), input.byte_attributes];
     let PipelineKey { layout, raster, attachments, .. } = *key;
-    let pipeline = match &*program.stages(key.variant)? {
-        Stages::Compute(code) => {
-            let (module, specialisation) = (new_module(device, code)?, specialise(&constants));
-            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &specialisation);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-            device.own("vkCreateComputePipelines", |raw| {
-                // SAFETY: the module follows the interface that the layout describes.
-                only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
-            })
-        }
-        Stages::Graphics { vertex, fragment } => {
-            let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |mesh| mesh.primitive);
-            let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
-            ensure_supported!(has_primitive, "triangle fans; use a triangle list");
-            let (count, most) = (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
-            ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
-            let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
-            constants[0] |= switches.bits();
-            let fragment = match (attachments.first, zeroed) {
-                (0, 0) => Cow::from(fragment),
-                (first, _) => {
-                    patch::place_outputs(fragment, first.into(), zeroed).ok_or_else(damaged)?.into()
-                }
-            };
-            let code = [&vertex[..], &fragment];
-            GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }.create(
-                device,
-                &resources.render_passes,
-                cache,
-            )
-        }
-    };
+    let pipeline =
+        match &*program.stages(key.variant)? {
+            Stages::Compute(code) => {
+                let (module, specialisation) = (new_module(device, code)?, specialise(&constants));
+                let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &specialisation);
+                let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+                device.own("vkCreateComputePipelines", |raw| {
+                    // SAFETY: the module follows the interface that the layout describes.
+                    only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
+                })
+            }
+            Stages::Graphics { vertex, fragment } => {
+                let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |mesh| mesh.primitive);
+                let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
+                ensure_supported!(has_primitive, "triangle fans; use a triangle list");
+                let (count, most) =
+                    (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
+                ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
+                let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
+                constants[0] |= switches.bits();
+                let fragment = match (attachments.first, zeroed) {
+                    (0, 0) => Cow::from(fragment),
+                    (first, _) => {
+                        patch::place_outputs(fragment, first.into(), zeroed).ok_or_else(damaged)?.into()
+                    }
+                };
+                let code = [&vertex[..], &fragment];
+                GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }
+                    .create(device, &resources.render_passes, cache)
+            }
+        };
     Ok(pipeline?.named(program.name()))
 }
 
