@@ -65,6 +65,8 @@ topics! {
     /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).
     sprites {
         assets::{Animation, Detail, Draw, Tiled, TimedAnimation, decode_frames, decode_image, load_frames, load_image},
+        assets::TextureData,
+        error::TextureProblem,
         canvas::{NineSlice, Panel},
         core::{Origin, Readback, SpriteOptions, SpriteUvs, SurfaceOptions, TextureOptions},
         types::{Format, PixelRect, Pixels},
@@ -73,7 +75,7 @@ topics! {
     settings {
         canvas::{DrawList, Grid, Sampler, ShadertoyAlpha, Shaping, State, StorageBuffer, Uniform, UniformValue},
         types::{BlendFn, ColourMask, Compare, Cull, DepthTest, Equation, Factor, Stencil, StencilOp},
-        types::{Camera, Filter, Fog, Inputs, Light, Lighting, Mouse, Sampling, Wrap},
+        types::{Camera, Filter, Fog, Inputs, Light, Lighting, Mouse, Sampling, Tuning, Wrap},
     }
     /// † Fonts and labels. See [Text](manual::text).
     fonts {

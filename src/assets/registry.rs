@@ -40,7 +40,7 @@ pub(crate) struct Assets {
     /// One white texel, through which untextured things draw.
     pub white: Sprite,
     /// What an unset sampler reads, for each [`TextureKind`]: opaque black.
-    pub unset: [Sprite; 3],
+    pub unset: [Sprite; TextureKind::ALL.len()],
     /// Changes whenever something is freed or replaced, so that a list which was forked before that can be refused.
     pub epoch: u64,
 }

@@ -4,13 +4,14 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Core;
+use crate::Result;
 use crate::assets::{Placement, Sprite, SpriteInfo, Surface, SurfaceInfo};
 use crate::error::ensure;
 use crate::gpu::{Attachments, HostPass, ResourceId, Texture, holds_linear_light, nearest_format};
 use crate::list::Command;
+use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 use crate::types::Contents;
-use crate::{Error, Result};
 
 /// What the values in a host's image mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,11 +87,11 @@ impl Core {
         name: &str,
         texture: Texture,
         shared: SharedImage,
+        kind: TextureKind,
         surface: Option<SurfaceInfo>,
     ) -> Result<Sprite> {
-        Error::check_size(&format!("`{name}`"), shared.size, self.device().max_target_side())?;
         let contents = if shared.premultiplied { Contents::Lit } else { Contents::AsStored };
-        let info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size) };
+        let info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size, kind) };
         let sprite = self.assets.sprites.insert(info);
         self.set_encoding(sprite, Encoding::ByFormat).map(|()| sprite)
     }
@@ -107,7 +108,7 @@ impl Core {
         texture.imitates_gamma = linear && encoding != Encoding::BlendInLinearLight;
         let surface =
             Some(SurfaceInfo { samples: pass.map_or(1, |pass| pass.samples()), ..SurfaceInfo::PLAIN });
-        let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size) };
+        let info = SpriteInfo { surface, ..self.add_foreign("output", texture, size, TextureKind::Flat) };
         Surface(self.assets.sprites.insert(info))
     }
 
@@ -121,10 +122,14 @@ impl Core {
         pass.subpass_id().into_iter().for_each(|id| self.gpu.release(ResourceId::Subpass(id)));
     }
 
-    fn add_foreign(&mut self, name: &str, texture: Texture, size: UVec2) -> SpriteInfo {
+    fn add_foreign(&mut self, name: &str, texture: Texture, size: UVec2, kind: TextureKind) -> SpriteInfo {
         let format = nearest_format(texture.format());
-        let (texture, flags) = self.gpu.add_texture(texture);
-        SpriteInfo { placement: Placement::Host, ..SpriteInfo::whole(name, texture, flags, size, format) }
+        let (texture, flags) = self.gpu.add_texture(texture, kind);
+        SpriteInfo {
+            placement: Placement::Host,
+            kind,
+            ..SpriteInfo::whole(name, texture, flags, size, format)
+        }
     }
 
     pub fn set_encoding(&mut self, sprite: Sprite, encoding: Encoding) -> Result<()> {

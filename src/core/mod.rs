@@ -15,6 +15,7 @@ mod shaders;
 mod sprites;
 mod submission;
 mod surfaces;
+mod texture_data;
 mod textures;
 
 use std::path::PathBuf;

@@ -32,7 +32,7 @@ impl Origin {
     pub const CENTRE: Self = Self::Fraction(Vec2::splat(0.5));
     pub const BOTTOM_CENTRE: Self = Self::Fraction(Vec2::new(0.5, 1.0));
 
-    fn within(self, size: UVec2) -> Vec2 {
+    pub(super) fn within(self, size: UVec2) -> Vec2 {
         match self {
             Self::Pixels(pixels) => pixels,
             Self::Fraction(fraction) => fraction * size.as_vec2(),

@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::Core;
 use crate::assets::{Placement, Sprite, SpriteInfo, premultiply};
 use crate::error::ensure;
-use crate::gpu::{TextureDesc, TransferOrder};
+use crate::gpu::{Texels, TextureDesc, TransferOrder, nearest_format};
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
 use crate::types::{BufferId, Colour, Contents, Format, PixelRect, Pixels, handles};
@@ -18,7 +18,7 @@ pub struct TextureOptions {
     pub name: Option<String>,
     /// How its bytes are laid out.
     pub format: Format,
-    /// A cube's bytes are its six faces in turn (+x, -x, +y, -y, +z, -z), and a volume's its slices.
+    /// A cube's bytes are its six faces in turn (+x, -x, +y, -y, +z, -z), a volume's its slices, and an array's its layers.
     pub kind: TextureKind,
     /// Builds mipmaps, now and after each write.
     pub mipmaps: bool,
@@ -39,7 +39,11 @@ impl Core {
     /// Makes a texture, and describes a sprite that is all of it. One that can be drawn on starts as zeros.
     pub(super) fn new_texture(&mut self, desc: TextureDesc<'_>) -> Result<SpriteInfo> {
         let (texture, flags) = self.gpu.create_texture(&desc, desc.target)?;
-        let format = desc.format.expect("only a depth buffer has none");
+        let format = match desc.texels {
+            Texels::Colour(format) => format,
+            Texels::Given { format, .. } => nearest_format(format),
+            Texels::Depth => Format::R32Float,
+        };
         let whole = SpriteInfo::whole(desc.name, texture, flags, desc.size.truncate(), format);
         Ok(SpriteInfo { kind: desc.kind, mipmaps: desc.mipmaps, ..whole })
     }
@@ -48,9 +52,10 @@ impl Core {
         let name = options.name.as_deref().unwrap_or("texture");
         let TextureOptions { format, kind, mipmaps, .. } = options;
         Error::check_size(name, size, 1 << 16)?;
-        let (cube, volume) = (kind == TextureKind::Cube, kind == TextureKind::Volume);
+        let (cube, stacked) =
+            (kind == TextureKind::Cube, matches!(kind, TextureKind::Volume | TextureKind::Array));
         ensure!(!cube || size.x == size.y, "the faces of `{name}` must be square, not {size}");
-        let slices = if volume { (bytes.len() / format.bytes_for(size)).max(1) as u32 } else { 1 };
+        let slices = if stacked { (bytes.len() / format.bytes_for(size)).max(1) as u32 } else { 1 };
         // The upload checks this too, but only once a texture of that size has been made.
         format.check_bytes(name, size.extend(if cube { 6 } else { slices }), bytes)?;
 
@@ -66,7 +71,7 @@ impl Core {
         let shared = matches!(info.placement, Placement::Shared(_));
         ensure!(!shared, "`{}` shares a page; use `update_sprite`", info.name);
         let order = self.finish_canvas();
-        if info.surface.is_none() {
+        if info.surface.is_none() && info.format == Format::Rgba8 {
             info.allow_translucency(true);
         }
         self.gpu.upload(order, info.texture, area.moved(info.offset), |staged| {
@@ -126,9 +131,8 @@ impl Core {
             Ok(sprite)
         };
         let white = add("white", Colour::WHITE, TextureKind::Flat)?;
-        let [flat, cube, volume] = [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume]
-            .map(|kind| add("unset", Colour::BLACK, kind));
-        (self.assets.white, self.assets.unset) = (white, [flat?, cube?, volume?]);
+        let [flat, cube, volume, array] = TextureKind::ALL.map(|kind| add("unset", Colour::BLACK, kind));
+        (self.assets.white, self.assets.unset) = (white, [flat?, cube?, volume?, array?]);
         self.gpu.set_placeholders(self.assets.unset.map(|sprite| self.assets.sprites[sprite].texture));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Everything that can go wrong, each with its cause and cure.
 
 mod shader;
+mod texture;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use ash::vk;
 use glam::UVec2;
 
 pub use self::shader::{CompileError, ShaderError};
+pub use self::texture::TextureProblem;
 
 /// A result with ashfx's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -71,13 +73,22 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// An image could not be decoded or encoded.
-    #[error("{name}: {cause}; images must be whole PNG, JPEG, GIF, BMP, WebP, QOI or TGA files")]
+    #[error("{name}: {cause}; images must be whole PNG, JPEG, GIF, BMP, WebP, QOI, TGA, DDS or KTX2 files")]
     Image {
         /// The file.
         name: String,
         /// What the codec said.
         #[source]
         cause: image::ImageError,
+    },
+    /// A DDS or KTX2 file, or a [`TextureData`](crate::TextureData), cannot be used.
+    #[error("{name} {problem}")]
+    Texture {
+        /// The file.
+        name: String,
+        /// What is wrong with it.
+        #[source]
+        problem: TextureProblem,
     },
     /// A handle outlived what it stood for.
     #[error("this {0} was freed; drop its handle, or make a new one")]

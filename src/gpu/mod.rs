@@ -42,8 +42,8 @@ use std::path::Path;
 
 use glam::UVec2;
 
-pub(crate) use self::device::Attachments;
-pub(crate) use self::device::convert::{holds_linear_light, nearest_format};
+pub(crate) use self::device::{Attachments, Loan};
+pub(crate) use self::device::convert::{holds_linear_light, nearest_format, vulkan_format};
 pub use self::device::{
     Device, DeviceOptions, FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Subpass,
     Validation, Window,
@@ -56,13 +56,13 @@ pub(crate) use self::replay::BatchKind;
 pub(crate) use self::replay::Destination;
 use self::replay::{Replayer, can_dispatch, prepare_pipelines};
 use self::resources::{PendingWork, Pipelines, Resources};
-pub(crate) use self::resources::{ResourceId, Texture, TextureDesc, TransferOrder};
+pub(crate) use self::resources::{ResourceId, Texels, Texture, TextureDesc, TransferOrder};
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use crate::Result;
 use crate::list::{BatchState, CommandList};
-use crate::shader::Program;
+use crate::shader::{Program, TextureKind};
 use crate::shader::abi::{Flags, Instance, Switches};
 use crate::types::{Format, MeshLayout, ProgramId, TextureId};
 
@@ -148,8 +148,8 @@ impl Gpu {
     }
 
     /// Takes in a texture from [`Texture::without_image`].
-    pub fn add_texture(&mut self, texture: Texture) -> (TextureId, Flags) {
-        self.resources.add_texture(texture)
+    pub fn add_texture(&mut self, texture: Texture, kind: TextureKind) -> (TextureId, Flags) {
+        self.resources.add_texture(texture, kind)
     }
 
     /// Says whether shaders are to write linear light to a texture.
@@ -169,9 +169,9 @@ impl Gpu {
         Ok((depth, self.resources.enter_in_table(depth)))
     }
 
-    /// Names a texture of each [`TextureKind`](crate::shader::TextureKind) to bind where a shader reads none.
+    /// Names a texture of each [`TextureKind`] to bind where a shader reads none.
     /// They must never be released.
-    pub fn set_placeholders(&mut self, textures: [TextureId; 3]) {
+    pub fn set_placeholders(&mut self, textures: [TextureId; TextureKind::ALL.len()]) {
         self.resources.placeholders = textures;
     }
 

@@ -3,6 +3,7 @@
 //! Bytes come from a `fill` function, which appends them to the staging memory and so spares a copy.
 
 use ash::vk::BufferUsageFlags as Usage;
+use glam::UVec3;
 use gpu_allocator::MemoryLocation;
 
 use super::Gpu;
@@ -11,7 +12,7 @@ use super::resources::{PendingWork, Transfer, TransferOrder};
 use crate::Result;
 use crate::error::ensure;
 use crate::list::CommandList;
-use crate::types::{BufferId, Format, PixelRect, TextureId};
+use crate::types::{Blocks, BufferId, Format, PixelRect, TextureId};
 
 impl Gpu {
     /// Replaces an area of every face or slice of a texture's largest level, and rebuilds any smaller ones.
@@ -36,10 +37,26 @@ impl Gpu {
             }
             Ok(())
         })?;
-        self.pending.push(order, Transfer::Upload { texture: id, area, bytes });
+        self.pending.push(order, Transfer::Upload { texture: id, level: 0, area, bytes });
         if texture.range.level_count > 1 {
             self.pending.push(order, Transfer::Mipmaps(id));
         }
+        Ok(())
+    }
+
+    /// Fills the whole of one level of a new texture, with bytes in the format that it is stored in.
+    pub fn upload_level(&mut self, id: TextureId, level: u32, given: &[u8]) -> Result<()> {
+        let texture = self.resources.texture(id);
+        let size = (texture.size >> level).max(UVec3::ONE) * UVec3::new(1, 1, texture.range.layer_count);
+        let needed = Blocks::of(texture.format).map(|blocks| blocks.bytes_for(size));
+        let fits = level < texture.range.level_count && needed == Some(given.len());
+        ensure!(fits, "these bytes are not level {level} of `{}`", texture.name);
+        let bytes = self.pending.stage(|staged| {
+            staged.extend_from_slice(given);
+            Ok(())
+        })?;
+        let area = PixelRect::of_size(size.truncate());
+        self.pending.push(TransferOrder::First, Transfer::Upload { texture: id, level, area, bytes });
         Ok(())
     }
 

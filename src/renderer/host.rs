@@ -7,7 +7,8 @@ use super::{Frame, Output, Renderer};
 use crate::assets::{Sprite, Surface, SurfaceInfo};
 use crate::core::{Encoding, ImageAccess, SharedImage};
 use crate::error::ensure;
-use crate::gpu::{Destination, Recording, Subpass, Texture};
+use crate::gpu::{Destination, Loan, Recording, Subpass, Texture};
+use crate::shader::TextureKind;
 use crate::types::TextureId;
 use crate::{Error, Result};
 
@@ -148,15 +149,33 @@ impl Renderer {
     /// An sRGB format, or one with float colour, is taken to hold linear light, which reads encode. See
     /// [`Renderer::set_encoding`].
     ///
+    /// # Errors
+    /// If a handle is null, the size is past the device's limit, or the format holds integers or cannot be sampled.
+    ///
     /// # Safety
-    /// The image is single-sampled, 2D, of the adopted device and as described, with `SAMPLED` usage and
-    /// a float or normalised format, in optimal tiling. It is not drawn to under another name while this one is
+    /// The image is single-sampled, of the adopted device and as described, with `SAMPLED` usage, in optimal tiling.
+    /// The view's type is `2D`, and one of a depth format has only the depth aspect. The image is not drawn to under another name while this one is
     /// sampled. Whenever a recording that uses it starts, it is in
     /// `SHADER_READ_ONLY_OPTIMAL` with the host's writes visible to shaders. It lives until the sprite is
     /// freed and the recording after that has finished.
     pub unsafe fn import_texture(&mut self, name: &str, shared: SharedImage) -> Result<Sprite> {
         // SAFETY: the caller's promise.
-        unsafe { self.import(name, shared, false) }
+        unsafe { self.import_texture_as(name, shared, TextureKind::Flat) }
+    }
+
+    /// Like [`Renderer::import_texture`], for a shader's `sampler2DArray`, `samplerCube` or `sampler3D`.
+    ///
+    /// # Safety
+    /// As there, but the view's type is `2D_ARRAY`, `CUBE` or `3D`, as `kind` says.
+    pub unsafe fn import_texture_as(
+        &mut self,
+        name: &str,
+        shared: SharedImage,
+        kind: TextureKind,
+    ) -> Result<Sprite> {
+        // SAFETY: the caller's promise.
+        let texture = unsafe { self.borrow(name, shared, Loan::Texture) }?;
+        self.core.import(name, texture, shared, kind, None)
     }
 
     /// Makes a surface of a host's image. Each recording leaves it in `SHADER_READ_ONLY_OPTIMAL`.
@@ -165,17 +184,17 @@ impl Renderer {
     /// As for [`Renderer::import_texture`]. It also has `COLOR_ATTACHMENT` usage, and the view is of its first level and layer alone.
     pub unsafe fn import_surface(&mut self, name: &str, shared: SharedImage) -> Result<Surface> {
         // SAFETY: the caller's promise.
-        unsafe { self.import(name, shared, true) }.map(Surface)
+        let texture = unsafe { self.borrow(name, shared, Loan::Surface) }?;
+        self.core.import(name, texture, shared, TextureKind::Flat, Some(SurfaceInfo::PLAIN)).map(Surface)
     }
 
     /// # Safety
-    /// As for [`Renderer::import_surface`] or, without `as_surface`, [`Renderer::import_texture`].
-    unsafe fn import(&mut self, name: &str, shared: SharedImage, as_surface: bool) -> Result<Sprite> {
+    /// As for the `import_` method of that kind of loan.
+    unsafe fn borrow(&self, name: &str, shared: SharedImage, loan: Loan) -> Result<Texture> {
         let SharedImage { image, view, format, size, .. } = shared;
+        self.device().check_loan(name, loan, (image, view), format, size)?;
         // SAFETY: the caller's promise.
-        let texture =
-            unsafe { Texture::without_image(self.device(), name, format, size).importing(image, view) };
-        self.core.import(name, texture, shared, as_surface.then_some(SurfaceInfo::PLAIN))
+        Ok(unsafe { Texture::without_image(self.device(), name, format, size).importing(image, view) })
     }
 
     /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image

@@ -8,7 +8,7 @@ use crate::assets::Shader;
 use crate::disk::watcher::{Watch, Watcher};
 use crate::error::ensure;
 use crate::post::Player;
-use crate::shader::{Program, possible_vertex_stages};
+use crate::shader::{Program, included_by, possible_vertex_stages};
 use crate::{Error, Result};
 
 /// A handle to something that was loaded from files: a [`Shader`] or a [`Player`].
@@ -57,7 +57,18 @@ struct Watched {
     watch: Watch,
 }
 
-/// Watches the files of shaders and players, and reloads them when they are saved.
+/// Watches a handle's files, and those that it may come to have: a vertex stage can appear at any time, and a save
+/// that does not compile may have included another file.
+fn watch_files(watcher: &Watcher, path: &Path, mut files: Vec<PathBuf>) -> Watch {
+    files.extend(possible_vertex_stages(path).into_iter().chain([path.to_owned()]));
+    files.extend(included_by(&files));
+    let mut files: Vec<_> = files.iter().flat_map(std::path::absolute).collect();
+    files.sort_unstable();
+    files.dedup();
+    watcher.watch(&files)
+}
+
+/// Watches the files of shaders and players, with those that they include, and reloads them when they are saved.
 ///
 /// It follows their paths, whatever those come to lead to. So an editor may write in place or rename a new
 /// file over the old one, a folder on the way may be deleted or replaced, and a link may be switched.
@@ -74,29 +85,28 @@ impl HotReload {
 
     /// Watches a shader or a player that was loaded from a file, until it is freed.
     pub fn watch(&mut self, renderer: &Renderer, handle: impl Reload) -> Result<()> {
-        let absolute = |path: PathBuf| std::path::absolute(&path).map_err(|cause| Error::Io { path, cause });
-        let mut files: Vec<_> = handle.files(renderer)?.into_iter().map(absolute).collect::<Result<_>>()?;
+        let files = handle.files(renderer)?;
         ensure!(!files.is_empty(), "this shader was not loaded from a file, so there is nothing to watch");
-        let path = files[0].clone();
-        // A vertex stage may appear at any time.
-        files.extend(possible_vertex_stages(&path));
+        let path =
+            std::path::absolute(&files[0]).map_err(|cause| Error::Io { path: files[0].clone(), cause })?;
+        let watch = watch_files(&self.watcher, &path, files);
         self.watched.retain(|watched| watched.handle.files(renderer).is_ok());
-        self.watched.push(Watched { handle: Box::new(handle), path, watch: self.watcher.watch(&files) });
+        self.watched.push(Watched { handle: Box::new(handle), path, watch });
         Ok(())
     }
 
     /// Reloads what has been saved, and says how that went. Call it once a frame; it never waits for a file.
     pub fn poll(&mut self, renderer: &mut Renderer) -> Vec<Reloaded> {
         let mut reloaded = Vec::new();
-        self.watched.retain(|Watched { handle, path, watch }| {
+        self.watched.retain_mut(|Watched { handle, path, watch }| {
             if !watch.take_change() {
                 return true;
             }
-            let alive = handle.files(renderer).is_ok();
-            if alive {
-                reloaded.push(Reloaded { path: path.clone(), result: handle.reload(renderer, path) });
-            }
-            alive
+            let Ok(files) = handle.files(renderer) else { return false };
+            // First, so that a save during the reload is not missed.
+            *watch = watch_files(&self.watcher, path, files);
+            reloaded.push(Reloaded { path: path.clone(), result: handle.reload(renderer, path) });
+            true
         });
         reloaded
     }

@@ -8,7 +8,8 @@ use image::RgbaImage;
 
 use super::Renderer;
 use crate::assets::{
-    Animation, Placement, Sprite, Surface, TimedAnimation, cut_sheet, load_frames, load_image,
+    Animation, Placement, Sprite, Surface, TextureData, TimedAnimation, cut_sheet, decode_image, load_frames,
+    load_image, read,
 };
 use crate::core::{Origin, Readback, Release, SpriteOptions, SpriteUvs, SurfaceOptions, TextureOptions};
 use crate::error::ensure;
@@ -17,7 +18,8 @@ use crate::{Error, Result};
 
 /// # Sprites and textures
 impl Renderer {
-    /// Loads an image file, in any format that [`load_image`] reads.
+    /// Loads an image file, in any format that [`load_image`] reads. A DDS or KTX2 file keeps its compression, levels
+    /// and layers, as with [`Renderer::create_sprite_from_data`].
     #[doc(alias = "sprite_add")]
     pub fn load_sprite(&mut self, path: impl AsRef<Path>) -> Result<Sprite> {
         self.load_sprite_with(path, SpriteOptions::default())
@@ -25,7 +27,18 @@ impl Renderer {
 
     /// Loads an image file, with options.
     pub fn load_sprite_with(&mut self, path: impl AsRef<Path>, options: SpriteOptions) -> Result<Sprite> {
-        self.create_sprite(&load_image(&path)?, options.or_named(path.as_ref()))
+        let path = path.as_ref();
+        self.decode_sprite(&read(path)?, options.or_named(path))
+    }
+
+    /// Like [`Renderer::load_sprite_with`], for a file's bytes.
+    pub fn decode_sprite(&mut self, file: &[u8], options: SpriteOptions) -> Result<Sprite> {
+        let name = options.name.as_deref().unwrap_or("the image");
+        if TextureData::is_file(file) {
+            self.create_sprite_from_data(&TextureData::decode(name, file)?, options)
+        } else {
+            self.create_sprite(&decode_image(name, file)?, options)
+        }
     }
 
     /// Loads a file of equal frames that stand side by side.
@@ -61,6 +74,14 @@ impl Renderer {
         options: SpriteOptions,
     ) -> Result<Sprite> {
         self.core_for_upload()?.create_sprite(size.into(), bytes, options)
+    }
+
+    /// Makes a sprite of compressed blocks, of given mipmap levels, or of an array, cube or volume. It has a page of
+    /// its own, and is never cropped. See [Textures](crate::manual::textures).
+    ///
+    /// Blocks stay compressed if the device has their [feature](crate::Features), and BC1 to BC7 are decoded if not.
+    pub fn create_sprite_from_data(&mut self, data: &TextureData, options: SpriteOptions) -> Result<Sprite> {
+        self.core_for_upload()?.create_sprite_from_data(data, options)
     }
 
     /// Cuts a sheet into equal frames, row by row. Each gets its own border, so none bleeds into another.
@@ -100,7 +121,7 @@ impl Renderer {
         self.core.create_sprite_from_surface(surface, area, options)
     }
 
-    /// Makes a texture whose bytes pass untouched, on a page of its own. A volume has as many slices as `bytes` holds.
+    /// Makes a texture whose bytes pass untouched, on a page of its own. A volume or an array has as many slices as `bytes` holds.
     pub fn create_texture(
         &mut self,
         size: impl Into<UVec2>,

@@ -167,7 +167,8 @@ bitflags! {
         const SOLID = 1 << 29;
         /// A sampler's reads need converting or confining, or the [`View`] has an anchor.
         const NOT_PLAIN = 1 << 30;
-        /// The image is not in the texture table, so a draw with it must bind it. Shaders ignore this.
+        /// The image is not in the texture table, so a draw with it must bind it. In a [`Header`], it is a sampler
+        /// that is not, and the environment has [`Tunings`].
         const OUTSIDE_TABLE = 1 << 31;
 
         /// Each of these needs code that a plain pipeline lacks.
@@ -300,6 +301,10 @@ pub(crate) struct Environment {
     pub mouse: [f32; 4],
     pub date: [f32; 4],
 }
+
+/// For each bound texture, its filter's [`Tuning`](crate::Tuning) as a word, or 0. They stand just before the
+/// [`Environment`] of a header that has [`Flags::OUTSIDE_TABLE`].
+pub(crate) type Tunings = [u32; BOUND_TEXTURES];
 
 /// Follows each [`Environment`] in the heap, and is always read from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

@@ -73,6 +73,11 @@ impl Cache {
         self.compile(toy.code.stem(), vec![PassSource::Shadertoy(toy)])
     }
 
+    /// [`Program::vulkan`], through the cache.
+    pub fn vulkan(&self, vertex: Option<Source>, fragment: Source) -> Result<Program, ShaderError> {
+        self.compile(fragment.stem(), vec![PassSource::Vulkan { vertex, fragment }])
+    }
+
     pub(super) fn compile(&self, name: String, passes: Vec<PassSource>) -> Result<Program, ShaderError> {
         let portable: Vec<_> = passes.iter().map(PassSource::without_folders).collect();
         let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)).as_bytes());

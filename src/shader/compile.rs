@@ -93,7 +93,7 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
     let misnamed = matches!(kind, FileKind::GameMaker | FileKind::Vulkan)
         && words().any(|word| word == "mainImage")
         && words().all(|word| word != "main");
-    let pass = match kind {
+    let mut pass = match kind {
         FileKind::GameMaker => {
             refuse_other_languages(path)?;
             let (vertex, fragment) = with_other_stage(given, &mut files, "vsh", "fsh")?;
@@ -107,6 +107,11 @@ pub(super) fn load(path: &Path, kind: FileKind, compile: Compile) -> Result<Prog
         FileKind::Shadertoy => PassSource::Shadertoy(given.into()),
         FileKind::Export | FileKind::Precompiled => return Err(ShaderError::holds_project(path.display())),
     };
+    for included in pass.sources_mut().flat_map(|source| source.includes().paths.clone()) {
+        if included.is_file() && !files.contains(&included) {
+            files.push(included);
+        }
+    }
     match compile(name, vec![pass]) {
         Err(_) if misnamed => Err(ShaderError::unusable(
             path.display(),
@@ -145,10 +150,8 @@ fn split_stages(file: &Source) -> Result<PassSource, ShaderError> {
     };
     // Blank lines stand in for the vertex stage, so that messages count lines as the file does.
     let fragment = "\n".repeat(vertex.matches('\n').count()) + fragment;
-    Ok(PassSource::GameMaker {
-        vertex: Some(Source::new(file.name(), vertex)),
-        fragment: Source::new(file.name(), fragment),
-    })
+    let stage = |text: &str| Source::new(file.name(), text).including(file.includes().clone());
+    Ok(PassSource::GameMaker { vertex: Some(stage(vertex)), fragment: stage(&fragment) })
 }
 
 /// Asks the `.yy` file beside a shader, if there is one, what language the shader is in.

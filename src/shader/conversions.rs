@@ -26,8 +26,9 @@ impl From<Sampling> for Flags {
             Wrap::Repeat => Self::REPEAT,
             Wrap::Mirror => Self::MIRROR,
         };
-        let wide = if sampling.filter == Filter::Anisotropic { Self::WIDE_READS } else { Self::empty() };
-        wrap | wide | Self::from_bits_retain(sampling.filter as u32 * Sampling::WRAPS + sampling.wrap as u32)
+        let mut flags = wrap | Self::from_bits_retain(sampling.number());
+        flags.set(Self::WIDE_READS, sampling.filter.untuned() == Filter::Anisotropic);
+        flags
     }
 }
 

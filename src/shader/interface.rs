@@ -163,6 +163,7 @@ pub(crate) enum Storage {
 
 /// The shape of a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum TextureKind {
     /// `sampler2D`
     #[default]
@@ -171,6 +172,12 @@ pub enum TextureKind {
     Cube,
     /// `sampler3D`
     Volume,
+    /// `sampler2DArray`
+    Array,
+}
+
+impl TextureKind {
+    pub(crate) const ALL: [Self; 4] = [Self::Flat, Self::Cube, Self::Volume, Self::Array];
 }
 
 /// One sampler. An array's elements are listed one by one, as `layers[1]`.

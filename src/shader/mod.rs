@@ -11,6 +11,7 @@ mod conversions;
 #[cfg(feature = "compiler")]
 mod export;
 mod files;
+mod includes;
 mod interface;
 pub(crate) mod patch;
 mod program;
@@ -40,6 +41,8 @@ pub use compile::precompile;
 pub use export::{Export, ExportedShader};
 #[cfg(feature = "compiler")]
 pub(crate) use files::possible_vertex_stages;
+#[cfg(feature = "compiler")]
+pub(crate) use includes::included_by;
 pub(crate) use interface::Storage;
 pub use interface::{
     BufferInfo, Dialect, Interface, SamplerInfo, Scalar, TextureKind, UniformInfo, UniformType,

@@ -121,7 +121,7 @@ impl Program {
         &self.0.description.interface
     }
 
-    /// The files that it was loaded from, for watching. The first is the one to load again.
+    /// The files that it was loaded from, and those that they include, for watching. The first is the one to load again.
     pub fn source_files(&self) -> &[PathBuf] {
         &self.0.files
     }

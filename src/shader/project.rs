@@ -134,9 +134,13 @@ impl Project {
             return Err(ShaderError::unusable(program.name(), reason));
         }
         let channels = (0..4).zip(&program.interface().samplers).filter(|(_, sampler)| sampler.read);
+        if channels.clone().any(|(_, sampler)| sampler.kind == TextureKind::Array) {
+            let reason = "a project's channels cannot be arrays; use it as a shader";
+            return Err(ShaderError::unusable(program.name(), reason));
+        }
         let inputs = channels.map(|(channel, sampler)| {
             let kind = match sampler.kind {
-                TextureKind::Flat => MediaKind::Texture,
+                TextureKind::Flat | TextureKind::Array => MediaKind::Texture,
                 TextureKind::Cube => MediaKind::Cubemap,
                 TextureKind::Volume => MediaKind::Volume,
             };

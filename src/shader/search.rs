@@ -14,7 +14,7 @@ use super::{ShaderError, Source};
 #[non_exhaustive]
 pub struct Search {
     /// The source file of every shader: each `.fsh`, `.shader`, `.glsl` and `.frag`, and each `.json` that
-    /// is a Shadertoy export, or was meant to be.
+    /// is a Shadertoy export, or was meant to be. A file that one of them includes counts only if it has an entry point.
     pub shaders: Vec<PathBuf>,
     /// What may be a shader, or hold some, but is not among them. Each has the reason, as a clause.
     pub passed_over: Vec<(PathBuf, &'static str)>,
@@ -50,7 +50,29 @@ impl Search {
                 Finding::Unrelated => {}
             }
         }
+        #[cfg(feature = "compiler")]
+        search.pass_over_libraries();
         Ok(search)
+    }
+
+    /// A file that has no entry point, and that a shader includes, is compiled with that shader.
+    #[cfg(feature = "compiler")]
+    fn pass_over_libraries(&mut self) {
+        let vertex_stages: Vec<_> =
+            self.shaders.iter().flat_map(|it| super::possible_vertex_stages(it)).collect();
+        let included = super::included_by(self.shaders.iter().chain(&vertex_stages));
+        let included: std::collections::HashSet<_> =
+            included.iter().flat_map(std::fs::canonicalize).collect();
+        let has_entry = |source: Source| {
+            let words = source.text().split(|letter: char| letter.is_whitespace() || letter == '(');
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            words.windows(2).any(|pair| matches!(pair, ["void", "main" | "mainImage"]))
+        };
+        let is_library = |path: &PathBuf| {
+            path.canonicalize().is_ok_and(|path| included.contains(&path))
+                && !Source::read(path).is_ok_and(has_entry)
+        };
+        self.shaders.retain(|path| !is_library(path));
     }
 }
 

@@ -4,12 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::TextureKind;
+use super::includes::Includes;
 
-/// The text of a shader, and the name that messages call it by.
+/// The text of a shader, the name that messages call it by, and the files that it includes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
+    includes: Arc<Includes>,
 }
 
 impl Source {
@@ -19,7 +21,7 @@ impl Source {
     /// Lines may end in LF, CRLF or CR, and a byte order mark is ignored.
     pub fn new(name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
         let text = text.as_ref().trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Self { name: name.as_ref().into(), text: text.into() }
+        Self { name: name.as_ref().into(), text: text.into(), includes: Arc::default() }
     }
 
     /// The name that messages call it by.
@@ -32,6 +34,14 @@ impl Source {
         &self.text
     }
 
+    pub(super) fn includes(&self) -> &Includes {
+        &self.includes
+    }
+
+    pub(super) fn including(self, includes: Includes) -> Self {
+        Self { includes: includes.into(), ..self }
+    }
+
     /// Its name without folders or extension.
     #[cfg(feature = "compiler")]
     pub(super) fn stem(&self) -> String {
@@ -40,6 +50,12 @@ impl Source {
 
     fn forget_folder(&mut self) {
         self.name = Path::new(self.name()).file_name().unwrap_or_default().to_string_lossy().into();
+        if !self.includes.links.is_empty() {
+            let Includes { files, links, paths } = Arc::make_mut(&mut self.includes);
+            files.iter_mut().for_each(Self::forget_folder);
+            links.retain(|link| link.to.is_ok());
+            paths.clear();
+        }
     }
 }
 
@@ -83,11 +99,15 @@ impl PassSource {
     /// A copy that does not tell where its author keeps their files.
     pub fn without_folders(&self) -> Self {
         let mut pass = self.clone();
-        let (optional, required) = match &mut pass {
+        pass.sources_mut().for_each(Source::forget_folder);
+        pass
+    }
+
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        let (optional, required) = match self {
             Self::GameMaker { vertex, fragment } | Self::Vulkan { vertex, fragment } => (vertex, fragment),
             Self::Shadertoy(toy) => (&mut toy.common, &mut toy.code),
         };
-        optional.iter_mut().chain([required]).for_each(Source::forget_folder);
-        pass
+        optional.iter_mut().chain([required])
     }
 }

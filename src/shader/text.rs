@@ -8,8 +8,10 @@ use super::{ShaderError, Source};
 
 impl Source {
     /// Reads a file of UTF-8, or of UTF-16 with a byte order mark. Other bytes may appear in comments.
+    ///
+    /// The files that it includes are read too, each from the folder of the file that names it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ShaderError> {
-        Self::read_at_most(path.as_ref(), Self::MAX_BYTES)
+        Self::read_at_most(path.as_ref(), Self::MAX_BYTES).map(Self::with_includes_on_disk)
     }
 
     pub(super) fn read_at_most(path: &Path, most: usize) -> Result<Self, ShaderError> {

@@ -1,11 +1,12 @@
 //! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
 //!
-//! A few are the crate's own tools: `handle` names resources, `contents` says what an image holds,
-//! `checkpoints` and `shrinker` look after state that outlives a frame, and `defaults` declares structs of options.
+//! A few are the crate's own tools: `handle` names resources, `contents` says what an image holds, `blocks` how a
+//! file lays out its texels, `checkpoints` and `shrinker` look after state that outlives a frame, and `defaults` declares structs of options.
 
 #![forbid(unsafe_code)]
 
 mod blend;
+mod blocks;
 mod buffer;
 mod camera;
 mod checkpoints;
@@ -25,6 +26,7 @@ pub(crate) mod usage;
 mod vertex;
 
 pub use blend::{Blend, BlendFn, Equation, Factor};
+pub(crate) use blocks::{Alpha, Blocks, Compression};
 pub(crate) use buffer::{BufferDraw, BufferSpan, DataSource};
 pub use buffer::{IndexType, SpriteInstance};
 pub use camera::Camera;
@@ -40,7 +42,7 @@ pub use lighting::{Fog, Light, Lighting};
 pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
 pub(crate) use rect::direction;
 pub use rect::{PixelRect, Rect, Scaling};
-pub use sampling::{Filter, Sampling, Wrap};
+pub use sampling::{Filter, Sampling, Tuning, Wrap};
 pub(crate) use shrinker::Shrinker;
 pub(crate) use tint::{Tint, builder_methods, tint_options};
 pub(crate) use vertex::{Element, ElementFormat, MeshLayout, Reads};

@@ -17,11 +17,12 @@ use image::{
     RgbaImage,
 };
 
+use super::TextureData;
 use crate::error::ensure;
 use crate::{Error, Result};
 
 /// The longest side that is decoded, whatever the device allows.
-const MAX_SIDE: u32 = 16_384;
+pub(super) const MAX_SIDE: u32 = 16_384;
 /// The frames of an animation may have as many pixels as the largest picture.
 const MAX_PIXELS: u64 = (MAX_SIDE as u64).pow(2);
 /// Browsers show a frame whose delay is this short for [`DEFAULT_DELAY`], and files are made to suit them.
@@ -31,8 +32,8 @@ const DEFAULT_DELAY: Duration = Duration::from_millis(100);
 const WEBP_FLAGS: usize = 20;
 const WEBP_HAS_ALPHA: u8 = 0x10;
 
-/// Reads a PNG, JPEG, GIF, WebP, BMP, QOI or TGA file, whatever its extension, and turns it the way that its
-/// metadata says. Of an animation, it gives the first frame.
+/// Reads a PNG, JPEG, GIF, WebP, BMP, QOI, TGA, DDS or KTX2 file, whatever its extension, and turns it the way that
+/// its metadata says. Of an animation, it gives the first frame.
 ///
 /// A JPEG or a still, lossy WebP is converted from its colour profile to sRGB. Any other file's colours stay
 /// as stored, since palettes and look-up tables depend on that.
@@ -43,6 +44,9 @@ pub fn load_image(path: impl AsRef<Path>) -> Result<RgbaImage> {
 
 /// Like [`load_image`], for a file's bytes. `name` is for messages.
 pub fn decode_image(name: &str, bytes: &[u8]) -> Result<RgbaImage> {
+    if TextureData::is_file(bytes) {
+        return TextureData::decode(name, bytes)?.to_image(name);
+    }
     ImageFile::open(name, bytes).map_err(failure_of(name))?.picture()
 }
 
@@ -55,10 +59,13 @@ pub fn load_frames(path: impl AsRef<Path>) -> Result<Vec<(RgbaImage, Duration)>>
 
 /// Like [`load_frames`], for a file's bytes. `name` is for messages.
 pub fn decode_frames(name: &str, bytes: &[u8]) -> Result<Vec<(RgbaImage, Duration)>> {
+    if TextureData::is_file(bytes) {
+        return Ok(vec![(decode_image(name, bytes)?, DEFAULT_DELAY)]);
+    }
     ImageFile::open(name, bytes).map_err(failure_of(name))?.frames()
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::Io { path: path.to_owned(), cause })
 }
 

@@ -15,7 +15,7 @@ const SKY_SIDE: u32 = 64;
 const NOISE_SIDE: u32 = 32;
 const SOUND_SAMPLES: u32 = 512;
 
-/// A cube's file is its six faces from top to bottom, and a volume's its square slices.
+/// A cube's file is its six faces from top to bottom, and a volume's or an array's its square slices.
 pub fn load(renderer: &mut Renderer, path: &Path, kind: TextureKind) -> Result<Sprite> {
     create(renderer, &path.display().to_string(), &load_image(path)?, kind)
 }
@@ -25,7 +25,7 @@ fn create(renderer: &mut Renderer, name: &str, image: &RgbaImage, kind: TextureK
     let (size, fits, parts) = match kind {
         TextureKind::Flat => ((width, height), true, ""),
         TextureKind::Cube => ((width, width), height == 6 * width, "a cube map is six square faces"),
-        TextureKind::Volume => ((width, width), height % width == 0, "a volume is square slices"),
+        _ => ((width, width), height % width == 0, "a volume or an array is square slices"),
     };
     if !fits {
         return Err(Error::Invalid(format!("{name} is {width}x{height}, but {parts}, from top to bottom")));

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec4};
 use super::{Dirty, Recorder};
 use crate::canvas::ShadertoyAlpha;
 use crate::canvas::uniforms::Uniforms;
-use crate::shader::abi::{Environment, Flags, Header, LightTable, View};
+use crate::shader::abi::{Environment, Flags, Header, LightTable, Tunings, View};
 
 /// Where in the heap the data of the next draw is.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(super) struct CurrentRecord {
     /// What the environment adds to the header's flags.
     environment_flags: Flags,
     lights: u32,
+    /// Set if the draw's own texture or one of its samplers has a tuned filter.
+    tunings: Option<Tunings>,
 }
 
 impl Recorder {
@@ -51,6 +53,17 @@ impl Recorder {
         self.dirty = if self.state.shaping.is_some() { Dirty::SHAPED } else { Dirty::empty() };
     }
 
+    #[inline]
+    pub fn has_tunings(&self) -> bool {
+        self.record.tunings.is_some()
+    }
+
+    pub fn set_tunings(&mut self, tunings: Option<Tunings>) {
+        if std::mem::replace(&mut self.record.tunings, tunings) != tunings {
+            self.dirty |= Dirty::ENVIRONMENT;
+        }
+    }
+
     pub fn record_flags(&self) -> Flags {
         self.record.flags
     }
@@ -82,9 +95,13 @@ impl Recorder {
         if let Some((point, projected)) = anchor {
             (view.anchor, view.projected_anchor) = (point.into(), projected.into());
         }
+        if let Some(tunings) = &self.record.tunings {
+            self.list.store(tunings);
+        }
         self.record.environment = self.list.store(&environment);
         self.list.store(&view);
         self.record.environment_flags.set(Flags::NOT_PLAIN, anchor.is_some());
+        self.record.environment_flags.set(Flags::OUTSIDE_TABLE, self.has_tunings());
         self.record.environment_flags.set(Flags::WIDE_READS, self.surfaces.multisampled);
     }
 

@@ -13,7 +13,7 @@ use crate::assets::{BufferRange, Sampled, Shader, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
 use crate::list::{CommandList, StorageBindings};
-use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, slots_of};
+use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, Tunings, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
 use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
 
@@ -370,6 +370,13 @@ impl Canvas<'_> {
         if !self.list.uniforms.current.buffers.is_empty() && !self.resolve_buffers() {
             return false;
         }
+        let is_tuned = |binding: &Binding| binding.sampling.filter.is_tuned();
+        if self.state().sampling.filter.is_tuned()
+            || self.list.recorder.has_tunings()
+            || self.list.uniforms.current.bindings.iter().flatten().any(is_tuned)
+        {
+            self.resolve_tunings();
+        }
         let uniforms = &mut self.list.uniforms;
         (uniforms.bindings_changed, uniforms.binding_flags) = (false, Flags::empty());
         for bulk in &mut uniforms.current.bulk {
@@ -432,6 +439,22 @@ impl Canvas<'_> {
             self.list.recorder.change(Dirty::BATCH_STATE);
         }
         true
+    }
+
+    #[cold]
+    fn resolve_tunings(&mut self) {
+        let (own, uniforms) = (self.state().sampling, &self.list.uniforms);
+        let shadertoy = self.assets.shaders[uniforms.shader()].interface().dialect == Dialect::Shadertoy;
+        let samplers = uniforms.current.bindings.iter().enumerate().map(|(index, binding)| match binding {
+            Some(binding) => binding.sampling,
+            None if shadertoy && index == 0 => own,
+            None => Sampling::NEAREST,
+        });
+        let mut tunings = Tunings::default();
+        for (word, Sampling { filter, .. }) in tunings.iter_mut().zip([own].into_iter().chain(samplers)) {
+            *word = if filter.is_tuned() { filter.tuning().to_word() } else { 0 };
+        }
+        self.list.recorder.set_tunings(Some(tunings).filter(|&tunings| tunings != Tunings::default()));
     }
 
     fn texture_value(

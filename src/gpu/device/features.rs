@@ -31,6 +31,12 @@ pub struct Features {
     pub storage_without_format: bool,
     /// For [`Filter::Anisotropic`](crate::Filter::Anisotropic): `samplerAnisotropy`.
     pub anisotropy: bool,
+    /// Keeps BC1 to BC7 textures compressed: `textureCompressionBC`.
+    pub texture_compression_bc: bool,
+    /// For ETC2 and EAC textures: `textureCompressionETC2`.
+    pub texture_compression_etc2: bool,
+    /// For ASTC textures: `textureCompressionASTC_LDR`.
+    pub texture_compression_astc: bool,
     /// For any blend mode where a shader writes only some of several targets: `independentBlend`.
     pub independent_blend: bool,
     /// For a `gl_PointSize` above 1: `largePoints`.
@@ -181,6 +187,9 @@ impl FeatureStorage {
         visit(&mut features.synchronization2, &mut self.synchronization2.synchronization2);
         visit(&mut features.storage_without_format, &mut core.shader_storage_image_write_without_format);
         visit(&mut features.anisotropy, &mut core.sampler_anisotropy);
+        visit(&mut features.texture_compression_bc, &mut core.texture_compression_bc);
+        visit(&mut features.texture_compression_etc2, &mut core.texture_compression_etc2);
+        visit(&mut features.texture_compression_astc, &mut core.texture_compression_astc_ldr);
         visit(&mut features.independent_blend, &mut core.independent_blend);
         visit(&mut features.large_points, &mut core.large_points);
         for flag in [
@@ -203,6 +212,9 @@ impl FeatureStorage {
             descriptor_indexing: true,
             storage_without_format: true,
             anisotropy: true,
+            texture_compression_bc: true,
+            texture_compression_etc2: true,
+            texture_compression_astc: true,
             independent_blend: true,
             large_points: true,
             triangle_fans: true,

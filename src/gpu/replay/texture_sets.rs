@@ -1,5 +1,7 @@
 //! The descriptor sets of draws that bind their textures, rather than index the texture table.
 
+use std::sync::Arc;
+
 use ash::vk::{self, DescriptorType as Type};
 use rustc_hash::FxHashMap;
 
@@ -7,8 +9,9 @@ use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{Access, Device, Owned};
 use crate::gpu::resources::{Resources, image_info, new_sets, write_to};
-use crate::shader::abi::{self, BOUND_TEXTURES, Flags, SAMPLER_BITS};
-use crate::types::{Filter, Sampling, TextureId};
+use crate::list::read_slots;
+use crate::shader::abi::{self, BOUND_TEXTURES, Flags, SAMPLER_BITS, Slot, Tunings};
+use crate::types::{Filter, Sampling, TextureId, Tuning, Wrap};
 
 const SETS_PER_POOL: u32 = 128;
 
@@ -19,11 +22,14 @@ pub(super) struct TextureBindings {
     textures: [u32; BOUND_TEXTURES],
     count: usize,
     pub storage: Option<TextureId>,
+    /// The slot of their [`Tunings`], if any filter is tuned.
+    pub tunings: Option<u32>,
 }
 
 impl std::hash::Hash for TextureBindings {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.textures[..self.count].iter().for_each(|&texture| state.write_u32(texture));
+        self.tunings.into_iter().for_each(|slot| state.write_u32(slot));
     }
 }
 
@@ -34,8 +40,9 @@ impl TextureBindings {
         let mut sampler = flags.bits() & SAMPLER_BITS;
         // A shader keeps its reads inside part of a page by naming their mipmap level. Mesa 22 applies the
         // anisotropic filter even then, which would reach the neighbours.
-        if flags.contains(Flags::REGION) && sampler / Sampling::WRAPS == Filter::Anisotropic as u32 {
-            sampler = Filter::Mipmap as u32 * Sampling::WRAPS + sampler % Sampling::WRAPS;
+        let first_of = |filter| Sampling { filter, wrap: Wrap::Clamp }.number();
+        if flags.contains(Flags::REGION) && sampler >= first_of(Filter::Anisotropic) {
+            sampler = first_of(Filter::Mipmap) + sampler % Sampling::WRAPS;
         }
         self.textures[self.count] = texture.0 << Self::SHIFT | sampler;
         self.count += 1;
@@ -55,6 +62,8 @@ pub(super) struct TextureSets {
     /// For draws, then for dispatches. A draw has no storage image to write to its set, so one that a dispatch
     /// has used would go on naming a view that may be gone.
     pools: [SetPool; 2],
+    /// The tuned samplers that the sets name, which must outlast the recording.
+    tuned: Vec<Arc<Owned<vk::Sampler>>>,
 }
 
 #[derive(Default)]
@@ -84,6 +93,7 @@ impl SetPool {
 impl TextureSets {
     pub fn reset(&mut self) {
         self.known.clear();
+        self.tuned.clear();
         self.pools.iter_mut().for_each(|pool| pool.used = 0);
     }
 
@@ -91,7 +101,12 @@ impl TextureSets {
         self.pools.iter().map(|pool| pool.sets.len()).sum()
     }
 
-    pub fn get(&mut self, resources: &Resources, bindings: &TextureBindings) -> Result<vk::DescriptorSet> {
+    pub fn get(
+        &mut self,
+        resources: &Resources,
+        heap: &[Slot],
+        bindings: &TextureBindings,
+    ) -> Result<vk::DescriptorSet> {
         if let Some(&set) = self.known.get(bindings) {
             return Ok(set);
         }
@@ -107,12 +122,18 @@ impl TextureSets {
         self.known.insert(*bindings, set);
 
         let mut images = [vk::DescriptorImageInfo::default(); BOUND_TEXTURES];
-        for (image, (id, sampler)) in images.iter_mut().zip(bindings.iter()) {
+        let tunings = bindings.tunings.map_or(&[0; _], |slot| read_slots::<Tunings>(heap, slot));
+        for ((image, (id, sampler)), &tuning) in images.iter_mut().zip(bindings.iter()).zip(tunings) {
             let texture = resources.texture(id);
             // The first samplers are those of the nearest filter, one for each wrap mode.
             let sampler = if texture.is_filterable() { sampler } else { sampler % Sampling::WRAPS };
-            *image =
-                image_info(texture.view, Access::SAMPLED).sampler(*descriptors.samplers[sampler as usize]);
+            let sampler = match tuning {
+                0 => *descriptors.samplers[sampler as usize],
+                word => {
+                    ***self.tuned.push_mut(descriptors.tuned.get(device, sampler, Tuning::from_word(word))?)
+                }
+            };
+            *image = image_info(texture.view, Access::SAMPLED).sampler(sampler);
         }
         let storage = bindings.storage.map(|id| resources.texture(id).faces[0]);
         let storage = [image_info(storage.unwrap_or_default(), Access::STORAGE)];

@@ -20,7 +20,7 @@ impl Encoder<'_> {
             Transfer::Mipmaps(texture) => self.build_mipmaps(texture),
             // The planner has made operations of its commands.
             Transfer::Draws(_) => {}
-            Transfer::Upload { texture: id, area, ref bytes } => {
+            Transfer::Upload { texture: id, level, area, ref bytes } => {
                 let Texture { image, size, range, .. } = *self.texture(id);
                 let access = Access::COPY_TARGET;
                 if !(disjoint && self.barriers.withdraw(image)) {
@@ -28,8 +28,10 @@ impl Encoder<'_> {
                     self.flush_barriers();
                 }
                 let (staging, start) = stream.staged(bytes.start);
-                let region = [region(area, size.z, range.layer_count).buffer_offset(start)];
-                // SAFETY: `Gpu::upload` checked the area against the texture, and the bytes against the area.
+                let region =
+                    [region(level, area, size_of_level(size, level).z, range.layer_count)
+                        .buffer_offset(start)];
+                // SAFETY: `Gpu` checked the area against the texture, and the bytes against the area.
                 unsafe { raw.cmd_copy_buffer_to_image(commands, staging, image, access.layout, &region) };
                 self.leave(id, access);
             }
@@ -50,7 +52,7 @@ impl Encoder<'_> {
                 let (image, access) = (self.texture(id).image, Access::COPY_SOURCE);
                 self.enter(id, access);
                 self.flush_barriers();
-                let (buffer, region) = (self.resources.buffer(buffer).handle(), [region(area, 1, 1)]);
+                let (buffer, region) = (self.resources.buffer(buffer).handle(), [region(0, area, 1, 1)]);
                 // SAFETY: `Gpu::download` checked the area, and made the buffer to fit it.
                 unsafe { raw.cmd_copy_image_to_buffer(commands, image, access.layout, buffer, &region) };
                 self.leave(id, access);
@@ -158,9 +160,9 @@ fn layers(mip_level: u32, layer_count: u32) -> vk::ImageSubresourceLayers {
     colour.mip_level(mip_level).layer_count(layer_count)
 }
 
-fn region(area: PixelRect, depth: u32, layer_count: u32) -> vk::BufferImageCopy {
+fn region(level: u32, area: PixelRect, depth: u32, layer_count: u32) -> vk::BufferImageCopy {
     vk::BufferImageCopy::default()
-        .image_subresource(layers(0, layer_count))
+        .image_subresource(layers(level, layer_count))
         .image_offset(vk::Offset3D { x: area.position.x, y: area.position.y, z: 0 })
         .image_extent(vk::Extent3D { width: area.size.x, height: area.size.y, depth })
 }

@@ -1,4 +1,4 @@
-//! Samplers, descriptor layouts and the texture table.
+//! Descriptor layouts and the texture table.
 //!
 //! Set 0 has a recording's buffers. Set 1 is either the table, which a shader indexes, or the bound textures of one draw.
 //! Set 2 has a shader's storage buffers, and is left unbound for a shader without any.
@@ -6,10 +6,11 @@
 use ash::vk::{self, DescriptorPoolCreateFlags as Pool, DescriptorType as Type, ShaderStageFlags as Stages};
 
 use super::Texture;
+use super::samplers::{TunedSamplers, new_sampler};
 use crate::Result;
 use crate::gpu::device::{Access, Called, Device, Owned, union};
 use crate::shader::abi::{self, BOUND_TEXTURES, PushConstants};
-use crate::types::{Filter, Sampling, TextureId, Wrap};
+use crate::types::{Sampling, TextureId};
 
 pub(crate) const SHADER_STAGES: Stages = union!(Stages: VERTEX | FRAGMENT | COMPUTE);
 
@@ -21,6 +22,7 @@ pub(crate) struct Descriptors {
     pub buffer_set: Owned<vk::DescriptorSetLayout>,
     pub data_set: Owned<vk::DescriptorSetLayout>,
     pub samplers: Vec<Owned<vk::Sampler>>,
+    pub tuned: TunedSamplers,
 }
 
 /// Every flat texture, at the index of its id.
@@ -34,8 +36,9 @@ struct TextureTable {
 
 impl Descriptors {
     pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
-        let samplers =
-            Sampling::all().map(|sampling| new_sampler(device, sampling)).collect::<Result<Vec<_>>>()?;
+        let samplers = Sampling::all()
+            .map(|sampling| new_sampler(device, sampling, sampling.filter.tuning()))
+            .collect::<Result<Vec<_>>>()?;
         let data = [
             layout_binding(abi::HEAP_BINDING, Type::STORAGE_BUFFER, 1),
             layout_binding(abi::BLOCK_BINDING, Type::UNIFORM_BUFFER_DYNAMIC, 1),
@@ -53,7 +56,7 @@ impl Descriptors {
         let table = (capacity > 0)
             .then(|| TextureTable::new(device, capacity, [*data_set, *buffer_set], &samplers))
             .transpose()?;
-        Ok(Self { table, bound_layout, bound_set, buffer_set, data_set, samplers })
+        Ok(Self { table, bound_layout, bound_set, buffer_set, data_set, samplers, tuned: TunedSamplers::default() })
     }
 
     /// The layout of shaders that index the table, or of those whose textures are bound.
@@ -170,31 +173,4 @@ pub(crate) fn new_sets(
     // SAFETY: the pool is new, so no other thread has it.
     let sets = unsafe { device.raw().allocate_descriptor_sets(&info) }.called("vkAllocateDescriptorSets")?;
     Ok((pool, sets))
-}
-
-fn new_sampler(device: &Device, Sampling { filter, wrap }: Sampling) -> Result<Owned<vk::Sampler>> {
-    use vk::SamplerMipmapMode as Levels;
-    let address = match wrap {
-        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-    };
-    let (texels, levels, max_lod) = match filter {
-        Filter::Nearest => (vk::Filter::NEAREST, Levels::NEAREST, 0.0),
-        Filter::Linear => (vk::Filter::LINEAR, Levels::NEAREST, 0.0),
-        Filter::NearestMipmap => (vk::Filter::NEAREST, Levels::NEAREST, vk::LOD_CLAMP_NONE),
-        Filter::Mipmap | Filter::Anisotropic => (vk::Filter::LINEAR, Levels::LINEAR, vk::LOD_CLAMP_NONE),
-    };
-    let info = vk::SamplerCreateInfo::default()
-        .mag_filter(texels)
-        .min_filter(texels)
-        .mipmap_mode(levels)
-        .max_lod(max_lod)
-        .address_mode_u(address)
-        .address_mode_v(address)
-        .address_mode_w(address)
-        .anisotropy_enable(filter == Filter::Anisotropic && device.features().anisotropy)
-        .max_anisotropy(device.limits().max_sampler_anisotropy.min(16.0));
-    // SAFETY: anisotropy is asked for only where it is enabled, and within its limit.
-    device.own("vkCreateSampler", |raw| unsafe { raw.create_sampler(&info, None) })
 }

@@ -1,7 +1,7 @@
 //! The GPU objects that outlast a recording.
 //!
 //! [`Resources`] owns the textures, programs and buffers that commands name by id, and keeps the texture table of
-//! `descriptors` in step with them. `deferred` puts off the making of an image.
+//! `descriptors` in step with them. `deferred` puts off the making of an image. `samplers` has the ways to read one,
 //! `mipmaps` has what a texture needs to draw its smaller levels, and
 //! `render_passes` what every draw needs. Beside it stand `pipelines`, which are made on demand and found by key, and
 //! `pending`, the work that waits for a recording.
@@ -13,6 +13,7 @@ mod mipmaps;
 mod pending;
 mod pipelines;
 mod render_passes;
+mod samplers;
 mod texture;
 
 use ash::vk;
@@ -29,7 +30,7 @@ pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineK
 use self::render_passes::RenderPasses;
 pub(super) use self::render_passes::{Loads, new_framebuffer};
 pub(super) use self::texture::new_view;
-pub(crate) use self::texture::{Texture, TextureDesc};
+pub(crate) use self::texture::{Texels, Texture, TextureDesc};
 use crate::Result;
 use crate::gpu::device::{Attachments, Buffer, Device, SubpassId};
 use crate::gpu::stats::MemoryReport;
@@ -84,7 +85,7 @@ pub(super) struct Resources {
     programs: IdMap<Program>,
     buffers: IdMap<AnyBuffer>,
     /// For each [`TextureKind`], what is bound where a shader reads nothing.
-    pub placeholders: [TextureId; 3],
+    pub placeholders: [TextureId; TextureKind::ALL.len()],
     /// Some texture may be waiting for a place in the table.
     table_overflowed: bool,
     mipmaps: MipmapPipelines,
@@ -161,10 +162,10 @@ impl Resources {
         texture
     }
 
-    /// Takes in a flat texture whose image, if it has one, is at rest already.
-    pub fn add_texture(&mut self, texture: Texture) -> (TextureId, Flags) {
+    /// Takes in a texture whose image, if it has one, is at rest already.
+    pub fn add_texture(&mut self, texture: Texture, kind: TextureKind) -> (TextureId, Flags) {
         let id = TextureId(self.textures.insert(texture));
-        (id, self.enter_in_table(id))
+        (id, if kind == TextureKind::Flat { self.enter_in_table(id) } else { Flags::OUTSIDE_TABLE })
     }
 
     /// The image that draws on a target really go to.
@@ -189,7 +190,10 @@ impl Resources {
         }
         let (name, samples) = (format!("{} depth", texture.name), self.drawn_image(target).samples.as_raw());
         let flat = TextureDesc::flat(&name, texture.size.truncate(), Format::default());
-        let depth = Texture::new(&self.device, &TextureDesc { format: None, samples, target: true, ..flat })?;
+        let depth = Texture::new(
+            &self.device,
+            &TextureDesc { texels: Texels::Depth, samples, target: true, ..flat },
+        )?;
         let depth = self.initialise(depth, true, pending);
         self.texture_mut(target).depth = Some(depth);
         Ok(depth)
@@ -227,7 +231,7 @@ impl Resources {
             return None;
         }
         let texture = self.textures.remove(old.0)?;
-        let (new, _) = self.add_texture(texture);
+        let (new, _) = self.add_texture(texture, TextureKind::Flat);
         if let Some(target) = self.deferred.remove(&old) {
             self.deferred.insert(new, target);
         }

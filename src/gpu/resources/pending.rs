@@ -15,8 +15,8 @@ use crate::{Error, Result};
 pub(crate) enum Transfer {
     /// Brings a new image to its resting layout.
     Initialise { texture: TextureId, clear: bool },
-    /// Fills a rectangle of every face or slice, from the pending bytes.
-    Upload { texture: TextureId, area: PixelRect, bytes: Range<usize> },
+    /// Fills a rectangle of every face, layer or slice of one level, from the pending bytes.
+    Upload { texture: TextureId, level: u32, area: PixelRect, bytes: Range<usize> },
     /// Rebuilds a texture's smaller levels.
     Mipmaps(TextureId),
     /// A copy between surfaces. It is drawn, so that formats and sample counts may differ.

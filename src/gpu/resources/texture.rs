@@ -16,10 +16,10 @@ use crate::{Error, Result};
 pub(crate) struct TextureDesc<'a> {
     pub name: &'a str,
     pub kind: TextureKind,
-    /// z is 1 but for volumes.
+    /// z is a volume's slices or an array's layers, and otherwise 1.
     pub size: UVec3,
-    /// `None` for a depth and stencil buffer.
-    pub format: Option<Format>,
+    pub texels: Texels,
+    /// It has every level, and they are built from the first.
     pub mipmaps: bool,
     pub samples: u32,
     /// It can be drawn to.
@@ -28,17 +28,36 @@ pub(crate) struct TextureDesc<'a> {
     pub storage: bool,
 }
 
+/// What a texture stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Texels {
+    Colour(Format),
+    /// Depth and stencil, in the format that the device prefers.
+    Depth,
+    /// Blocks of a format that the device samples, in this many levels, each of which is uploaded once.
+    Given {
+        format: vk::Format,
+        levels: u32,
+    },
+}
+
 impl<'a> TextureDesc<'a> {
     pub fn flat(name: &'a str, size: UVec2, format: Format) -> Self {
-        let (kind, size, format) = (TextureKind::Flat, size.extend(1), Some(format));
-        Self { name, kind, size, format, mipmaps: false, samples: 1, target: false, storage: false }
+        let (kind, size, texels) = (TextureKind::Flat, size.extend(1), Texels::Colour(format));
+        Self { name, kind, size, texels, mipmaps: false, samples: 1, target: false, storage: false }
+    }
+
+    /// The size of the largest level of one layer.
+    fn extent(&self) -> UVec3 {
+        if self.kind == TextureKind::Array { self.size.with_z(1) } else { self.size }
     }
 
     /// Whether its mipmaps must be drawn, because a blit would not average them. A volume's cannot be.
     pub(super) fn draws_levels(&self) -> bool {
         let halves_exactly = self.size.x.is_power_of_two() && self.size.y.is_power_of_two();
-        let may_lack_filtering = matches!(self.format, Some(Format::R32Float | Format::Rgba32Float));
-        let has_levels = self.mipmaps && self.size.max_element() > 1;
+        let may_lack_filtering =
+            matches!(self.texels, Texels::Colour(Format::R32Float | Format::Rgba32Float));
+        let has_levels = self.mipmaps && self.extent().max_element() > 1;
         has_levels && self.kind != TextureKind::Volume && (!halves_exactly || may_lack_filtering)
     }
 }
@@ -114,10 +133,13 @@ impl Texture {
         device: &Device,
         desc: &TextureDesc<'_>,
     ) -> Result<(Self, vk::ImageCreateInfo<'static>)> {
-        let stored = desc.format.map(|format| convert::vulkan_format(device.stored_format(format)));
-        let format = stored.unwrap_or(device.0.capabilities.depth_format);
+        let (format, transfer_format) = match desc.texels {
+            Texels::Colour(format) => (convert::vulkan_format(device.stored_format(format)), Some(format)),
+            Texels::Depth => (device.0.capabilities.depth_format, None),
+            Texels::Given { format, .. } => (format, None),
+        };
         let mut texture = Self::without_image(device, desc.name, format, desc.size.truncate());
-        texture.transfer_format = desc.format;
+        texture.transfer_format = transfer_format;
         texture.describe(device, desc).map(|info| (texture, info))
     }
 
@@ -136,10 +158,11 @@ impl Texture {
             TextureKind::Flat => vk::ImageViewType::TYPE_2D,
             TextureKind::Cube => vk::ImageViewType::CUBE,
             TextureKind::Volume => vk::ImageViewType::TYPE_3D,
+            TextureKind::Array => vk::ImageViewType::TYPE_2D_ARRAY,
         };
         let whole = texture.range;
         texture.view = view(kind, whole.aspect_mask(whole.aspect_mask & !vk::ImageAspectFlags::STENCIL))?;
-        if desc.target && desc.format.is_some() && (whole.level_count, whole.layer_count) == (1, 1) {
+        if desc.target && texture.transfer_format.is_some() && (whole.level_count, whole.layer_count) == (1, 1) {
             texture.faces[0] = texture.view;
         } else if desc.target {
             for (layer, face) in (0..whole.layer_count).zip(&mut texture.faces) {
@@ -156,17 +179,24 @@ impl Texture {
     fn describe(&mut self, device: &Device, desc: &TextureDesc<'_>) -> Result<vk::ImageCreateInfo<'static>> {
         use vk::{ImageCreateFlags as Create, ImageType as Type};
 
-        let (limits, name, format) = (device.limits(), desc.name, self.format);
+        let (limits, name, format, extent) = (device.limits(), desc.name, self.format, desc.extent());
         let (kind, flags, layers, mut limit) = match desc.kind {
             TextureKind::Flat => (Type::TYPE_2D, Create::empty(), 1, limits.max_image_dimension2_d),
             TextureKind::Cube => (Type::TYPE_2D, Create::CUBE_COMPATIBLE, 6, limits.max_image_dimension_cube),
             TextureKind::Volume => (Type::TYPE_3D, Create::empty(), 1, limits.max_image_dimension3_d),
+            TextureKind::Array => {
+                (Type::TYPE_2D, Create::empty(), desc.size.z, limits.max_image_dimension2_d)
+            }
         };
         if desc.target || desc.draws_levels() {
             limit = limit.min(device.max_target_side());
         }
         Error::check_size(&format!("`{name}`"), desc.size.xy(), limit)?;
-        Error::check_size(&format!("the height and depth of `{name}`"), desc.size.yz(), limit)?;
+        Error::check_size(&format!("the height and depth of `{name}`"), extent.yz(), limit)?;
+        if layers > limits.max_image_array_layers {
+            let (count, limit) = (layers as usize, limits.max_image_array_layers as usize);
+            return Err(Error::TooMany { what: "layers in an array", count, limit, cure: "split it" });
+        }
 
         let depth = depth_aspects(format);
         let (aspect, attachment, attached) = if depth.is_empty() {
@@ -174,8 +204,12 @@ impl Texture {
         } else {
             (depth, Usage::DEPTH_STENCIL_ATTACHMENT, Access::DEPTH)
         };
-        let levels = if desc.mipmaps { desc.size.max_element().ilog2() + 1 } else { 1 };
-        self.size = desc.size;
+        let levels = match desc.texels {
+            Texels::Given { levels, .. } => levels,
+            _ if desc.mipmaps => extent.max_element().ilog2() + 1,
+            _ => 1,
+        };
+        self.size = extent;
         self.range = self.range.aspect_mask(aspect).level_count(levels).layer_count(layers);
         self.samples = vk::SampleCountFlags::from_raw(desc.samples);
         // Writing without naming a format is guaranteed for all of ours but the packed one.
@@ -204,13 +238,13 @@ impl Texture {
         let offered = offered.called("vkGetPhysicalDeviceImageFormatProperties")?;
         let has_samples = desc.samples.is_power_of_two() && offered.sample_counts.contains(self.samples);
         ensure_supported!(has_samples, "{} samples a pixel (try 4) in {needed}", desc.samples);
-        let can_blit = self.features.contains(Can::BLIT_SRC | Can::BLIT_DST);
-        ensure_supported!(levels == 1 || levels <= offered.max_mip_levels && can_blit, "mipmaps in {needed}");
+        let can_fill = !desc.mipmaps || self.features.contains(Can::BLIT_SRC | Can::BLIT_DST);
+        ensure_supported!(levels == 1 || levels <= offered.max_mip_levels && can_fill, "mipmaps in {needed}");
         Ok(vk::ImageCreateInfo::default()
             .flags(flags)
             .image_type(kind)
             .format(format)
-            .extent(vk::Extent3D { width: desc.size.x, height: desc.size.y, depth: desc.size.z })
+            .extent(vk::Extent3D { width: extent.x, height: extent.y, depth: extent.z })
             .mip_levels(levels)
             .array_layers(layers)
             .samples(self.samples)
@@ -232,7 +266,7 @@ impl Texture {
 
     /// The format of the bytes that are uploaded to it, if it can be copied to and from at all.
     pub fn transfer_format(&self) -> Result<Format> {
-        let why = "since it is a depth buffer or a host's image; draw it on a surface";
+        let why = "since it is a depth buffer, a host's image, or came with its levels or compressed; draw it on a surface";
         let unreachable = || Error::Invalid(format!("the bytes of `{}` cannot be reached, {why}", self.name));
         self.transfer_format.filter(|_| self.is_sampled()).ok_or_else(unreachable)
     }

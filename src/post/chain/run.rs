@@ -294,7 +294,7 @@ impl PostCall<'_> {
         let result = last.and_then(|node| node.result).unwrap_or(Surface(self.source));
         let can_be_shown = last.is_none_or(|node| node.spec.size == self.full.size && !node.kept);
         let contents = last.map_or(source_contents, |node| node.contents);
-        let filter = match last.map(|node| node.input.sampling.filter) {
+        let filter = match last.map(|node| node.input.sampling.filter.untuned()) {
             None | Some(Filter::Nearest | Filter::NearestMipmap) => Filter::Nearest,
             _ => Filter::Linear,
         };

@@ -32,12 +32,13 @@ pub(super) enum Model {
     Compute = 5,
 }
 
-/// SPIR-V's `Dim`.
-fn dimensions_of(kind: TextureKind) -> u32 {
+/// SPIR-V's `Dim` and `Arrayed`.
+fn dimensions_of(kind: TextureKind) -> (u32, u32) {
     match kind {
-        TextureKind::Flat => 1,
-        TextureKind::Volume => 2,
-        TextureKind::Cube => 3,
+        TextureKind::Flat => (1, 0),
+        TextureKind::Array => (1, 1),
+        TextureKind::Volume => (2, 0),
+        TextureKind::Cube => (3, 0),
     }
 }
 
@@ -49,7 +50,8 @@ pub(super) fn check(words: &[u32], model: Model, description: &Description) -> R
     require(VERSIONS.contains(&version) && (1..=MOST_IDS).contains(&ids), "its SPIR-V has a bad header")?;
     let (mut has_entry, mut buffers) = (false, Vec::new());
     // By id. `combined` has the combined samplers' types, the pointers to those, and their variables.
-    let [mut bindings, mut images, mut combined] = std::array::from_fn(|_| FxHashMap::default());
+    let (mut bindings, mut images, mut combined) =
+        (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
     while let Some(&first) = rest.first() {
         let (length, opcode) = ((first >> 16) as usize, first & 0xFFFF);
         require((1..=rest.len()).contains(&length), "its SPIR-V is cut short")?;
@@ -57,7 +59,9 @@ pub(super) fn check(words: &[u32], model: Model, description: &Description) -> R
             (OP_ENTRY_POINT, &[stage, _, MAIN, 0, ..]) => has_entry |= stage == model as u32,
             (OP_DECORATE, &[id, DECORATION_BINDING, binding]) => bindings.extend([(id, binding)]),
             (OP_DECORATE, &[id, DECORATION_SET, BUFFER_SET]) => buffers.push(id),
-            (OP_TYPE_IMAGE, &[id, _, dimensions, ..]) => images.extend([(id, dimensions)]),
+            (OP_TYPE_IMAGE, &[id, _, dimensions, _, arrayed, ..]) => {
+                images.extend([(id, (dimensions, arrayed))])
+            }
             (OP_TYPE_SAMPLED_IMAGE, &[id, image]) => combined.extend(images.get(&image).map(|&it| (id, it))),
             (OP_TYPE_POINTER, &[id, _, ty]) | (OP_VARIABLE, &[ty, id, ..]) => {
                 combined.extend(combined.get(&ty).map(|&dimensions| (id, dimensions)));

@@ -125,7 +125,8 @@ macro_rules! wire {
 
 wire!(enum Dialect = live::Dialect { GameMaker, Shadertoy, Vulkan });
 wire!(enum Scalar = live::Scalar { Float, Int, Uint, Bool });
-wire!(enum TextureKind = live::TextureKind { Flat, Cube, Volume });
+// Only format 2 has `Array`, which leaves the others their numbers.
+wire!(enum TextureKind = live::TextureKind { Flat, Cube, Volume, Array });
 wire!(enum InputReads = live::InputReads { OwnPixel, OneFetch, OneSample });
 wire!(enum MediaKind = live::MediaKind { Texture, Cubemap, Volume, Video, Audio });
 wire!(enum ChannelFilter = live::ChannelFilter { Nearest, Linear, Mipmap });

@@ -6,10 +6,12 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, UniformInfo, UniformType, Wiring};
+use super::v1::{Convert, InputReads, Interface, Obstacle, Pass, Source, UniformInfo, UniformType, Wiring};
 use super::{Damage, Packed, from_bytes, require, to_bytes};
 use crate::shader::chain::Behaviour;
+use crate::shader::includes::{self, Link};
 use crate::shader::program::Description;
+use crate::shader::source::PassSource;
 use crate::shader::{self as live, Attribute, BufferInfo, Variant};
 
 #[derive(Serialize, Deserialize)]
@@ -111,6 +113,28 @@ impl Facts {
     }
 }
 
+/// What one source includes. A link is the number of a file, a name in it, and the number of the file that is meant.
+#[derive(Serialize, Deserialize)]
+struct Includes {
+    files: Vec<Source>,
+    links: Vec<(u32, String, u32)>,
+}
+
+impl From<&includes::Includes> for Includes {
+    fn from(live: &includes::Includes) -> Self {
+        let links =
+            live.links.iter().cloned().filter_map(|Link { from, name, to }| Some((from, name, to.ok()?)));
+        Self { files: live.files.clone().convert(), links: links.collect() }
+    }
+}
+
+impl From<Includes> for includes::Includes {
+    fn from(Includes { files, links }: Includes) -> Self {
+        let links = links.into_iter().map(|(from, name, to)| Link { from, name, to: Ok(to) });
+        Self { files: files.convert(), links: links.collect(), paths: Vec::new() }
+    }
+}
+
 fn name_of(variant: Variant) -> &'static str {
     match variant {
         Variant::IndexedSprites => "indexed sprites",
@@ -123,9 +147,15 @@ fn name_of(variant: Variant) -> &'static str {
 pub(super) fn write(super::Body { programs, wiring }: super::Body) -> Vec<u8> {
     let programs = programs.iter().map(|(description, packed)| {
         // The interface's version goes in the file's header.
-        let Description { name, passes, interface_version: _, interface, behaviour } = description.clone();
+        let Description { name, mut passes, interface_version: _, interface, behaviour } =
+            description.clone();
         let variants = packed.variants.iter().map(|(one, modules)| (name_of(*one).into(), modules.clone()));
-        let facts = Facts::from(behaviour).with_additions_to(&interface);
+        let mut facts = Facts::from(behaviour).with_additions_to(&interface);
+        let sources = passes.iter_mut().flat_map(PassSource::sources_mut);
+        let includes: Vec<Includes> = sources.map(|source| source.includes().into()).collect();
+        if includes.iter().any(|one| !one.links.is_empty()) {
+            facts = facts.with("includes", includes);
+        }
         Program {
             name,
             passes: passes.convert(),
@@ -145,7 +175,11 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
             Some((Variant::ALL.into_iter().find(|&variant| name_of(variant) == name)?, modules))
         });
         let interface = facts.add_to(interface.into())?;
-        let (passes, behaviour) = (passes.convert(), facts.behaviour()?);
+        let (mut passes, behaviour): (Vec<PassSource>, _) = (passes.convert(), facts.behaviour()?);
+        let includes = facts.get::<Vec<Includes>>("includes")?.unwrap_or_default();
+        for (source, includes) in passes.iter_mut().flat_map(PassSource::sources_mut).zip(includes) {
+            *source = source.clone().including(includes.into());
+        }
         let packed = Packed { deflated: spirv.into(), variants: known.collect() };
         Ok((Description { name, passes, interface_version, interface, behaviour }, packed))
     });

@@ -100,7 +100,7 @@ fn each_mistake_is_named() {
         ("#if 1", "close it with `#endif`"),
         ("#else", "belongs to no `#if`"),
         ("#error no such luck", "#error no such luck"),
-        ("#include \"noise.glsl\"", "paste the file's text"),
+        ("#include \"noise.glsl\"", "`Source::with_includes`"),
         ("#define F(a, b) a\nF(1)", "takes 2 arguments, not 1"),
         ("struct Out { float4 colour : SV_TARGET; };", "this is HLSL"),
     ];

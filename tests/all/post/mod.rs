@@ -7,6 +7,8 @@ mod player;
 mod reload;
 mod upkeep;
 
+use std::time::{Duration, Instant};
+
 use ashfx::glam::Vec3;
 use ashfx::shader::{Program, Source};
 use ashfx::*;
@@ -37,7 +39,7 @@ fn texture(rig: &mut Rig, size: (u32, u32), pixel: impl Fn(u32, u32) -> Rgba8) -
 
 /// Post-processes onto a new surface, and reads that back.
 #[track_caller]
-fn processed<S: Copy + Into<PostStep>>(
+pub fn processed<S: Copy + Into<PostStep>>(
     rig: &mut Rig,
     source: Sprite,
     size: (u32, u32),
@@ -56,4 +58,16 @@ fn grey(level: u8) -> Rgba8 {
 
 fn add(shader: Shader, level: u8) -> Pass {
     Pass::new(shader).uniform("u_add", Vec3::splat(f32::from(level) / 255.0))
+}
+
+/// Polls until something has been reloaded.
+pub fn next_reload(reload: &mut HotReload, rig: &mut Rig) -> Result<()> {
+    let start = Instant::now();
+    loop {
+        if let Some(reloaded) = reload.poll(rig).pop() {
+            return reloaded.result;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "the save went unnoticed");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

@@ -2,21 +2,8 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use super::*;
-
-/// Polls until something has been reloaded.
-fn next(reload: &mut HotReload, rig: &mut Rig) -> Result<()> {
-    let start = Instant::now();
-    loop {
-        if let Some(reloaded) = reload.poll(rig).pop() {
-            return reloaded.result;
-        }
-        assert!(start.elapsed() < Duration::from_secs(60), "the save went unnoticed");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
 
 fn rename_over(path: &Path, text: &str) {
     let draft = path.with_extension("tmp");
@@ -39,24 +26,24 @@ fn a_bad_save_keeps_the_old_shader_and_a_fix_keeps_the_values() {
     let expect = |rig: &mut Rig, colour| processed(rig, white, (2, 1), &[shader]).expect(0, 0, colour);
 
     rename_over(&path, &flat("", "u_levle, 0.0, 0.0"));
-    expect_error(next(&mut reload, &mut rig), &["flat.fsh:3", "u_levle"]);
+    expect_error(next_reload(&mut reload, &mut rig), &["flat.fsh:3", "u_levle"]);
     expect(&mut rig, [102, 0, 0, 255]);
 
     rename_over(&path, &flat("uniform vec2 u_added;", "u_added, u_level"));
-    next(&mut reload, &mut rig).unwrap();
+    next_reload(&mut reload, &mut rig).unwrap();
     expect(&mut rig, [0, 0, 102, 255]);
 
     // An editor that truncates, or deletes, and takes its time to write.
     for spoil in [|path: &Path| fs::write(path, ""), |path: &Path| fs::remove_file(path)] {
         spoil(&path).unwrap();
-        assert!(next(&mut reload, &mut rig).is_err());
+        assert!(next_reload(&mut reload, &mut rig).is_err());
         fs::write(&path, flat("", "0.0, u_level, 0.0")).unwrap();
-        while next(&mut reload, &mut rig).is_err() {}
+        while next_reload(&mut reload, &mut rig).is_err() {}
         expect(&mut rig, [0, 102, 0, 255]);
     }
 
     rename_over(&path.with_extension("vsh"), "void main() { gl_Position = vec4(0.0); }");
-    next(&mut reload, &mut rig).unwrap();
+    next_reload(&mut reload, &mut rig).unwrap();
     expect(&mut rig, CLEAR);
 }
 
@@ -71,7 +58,7 @@ fn a_player_reloads_and_its_clock_runs_on() {
     reload.watch(&rig, player).unwrap();
     processed(&mut rig, white, (1, 1), &[player]).expect(0, 0, [51, 0, 0, 255]);
     rename_over(&path, &code("g"));
-    next(&mut reload, &mut rig).unwrap();
+    next_reload(&mut reload, &mut rig).unwrap();
     processed(&mut rig, white, (1, 1), &[player]).expect(0, 0, [0, 102, 0, 255]);
 
     let unsaved = rig.fragment(COPY);
@@ -99,7 +86,7 @@ fn a_path_is_followed_whatever_becomes_of_the_folders_and_links_on_it() {
     let (shader, white) = (rig.load_shader(at("current/art/flat.fsh")).unwrap(), rig.white());
     reload.watch(&rig, shader).unwrap();
     let mut wait_for = |red: Option<u8>| loop {
-        let loaded = next(&mut reload, &mut rig).is_ok();
+        let loaded = next_reload(&mut reload, &mut rig).is_ok();
         if loaded.then(|| processed(&mut rig, white, (1, 1), &[shader]).at(0, 0)[0]) == red {
             break;
         }
@@ -141,7 +128,7 @@ fn a_player_from_an_export_of_many_reloads_the_same_shader() {
     let player = rig.create_player(shader::Project::load_named(&path, "second").unwrap()).unwrap();
     reload.watch(&rig, player).unwrap();
     save([("second", "b"), ("first", "g")]);
-    next(&mut reload, &mut rig).unwrap();
+    next_reload(&mut reload, &mut rig).unwrap();
     let white = rig.white();
     processed(&mut rig, white, (1, 1), &[player]).expect(0, 0, BLUE);
 }

@@ -37,7 +37,7 @@ impl Planner<'_> {
         for slots in self.slots_of_instances(batch) {
             let mut textures = self.textures_of(self.interface_of(batch), slots);
             textures.storage = Some(self.state(batch.state).target.textures[0]);
-            bindings.textures = self.replay.texture_sets.get(self.resources, &textures)?;
+            bindings.textures = self.replay.texture_sets.get(self.resources, &self.list.heap, &textures)?;
         }
         self.stats.dispatches += 1;
         let planned = PlannedBatch { state: batch.state, bindings, execution: Execution::Dispatch };

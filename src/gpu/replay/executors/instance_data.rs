@@ -8,7 +8,7 @@ use crate::gpu::replay::stream::UNIFORM_ALIGNMENT;
 use crate::gpu::replay::texture_sets::TextureBindings;
 use crate::list::{Batch, Geometry, read_slots};
 use crate::shader::abi::{
-    self, Environment, Flags, Header, QuadShape, RectShape, Slot, TextureValue, slots_of,
+    self, Environment, Flags, Header, QuadShape, RectShape, Slot, TextureValue, Tunings, slots_of,
 };
 use crate::shader::{Interface, Storage};
 use crate::types::TextureId;
@@ -21,6 +21,8 @@ const MAX_UNIFORM_BLOCK_SLOTS: usize = 1 << 24;
 pub(crate) struct InstanceSlots {
     pub shape: u32,
     record: u32,
+    /// What the slots that they name count from.
+    heap: u32,
 }
 
 impl<'a> Planner<'a> {
@@ -44,7 +46,7 @@ impl<'a> Planner<'a> {
         };
         (instances.iter().map(|instance| (instance.shape, instance.record)))
             .chain(shapes.step_by(slots_of::<RectShape>() as usize).map(move |shape| (shape, record)))
-            .map(move |(shape, record)| InstanceSlots { shape: heap + shape, record: heap + record })
+            .map(move |(shape, record)| InstanceSlots { shape: heap + shape, record: heap + record, heap })
     }
 
     pub fn interface_of(&self, batch: &Batch) -> &'a Interface {
@@ -57,7 +59,11 @@ impl<'a> Planner<'a> {
         let shape = read_slots::<TextureValue>(heap, slots.shape);
         let (own, own_region) = (TextureId(shape.image), shape.flags & Flags::REGION);
         let mut textures = TextureBindings::default();
-        textures.push(own, read_slots::<Header>(heap, slots.record).flags | own_region);
+        let header = read_slots::<Header>(heap, slots.record);
+        if header.flags.contains(Flags::OUTSIDE_TABLE) {
+            textures.tunings = Some(slots.heap + header.environment - slots_of::<Tunings>());
+        }
+        textures.push(own, header.flags | own_region);
         for sampler in &interface.samplers {
             let value = sampler.slot.map(|slot| read_slots::<TextureValue>(heap, slots.record + slot));
             let (texture, flags) = match value {

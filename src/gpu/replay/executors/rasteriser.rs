@@ -72,7 +72,7 @@ impl Planner<'_> {
             {
                 (slots, run) = (next, run + 1);
             }
-            bindings.textures = self.replay.texture_sets.get(self.resources, &textures)?;
+            bindings.textures = self.replay.texture_sets.get(self.resources, &self.list.heap, &textures)?;
             // Frozen instances and meshes have one set of textures, and are drawn whole.
             if let Geometry::Sprites { first, count, .. } = &mut geometry {
                 (*first, *count) = (*first + previous_run, run);

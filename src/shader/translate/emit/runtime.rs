@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::super::Translation;
 use super::super::tree::Type;
 use super::{Text, put};
-use crate::shader::abi::{self, Environment, Flags, Header, RectShape, Switches, TextureValue, slots_of};
+use crate::shader::abi::{self, Environment, Flags, Header, RectShape, Switches, TextureValue, Tunings, slots_of};
 use crate::shader::{SamplerInfo, TextureKind, Variant};
 
 /// `derivatives` says whether reads may choose their own mipmap level.
@@ -37,6 +37,7 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         ("ENVIRONMENT_SLOTS", slots_of::<Environment>()),
         ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
         ("RECT_SLOTS", slots_of::<RectShape>()),
+        ("TUNING_SLOTS", slots_of::<Tunings>()),
         ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
         ("HEADER_DEPTH", word(offset_of!(Header, depth))),
         ("HEADER_FLAGS", word(offset_of!(Header, flags))),
@@ -63,8 +64,12 @@ fn texture_bindings(samplers: &[SamplerInfo]) -> String {
     for &(binding, kind, _) in &bound {
         put!(text, "layout(set = 1, binding = {binding}) uniform {} bound{binding};", Type::Sampler(kind));
     }
-    for kind in [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume] {
-        let mut of_kind = bound.iter().filter(|entry| entry.1 == kind);
+    let choices = bound[1..].iter().map(|(binding, _, slot)| format!("t.image == {slot}u ? {binding}u : "));
+    put!(text, "#define BINDING ({}0u)", choices.collect::<String>());
+    for kind in TextureKind::ALL {
+        // A layer of an array is read as a flat texture is.
+        let is_layer = |other| (kind, other) == (TextureKind::Flat, TextureKind::Array);
+        let mut of_kind = bound.iter().filter(|entry| entry.1 == kind || is_layer(entry.1));
         let Some((first, ..)) = of_kind.next() else { continue };
         let others = of_kind
             .map(|(binding, _, slot)| format!("if (t.image == {slot}u) return READ(bound{binding}); "));

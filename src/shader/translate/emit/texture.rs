@@ -9,7 +9,13 @@ pub fn kind_name(kind: TextureKind) -> &'static str {
         TextureKind::Flat => "flat",
         TextureKind::Cube => "cube",
         TextureKind::Volume => "volume",
+        TextureKind::Array => "array",
     }
+}
+
+/// An offset with as many components as the texture's size.
+fn in_texels(kind: TextureKind, offset: &str) -> String {
+    if kind == TextureKind::Array { format!("ivec3({offset}, 0)") } else { offset.to_owned() }
 }
 
 impl UnitWriter<'_> {
@@ -21,6 +27,7 @@ impl UnitWriter<'_> {
             TextureOp::Sample { level: Level::Explicit, .. } => "explicit",
             TextureOp::Sample { level: Level::Gradients, .. } => "gradients",
             TextureOp::Fetch { .. } => "fetch",
+            TextureOp::Gather { offsets } => return self.gather(kind, offsets, operands),
             TextureOp::Size => "size",
             TextureOp::Resolution => "resolution",
         };
@@ -36,14 +43,25 @@ impl UnitWriter<'_> {
                 }
                 if let Some(offset) = offset {
                     let level = if level == Level::Explicit { "max(int(a2), 0)" } else { "0" };
-                    uv += &format!(" + {floats}(a{offset}) / {floats}({prefix}_size(a0, {level}))");
+                    let offset = in_texels(kind, &format!("a{offset}"));
+                    uv += &format!(" + {floats}({offset}) / {floats}({prefix}_size(a0, {level}))");
                 }
                 self.adapter(&plain, operands, &uv, offset)
             }
-            TextureOp::Fetch { offset: true } => self.adapter(&plain, operands, "a1 + a3", Some(3)),
+            TextureOp::Fetch { offset: true } => {
+                self.adapter(&plain, operands, &format!("a1 + {}", in_texels(kind, "a3")), Some(3))
+            }
             _ => plain,
         };
         format!("{function}({})", self.arguments(operands))
+    }
+
+    fn gather(&mut self, kind: TextureKind, offsets: u8, operands: &[Expr]) -> String {
+        let offset = if offsets == 0 && kind != TextureKind::Cube { ", ivec2(0)" } else { "" };
+        let (place, component) = operands.split_at(if offsets == 0 { 2 } else { 3 });
+        let place = self.arguments(place);
+        let component = component.first().map_or("0".to_owned(), |component| self.expr(component));
+        format!("{}_gather({place}{offset}, {component})", kind_name(kind))
     }
 
     /// A function of `a0`, `a1`... that calls `plain` at the coordinates `at`, leaving out the offset.

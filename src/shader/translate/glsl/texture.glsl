@@ -1,6 +1,6 @@
 // Samplers as values.
 //
-// ON_FLAT(READ) returns READ of the sampler that `t` stands for, and likewise ON_CUBE and ON_VOLUME.
+// ON_FLAT(READ) returns READ of the sampler that `t` stands for, and likewise ON_CUBE, ON_VOLUME and ON_ARRAY.
 // Where textures are bound, `image` is the value's slot in the record, or 0 for the draw's own
 // texture. That is a constant once calls are inlined, so choosing the binding costs nothing.
 
@@ -39,19 +39,38 @@ Texture first_channel(uint at) {
     return Texture(INDEXED != 0 ? own.image : at, flags, own.size, own.frame, own.bounds);
 }
 
+// A read of an array sets the layer, and goes on as one of a flat texture. AT adds the layer to its coordinates.
+#ifdef ON_ARRAY
+int array_layer = 0;
+vec2 with_layer(sampler2D s, vec2 uv) { return uv; }
+ivec2 with_layer(sampler2D s, ivec2 texel) { return texel; }
+vec3 with_layer(sampler2DArray s, vec2 uv) { return vec3(uv, array_layer); }
+ivec3 with_layer(sampler2DArray s, ivec2 texel) { return ivec3(texel, array_layer); }
+vec3 with_layer(samplerCube s, vec3 uv) { return uv; }
+vec3 with_layer(sampler3D s, vec3 uv) { return uv; }
+ivec3 with_layer(sampler3D s, ivec3 texel) { return texel; }
+#define AT(s, place) with_layer(s, place)
+#else
+#define AT(s, place) place
+#endif
+
 #if DERIVATIVES
-#define IMPLICIT(s) texture(s, uv)
-#define BIASED(s) texture(s, uv, bias)
+#define IMPLICIT(s) texture(s, AT(s, uv))
+#define BIASED(s) texture(s, AT(s, uv), bias)
 #define SLOPES mat2(dFdx(uv), dFdy(uv))
 #else
-#define IMPLICIT(s) textureLod(s, uv, 0.0)
-#define BIASED(s) textureLod(s, uv, bias)
+#define IMPLICIT(s) textureLod(s, AT(s, uv), 0.0)
+#define BIASED(s) textureLod(s, AT(s, uv), bias)
 #define SLOPES mat2(0.0)
 #endif
-#define EXPLICIT(s) textureLod(s, uv, level)
-#define GRADIENTS(s) textureGrad(s, uv, dx, dy)
-#define FETCH(s) texelFetch(s, texel, level)
+#define EXPLICIT(s) textureLod(s, AT(s, uv), level)
+#define GRADIENTS(s) textureGrad(s, AT(s, uv), dx, dy)
+#define FETCH(s) texelFetch(s, AT(s, texel), level)
+#define GATHER_ONE(s, which) textureGather(s, AT(s, uv), which)
+#define GATHER(s) (component <= 0 ? GATHER_ONE(s, 0) : component == 1 ? GATHER_ONE(s, 1) \
+    : component == 2 ? GATHER_ONE(s, 2) : GATHER_ONE(s, 3))
 #define SIZE(s) textureSize(s, 0)
+#define FLAT_SIZE(s) ivec2(textureSize(s, 0))
 #define LEVELS(s) textureQueryLevels(s)
 
 vec4 tap_implicit(Texture t, vec2 uv) { ON_FLAT(IMPLICIT) }
@@ -59,7 +78,8 @@ vec4 tap_biased(Texture t, vec2 uv, float bias) { ON_FLAT(BIASED) }
 vec4 tap_explicit(Texture t, vec2 uv, float level) { ON_FLAT(EXPLICIT) }
 vec4 tap_gradients(Texture t, vec2 uv, vec2 dx, vec2 dy) { ON_FLAT(GRADIENTS) }
 vec4 tap_texel(Texture t, ivec2 texel, int level) { ON_FLAT(FETCH) }
-ivec2 page_size(Texture t) { ON_FLAT(SIZE) }
+vec4 tap_gather(Texture t, vec2 uv, int component) { ON_FLAT(GATHER) }
+ivec2 page_size(Texture t) { ON_FLAT(FLAT_SIZE) }
 int page_levels(Texture t) { ON_FLAT(LEVELS) }
 
 bool is_region(Texture t) { return !is_plain && has(t.flags, REGION); }
@@ -102,7 +122,7 @@ vec2 wrapped(Texture t, vec2 position, vec2 size) {
 
 // For a region that wraps, whose texels on either side of the seam are not neighbours on the page, and for
 // texels that count by their alpha. `position` is in texels, and what lies outside `bounds` is transparent.
-vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
+vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds, int level) {
     vec4 frame = wraps(t) ? round(t.frame * page.xyxy) : bounds;
     vec2 size = max(frame.zw - frame.xy, 1.0);
     // A pixel that lies between two texels takes the same one each time, whatever the rounding.
@@ -115,7 +135,7 @@ vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
         vec2 centre = frame.xy + wrapped(t, first + vec2(far) + 0.5, size);
         vec2 inside = clamp(centre, bounds.xy, bounds.zw - 0.25);
         vec2 weights = mix(1.0 - far_weight, far_weight, far) * vec2(equal(inside, centre));
-        vec4 texel = tap_texel(t, clamp(ivec2(inside), ivec2(0), ivec2(page) - 1), 0);
+        vec4 texel = tap_texel(t, clamp(ivec2(inside), ivec2(0), ivec2(page) - 1), level);
         float weight = weights.x * weights.y, say = weight * max(texel.a, LEAST_ALPHA);
         sum += texel * vec4(vec3(has(t.flags, FRINGES) ? say : weight), weight);
         total += say;
@@ -124,22 +144,48 @@ vec4 filtered_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds) {
     return sum;
 }
 
+// The same between two mipmap levels, which only compressed texels that count by their alpha need.
+vec4 levels_by_hand(Texture t, vec2 position, vec2 page, vec4 bounds, float level) {
+    vec4 sum = vec4(0.0);
+    for (float at = floor(level); at < level + 1.0; at++) {
+        vec2 size = max(floor(page * exp2(-at) + 0.001), 1.0);
+        vec2 place = level > 0.0 ? position * size / page : position;
+        vec4 colour = filtered_by_hand(t, place, size, level > 0.0 ? vec4(0.0, 0.0, size) : bounds, int(at));
+        if (level == 0.0) return colour;
+        sum += vec4(colour.rgb, 1.0) * max(colour.a, LEAST_ALPHA) * (1.0 - abs(at - level));
+    }
+    return vec4(sum.rgb / sum.a, sum.a > 2.0 * LEAST_ALPHA ? sum.a : 0.0);
+}
+
+// The bias of a filter, and its least and most level.
+vec3 tuning_of(Texture t) {
+    uint bits = 0u;
+#if !INDEXED
+    if (has(slot(record(), 0u)[HEADER_FLAGS], OUTSIDE_TABLE)) {
+        bits = word(Place(IN_HEAP, heap_slot_at(record(), HEADER_ENVIRONMENT) - TUNING_SLOTS), BINDING);
+    }
+#endif
+    return vec3(bitfieldExtract(int(bits), 0, 8), bits >> 8 & 0xFFu, ~bits >> 16 & 0xFFu) / 16.0;
+}
+
 // The mipmap level for these slopes, which are in texels, but none so coarse that no texel of it lies within `area`.
 float level_within(Texture t, vec4 area, vec2 page, mat2 slopes, float bias) {
     float squared = max(dot(slopes[0], slopes[0]), dot(slopes[1], slopes[1]));
     vec2 room = mix(area.zw - area.xy, vec2(65536.0), equal(area.zw - area.xy, page));
     float coarsest = min(floor(log2(max(min(room.x, room.y), 2.0)) + 0.001) - 1.0, float(page_levels(t) - 1));
-    return clamp(bias + (squared > 0.0 ? 0.5 * log2(squared) : 0.0), 0.0, coarsest);
+    vec3 tuning = tuning_of(t);
+    return min(clamp(tuning.x + bias + (squared > 0.0 ? 0.5 * log2(squared) : 0.0), tuning.y, tuning.z), coarsest);
 }
 
 // A read that keeps to the texels of its picture. `slopes` are the changes in `uv` from pixel to pixel.
-vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
+// With `by_hand`, the sampler has no say.
+vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias, bool by_hand) {
     vec2 page = vec2(page_size(t));
     vec4 span = (is_local_region(t) ? t.frame : vec4(0.0, 0.0, 1.0, 1.0)) * page.xyxy;
     vec2 scale = span.zw - span.xy, position = span.xy + uv * scale;
     slopes = mat2(slopes[0] * scale, slopes[1] * scale);
     vec4 bounds = texels_of(t.bounds, page);
-    float level = 0.0, coverage = 1.0;
+    float level = 0.0, own_bias = 0.0, coverage = 1.0;
     bool repeats = wraps(t);
     // Small enough for a mipmap, the seam of a region that repeats is too fine to need filtering across.
     if (repeats && reads_mipmaps(t) && level_within(t, bounds, page, slopes, bias) > 0.0) {
@@ -165,14 +211,15 @@ vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
             vec2 covered = is_linear(t) ? max(1.0 - outside, 0.0) : step(bounds.xy, position) - step(bounds.zw, position);
             coverage = covered.x * covered.y;
         }
-        if (reads_mipmaps(t)) level = level_within(t, area, page, slopes, bias);
+        if (reads_mipmaps(t)) level = level_within(t, area, page, slopes, bias), own_bias = tuning_of(t).x;
         // No filter reaches past the centres of the outermost texels that lie wholly inside, at the coarser level.
         vec2 texel = level > 0.0 ? page / max(floor(page / exp2(ceil(level)) + 0.001), 1.0) : vec2(1.0);
         vec2 least = (ceil(area.xy / texel - 0.001) + 0.5) * texel, most = (floor(area.zw / texel + 0.001) - 0.5) * texel;
         position = min(max(position, least), most);
     }
-    bool by_hand = weighs_by_alpha(t) || repeats;
-    vec4 colour = by_hand ? filtered_by_hand(t, position, page, bounds) : tap_explicit(t, position / page, level);
+    // The sampler adds its bias even to a level that is named.
+    vec4 colour = by_hand || weighs_by_alpha(t) || repeats
+        ? levels_by_hand(t, position, page, bounds, level) : tap_explicit(t, position / page, level - own_bias);
     // Under straight alpha only alpha fades, or the edge would darken as well.
     float brightness = coverage > 0.0 && !has(t.flags, PREMULTIPLIED) ? 1.0 : coverage;
     return colour * vec4(vec3(brightness), coverage);
@@ -180,7 +227,7 @@ vec4 careful_read(Texture t, vec2 uv, mat2 slopes, float bias) {
 
 #define READ_THROUGH(tap, slopes, bias) \
     if (has(t.flags, FLIP)) uv.y = 1.0 - uv.y; \
-    return as_shaders_see(needs_care(t) ? careful_read(t, uv, slopes, bias) : tap, t.flags);
+    return as_shaders_see(needs_care(t) ? careful_read(t, uv, slopes, bias, false) : tap, t.flags);
 
 vec4 flat_implicit(Texture t, vec2 uv) { READ_THROUGH(tap_implicit(t, uv), SLOPES, 0.0) }
 vec4 flat_biased(Texture t, vec2 uv, float bias) { READ_THROUGH(tap_biased(t, uv, bias), SLOPES, bias) }
@@ -211,6 +258,58 @@ vec4 flat_fetch(Texture t, ivec2 texel, int level) {
     return inside ? colour : vec4(0.0);
 }
 
+bool converts(Texture t) { return !is_plain && has(t.flags, PREMULTIPLIED | LINEAR_LIGHT | MIXED | EXCESS_ALPHA); }
+
+// The first of the four texels around `uv`. It is rounded as a GPU rounds it, so that a texel's centre always picks that texel.
+vec2 first_gathered(Texture t, vec2 uv) { return floor(uv * vec2(visible_size(t)) - 0.5 + 1.0 / 512.0); }
+
+// One texel of the largest level, as the nearest filter would give it.
+vec4 gathered_texel(Texture t, vec2 texel) {
+    vec2 size = texel_size(t), uv = (texel + 0.5) * size;
+    if (has(t.flags, FLIP)) uv.y = 1.0 - uv.y;
+    t.flags = t.flags & ~(SAMPLER_BITS | FRINGES) | WIDE_READS;
+    return as_shaders_see(careful_read(t, uv, mat2(size.x, 0.0, 0.0, size.y), 0.0, true), t.flags);
+}
+
+vec4 flat_gather(Texture t, vec2 uv, ivec2 offsets[4], int component) {
+    vec4 found;
+    for (int corner = 0; corner < 4; corner++) {
+        found[corner] = gathered_texel(t, first_gathered(t, uv) + vec2(offsets[corner]))[clamp(component, 0, 3)];
+    }
+    return found;
+}
+
+// Offsets move the coordinates, since Vulkan's own need a feature.
+vec4 flat_gather(Texture t, vec2 uv, ivec2 offset, int component) {
+    if (needs_care(t) || converts(t) || has(t.flags, FLIP)) {
+        return flat_gather(t, uv, ivec2[](offset + ivec2(0, 1), offset + 1, offset + ivec2(1, 0), offset), component);
+    }
+    return tap_gather(t, (first_gathered(t, uv) + vec2(offset) + 1.0) * texel_size(t), component);
+}
+
+#ifdef ON_ARRAY
+ivec3 array_extent(Texture t) { ON_ARRAY(SIZE) }
+ivec3 array_size(Texture t, int level) { return ivec3(flat_size(t, level), array_extent(t).z); }
+vec3 array_resolution(Texture t) { return t.size.x > 0.0 ? vec3(array_extent(t)) : vec3(0.0); }
+
+vec2 in_layer(Texture t, vec3 uv) {
+    array_layer = clamp(int(roundEven(uv.z)), 0, array_extent(t).z - 1);
+    return uv.xy;
+}
+
+vec4 array_implicit(Texture t, vec3 uv) { return flat_implicit(t, in_layer(t, uv)); }
+vec4 array_biased(Texture t, vec3 uv, float bias) { return flat_biased(t, in_layer(t, uv), bias); }
+vec4 array_explicit(Texture t, vec3 uv, float level) { return flat_explicit(t, in_layer(t, uv), level); }
+vec4 array_gradients(Texture t, vec3 uv, vec2 dx, vec2 dy) { return flat_gradients(t, in_layer(t, uv), dx, dy); }
+vec4 array_gather(Texture t, vec3 uv, ivec2 offset, int component) { return flat_gather(t, in_layer(t, uv), offset, component); }
+vec4 array_gather(Texture t, vec3 uv, ivec2 offsets[4], int component) { return flat_gather(t, in_layer(t, uv), offsets, component); }
+
+vec4 array_fetch(Texture t, ivec3 texel, int level) {
+    in_layer(t, vec3(texel));
+    return flat_fetch(t, array_layer == texel.z ? texel.xy : ivec2(-1), level);
+}
+#endif
+
 #ifdef ON_CUBE
 vec4 cube_tap(Texture t, vec3 uv) { ON_CUBE(IMPLICIT) }
 vec4 cube_tap_biased(Texture t, vec3 uv, float bias) { ON_CUBE(BIASED) }
@@ -220,6 +319,17 @@ vec4 cube_implicit(Texture t, vec3 uv) { return as_shaders_see(cube_tap(t, uv), 
 vec4 cube_biased(Texture t, vec3 uv, float bias) { return as_shaders_see(cube_tap_biased(t, uv, bias), t.flags); }
 vec4 cube_explicit(Texture t, vec3 uv, float level) { return as_shaders_see(cube_tap_explicit(t, uv, level), t.flags); }
 vec4 cube_gradients(Texture t, vec3 uv, vec3 dx, vec3 dy) { return as_shaders_see(cube_tap_gradients(t, uv, dx, dy), t.flags); }
+vec4 cube_tap_gather(Texture t, vec3 uv, int component) { ON_CUBE(GATHER) }
+
+vec4 cube_gather(Texture t, vec3 uv, int component) {
+    if (!converts(t)) return cube_tap_gather(t, uv, component);
+    mat4 texels;
+    for (int channel = 0; channel < 4; channel++) texels[channel] = cube_tap_gather(t, uv, channel);
+    texels = transpose(texels);
+    for (int corner = 0; corner < 4; corner++) texels[corner] = as_shaders_see(texels[corner], t.flags);
+    return transpose(texels)[clamp(component, 0, 3)];
+}
+
 ivec2 cube_size(Texture t, int level) { return max(ivec2(t.size) >> level, 1); }
 vec3 cube_resolution(Texture t) { return flat_resolution(t); }
 #endif

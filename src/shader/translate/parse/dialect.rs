@@ -1,7 +1,6 @@
 //! What each dialect puts around the author's text.
 
-use super::super::limits::Limit;
-use super::super::preprocess::{Kind, Macros, Token, preprocess, tokenise};
+use super::super::preprocess::{Files, Kind, Macros, Token, preprocess, tokenise};
 use super::super::tree::{Module, Stage, Type};
 use super::super::{Result, Span};
 use super::parse;
@@ -19,7 +18,6 @@ const SHADERTOY_FRAGMENT: &str = include_str!("preambles/shadertoy.fsh");
 
 /// The name that built-in text goes by in a message.
 const BUILT_IN: &str = "<built in>";
-const BYTES: Limit = Limit::new(Source::MAX_BYTES, "a shader may have {} bytes at most");
 
 /// Parses one stage of a pass, adding its text to `sources`, which spans refer to.
 pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -> Result<Module> {
@@ -73,17 +71,14 @@ fn parse_shadertoy(toy: &Shadertoy, sources: &mut Vec<Source>) -> Result<Module>
 
 /// Preprocesses a preamble, and then the author's files as one text.
 fn read(preamble: &str, files: &[&Source], version: u32, all: &mut Vec<Source>) -> Result<[Vec<Token>; 2]> {
-    let mut macros = Macros::default();
+    let (mut macros, mut reader) = (Macros::default(), Files::new(all, version > 100));
     let mut read = |files: &[&Source], built_in| -> Result<_> {
         let mut tokens: Vec<Token> = Vec::new();
         for &source in files {
-            let file = all.len() as u32;
-            all.push(source.clone());
-            BYTES.check(source.text().len(), Span { file, line: 1, start: 0, end: 0 })?;
             tokens.pop();
-            tokens.extend(tokenise(source.text(), file, version > 100)?);
+            tokens.extend(reader.read(source)?);
         }
-        let mut output = preprocess(&tokens, &mut macros, built_in)?;
+        let mut output = preprocess(&tokens, &mut macros, &mut reader, built_in)?;
         output.extend(tokens.pop_if(|last| last.kind == Kind::End));
         Ok(output)
     };

@@ -1,8 +1,11 @@
-//! Text to the tokens that the parser sees. `lexer` splits it, `macros` expands it, and this runs the directives.
+//! Text to the tokens that the parser sees. `files` finds it, `lexer` splits it, `macros` expands it, and this runs
+//! the directives.
 
+mod files;
 mod lexer;
 mod macros;
 
+pub use self::files::Files;
 pub use self::lexer::{Kind, Token, integer_value, tokenise};
 pub use self::macros::Macros;
 use super::tree::Binary;
@@ -18,7 +21,12 @@ struct Conditional {
 }
 
 /// Runs the directives of one file and expands its macros, which stay defined for the next file.
-pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Result<Vec<Token>> {
+pub fn preprocess(
+    tokens: &[Token],
+    macros: &mut Macros,
+    files: &mut Files,
+    built_in: bool,
+) -> Result<Vec<Token>> {
     let mut open: Vec<Conditional> = Vec::new();
     let (mut output, mut unexpanded) = (Vec::new(), Vec::new());
     for line in tokens.chunk_by(|_, next| !next.starts_line) {
@@ -65,13 +73,19 @@ pub fn preprocess(tokens: &[Token], macros: &mut Macros, built_in: bool) -> Resu
                     _ => macros.undefine(&name()?.text),
                 }
             }
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => files.read_only_once(span),
             "version" | "extension" | "pragma" | "line" | "region" | "endregion" => {}
             "error" => {
                 let spaced =
                     |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
                 refuse!(span, "#error{}", rest.iter().map(spaced).collect::<String>());
             }
-            "include" => refuse!(span, "`#include` is not supported; paste the file's text here"),
+            "include" => {
+                output.extend(macros.expand(std::mem::take(&mut unexpanded), 0)?);
+                output.extend(preprocess(&files.enter(span)?, macros, files, built_in)?);
+                files.leave();
+                limits::TOKENS.check(output.len(), span)?;
+            }
             other => {
                 std::iter::once(directive).chain(rest.first()).try_for_each(Token::check)?;
                 refuse!(span, "`#{other}` is not a directive")

@@ -95,7 +95,7 @@ pub fn overloads(name: &str) -> Vec<Overload> {
             }
         }
     }
-    for kind in [TextureKind::Flat, TextureKind::Cube, TextureKind::Volume] {
+    for kind in TextureKind::ALL {
         found.extend(texture_overloads(name, kind).into_iter().flatten());
     }
     found
@@ -118,8 +118,12 @@ fn texture_overloads(name: &str, kind: TextureKind) -> Option<Vec<Overload>> {
         TextureKind::Flat => (2, "2D"),
         TextureKind::Cube => (3, "Cube"),
         TextureKind::Volume => (3, "3D"),
+        TextureKind::Array => (3, "2DArray"),
     };
-    let cube = kind == TextureKind::Cube;
+    let (cube, array) = (kind == TextureKind::Cube, kind == TextureKind::Array);
+    // A layer has no gradient, and takes no offset.
+    let axes = if array { 2 } else { dimensions };
+    let step = Type::vector(Scalar::Int, axes);
     let floats = |rows| Type::vector(Scalar::Float, rows);
     let texels = Type::vector(Scalar::Int, if cube { 2 } else { dimensions });
     let overload = |op, result, rest: &[Type]| Overload {
@@ -128,17 +132,25 @@ fn texture_overloads(name: &str, kind: TextureKind) -> Option<Vec<Overload>> {
         parameters: [&[Type::Sampler(kind)], rest].concat(),
     };
     let fetch = |offset, rest: &[Type]| Some(vec![overload(TextureOp::Fetch { offset }, Type::VEC4, rest)]);
+    let gather = |offsets, given: Option<Type>| {
+        let rest: Vec<_> = [floats(dimensions)].into_iter().chain(given).chain([Type::INT]).collect();
+        let forms = [&rest[..rest.len() - 1], &rest];
+        Some(forms.map(|rest| overload(TextureOp::Gather { offsets }, Type::VEC4, rest)).into())
+    };
     let mut rest = match name {
+        "textureGather" if kind != TextureKind::Volume => return gather(0, None),
+        "textureGatherOffset" if axes == 2 => return gather(1, Some(step)),
+        "textureGatherOffsets" if axes == 2 => return gather(4, Some(Type::Array(step.into(), 4))),
         "textureSize" => return Some(vec![overload(TextureOp::Size, texels, &[Type::INT])]),
         "_channelResolution" => return Some(vec![overload(TextureOp::Resolution, floats(3), &[])]),
         "texelFetch" if !cube => return fetch(false, &[texels, Type::INT]),
-        "texelFetchOffset" if !cube => return fetch(true, &[texels.clone(), Type::INT, texels]),
+        "texelFetchOffset" if !cube => return fetch(true, &[texels, Type::INT, step]),
         _ => name.strip_prefix("texture")?,
     };
     let mut has = |part: &str| rest.strip_prefix(part).map(|after| rest = after).is_some();
     let [_, projected, explicit, gradients, offset, ..] =
         [old_infix, "Proj", "Lod", "Grad", "Offset", "EXT", "ARB"].map(&mut has);
-    if !rest.is_empty() || cube && (projected || offset) {
+    if !rest.is_empty() || cube && (projected || offset) || array && projected {
         return None;
     }
     let levels: &[Level] = match (explicit, gradients) {
@@ -152,8 +164,8 @@ fn texture_overloads(name: &str, kind: TextureKind) -> Option<Vec<Overload>> {
         for &level in levels {
             let mut parameters = vec![floats(coordinates)];
             parameters.extend(explicit.then_some(Type::FLOAT));
-            parameters.extend(std::iter::repeat_n(floats(dimensions), if gradients { 2 } else { 0 }));
-            parameters.extend(offset.then(|| texels.clone()));
+            parameters.extend(std::iter::repeat_n(floats(axes), if gradients { 2 } else { 0 }));
+            parameters.extend(offset.then(|| step.clone()));
             parameters.extend((level == Level::Biased).then_some(Type::FLOAT));
             found.push(overload(TextureOp::Sample { projected, level, offset }, Type::VEC4, &parameters));
         }

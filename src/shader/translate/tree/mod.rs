@@ -330,6 +330,10 @@ pub enum TextureOp {
     Fetch {
         offset: bool,
     },
+    /// Takes coordinates, then any offset or four offsets, then any component.
+    Gather {
+        offsets: u8,
+    },
     Size,
     /// A channel's `iChannelResolution`.
     Resolution,

@@ -71,6 +71,7 @@ impl Type {
             b"bool" => Self::BOOL,
             b"sampler2D" => Self::Sampler(TextureKind::Flat),
             b"samplerCube" => Self::Sampler(TextureKind::Cube),
+            b"sampler2DArray" => Self::Sampler(TextureKind::Array),
             b"sampler3D" => Self::Sampler(TextureKind::Volume),
             &[b'v', b'e', b'c', rows] => Self::vector(Scalar::Float, size(rows)?),
             &[b'i', b'v', b'e', b'c', rows] => Self::vector(Scalar::Int, size(rows)?),
@@ -188,6 +189,7 @@ impl fmt::Display for Type {
             Self::Sampler(TextureKind::Flat) => f.write_str("sampler2D"),
             Self::Sampler(TextureKind::Cube) => f.write_str("samplerCube"),
             Self::Sampler(TextureKind::Volume) => f.write_str("sampler3D"),
+            Self::Sampler(TextureKind::Array) => f.write_str("sampler2DArray"),
             Self::Struct(definition) => f.write_str(&definition.name),
             Self::Array(..) => f.write_str(&self.spelt_with(self.innermost())),
         }
