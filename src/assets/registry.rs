@@ -59,6 +59,19 @@ impl Assets {
         }
     }
 
+    /// A surface's depth buffer, if that has a sprite.
+    pub fn depth_of(&self, surface: Surface) -> Option<(Sprite, &SpriteInfo)> {
+        let depth = self.sprites.get(surface.sprite())?.surface.as_ref()?.depth?;
+        Some((depth, self.sprites.get(depth)?))
+    }
+
+    /// Whether a surface's depth buffer was made for another, or is a host's.
+    pub fn borrows_depth(&self, surface: Surface) -> bool {
+        let is_own =
+            |info: &SpriteInfo| matches!(info.placement, Placement::Depth(Some(maker)) if maker == surface);
+        self.depth_of(surface).is_some_and(|(_, info)| !is_own(info))
+    }
+
     #[inline]
     pub fn shader(&self, shader: Shader) -> Result<&ShaderInfo> {
         let Some(info) = self.shaders.get(shader) else { return Err(Error::Stale("shader")) };
@@ -77,8 +90,8 @@ pub(crate) enum Placement {
     Renderer,
     /// A host or a window.
     Host,
-    /// The surface whose depth buffer this is.
-    Depth(Surface),
+    /// The surfaces that have it as their depth buffer. It was made for this one, or else lent by a host.
+    Depth(Option<Surface>),
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +99,7 @@ pub(crate) struct SurfaceInfo {
     pub samples: u32,
     /// Compute shaders should be able to write it.
     pub storage: bool,
-    /// The sprite of its depth buffer, once someone has asked for it.
+    /// The sprite of its depth buffer, once that has been asked for, shared or lent.
     pub depth: Option<Sprite>,
 }
 

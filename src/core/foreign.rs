@@ -167,10 +167,18 @@ impl Core {
             Command::Mipmaps(texture) => std::slice::from_ref(texture),
             Command::BeginTimer(_) | Command::EndTimer => &[],
         });
+        let depths = list.commands.iter().filter_map(|command| match command {
+            Command::Draw(batch) => {
+                Some(&list.states[batch.state as usize]).filter(|it| it.raster.needs_depth_buffer())
+            }
+            Command::Clear(clear) => Some(&list.states[clear.state as usize]),
+            _ => None,
+        });
+        let drawn = drawn.copied().chain(depths.filter_map(|state| state.target.depth()));
         let shown = picture.and_then(|picture| self.assets.sprites.get(picture.sprite()));
         let sampled = list.sampled.iter().copied().chain(shown.map(|info| info.texture));
         let gpu = &self.gpu;
-        let uses = (drawn.map(|&texture| (texture, true)))
+        let uses = (drawn.map(|texture| (texture, true)))
             .chain(sampled.chain(self.list.glyph_textures()).map(|texture| (texture, false)))
             .chain(gpu.pending().textures())
             // If a deferred image cannot be made, the recording will fail and say so.

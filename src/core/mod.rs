@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod buffers;
+mod depth;
 mod foreign;
 mod layers;
 mod release;

@@ -33,6 +33,8 @@ pub(crate) enum Release {
     Program(ProgramId),
     /// What a layer or tilemap holds before an edit. A fork has a copy of the appearance table that goes with that.
     LayerContents,
+    /// The depth buffer that a surface had, which a fork's draws name.
+    DepthChoice,
     /// The ids that textures had before they moved into the texture table.
     TextureIds,
     /// A texture that no fork can name: one that never got a handle, or a glyph page, which a fork would have pinned.
@@ -72,15 +74,14 @@ impl Core {
                 let info = sprites.remove(sprite).ok_or(Error::Stale("sprite or surface"))?;
                 self.list.remove_sprite(sprite);
                 if let Some(depth) = info.surface.and_then(|surface| surface.depth) {
-                    self.release_sprite(depth);
+                    self.leave_depth(depth);
                 }
                 match info.placement {
                     Placement::Shared(region) => {
                         self.freed_regions.push(region);
                         None
                     }
-                    Placement::Depth(_) => None,
-                    Placement::Own | Placement::Renderer | Placement::Host => Some(Texture(info.texture)),
+                    _ => Some(Texture(info.texture)),
                 }
             }
             Release::Shader(shader) | Release::Runner { shader, .. } => {
@@ -99,7 +100,7 @@ impl Core {
             Release::Readback(readback) => self.readbacks.remove(readback).map(|info| Buffer(info.buffer)),
             Release::Program(id) => Some(Program(id)),
             Release::UnnamedTexture(id) => Some(Texture(id)),
-            Release::LayerContents | Release::TextureIds => None,
+            Release::LayerContents | Release::DepthChoice | Release::TextureIds => None,
         })
     }
 

@@ -107,7 +107,8 @@ impl Core {
 
     fn state_for(&self, surface: Surface, state: &State) -> Result<BatchState> {
         let program = self.assets.shader(state.shader.unwrap_or(self.assets.built_in))?.id;
-        let target = Target::of(self.assets.surface(surface)?.0.texture);
+        let depth = self.assets.depth_of(surface).map(|(_, info)| info.texture);
+        let target = Target::of(self.assets.surface(surface)?.0.texture).with_depth(depth);
         Ok(state.batch_state(program, target, UVec2::ONE))
     }
 

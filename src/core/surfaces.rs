@@ -107,12 +107,8 @@ impl Core {
         let is_unused = self.gpu.is_still_deferred(texture, self.list.commands())?;
         let mut new = self.new_surface(size, &self.options_of(surface)?, is_unused)?;
         new.origin = origin;
-        if let Some(depth) = depth {
-            match self.depth_info(surface, &new) {
-                Ok(info) => self.assets.sprites[depth] = info,
-                Err(error) => return self.release(Release::UnnamedTexture(new.texture)).and(Err(error)),
-            }
-            new.surface.iter_mut().for_each(|details| details.depth = Some(depth));
+        if let Err(error) = self.resize_depth(surface, &new) {
+            return self.release(Release::UnnamedTexture(new.texture)).and(Err(error));
         }
 
         // The handle keeps its place. The old texture gets one of its own, for as long as it takes to copy it.
@@ -120,6 +116,8 @@ impl Core {
         (old.surface, old.contents) = (None, Contents::AsStored);
         let (area, old) = (old.kept, self.assets.sprites.insert(old));
         let copied = if is_unused { Ok(()) } else { self.copy(old, area, surface, IVec2::ZERO) };
+        // Only now, since a buffer that it shares may not have this size yet.
+        self.replace_depth(surface, depth);
         if grows {
             self.note_patch(surface.sprite(), false, Contents::Blank);
         }
@@ -156,24 +154,5 @@ impl Core {
     fn copy(&mut self, from: Sprite, area: PixelRect, to: Surface, position: IVec2) -> Result<()> {
         let part = from.at(position.as_vec2()).part(area.into()).origin(Vec2::ZERO);
         self.draw_copies(to, |canvas| canvas.draw(part))
-    }
-
-    pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {
-        let (info, details) = self.assets.surface(surface)?;
-        if let Some(depth) = details.depth {
-            return Ok(depth);
-        }
-        let info = self.depth_info(surface, &info.clone())?;
-        let depth = self.assets.sprites.insert(info);
-        let details = &mut self.assets.sprites[surface.sprite()].surface;
-        details.iter_mut().for_each(|details| details.depth = Some(depth));
-        Ok(depth)
-    }
-
-    fn depth_info(&mut self, surface: Surface, owner: &SpriteInfo) -> Result<SpriteInfo> {
-        let (texture, flags) = self.gpu.depth_texture(owner.texture)?;
-        let whole =
-            SpriteInfo::whole(&format!("{} depth", owner.name), texture, flags, owner.size, Format::R32Float);
-        Ok(SpriteInfo { placement: Placement::Depth(surface), ..whole })
     }
 }

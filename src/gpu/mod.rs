@@ -42,8 +42,8 @@ use std::path::Path;
 
 use glam::UVec2;
 
-pub(crate) use self::device::{Attachments, Loan};
 pub(crate) use self::device::convert::{holds_linear_light, nearest_format, vulkan_format};
+pub(crate) use self::device::{Attachments, Loan};
 pub use self::device::{
     Device, DeviceOptions, FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Subpass,
     Validation, Window,
@@ -61,9 +61,9 @@ pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use crate::Result;
-use crate::list::{BatchState, CommandList};
-use crate::shader::{Program, TextureKind};
+use crate::list::{BatchState, CommandList, Target};
 use crate::shader::abi::{Flags, Instance, Switches};
+use crate::shader::{Program, TextureKind};
 use crate::types::{Format, MeshLayout, ProgramId, TextureId};
 
 /// One renderer's side of a device. The fields are in the order of destruction.
@@ -161,12 +161,20 @@ impl Gpu {
         self.resources.texture_mut(id).host_pass = Some(Box::new(pass));
     }
 
-    /// A target's depth buffer, for sampling.
-    pub fn depth_texture(&mut self, target: TextureId) -> Result<(TextureId, Flags)> {
-        let depth = self.resources.depth_of(target, &mut self.pending)?;
-        let is_sampled = self.texture(depth).is_sampled();
-        ensure_supported!(is_sampled, "sampling this depth buffer; a multisampled one never can be");
+    /// A depth buffer for a target that is released by itself: the one that it has been using, or else a new one.
+    /// Later draws must name it.
+    pub fn separate_depth(&mut self, target: TextureId) -> Result<(TextureId, Flags)> {
+        self.resources.provide_depth(&Target::of(target), &mut self.pending)?;
+        let own = self.resources.take_depth(target);
+        let depth = own.map_or_else(|| self.resources.new_depth(target, &mut self.pending), Ok)?;
         Ok((depth, self.resources.enter_in_table(depth)))
+    }
+
+    /// Releases the depth buffer that a target has to itself, if any. Later draws must name another.
+    pub fn release_own_depth(&mut self, target: TextureId) {
+        if let Some(depth) = self.resources.take_depth(target) {
+            self.release(ResourceId::Texture(depth));
+        }
     }
 
     /// Names a texture of each [`TextureKind`] to bind where a shader reads none.

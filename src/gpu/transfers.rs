@@ -47,7 +47,7 @@ impl Gpu {
     /// Fills the whole of one level of a new texture, with bytes in the format that it is stored in.
     pub fn upload_level(&mut self, id: TextureId, level: u32, given: &[u8]) -> Result<()> {
         let texture = self.resources.texture(id);
-        let size = (texture.size >> level).max(UVec3::ONE) * UVec3::new(1, 1, texture.range.layer_count);
+        let size = texture.size_of_level(level) * UVec3::new(1, 1, texture.range.layer_count);
         let needed = Blocks::of(texture.format).map(|blocks| blocks.bytes_for(size));
         let fits = level < texture.range.level_count && needed == Some(given.len());
         ensure!(fits, "these bytes are not level {level} of `{}`", texture.name);
@@ -136,7 +136,7 @@ mod tests {
         let (first, flat) = (TransferOrder::First, TextureDesc::flat("cube", UVec2::splat(2), Format::R8));
         let (cube, _) =
             gpu.create_texture(&TextureDesc { kind: TextureKind::Cube, target: true, ..flat }, true)?;
-        let ((depth, _), buffer) = (gpu.depth_texture(cube)?, gpu.create_buffer("buffer", 8)?);
+        let ((depth, _), buffer) = (gpu.separate_depth(cube)?, gpu.create_buffer("buffer", 8)?);
         let [inside, outside] = [0, 1].map(|x| PixelRect::new(x, 0, 2, 2));
         let mut upload =
             |id, area, count| gpu.upload(first, id, area, |bytes| bytes.extend(vec![0; count])).is_ok();

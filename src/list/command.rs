@@ -23,6 +23,8 @@ pub(crate) fn strip_length(grid: u32) -> u32 {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Target {
     pub textures: [TextureId; MAX_TARGETS],
+    /// A depth buffer that takes the place of the first texture's own. The default id, which is no depth buffer's, for none.
+    depth: TextureId,
     pub count: u8,
     /// Which face, if it is a cube map.
     pub face: u8,
@@ -30,7 +32,15 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn of(texture: TextureId) -> Self {
-        Self { textures: [texture; MAX_TARGETS], count: 1, face: 0 }
+        Self { textures: [texture; MAX_TARGETS], count: 1, ..Self::default() }
+    }
+
+    pub fn with_depth(self, depth: Option<TextureId>) -> Self {
+        Self { depth: depth.unwrap_or_default(), ..self }
+    }
+
+    pub fn depth(&self) -> Option<TextureId> {
+        Some(self.depth).filter(|&depth| depth != TextureId::default())
     }
 
     pub fn textures(&self) -> &[TextureId] {

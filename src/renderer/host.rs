@@ -188,13 +188,30 @@ impl Renderer {
         self.core.import(name, texture, shared, TextureKind::Flat, Some(SurfaceInfo::PLAIN)).map(Surface)
     }
 
+    /// Has later draws on a surface test and write a host's depth image, which `clear` spares. The loan ends when the
+    /// surface, and any that [share](Renderer::share_depth) it, have been freed or given another depth buffer.
+    ///
+    /// # Errors
+    /// If a handle is null, the size is not the surface's, or the format cannot be a depth or stencil attachment.
+    ///
+    /// # Safety
+    /// The image is of the adopted device and as described, with `DEPTH_STENCIL_ATTACHMENT` usage and the surface's
+    /// sample count, in optimal tiling. The view is `2D`, of all aspects of its first level and layer. Whenever a
+    /// recording that uses it starts, it is in `DEPTH_STENCIL_ATTACHMENT_OPTIMAL`, and it is left so. It lives until
+    /// the loan has ended and the recording after that has finished.
+    pub unsafe fn import_depth(&mut self, surface: Surface, shared: SharedImage) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let texture = unsafe { self.borrow("lent depth", shared, Loan::Depth) }?;
+        self.core.import_depth(surface, texture, shared.size)
+    }
+
     /// # Safety
     /// As for the `import_` method of that kind of loan.
     unsafe fn borrow(&self, name: &str, shared: SharedImage, loan: Loan) -> Result<Texture> {
         let SharedImage { image, view, format, size, .. } = shared;
         self.device().check_loan(name, loan, (image, view), format, size)?;
         // SAFETY: the caller's promise.
-        Ok(unsafe { Texture::without_image(self.device(), name, format, size).importing(image, view) })
+        Ok(unsafe { Texture::without_image(self.device(), name, format, size).importing(loan, image, view) })
     }
 
     /// Says what the values of an imported image mean; call it before drawing with the image. [`Encoding::Gamma`] suits a float image

@@ -257,10 +257,24 @@ impl Renderer {
     }
 
     /// A surface's depth buffer as a texture, with depth in its red channel: `surface_get_texture_depth`.
-    /// It goes when the surface does, and cannot be sampled while that is the target.
+    /// It goes with the last surface that has it, and cannot be sampled while one of those is the target.
     #[doc(alias = "surface_get_texture_depth")]
     pub fn depth_texture(&mut self, surface: Surface) -> Result<Sprite> {
         self.core.depth_texture(surface)
+    }
+
+    /// Has later draws on `surface` use the depth and stencil buffer of `owner`, with what that holds. The two must agree
+    /// in size and samples. [`clear`](crate::Canvas::clear) resets the depth only on the owner, and `clear_depth` on either.
+    ///
+    /// The buffer lasts until no surface has it. It is resized with its owner, and a surface of another size cannot be drawn
+    /// on, so resize them together.
+    pub fn share_depth(&mut self, surface: Surface, owner: Surface) -> Result<()> {
+        self.core.share_depth(surface, owner)
+    }
+
+    /// Gives a surface that has another's depth buffer, or a host's, a new one of its own.
+    pub fn unshare_depth(&mut self, surface: Surface) -> Result<()> {
+        self.core.unshare_depth(surface)
     }
 
     /// Frees a surface. Draws that were made with it still happen.

@@ -418,7 +418,10 @@ pub fn extent(size: UVec2) -> vk::Extent2D {
 
 fn range(format: vk::Format) -> vk::ImageSubresourceRange {
     let aspect = if format == DEPTH { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1)
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(aspect)
+        .level_count(1)
+        .layer_count(vk::REMAINING_ARRAY_LAYERS)
 }
 
 unsafe extern "system" fn note_message(

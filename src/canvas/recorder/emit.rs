@@ -22,11 +22,11 @@ impl<'a> Canvas<'a> {
     pub(in crate::canvas) fn sampled(&mut self, sprite: Sprite, kind: TextureKind) -> Option<Sampled<'a>> {
         let assets = self.assets;
         let info = self.check(assets.sprite(sprite))?;
-        let owner = match info.placement {
-            Placement::Depth(surface) => surface.sprite(),
-            _ => sprite,
-        };
-        if self.list.recorder.surfaces().contains(owner) {
+        let targets = self.list.recorder.surfaces();
+        let is_attached = |target| assets.depth_of(target).is_some_and(|(depth, _)| depth == sprite);
+        if targets.contains(sprite)
+            || matches!(info.placement, Placement::Depth(_)) && targets.iter().any(is_attached)
+        {
             self.list.fail(|| Error::SamplesTarget(info.name.to_string()));
             return None;
         }

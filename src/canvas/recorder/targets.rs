@@ -43,7 +43,8 @@ impl TargetSurfaces {
     }
 
     fn resolve(&mut self, assets: &Assets) -> Result<(Target, UVec2)> {
-        let mut target = Target { face: self.face, ..Target::default() };
+        let mut target = Target::default();
+        target.face = self.face;
         let mut shape = None;
         for surface in self.iter() {
             let (info, details) = assets.surface(surface)?;
@@ -55,6 +56,18 @@ impl TargetSurfaces {
             self.cube |= info.kind == TextureKind::Cube;
             let faces = if info.kind == TextureKind::Cube { 6 } else { 1 };
             ensure!(self.face < faces, "surface `{name}` has no face {}", self.face);
+            if let (0, Some(depth)) =
+                (target.count, details.depth.and_then(|depth| assets.sprites.get(depth)))
+            {
+                ensure!(
+                    depth.size == info.size,
+                    "surface `{name}` is {}, but `{}` is {}; resize what shares a depth buffer together, or lend another",
+                    info.size,
+                    depth.name,
+                    depth.size
+                );
+                target = target.with_depth(Some(depth.texture));
+            }
             target.textures[usize::from(target.count)] = info.texture;
             target.count += 1;
         }
@@ -159,10 +172,14 @@ impl Canvas<'_> {
         surfaces.iter().for_each(|surface| self.list.forget_sprite(surface.sprite()));
     }
 
-    /// Fills the viewport, within any scissor, and resets its depth. Float surfaces take a [`Vec4`].
+    /// Fills the viewport, within any scissor, and resets its depth, unless that is [another
+    /// surface's](crate::Renderer::share_depth) or a host's. Float surfaces take a [`Vec4`].
     #[doc(alias("draw_clear", "draw_clear_alpha"))]
     pub fn clear(&mut self, colour: impl Into<Vec4>) {
-        self.push_clear(Clear { colour: Some(colour.into().into()), depth: Some(1.0), ..Clear::default() });
+        let borrows =
+            self.list.recorder.surfaces.iter().next().is_some_and(|it| self.assets.borrows_depth(it));
+        let (colour, depth) = (Some(colour.into().into()), (!borrows).then_some(1.0));
+        self.push_clear(Clear { colour, depth, ..Clear::default() });
     }
 
     /// Fills the depth buffer with a value from 0, nearest, to 1.

@@ -13,7 +13,6 @@ use crate::{Error, Result};
 pub(crate) enum Loan {
     Texture,
     Surface,
-    #[expect(dead_code)]
     Depth,
 }
 

@@ -27,7 +27,7 @@ pub(super) struct PassImages {
 
 impl PassImages {
     fn new(resources: &Resources, target: Target, with_depth: bool) -> Self {
-        Self { target, depth: resources.texture(target.textures[0]).depth.filter(|_| with_depth) }
+        Self { target, depth: with_depth.then(|| resources.depth_of(&target)).flatten() }
     }
 
     /// In the order of the render pass's attachments.

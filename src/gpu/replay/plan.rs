@@ -172,7 +172,7 @@ pub(super) fn create_depth_buffers(
         };
         let state = &list.states[state as usize];
         if is_drawn(resources, destination, state) && !destination.holds_back(state) {
-            resources.depth_of(state.target.textures[0], pending)?;
+            resources.provide_depth(&state.target, pending)?;
         }
     }
     Ok(())

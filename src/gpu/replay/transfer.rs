@@ -21,7 +21,7 @@ impl Encoder<'_> {
             // The planner has made operations of its commands.
             Transfer::Draws(_) => {}
             Transfer::Upload { texture: id, level, area, ref bytes } => {
-                let Texture { image, size, range, .. } = *self.texture(id);
+                let Texture { image, range, .. } = *self.texture(id);
                 let access = Access::COPY_TARGET;
                 if !(disjoint && self.barriers.withdraw(image)) {
                     self.enter(id, access);
@@ -29,7 +29,7 @@ impl Encoder<'_> {
                 }
                 let (staging, start) = stream.staged(bytes.start);
                 let region =
-                    [region(level, area, size_of_level(size, level).z, range.layer_count)
+                    [region(level, area, self.texture(id).size_of_level(level).z, range.layer_count)
                         .buffer_offset(start)];
                 // SAFETY: `Gpu` checked the area against the texture, and the bytes against the area.
                 unsafe { raw.cmd_copy_buffer_to_image(commands, staging, image, access.layout, &region) };

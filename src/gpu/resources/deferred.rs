@@ -29,7 +29,7 @@ impl Resources {
     pub fn defer_target(&mut self, name: &str, size: UVec2, format: Format) -> Result<(TextureId, Flags)> {
         let (mut texture, _) = Texture::described(&self.device, &target_desc(name, size, format))?;
         texture.view = self.texture(self.placeholders[TextureKind::Flat as usize]).view;
-        let (id, flags) = self.add_texture(texture);
+        let (id, flags) = self.add_texture(texture, TextureKind::Flat);
         self.deferred.insert(id, DeferredTarget { format, made: OnceLock::new() });
         Ok((id, flags))
     }

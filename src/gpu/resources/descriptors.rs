@@ -56,7 +56,15 @@ impl Descriptors {
         let table = (capacity > 0)
             .then(|| TextureTable::new(device, capacity, [*data_set, *buffer_set], &samplers))
             .transpose()?;
-        Ok(Self { table, bound_layout, bound_set, buffer_set, data_set, samplers, tuned: TunedSamplers::default() })
+        Ok(Self {
+            table,
+            bound_layout,
+            bound_set,
+            buffer_set,
+            data_set,
+            samplers,
+            tuned: TunedSamplers::default(),
+        })
     }
 
     /// The layout of shaders that index the table, or of those whose textures are bound.

@@ -1,12 +1,13 @@
 //! The GPU objects that outlast a recording.
 //!
 //! [`Resources`] owns the textures, programs and buffers that commands name by id, and keeps the texture table of
-//! `descriptors` in step with them. `deferred` puts off the making of an image. `samplers` has the ways to read one,
-//! `mipmaps` has what a texture needs to draw its smaller levels, and
+//! `descriptors` in step with them. `deferred` puts off the making of an image, and `depth` finds a target's depth buffer.
+//! `samplers` has the ways to read a texture, `mipmaps` has what a texture needs to draw its smaller levels, and
 //! `render_passes` what every draw needs. Beside it stand `pipelines`, which are made on demand and found by key, and
 //! `pending`, the work that waits for a recording.
 
 mod deferred;
+mod depth;
 mod descriptors;
 mod id_map;
 mod mipmaps;
@@ -37,7 +38,7 @@ use crate::gpu::stats::MemoryReport;
 use crate::list::Target;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
-use crate::types::{BufferId, Format, ProgramId, TextureId};
+use crate::types::{BufferId, ProgramId, TextureId};
 
 /// Any object that can be released.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -176,27 +177,10 @@ impl Resources {
     /// The attachments of our own pass on a target.
     pub fn attachments(&self, target: &Target, with_depth: bool) -> Attachments {
         let (first, own) = (target.textures[0], self.device.0.capabilities.depth_format);
-        let depth = self.texture(first).depth.map_or(own, |id| self.texture(id).format);
         let colours = target.textures().iter().map(|&id| self.texture(id).format);
-        let depth = if with_depth { depth } else { vk::Format::UNDEFINED };
+        let format = || self.depth_of(target).map_or(own, |id| self.texture(id).format);
+        let depth = if with_depth { format() } else { vk::Format::UNDEFINED };
         Attachments::new(colours, depth, self.drawn_image(first).samples)
-    }
-
-    /// A target's depth and stencil buffer, which is made on first use.
-    pub fn depth_of(&mut self, target: TextureId, pending: &mut PendingWork) -> Result<TextureId> {
-        let texture = self.texture(target);
-        if let Some(depth) = texture.depth {
-            return Ok(depth);
-        }
-        let (name, samples) = (format!("{} depth", texture.name), self.drawn_image(target).samples.as_raw());
-        let flat = TextureDesc::flat(&name, texture.size.truncate(), Format::default());
-        let depth = Texture::new(
-            &self.device,
-            &TextureDesc { texels: Texels::Depth, samples, target: true, ..flat },
-        )?;
-        let depth = self.initialise(depth, true, pending);
-        self.texture_mut(target).depth = Some(depth);
-        Ok(depth)
     }
 
     /// Enters a flat texture in the texture table if it can, and gives the flags that say whether it did.
@@ -235,9 +219,7 @@ impl Resources {
         if let Some(target) = self.deferred.remove(&old) {
             self.deferred.insert(new, target);
         }
-        for owner in self.textures.iter_mut().filter(|owner| owner.depth == Some(old)) {
-            owner.depth = Some(new);
-        }
+        self.rename_depth(old, Some(new));
         Some(new)
     }
 
@@ -258,9 +240,11 @@ impl Resources {
                 let placeholder = self.texture(self.placeholders[TextureKind::Flat as usize]);
                 self.descriptors.enter_in_table(&self.device, id, placeholder);
                 self.deferred.remove(&id);
-                for companion in self.textures.remove(id.0).iter().flat_map(Texture::companions) {
-                    self.destroy(ResourceId::Texture(companion));
+                let Some(texture) = self.textures.remove(id.0) else { return };
+                if texture.range.aspect_mask != vk::ImageAspectFlags::COLOR {
+                    self.rename_depth(id, None);
                 }
+                texture.companions().for_each(|companion| self.destroy(ResourceId::Texture(companion)));
             }
             ResourceId::Program(id) => drop(self.programs.remove(id.0)),
             ResourceId::Buffer(id) => drop(self.buffers.remove(id.0)),

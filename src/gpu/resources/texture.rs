@@ -7,7 +7,7 @@ use glam::{UVec2, UVec3, Vec3Swizzles};
 
 use super::LevelDraws;
 use crate::error::ensure;
-use crate::gpu::device::{Access, Attachments, Called, Device, Memory, Owned, convert, depth_aspects};
+use crate::gpu::device::{Access, Attachments, Called, Device, Loan, Memory, Owned, convert, depth_aspects};
 use crate::shader::TextureKind;
 use crate::types::{Format, PixelRect, TextureId};
 use crate::{Error, Result};
@@ -62,6 +62,14 @@ impl<'a> TextureDesc<'a> {
     }
 }
 
+/// The depth buffer of draws that name no other.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OwnDepth {
+    pub id: TextureId,
+    /// It is released by itself, and not with its target.
+    pub outlives: bool,
+}
+
 /// An image with its views. Once [`Resources`](super::Resources) has it, all others can only read it.
 #[derive(Default)]
 pub(crate) struct Texture {
@@ -90,7 +98,7 @@ pub(crate) struct Texture {
     pub(in crate::gpu) serial: u64,
     /// The image that draws really go to, which is resolved into this one.
     pub(in crate::gpu) multisampled: Option<TextureId>,
-    pub(in crate::gpu) depth: Option<TextureId>,
+    pub(super) depth: Option<OwnDepth>,
     /// Set if its mipmaps are drawn. Its views must go before the image does.
     pub(in crate::gpu) level_draws: Option<LevelDraws>,
     /// The format that it was asked for in, if it is a colour image of ours.
@@ -117,8 +125,11 @@ impl Texture {
     }
 
     /// # Safety
-    /// The image is as [`Renderer::import_texture`](crate::Renderer::import_texture) asks.
-    pub unsafe fn importing(self, image: vk::Image, view: vk::ImageView) -> Self {
+    /// The image is as the renderer's `import_` method for this kind of loan asks.
+    pub unsafe fn importing(mut self, loan: Loan, image: vk::Image, view: vk::ImageView) -> Self {
+        if loan == Loan::Depth {
+            (self.range.aspect_mask, self.rest) = (depth_aspects(self.format), Access::DEPTH);
+        }
         Self { image, view, faces: [view; 6], ..self }
     }
 
@@ -162,7 +173,10 @@ impl Texture {
         };
         let whole = texture.range;
         texture.view = view(kind, whole.aspect_mask(whole.aspect_mask & !vk::ImageAspectFlags::STENCIL))?;
-        if desc.target && texture.transfer_format.is_some() && (whole.level_count, whole.layer_count) == (1, 1) {
+        if desc.target
+            && texture.transfer_format.is_some()
+            && (whole.level_count, whole.layer_count) == (1, 1)
+        {
             texture.faces[0] = texture.view;
         } else if desc.target {
             for (layer, face) in (0..whole.layer_count).zip(&mut texture.faces) {
@@ -288,10 +302,12 @@ impl Texture {
 
     /// The images that go when it does.
     pub(super) fn companions(&self) -> impl Iterator<Item = TextureId> + use<> {
-        [self.multisampled, self.depth].into_iter().flatten()
+        [self.multisampled, self.depth.filter(|depth| !depth.outlives).map(|depth| depth.id)]
+            .into_iter()
+            .flatten()
     }
 
-    pub(in crate::gpu) fn is_sampled(&self) -> bool {
+    pub fn is_sampled(&self) -> bool {
         self.rest == Access::SAMPLED && self.view != vk::ImageView::null()
     }
 

@@ -1,9 +1,11 @@
-//! Compressed textures, arrays, gathering, tuned samplers and shared depth.
+//! Compressed textures, arrays, gathering, tuned samplers, shared depth, and what a host's images must be.
 
 mod arrays;
 mod compressed;
+mod depth;
 mod files;
 mod gather;
+mod imports;
 mod tuning;
 
 use ashfx::ash::vk::Format as F;

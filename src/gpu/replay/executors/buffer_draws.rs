@@ -41,8 +41,11 @@ impl Planner<'_> {
         for slots in self.slots_of_instances(batch) {
             let TextureValue { image, .. } = *read_slots(heap, slots.shape);
             if pages.insert(image) {
-                bindings.textures =
-                    self.replay.texture_sets.get(self.resources, &self.textures_of(interface, slots))?;
+                bindings.textures = self.replay.texture_sets.get(
+                    self.resources,
+                    &self.list.heap,
+                    &self.textures_of(interface, slots),
+                )?;
                 bindings.constants.image = image;
                 self.stats.sprites = sprites;
                 self.stats.breaks.texture += u32::from(pages.len() > 1);

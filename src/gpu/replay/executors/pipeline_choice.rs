@@ -122,14 +122,14 @@ impl ShaderChoice {
 
 fn attachments(resources: &Resources, state: &BatchState) -> Result<Attachments> {
     let raster = &state.raster;
-    let Some(pass) = resources.texture(state.target.textures[0]).host_pass.as_deref() else {
-        return Ok(resources.attachments(&state.target, raster.needs_depth_buffer()));
-    };
+    let host_pass = resources.texture(state.target.textures[0]).host_pass.as_deref().copied();
+    let pass = host_pass.unwrap_or_else(|| resources.attachments(&state.target, raster.needs_depth_buffer()));
     let has = |aspect| depth_aspects(pass.depth).contains(aspect);
     ensure!(
         (raster.depth_test.is_none() || has(vk::ImageAspectFlags::DEPTH))
             && (raster.stencil.is_none() || has(vk::ImageAspectFlags::STENCIL)),
-        "a draw tests depth or stencil, which the host's pass does not have"
+        "a draw tests depth or stencil, which the host's {} does not have",
+        if host_pass.is_some() { "pass" } else { "depth image" }
     );
-    Ok(*pass)
+    Ok(pass)
 }

@@ -5,7 +5,9 @@ use std::mem::offset_of;
 use super::super::Translation;
 use super::super::tree::Type;
 use super::{Text, put};
-use crate::shader::abi::{self, Environment, Flags, Header, RectShape, Switches, TextureValue, Tunings, slots_of};
+use crate::shader::abi::{
+    self, Environment, Flags, Header, RectShape, Switches, TextureValue, Tunings, slots_of,
+};
 use crate::shader::{SamplerInfo, TextureKind, Variant};
 
 /// `derivatives` says whether reads may choose their own mipmap level.
