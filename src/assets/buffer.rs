@@ -94,7 +94,7 @@ impl DeviceBuffer {
         let can = self.usage.contains(usage);
         ensure!(
             can || self.lent,
-            "`{name}` is no host's buffer, so it cannot hold {what}: nothing could check the values"
+            "`{name}` is no host's buffer, and safe code may not fill one with {what}; use a slice, or `import_buffer`"
         );
         ensure!(can, "`{name}` cannot hold {what}, since it was imported without {usage:?} usage");
         ensure!(

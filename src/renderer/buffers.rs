@@ -30,7 +30,7 @@ impl Renderer {
     /// - The recording's queue family can use it, the host's writes are visible to
     ///   [those reads](Renderer::buffer_accesses), and later writes wait for them.
     /// - Each index in it, plus any vertex offset, names one of the draw's vertices, and is below 16,777,216.
-    /// - An indirect command in it keeps within the draw's vertices, indices and instances, and its `firstInstance` is 0.
+    /// - An indirect command in it keeps within the draw's slices and ranges, and its `firstInstance` is 0.
     pub unsafe fn import_buffer(&mut self, name: &str, shared: SharedBuffer) -> Result<Buffer> {
         self.core.import_buffer(name, shared)
     }

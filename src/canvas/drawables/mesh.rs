@@ -66,7 +66,11 @@ impl Canvas<'_> {
         let Some(info) = self.sampled(mesh.texture.unwrap_or(assets.white), TextureKind::Flat) else {
             return;
         };
-        if draw.count == 0 || draw.instance_count == 0 {
+        // An indirect command overrules a bare count, but must keep within any data.
+        let is_empty = |count, has_data| count == 0 && (has_data || draw.indirect.is_none());
+        if is_empty(draw.count, draw.vertices.is_some() || draw.indices.is_some())
+            || is_empty(draw.instance_count, draw.instances.is_some())
+        {
             return;
         }
         let texture = info.value();

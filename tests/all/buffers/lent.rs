@@ -217,11 +217,13 @@ fn one_buffer_holds_vertices_indices_instances_commands_and_storage() {
             canvas.set_world(Mat4::from_translation(Vec3::Y * f32::from(y)));
             canvas.draw(draw);
         }
-        // The command's two instances have no attributes, and the built-in shader takes white for the colour.
+        // The command's two instances overrule the bare count. They have no attributes, and the built-in shader takes white for the colour.
         canvas.reset_shader();
         canvas.set_world(Mat4::from_translation(Vec3::Y * 5.0));
         canvas.draw(
-            Vertices::new(&positions(), Primitive::TriangleStrip, &PIXEL).indirect(buffer.range(128..)),
+            Vertices::new(&positions(), Primitive::TriangleStrip, &PIXEL)
+                .instanced(0)
+                .indirect(buffer.range(128..)),
         );
     });
     let full = [RED, GREEN, BLUE];
