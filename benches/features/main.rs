@@ -4,6 +4,7 @@ mod blur;
 mod drawing;
 mod game;
 mod loading;
+mod objects;
 mod shadertoy;
 mod stopwatch;
 
@@ -19,6 +20,8 @@ use self::stopwatch::Stopwatch;
 enum Group {
     /// A game-like frame
     Game,
+    /// Objects that each set a shader, a blend mode, a scissor or a matrix
+    Objects,
     /// Sprites, layers, sorting, text, shapes and meshes
     Drawing,
     /// Blur and bloom at 4K, beside plain Gaussian passes
@@ -53,6 +56,7 @@ fn main() -> Result<()> {
     for group in Group::value_variants().iter().filter(chosen) {
         match (group, &arguments.shadertoys) {
             (Group::Game, _) => game::run(&stopwatch)?,
+            (Group::Objects, _) => objects::run(&stopwatch)?,
             (Group::Drawing, _) => drawing::run(&stopwatch)?,
             (Group::Blur, _) => blur::run(&stopwatch)?,
             (Group::Loading, _) => loading::run(&stopwatch)?,

@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 pub const SCREEN: UVec2 = UVec2::new(1920, 1080);
 
-/// Enough for buffers to reach their size, and for post passes to choose between draws and dispatches.
+/// Enough for buffers to reach their size.
 const WARM_FRAMES: usize = 20;
 const MIN_FRAMES: usize = 9;
 const MIN_TIME: Duration = Duration::from_millis(100);

@@ -89,7 +89,7 @@ impl Work {
                 }
                 Self::Post(passes)
             }
-            Kind::Swarm | Kind::Pages | Kind::Sparse => Self::Plain,
+            Kind::Swarm | Kind::Pages | Kind::Sparse | Kind::Crowd | Kind::Room | Kind::Smoke => Self::Plain,
         })
     }
 

@@ -25,12 +25,20 @@ fn wave(turns: f32) -> f32 {
     0.5 + 0.5 * (turns * TAU).cos()
 }
 
-/// A 16x16 texture with no clear and no opaque texel, so that every pixel of a sprite must be blended.
-pub fn particle(hue: f32) -> RgbaImage {
-    paint(16, 16, |x, y| {
+/// A texture with no clear and no opaque texel, so that every pixel of a sprite must be blended.
+pub fn particle(hue: f32, size: u32) -> RgbaImage {
+    paint(size, size, |x, y| {
         let channel = |offset: f32, slope: f32| 0.45 + 0.3 * wave(hue + offset) + 0.25 * slope;
         let alpha = 0.2 + 0.6 * falloff(x.hypot(y), 1.4);
         [channel(0.0, x), channel(0.33, y), channel(0.67, -x), alpha]
+    })
+}
+
+/// A head on a body, which cover about three fifths of it. Each texel is solid or clear.
+pub fn figure(size: u32) -> RgbaImage {
+    paint(size, size, |x, y| {
+        let is_solid = (x - 0.1).hypot(y + 0.5) < 0.5 || x.abs() < 0.8 && y > -0.1;
+        [0.6 + 0.4 * x, 0.6 + 0.4 * y, wave(x * y), f32::from(is_solid)]
     })
 }
 

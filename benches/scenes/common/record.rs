@@ -16,7 +16,7 @@ pub struct Record {
     padding: u32,
 }
 
-pub fn records(scene: &Scene) -> impl Iterator<Item = Record> {
+pub fn records(scene: &Scene) -> impl DoubleEndedIterator<Item = Record> {
     let size = [scene.sprite_size; 2];
     scene.sprites.iter().map(move |sprite| Record {
         centre: sprite.position,

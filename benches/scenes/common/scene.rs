@@ -33,6 +33,12 @@ pub enum Kind {
     Switches,
     /// 300 sprites of 512x512 that are mostly transparent
     Sparse,
+    /// 100,000 upright 32x32 sprites at whole positions, each texel solid or clear
+    Crowd,
+    /// 10,000 of them
+    Room,
+    /// 2,000 rotated, translucent 256x256 sprites
+    Smoke,
 }
 
 impl fmt::Display for Kind {
@@ -53,8 +59,13 @@ pub struct Sprite {
     pub texture: u32,
 }
 
-/// Both weigh the source colour by its alpha, and keep an opaque target opaque: their alpha factors are
-/// one and one-minus-source-alpha.
+impl Sprite {
+    fn set_upright(&mut self) {
+        (self.angle, self.position) = (0.0, self.position.map(f32::round));
+    }
+}
+
+/// Both weigh the source colour by its alpha, and keep an opaque target opaque.
 #[derive(Clone, Copy)]
 pub enum Blend {
     /// That of every scene but `switches`.
@@ -80,12 +91,15 @@ pub struct Scene {
 impl Scene {
     /// The same scene on every run, with `scale` times its usual number of sprites.
     pub fn new(kind: Kind, scale: f64) -> Self {
-        let particles = |count: u8| (0..count).map(|page| art::particle(f32::from(page) / 8.0)).collect();
+        let particles = |count: u8| (0..count).map(|page| art::particle(f32::from(page) / 8.0, 16)).collect();
         let (usual_count, sprite_size, textures): (u32, f32, Vec<_>) = match kind {
             Kind::Swarm => (200_000, 8.0, particles(1)),
             Kind::Pages => (50_000, 8.0, particles(8)),
             Kind::Effects | Kind::Switches => (20_000, 8.0, particles(1)),
             Kind::Sparse => (300, 512.0, art::sparse_shapes(512)),
+            Kind::Crowd => (100_000, 32.0, vec![art::figure(32)]),
+            Kind::Room => (10_000, 32.0, vec![art::figure(32)]),
+            Kind::Smoke => (2000, 256.0, vec![art::particle(0.0, 256)]),
             Kind::Post => (0, 0.0, vec![art::backdrop(WIDTH, HEIGHT)]),
         };
         let count = (f64::from(usual_count) * scale).ceil() as usize;
@@ -93,11 +107,13 @@ impl Scene {
         let mut rng = Rng::with_seed(0x00a5_4f78);
         let pages = (0..textures.len() as u32).cycle();
         let mut sprites: Vec<_> = pages.take(count).map(|page| random_sprite(&mut rng, page)).collect();
-        if kind == Kind::Sparse {
-            for upright in sprites.iter_mut().step_by(2) {
-                upright.angle = 0.0;
-                upright.position = upright.position.map(f32::round);
-            }
+        match kind {
+            Kind::Sparse => sprites.iter_mut().step_by(2).for_each(Sprite::set_upright),
+            Kind::Crowd | Kind::Room => sprites.iter_mut().for_each(|solid| {
+                solid.set_upright();
+                solid.tint[3] = u8::MAX;
+            }),
+            _ => {}
         }
         let rainbow_count = if kind == Kind::Effects { count } else { 0 };
         let rainbows = (0..rainbow_count).map(|_| random_rainbow(&mut rng)).collect();

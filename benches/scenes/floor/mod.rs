@@ -40,7 +40,10 @@ enum Quads {
 
 pub fn contender() -> Result<Contender> {
     let gpu = Rc::new(Gpu::new()?);
-    let mut contender = Contender::new(NAME, &[Kind::Swarm, Kind::Pages, Kind::Effects]);
+    let mut contender = Contender::new(
+        NAME,
+        &[Kind::Swarm, Kind::Pages, Kind::Effects, Kind::Crowd, Kind::Room, Kind::Smoke],
+    );
     for route in [Route::Mapped, Route::Host, Route::Staged] {
         for quads in [Quads::Instanced, Quads::Indexed] {
             let gpu = gpu.clone();

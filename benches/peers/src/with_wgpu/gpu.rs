@@ -7,6 +7,7 @@ use wgpu::{BindingResource, BindingType, TextureUsages};
 use crate::common::scene::{HEIGHT, WIDTH};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -60,6 +61,14 @@ impl Gpu {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
+    /// A depth buffer of the scenes' size.
+    pub fn depth_buffer(&self) -> wgpu::TextureView {
+        let descriptor = describe_texture((WIDTH, HEIGHT), 1, TextureUsages::RENDER_ATTACHMENT);
+        self.device
+            .create_texture(&wgpu::TextureDescriptor { format: DEPTH, ..descriptor })
+            .create_view(&Default::default())
+    }
+
     /// A group's layout, with bindings numbered from zero.
     pub fn group_layout(
         &self,
@@ -97,8 +106,16 @@ impl Gpu {
         module: &wgpu::ShaderModule,
         fragment: &str,
         instances: Option<wgpu::VertexBufferLayout>,
-        blend: Option<wgpu::BlendState>,
+        merging: Merging,
     ) -> wgpu::RenderPipeline {
+        let blend = if let Merging::Blend(state) = merging { Some(state) } else { None };
+        let nearest = wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Less),
+            stencil: Default::default(),
+            bias: Default::default(),
+        };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(layout),
@@ -112,7 +129,7 @@ impl Gpu {
                 topology: wgpu::PrimitiveTopology::TriangleStrip,
                 ..Default::default()
             },
-            depth_stencil: None,
+            depth_stencil: (merging == Merging::Nearest).then_some(nearest),
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
                 module,
@@ -126,6 +143,15 @@ impl Gpu {
     }
 }
 
+/// How a fragment meets its target.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Merging {
+    Replace,
+    Blend(wgpu::BlendState),
+    /// It replaces what is farther.
+    Nearest,
+}
+
 pub fn sampled_texture(view_dimension: wgpu::TextureViewDimension) -> BindingType {
     BindingType::Texture { sample_type: Default::default(), view_dimension, multisampled: false }
 }
@@ -134,12 +160,17 @@ pub fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
+    depth: Option<&wgpu::TextureView>,
     timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
 ) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard });
+    let depth =
+        depth.map(|view| wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
+        depth_stencil_attachment: depth,
         timestamp_writes,
         ..Default::default()
     })

@@ -8,7 +8,7 @@ mod sprites;
 use anyhow::Result;
 
 use crate::common::run::Contender;
-use crate::common::scene::Kind::{self, Effects, Pages, Post, Sparse, Swarm, Switches};
+use crate::common::scene::Kind::{self, Crowd, Effects, Pages, Post, Room, Smoke, Sparse, Swarm, Switches};
 use frames::Frames;
 use gpu::Gpu;
 use post::{ComputeChain, RasterChain};
@@ -32,7 +32,11 @@ pub fn contenders() -> Result<Vec<Contender>> {
             "a draw for each change",
             Batching::DrawPerChange,
         ),
-        sprites("wgpu-tuned", &[Swarm, Pages, Effects, Sparse], "batched by hand", Batching::OneDraw),
+        sprites("wgpu-tuned", &[Swarm, Pages, Effects, Sparse, Smoke], "batched by hand", Batching::OneDraw),
+        sprites("wgpu-tuned", &[Crowd, Room], "batched by hand", Batching::OneDraw).setup("front to back", {
+            let gpu = gpu.clone();
+            move |scene| Ok(Frames::new(&gpu, Sprites::new(&gpu, scene, Batching::FrontToBack)))
+        }),
         raster("wgpu", "a pass for each effect", RasterChain::separate),
         raster("wgpu-tuned", "merged by hand", RasterChain::merged),
         Contender::new("wgpu-compute", &[Post])

@@ -4,7 +4,7 @@ use anyhow::Result;
 use wgpu::{BindingResource, ShaderStages, TextureUsages, TextureViewDimension};
 
 use super::frames::{Stamps, Work};
-use super::gpu::{FORMAT, Gpu, begin_pass, sampled_texture};
+use super::gpu::{FORMAT, Gpu, Merging, begin_pass, sampled_texture};
 use crate::common::scene::{HEIGHT, Scene, WIDTH};
 use crate::common::shaders::POST_CHAIN;
 
@@ -57,7 +57,7 @@ impl RasterChain {
         let sources = [&input].into_iter().chain(targets.iter().cycle());
         let passes = entry_points.iter().zip(sources).map(|(entry_point, source)| {
             let group = gpu.group(&group_layout, &[BindingResource::TextureView(source)]);
-            (gpu.pipeline(&layout, &module, entry_point, None, None), group)
+            (gpu.pipeline(&layout, &module, entry_point, None, Merging::Replace), group)
         });
         Self { passes: passes.collect(), targets, settings: settings() }
     }
@@ -69,7 +69,7 @@ impl Work for RasterChain {
         let discard = wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
         for (index, (pipeline, source)) in self.passes.iter().enumerate() {
             let stamps = stamps.for_render_pass(index, self.passes.len());
-            let mut pass = begin_pass(encoder, &self.targets[index % 2], discard, stamps);
+            let mut pass = begin_pass(encoder, &self.targets[index % 2], discard, None, stamps);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, source, &[]);
             pass.set_immediates(0, bytemuck::bytes_of(&self.settings));

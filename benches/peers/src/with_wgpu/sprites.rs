@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use wgpu::{BindingResource, BindingType, BufferUsages, ShaderStages};
 
 use super::frames::{Stamps, Work};
-use super::gpu::{Gpu, begin_pass, sampled_texture};
+use super::gpu::{Gpu, Merging, begin_pass, sampled_texture};
 use crate::common::record::{Record, records};
 use crate::common::scene::{Blend, CLEAR, Kind, SWITCH_CYCLE, Scene};
 use crate::common::shaders::{Rainbow, SWITCHED};
@@ -22,12 +22,15 @@ pub enum Batching {
     DrawPerChange,
     /// Textures in an array and uniforms in a storage buffer, for shaders that were rewritten to suit.
     OneDraw,
+    /// One draw of solid sprites, from the last to the first, so that a depth test spares what is hidden.
+    FrontToBack,
 }
 
 pub struct Sprites {
     queue: wgpu::Queue,
     batching: Batching,
     target: wgpu::TextureView,
+    depth: Option<wgpu::TextureView>,
     instances: wgpu::Buffer,
     textures: Vec<wgpu::BindGroup>,
     rainbows: Option<RainbowBuffer>,
@@ -50,12 +53,16 @@ impl Sprites {
             }
             (Kind::Effects, Batching::DrawPerChange) => vec![("rainbow_from_uniform", Blend::Normal)],
             (Kind::Effects, Batching::OneDraw) => vec![("rainbow_from_storage", Blend::Normal)],
+            (_, Batching::FrontToBack) => vec![("solid", Blend::Normal)],
             _ => vec![("plain", Blend::Normal)],
         };
         let is_layered = batching == Batching::OneDraw && scene.textures.len() > 1;
         let module = gpu.shader(&format!("const LAYERED = {is_layered};\n{}", include_str!("sprites.wgsl")));
-        let link =
-            |(entry, blend)| gpu.pipeline(&layout, &module, entry, Some(INSTANCES), Some(blend_state(blend)));
+        let depth = (batching == Batching::FrontToBack).then(|| gpu.depth_buffer());
+        let merging =
+            |blend| if depth.is_some() { Merging::Nearest } else { Merging::Blend(blend_state(blend)) };
+        let link = |(entry, blend)| gpu.pipeline(&layout, &module, entry, Some(INSTANCES), merging(blend));
+        let pipelines = states.into_iter().map(link).collect();
 
         let instance_bytes = scene.sprites.len() * size_of::<Record>();
         Self {
@@ -65,7 +72,8 @@ impl Sprites {
             instances: gpu.buffer(instance_bytes, BufferUsages::VERTEX | BufferUsages::COPY_DST),
             textures,
             rainbows,
-            pipelines: states.into_iter().map(link).collect(),
+            pipelines,
+            depth,
         }
     }
 
@@ -78,7 +86,10 @@ impl Sprites {
         };
         let mut view = staging(&self.instances)?;
         let (slots, _) = view.slice(..).into_chunks::<{ size_of::<Record>() }>();
-        slots.write_iter(records(scene).map(bytemuck::cast));
+        match self.batching {
+            Batching::FrontToBack => slots.write_iter(records(scene).rev().map(bytemuck::cast)),
+            _ => slots.write_iter(records(scene).map(bytemuck::cast)),
+        }
 
         if let Some(RainbowBuffer { buffer, stride, .. }) = &self.rainbows {
             let mut view = staging(buffer)?;
@@ -116,7 +127,8 @@ impl Work for Sprites {
         self.upload(scene)?;
         let [r, g, b, a] = CLEAR.map(|channel| f64::from(channel) / 255.0);
         let clear = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
-        let mut pass = begin_pass(encoder, &self.target, clear, stamps.for_render_pass(0, 1));
+        let mut pass =
+            begin_pass(encoder, &self.target, clear, self.depth.as_ref(), stamps.for_render_pass(0, 1));
         pass.set_pipeline(&self.pipelines[0]);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         pass.set_bind_group(0, &self.textures[0], &[]);

@@ -39,7 +39,7 @@ fn quad(
     let s = sin(angle);
     let pixel = centre_and_size.xy + mat2x2f(c, -s, s, c) * ((uv - 0.5) * centre_and_size.zw);
     let clip = pixel * (vec2f(2, -2) / vec2f(WIDTH, HEIGHT)) + vec2f(-1, 1);
-    return Varyings(vec4f(clip, 0, 1), uv, tint, layer, sprite);
+    return Varyings(vec4f(clip, f32(sprite) / 16777216, 1), uv, tint, layer, sprite);
 }
 
 fn texel(in: Varyings) -> vec4f {
@@ -56,6 +56,15 @@ fn rainbow(in: Varyings, u: Rainbow) -> vec4f {
 @fragment
 fn plain(in: Varyings) -> @location(0) vec4f {
     return in.tint * texel(in);
+}
+
+@fragment
+fn solid(in: Varyings) -> @location(0) vec4f {
+    let base = texel(in);
+    if base.a < 0.5 {
+        discard;
+    }
+    return in.tint * base;
 }
 
 @fragment
