@@ -54,14 +54,15 @@ pub use self::recording::Recording;
 use self::recording::Recordings;
 pub(crate) use self::replay::BatchKind;
 pub(crate) use self::replay::Destination;
-use self::replay::{Replayer, can_dispatch, prepare_pipelines};
+use self::replay::{Replayer, can_dispatch, prepare_pipelines, request_pipeline};
 use self::resources::{PendingWork, Pipelines, Resources};
-pub(crate) use self::resources::{ResourceId, Texels, Texture, TextureDesc, TransferOrder};
+pub(crate) use self::resources::{Readiness, ResourceId, Texels, Texture, TextureDesc, TransferOrder};
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use crate::Result;
 use crate::list::{BatchState, CommandList, Target};
+use crate::parallel::Workers;
 use crate::shader::abi::{Flags, Instance, Switches};
 use crate::shader::{Program, TextureKind};
 use crate::types::{Format, MeshLayout, ProgramId, TextureId};
@@ -85,13 +86,14 @@ impl Gpu {
         cache_dir: Option<&Path>,
         compile_threads: u32,
     ) -> Result<Self> {
+        let resources = Resources::new(device, table_capacity)?;
         Ok(Self {
             queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
             recordings: Recordings::new(),
             replayer: Replayer::default(),
             pending: PendingWork::default(),
-            pipelines: Pipelines::new(device, cache_dir, compile_threads)?,
-            resources: Resources::new(device, table_capacity)?,
+            pipelines: Pipelines::new(&resources, cache_dir, compile_threads)?,
+            resources,
         })
     }
 
@@ -224,6 +226,18 @@ impl Gpu {
         prepare_pipelines(&self.resources, &mut self.pipelines, &[*state], &[kind], None)
     }
 
+    /// Whether such a batch of small sprites, or such a pass, would find its pipeline. If not, another thread starts on
+    /// that. This never waits. `plain` is [`Batch::is_plain`](crate::list::Batch::is_plain).
+    #[allow(dead_code)]
+    pub fn request(&mut self, state: &BatchState, kind: BatchKind, plain: bool) -> Readiness {
+        request_pipeline(&self.resources, &mut self.pipelines, state, kind, plain)
+    }
+
+    /// The threads that compile off the frame.
+    pub fn workers(&self) -> &Workers {
+        &self.pipelines.workers
+    }
+
     /// Whether a full-screen pass in this state can be a dispatch, if its shader allows that.
     pub fn can_dispatch(&self, state: &BatchState) -> bool {
         can_dispatch(&self.resources, state)
@@ -234,6 +248,6 @@ impl Gpu {
     }
 
     pub fn save_pipelines(&mut self) -> Result<()> {
-        self.pipelines.cache.save()
+        self.pipelines.save()
     }
 }

@@ -20,7 +20,8 @@ impl Renderer {
     /// [`Renderer::load_shader`] for many files, on several threads. If one fails, none is loaded.
     pub fn load_shaders(&mut self, paths: &[impl AsRef<Path> + Sync]) -> Result<Vec<Shader>> {
         let threads = self.core.gpu().compile_threads();
-        let programs = parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
+        let load_all = || parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
+        let programs = self.core.gpu().workers().without_guessing(load_all);
         self.make_all(programs, |renderer, program| renderer.add_shader(program?), Self::free_shader)
     }
 
@@ -166,6 +167,11 @@ impl Renderer {
     pub fn prepare_output(&mut self, output: Output, state: &State) -> Result<()> {
         let info = self.outputs.get(output)?;
         self.prepare(info.intermediate.unwrap_or(info.target), state)
+    }
+
+    /// Waits until other threads have compiled all that they were to. A loading screen or a benchmark may want that.
+    pub fn finish_compiling(&mut self) {
+        self.core.gpu().workers().wait();
     }
 
     /// Writes the pipelines made so far to the cache folder, if there is one. Dropping the renderer does

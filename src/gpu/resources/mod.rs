@@ -27,6 +27,7 @@ pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
 pub(crate) use self::pending::TransferOrder;
 pub(super) use self::pending::{PendingWork, Transfer};
+pub(crate) use self::pipelines::Readiness;
 pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineKey, Pipelines};
 use self::render_passes::RenderPasses;
 pub(super) use self::render_passes::{Loads, new_framebuffer};

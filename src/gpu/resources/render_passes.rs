@@ -1,7 +1,7 @@
 //! The render passes that ashfx opens itself. Each has one subpass, and changes no layout: barriers do that.
 
 use std::collections::hash_map::Entry;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::vk::{self, AttachmentLoadOp as LoadOp, SampleCountFlags as Samples};
 use glam::UVec2;
@@ -18,9 +18,11 @@ pub(crate) struct Loads {
     pub stencil: LoadOp,
 }
 
-/// It has a lock because pipelines, which each need a render pass, are made on several threads.
-#[derive(Default)]
-pub(crate) struct RenderPasses(Mutex<FxHashMap<(Attachments, Loads), Owned<vk::RenderPass>>>);
+type Made = FxHashMap<(Attachments, Loads), Owned<vk::RenderPass>>;
+
+/// Clones share them, because pipelines, which each need a render pass, are made on several threads.
+#[derive(Clone, Default)]
+pub(crate) struct RenderPasses(Arc<Mutex<Made>>);
 
 impl RenderPasses {
     /// Finds or makes one. Its attachments are the colours, any depth buffer, and then, if the colours are
@@ -41,6 +43,10 @@ fn new_render_pass(
     let Attachments { depth, samples, .. } = *attachments;
     let mut all = Vec::new();
     let mut add = |format, samples, load_op, Access { layout, .. }| {
+        // Only the likeness of a host's subpass has such a gap.
+        if format == vk::Format::UNDEFINED {
+            return vk::AttachmentReference { attachment: vk::ATTACHMENT_UNUSED, layout };
+        }
         let store = vk::AttachmentStoreOp::STORE;
         let description = vk::AttachmentDescription::default().format(format).samples(samples);
         let description =

@@ -17,7 +17,7 @@ use glam::Vec2;
 use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
-pub(in crate::gpu) use self::pipeline_choice::{LastPipeline, prepare_pipelines};
+pub(in crate::gpu) use self::pipeline_choice::{LastPipeline, prepare_pipelines, request_pipeline};
 use super::{Encoder, Planner};
 use crate::Result;
 use crate::gpu::resources::Resources;

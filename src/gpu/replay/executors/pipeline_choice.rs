@@ -9,8 +9,9 @@ use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{Attachments, depth_aspects, is_float};
 use crate::gpu::replay::Planner;
-use crate::gpu::resources::{PipelineKey, Pipelines, Resources};
+use crate::gpu::resources::{PipelineKey, Pipelines, Readiness, Resources};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster};
+use crate::parallel::Urgency;
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
 use crate::types::{Factor, MeshLayout, Stencil};
@@ -35,6 +36,18 @@ pub(in crate::gpu) fn prepare_pipelines(
         }
     }
     pipelines.make_all(resources, keys)
+}
+
+/// See [`Gpu::request`](crate::gpu::Gpu::request).
+pub(in crate::gpu) fn request_pipeline(
+    resources: &Resources,
+    pipelines: &mut Pipelines,
+    state: &BatchState,
+    kind: BatchKind,
+    plain: bool,
+) -> Readiness {
+    let key = choose_shader(resources, state, kind, plain, || 0.0).key(resources, state, None);
+    key.map_or(Readiness::NotComing, |key| pipelines.request(resources, &key, Urgency::Wanted))
 }
 
 impl Planner<'_> {

@@ -6,12 +6,13 @@ use ash::prelude::VkResult;
 use ash::vk::{self, Format};
 
 use super::blending::Blending;
+use super::driver_cache::DriverCache;
 use super::vertex_input::VertexInput;
 use crate::gpu::device::{Attachments, Device, Owned, PassKind, convert, depth_aspects};
-use crate::gpu::resources::{Loads, RenderPasses, Resources};
+use crate::gpu::resources::{Loads, RenderPasses};
 use crate::list::Raster;
 use crate::shader::abi::{BYTE_ATTRIBUTES_CONSTANT, SWITCHES_CONSTANT, Switches};
-use crate::shader::{Stages, Variant, patch};
+use crate::shader::{Program, Stages, Variant, patch};
 use crate::types::{Blend, MeshLayout, Primitive, ProgramId};
 use crate::{Error, Result};
 
@@ -29,15 +30,43 @@ pub(crate) struct PipelineKey {
     pub mesh: Option<MeshLayout>,
 }
 
-pub(super) fn create_pipeline(
-    resources: &Resources,
+/// What making a pipeline takes, on any thread.
+pub(super) struct Factory {
+    pub device: Device,
+    pub render_passes: RenderPasses,
+    pub cache: DriverCache,
+}
+
+impl Factory {
+    pub fn create(&self, program: &Program, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
+        // Passes can merge in endless combinations.
+        let endless = program.pass_count() > 1;
+        self.cache.lend(endless, |cache| create_pipeline(self, cache, program, key, key.attachments.kind))
+    }
+
+    /// A host may destroy its render pass between any two calls, so no work that outlasts a call may name it. A
+    /// pipeline for such a pass is made for a like one of ours, which leaves its code in the driver's cache, and gives `None`.
+    pub fn create_ahead(&self, program: &Program, key: &PipelineKey) -> Result<Option<Owned<vk::Pipeline>>> {
+        if key.attachments.subpass_id().is_none() {
+            return self.create(program, key).map(Some);
+        }
+        self.cache
+            .lend(false, |cache| create_pipeline(self, cache, program, key, PassKind::Ours))
+            .map(|_| None)
+    }
+}
+
+fn create_pipeline(
+    Factory { device, render_passes, .. }: &Factory,
     cache: vk::PipelineCache,
+    program: &Program,
     key: &PipelineKey,
+    pass: PassKind,
 ) -> Result<Owned<vk::Pipeline>> {
-    let (device, program) = (&resources.device, resources.program(key.program));
     let input = &VertexInput::new(program, key.mesh.as_ref())?;
     let mut constants = [key.switches.bits(), input.byte_attributes];
-    let PipelineKey { layout, raster, attachments, .. } = *key;
+    let PipelineKey { layout, raster, mut attachments, .. } = *key;
+    attachments.kind = pass;
     let pipeline =
         match &*program.stages(key.variant)? {
             Stages::Compute(code) => {
@@ -66,7 +95,7 @@ pub(super) fn create_pipeline(
                 };
                 let code = [&vertex[..], &fragment];
                 GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }
-                    .create(device, &resources.render_passes, cache)
+                    .create(device, render_passes, cache)
             }
         };
     Ok(pipeline?.named(program.name()))

@@ -6,6 +6,8 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use ash::vk;
@@ -23,10 +25,11 @@ const EXTENSION: &str = "pipelines";
 
 pub(crate) struct DriverCache {
     device: Device,
-    handle: Owned<vk::PipelineCache>,
-    file: Option<CacheFile>,
+    /// Any number of threads may make pipelines with it, but none while another cache is merged into it.
+    handle: RwLock<Owned<vk::PipelineCache>>,
+    file: Option<Mutex<CacheFile>>,
     /// Whether a pipeline has been made since the file was read or written.
-    pub changed: bool,
+    changed: AtomicBool,
 }
 
 struct CacheFile {
@@ -41,30 +44,42 @@ impl DriverCache {
     pub fn new(device: &Device, folder: Option<&Path>) -> Result<Self> {
         let mut file = folder.map(|folder| CacheFile::new(device, folder));
         let data = file.as_mut().and_then(CacheFile::read_if_changed).unwrap_or_default();
-        Ok(Self { device: device.clone(), handle: create(device, &data)?, file, changed: false })
+        let (handle, file) = (RwLock::new(create(device, &data)?), file.map(Mutex::new));
+        Ok(Self { device: device.clone(), handle, file, changed: AtomicBool::new(false) })
     }
 
     /// A driver's cache never forgets. So pipelines that come in `endless` variety go there only if it has a file, and so
     /// saves the next run some time.
-    pub fn handle(&self, endless: bool) -> vk::PipelineCache {
-        if endless && self.file.is_none() { vk::PipelineCache::null() } else { *self.handle }
+    pub fn lend<T>(&self, endless: bool, create: impl FnOnce(vk::PipelineCache) -> T) -> T {
+        let handle = self.handle.read().unwrap_or_else(PoisonError::into_inner);
+        let made = create(if endless && self.file.is_none() { vk::PipelineCache::null() } else { **handle });
+        self.changed.store(true, Ordering::Release);
+        made
     }
 
-    pub fn save(&mut self) -> Result<()> {
-        let Some(file) = self.file.as_mut().filter(|_| self.changed) else { return Ok(()) };
+    pub fn save(&self) -> Result<()> {
+        let Some(file) = self.file.as_ref().filter(|_| self.changed.swap(false, Ordering::Acquire)) else {
+            return Ok(());
+        };
+        let saved = self.save_in(&mut file.lock().unwrap_or_else(PoisonError::into_inner));
+        saved.inspect_err(|_| self.changed.store(true, Ordering::Release))
+    }
+
+    fn save_in(&self, file: &mut CacheFile) -> Result<()> {
         let raw = self.device.raw();
         // What another renderer or process has saved meanwhile is kept too.
         if let Some(data) = file.read_if_changed() {
             let theirs = create(&self.device, &data)?;
-            // SAFETY: both are of this device, and `&mut self` keeps other threads from ours.
-            unsafe { raw.merge_pipeline_caches(*self.handle, &[*theirs]) }.called("vkMergePipelineCaches")?;
+            let ours = self.handle.write().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: both are of this device, and the lock keeps other threads from ours.
+            unsafe { raw.merge_pipeline_caches(**ours, &[*theirs]) }.called("vkMergePipelineCaches")?;
         }
-        // SAFETY: the cache is of this device.
-        let data = unsafe { raw.get_pipeline_cache_data(*self.handle) }.called("vkGetPipelineCacheData")?;
+        let ours = **self.handle.read().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the cache is of this device. If it grows between ash's two calls, ash asks again.
+        let data = unsafe { raw.get_pipeline_cache_data(ours) }.called("vkGetPipelineCacheData")?;
         file.write(if data.len() <= MAX_BYTES { &data } else { &[] })?;
         disk::mark_used(&file.path);
         disk::evict(file.path.parent().unwrap_or(&file.path), MAX_FOLDER_BYTES, MAX_IDLE, is_cache_file);
-        self.changed = false;
         Ok(())
     }
 }

@@ -1,17 +1,25 @@
-//! Slow, independent jobs on several threads. None outlives the call, since an engine owns its threads.
+//! Slow, independent jobs on several threads: [`map`] while the caller waits, and [`Workers`] while it goes on.
+
+mod workers;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
+pub(crate) use self::workers::{Task, Urgency, Workers};
+
 /// Fewer jobs than this are not worth starting a thread for.
 const JOBS_PER_THREAD: usize = 8;
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// `items.map(job)` on at most `threads` threads, this one included; 0 stands for one a core.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], threads: u32, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let threads = match threads {
         _ if items.len() < 2 * JOBS_PER_THREAD => 1,
-        0 => thread::available_parallelism().map_or(1, usize::from),
+        0 => cores(),
         threads => threads as usize,
     };
     let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
