@@ -6,7 +6,7 @@ use super::shapes::ShapeCache;
 use super::text::LabelCache;
 use super::uniforms::Uniforms;
 use crate::assets::{GlyphUses, Sprite, SpriteInfo};
-use crate::list::CommandList;
+use crate::list::{CommandList, Linker};
 use crate::types::Contents;
 use crate::{Error, Result};
 
@@ -67,6 +67,11 @@ impl DrawList {
             self.forget_heap();
         }
         whole
+    }
+
+    /// Follows [`Self::finish`] in a list that is replayed, and puts its commands in their final form and order.
+    pub(crate) fn settle(&mut self, linker: &mut impl Linker) {
+        self.recorder.settle(linker);
     }
 
     /// Forgets what was drawn. Uniform values and any error stay.

@@ -207,7 +207,7 @@ impl DrawList {
             return;
         }
         // Any batch can be drawn with bound textures, so there is no need to find out which have these glyphs.
-        for command in &mut list.commands {
+        for command in self.recorder.unsettled() {
             if let Command::Draw(Batch { seen, geometry: Geometry::Sprites { .. }, .. }) = command {
                 *seen |= Flags::OUTSIDE_TABLE;
             }

@@ -11,6 +11,7 @@ mod buffers;
 mod depth;
 mod foreign;
 mod layers;
+mod links;
 mod release;
 mod shaders;
 mod sprites;
@@ -31,6 +32,7 @@ pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
 pub use textures::{Readback, TextureOptions};
 
+use self::links::Links;
 use self::textures::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Face, Font, Surface};
 use crate::canvas::{Canvas, DrawList, PausedCanvas};
@@ -63,6 +65,7 @@ pub(crate) struct Core {
     list: DrawList,
     /// Where copies between surfaces are drawn, on their way to the pending transfers.
     copy_list: Option<Box<DrawList>>,
+    links: Links,
     atlas: Atlas,
     /// The room of freed sprites. Pending draws may still sample it, so it is reused only after those.
     freed_regions: Vec<AtlasRegion>,
@@ -88,6 +91,7 @@ impl Core {
             assets: Assets::default(),
             list: DrawList::new(),
             copy_list: None,
+            links: Links::default(),
             atlas: Atlas::new(page_size),
             freed_regions: Vec::new(),
             readbacks: HandleMap::default(),

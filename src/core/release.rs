@@ -53,6 +53,9 @@ impl Core {
         use Release::{Font, Readback, Runner, UnnamedTexture};
         if let Some(object) = self.remove(what)? {
             self.gpu.release(object);
+            if let Program(id) = object {
+                self.links.release_those_of(id, &mut self.gpu);
+            }
         }
         // No fork draws with these. A font's glyphs stay on their pages.
         if !matches!(what, Runner { .. } | Readback(_) | UnnamedTexture(_) | Font(_)) {

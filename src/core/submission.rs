@@ -28,6 +28,7 @@ impl Core {
             self.gpu.drop_draws();
         }
         self.upload_glyphs();
+        self.list.settle(&mut self.links.with(&mut self.gpu));
         TransferOrder::After(self.list.commands().commands.len())
     }
 
@@ -116,6 +117,7 @@ impl Core {
         self.list.reset();
         self.finish_canvas();
         self.release_after_draws();
+        self.links.release_idle(&mut self.gpu);
         self.move_textures_into_table();
     }
 

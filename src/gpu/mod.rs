@@ -205,6 +205,22 @@ impl Gpu {
         self.resources.add_program(program)
     }
 
+    pub fn program(&self, id: ProgramId) -> &Program {
+        self.resources.program(id)
+    }
+
+    /// Whether draws in this state can blend with a second output, which takes a pass with one colour attachment.
+    pub fn has_dual_source(&self, state: &BatchState) -> bool {
+        let host_pass = self.texture(state.target.textures[0]).host_pass.as_deref();
+        let colours = host_pass.map_or(state.target.count.into(), |pass| pass.colours().len());
+        self.device().features().dual_source_blend && colours == 1
+    }
+
+    /// Whether a linked program could ever draw: it needs the texture table, and a thread to be compiled on.
+    pub fn can_use_links(&self) -> bool {
+        self.resources.descriptors.table().is_some() && self.compile_threads() != 1
+    }
+
     /// Has an object destroyed once no recording can use it. Draws and transfers so far still can.
     pub fn release(&mut self, object: ResourceId) {
         self.pending.release(object);
@@ -228,7 +244,6 @@ impl Gpu {
 
     /// Whether such a batch of small sprites, or such a pass, would find its pipeline. If not, another thread starts on
     /// that. This never waits. `plain` is [`Batch::is_plain`](crate::list::Batch::is_plain).
-    #[allow(dead_code)]
     pub fn request(&mut self, state: &BatchState, kind: BatchKind, plain: bool) -> Readiness {
         request_pipeline(&self.resources, &mut self.pipelines, state, kind, plain)
     }

@@ -1,6 +1,6 @@
 //! The commands of a list, and the state that they run under.
 
-use crate::shader::abi::{Flags, MAX_BUFFERS, SAMPLER_BITS, Slot, Switches, slots_of};
+use crate::shader::abi::{Flags, MAX_BUFFERS, OWN_GRIDS, SAMPLER_BITS, Slot, Switches, slots_of};
 use crate::types::{
     Blend, BufferId, BufferSpan, ColourMask, Cull, DepthTest, PixelRect, ProgramId, Sampling, Stencil,
     TextureId, with_defaults,
@@ -12,10 +12,13 @@ pub(crate) const MAX_TARGETS: usize = 4;
 /// The grid of an ordinary sprite: one column in the low half, and one row in the high half.
 pub(crate) const ONE_CELL: u32 = 1 | 1 << 16;
 
+/// From this many pixels on, a lone sprite is worth a uniform block, which pixels read faster than the heap.
+pub(crate) const UNIFORM_BLOCK_AREA: f32 = 256.0 * 256.0;
+
 /// How many vertices draw a sprite on this grid.
 #[inline]
 pub(crate) fn strip_length(grid: u32) -> u32 {
-    let (columns, rows) = (grid & 0xFFFF, grid >> 16);
+    let (columns, rows) = (grid & 0xFFFF, (grid & !OWN_GRIDS) >> 16);
     rows * (2 * columns + 4) - 2
 }
 
@@ -68,7 +71,22 @@ impl Raster {
 /// The storage buffers that a shader reads, in the order of their bindings.
 pub(crate) type StorageBindings = [Option<BufferSpan>; MAX_BUFFERS];
 
-/// Everything whose change ends a batch. Textures, uniforms and matrices are not in here: they are data.
+/// Whether the sprites of a batch are drawn as its state says, or as their own [`Style`](crate::shader::abi::Style)s do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Styling {
+    #[default]
+    Uniform,
+    /// Their styles may differ in any way, and the state has only what they share. A [`Mixer`](super::Mixer) turns such a
+    /// batch into others before it is replayed.
+    Mixed,
+    /// Each has its own scissor within the state's clip, its own program among those that the state's links, and, if the
+    /// state blends by `NORMAL`, that or `ADD`.
+    PerSprite,
+    /// The same, with any blend mode that is data.
+    DualSource,
+}
+
+/// All that the draws of a batch share. Textures, uniforms and matrices are not in here: they are data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BatchState {
     pub program: ProgramId,
@@ -80,6 +98,7 @@ pub(crate) struct BatchState {
     pub verbatim: bool,
     /// Which of the list's storage bindings the program reads, counted from 1; 0 if it reads none.
     pub storage: u32,
+    pub styling: Styling,
     pub raster: Raster,
     pub target: Target,
     pub viewport: PixelRect,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk::BufferUsageFlags as Usage;
 use bytemuck::Pod;
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use rustc_hash::FxBuildHasher;
 
 use super::spill::Spill;
@@ -154,6 +154,12 @@ impl CommandList {
         }
     }
 
+    /// The size of an instance in units of the room, which is close enough to pixels for choosing how to draw it.
+    #[inline]
+    pub fn area_of(&self, instance: &Instance, heap: u32) -> f32 {
+        (self.extent_of(heap + instance.shape).size() * Vec2::from(instance.scale)).element_product().abs()
+    }
+
     /// Appends vertex or index bytes, and says where.
     pub fn store_vertices(&mut self, bytes: &[u8]) -> u32 {
         let first = self.vertices.len();
@@ -177,7 +183,7 @@ impl CommandList {
     pub fn intern_state(&mut self, state: &BatchState) -> u32 {
         const KNOWN: usize = 1024;
         let (blend, clip) = (state.blend.colour, state.clip.position);
-        let factors = (blend.source as u8, blend.destination as u8);
+        let factors = (blend.source as u8, blend.destination as u8, state.styling as u8);
         let likely_to_differ = (state.program, state.target.textures[0], factors, clip.x ^ clip.y << 16);
         self.known_states.resize(KNOWN, 0);
         let known = &mut self.known_states[FxBuildHasher.hash_one(likely_to_differ) as usize % KNOWN];

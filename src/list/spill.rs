@@ -12,7 +12,7 @@ use crate::shader::abi::{Flags, Instance};
 use crate::types::with_defaults;
 
 /// A batch spills at this length.
-const LONG_BATCH: usize = 256;
+pub(super) const LONG_BATCH: usize = 256;
 /// Past the end of any buffer, so that one bounds check finds out whether there is a spill and whether it has room.
 const NOWHERE: usize = usize::MAX;
 
@@ -33,11 +33,17 @@ with_defaults! {
 }
 
 impl CommandList {
-    /// Starts a batch of sprites, and gives the index of its first instance.
+    /// Starts a batch of sprites, or a run of them in a mixed one, and gives the index of its first instance.
     #[inline]
     pub fn begin_sprites(&mut self) -> u32 {
         self.spill.long_at = self.instances.len() + LONG_BATCH;
         self.instances.len() as u32
+    }
+
+    /// Where the open batch's last run starts; `None` once that is long.
+    #[inline]
+    pub fn run_start(&self) -> Option<u32> {
+        (self.spill.long_at != NOWHERE).then(|| (self.spill.long_at - LONG_BATCH) as u32)
     }
 
     /// Adds an instance to the open batch. True if that has just become long, and [`Self::spill`] is due.
@@ -85,12 +91,12 @@ impl CommandList {
 
     /// Ends the batch that starts at `first`. Gives its part of the mapped buffer, and how much of it is in the list.
     #[inline]
-    pub fn end_sprites(&mut self, first: u32, seen: Flags, in_sort: bool) -> (Range<u32>, u32) {
+    pub fn end_sprites(&mut self, first: u32, seen: Flags, can_spill: bool) -> (Range<u32>, u32) {
         let (start, end) = (self.spill.used, self.spilled());
         (self.spill.used, self.spill.next) = (end, NOWHERE);
         let rest = (self.instances.len() as u32).saturating_sub(first);
         let length = end - start + rest as usize;
-        if length >= LONG_BATCH && !in_sort {
+        if length >= LONG_BATCH && can_spill {
             self.spill.wanted += length;
             self.spill.needs_binding |= seen.contains(Flags::OUTSIDE_TABLE);
         }

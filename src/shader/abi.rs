@@ -98,6 +98,10 @@ bitflags! {
         /// instance with any other number is not drawn. Nor, if textures are bound, is one of another image than
         /// [`PushConstants::image`].
         const BUFFER_SPRITES = 1 << 15;
+        /// Each sprite keeps to the scissor of its [`Style`], and one that adds leaves alpha at 0.
+        const STYLED = 1 << 16;
+        /// With `STYLED`: a second output says how much of each channel of the target a sprite covers.
+        const DUAL_SOURCE = 1 << 17;
     }
 }
 
@@ -218,10 +222,15 @@ pub(crate) struct PushConstants {
     /// A sprite is one triangle strip of `rows * (2 * columns + 4) - 2` vertices. Each row visits
     /// (column, row + 1) and then (column, row) for every column, and rows are joined by repeating a
     /// row's last vertex and the next one's first. So cells are clockwise and split top left to bottom right.
+    ///
+    /// With [`OWN_GRIDS`], each sprite has the grid of its [`Style`], and repeats its last vertex for the rest of this one.
     pub grid: u32,
     /// Under [`Switches::BUFFER_SPRITES`] with bound textures: the image that is bound.
     pub image: u32,
 }
+
+/// A flag in [`PushConstants::grid`].
+pub(crate) const OWN_GRIDS: u32 = 1 << 31;
 
 /// What a sampler is in a user's shader. Rectangles are left, top, right, bottom, in page coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -260,7 +269,8 @@ pub(crate) struct QuadShape {
     pub colours: [u32; 4],
 }
 
-/// The first slot of a record. The shader's uniforms and samplers follow, where its interface says.
+/// The first slot of a record. From version 2 on, a [`Style`] follows. Then come the shader's uniforms and samplers, where its
+/// interface says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
@@ -271,6 +281,40 @@ pub(crate) struct Header {
     pub flags: Flags,
     /// Bytes R, G, B, A that multiply `in_Colour`.
     pub tint: u32,
+}
+
+/// How many slots of a record come before its uniforms.
+pub(crate) const fn header_slots(interface_version: u32) -> u32 {
+    slots_of::<Header>() + if interface_version > 1 { slots_of::<Style>() } else { 0 }
+}
+
+/// The settings that would need a draw call of their own, as data. So sprites that differ in them can share a batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Style {
+    pub choice: Choice,
+    pub transform: u32,
+    /// Left, top, right and bottom of the pixels that may change.
+    pub scissor: [u16; 4],
+}
+
+/// Which shader, blend mode and grid a sprite has.
+///
+/// | Bits | Hold |
+/// |---|---|
+/// | 0 to 15 | The program's id |
+/// | 16 to 18 | 1 more than its blend mode's place in `Blend::AS_DATA`, or 0 for that of the batch |
+/// | 19 to 22 | Notes of the renderer's, which shaders ignore |
+/// | 24 to 31 | The grid's columns and rows, 4 bits each, less 1; 0 if it is larger |
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Choice(pub u32);
+
+impl Choice {
+    pub const PROGRAM_BITS: u32 = 0xFFFF;
+    pub const BLEND_SHIFT: u32 = 16;
+    pub const BLEND_BITS: u32 = 0b111;
+    pub const GRID_SHIFT: u32 = 24;
 }
 
 /// Built-in uniforms, which change too rarely to sit in every record.

@@ -70,6 +70,8 @@ pub(super) struct Behaviour {
     /// Whether the vertex stage puts a sprite's corners where the matrices say, whatever its data.
     pub rigid: bool,
     pub implicit_levels: bool,
+    /// Whether it is small and plain enough to be linked with others.
+    pub light: bool,
 }
 
 impl Behaviour {
@@ -79,6 +81,7 @@ impl Behaviour {
         derivatives: true,
         rigid: false,
         implicit_levels: true,
+        light: false,
     };
 
     pub fn as_compute(&self) -> Result<(), Obstacle> {

@@ -13,6 +13,7 @@ mod export;
 mod files;
 mod includes;
 mod interface;
+mod linked;
 pub(crate) mod patch;
 mod program;
 mod project;

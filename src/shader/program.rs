@@ -71,11 +71,19 @@ pub(super) struct ProgramData {
     /// Each is unpacked or compiled on first use.
     pub variants: [OnceLock<Arc<Stages>>; Variant::ALL.len()],
     pub files: Vec<PathBuf>,
+    /// Of a linked program.
+    pub members: Vec<(u32, Program)>,
 }
 
 impl ProgramData {
     pub fn new(description: Description) -> Self {
-        Self { description, packed: None, variants: Default::default(), files: Vec::new() }
+        Self {
+            description,
+            packed: None,
+            variants: Default::default(),
+            files: Vec::new(),
+            members: Vec::new(),
+        }
     }
 
     /// Keeps a variant's code, unless another thread was first.
@@ -137,6 +145,11 @@ impl Program {
         self.0.description.interface_version
     }
 
+    /// Whether its records hold more than their header.
+    pub(crate) fn has_uniforms(&self) -> bool {
+        self.interface().record_slots > super::abi::header_slots(self.interface_version())
+    }
+
     /// Whether [`Self::stages`] can give this variant. A precompiled program has only what its file holds.
     pub(crate) fn has(&self, variant: Variant) -> bool {
         self.0.description.has(variant) && self.0.packed.as_ref().is_none_or(|packed| packed.has(variant))
@@ -152,6 +165,8 @@ impl Program {
         let stages = match &data.packed {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
             Some(packed) => packed.unpack(variant, &data.description)?,
+            #[cfg(feature = "compiler")]
+            None if !data.members.is_empty() => super::translate::compile_linked(&data.members, variant)?,
             #[cfg(feature = "compiler")]
             None => super::translate::translate(&data.description.passes, |linked| linked.compile(variant))?,
             #[cfg(not(feature = "compiler"))]

@@ -120,6 +120,11 @@ impl Blend {
     /// `bm_reverse_subtract`
     pub const BM_REVERSE_SUBTRACT: Self = Self::BM_ADD.equation(Equation::SourceMinusDest);
 
+    /// The modes that a sprite can carry as data. All are a sum of its colour and a part of the target's. The first two need
+    /// only alpha to say which part, and the others a second output.
+    pub(crate) const AS_DATA: [Self; 5] =
+        [Self::NORMAL, Self::ADD, Self::MULTIPLY, Self::SCREEN, Self::ERASE];
+
     const fn managed(self) -> Self {
         Self { handling: Alpha::Managed, ..self }
     }

@@ -161,9 +161,9 @@ fn breaks_are_counted_by_cause() {
         let changes: [&dyn Fn(&mut Canvas); 7] = [
             &|_| {},
             &|canvas| canvas.set_shader(shader),
-            &|canvas| canvas.set_blend(Blend::ADD),
+            &|canvas| canvas.set_blend(Blend::SUBTRACT),
             &|canvas| canvas.set_cull(Cull::CounterClockwise),
-            &|canvas| canvas.set_scissor(PixelRect::new(0, 0, 1, 1)),
+            &|canvas| canvas.set_viewport(PixelRect::new(0, 0, 1, 1)),
             &|canvas| canvas.clear(Colour::BLACK),
             &|canvas| canvas.push_target(other),
         ];
@@ -171,8 +171,8 @@ fn breaks_are_counted_by_cause() {
             change(canvas);
             canvas.draw(dot);
         }
-        canvas.draw(dot.grid(2, 2));
-        canvas.draw(dot.grid(2, 2));
+        canvas.draw(dot.grid(20, 2));
+        canvas.draw(dot.grid(20, 2));
         canvas.pop_target();
     });
     let Breaks { target, shader, blend, state, clip, geometry, texture, other, .. } = rig.stats().breaks;

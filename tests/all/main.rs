@@ -32,6 +32,7 @@ mod limits;
 mod losses;
 mod meshes;
 mod misuse;
+mod mixing;
 mod order;
 mod post;
 mod sampling;

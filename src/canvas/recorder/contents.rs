@@ -168,7 +168,12 @@ impl Recorder {
         if state.verbatim && blend == Blend::OFF && mask == ColourMask::RGBA {
             return self.note_copy(batch);
         }
-        let lit = batch.seen.contains(Flags::ADDED_LIGHT);
+        self.note_blend(blend, mask, batch.seen);
+    }
+
+    #[inline]
+    pub(super) fn note_blend(&mut self, blend: Blend, mask: ColourMask, seen: Flags) {
+        let lit = seen.contains(Flags::ADDED_LIGHT);
         self.contents.change(|contents, float| contents.blended(blend, mask, lit, float));
     }
 

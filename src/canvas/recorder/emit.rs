@@ -63,7 +63,7 @@ impl<'a> Canvas<'a> {
             if !self.select_uniforms(self.state().shader.unwrap_or(self.assets.built_in)) {
                 return false;
             }
-            self.list.recorder.change(Dirty::BATCH_STATE | Dirty::BINDINGS);
+            self.list.recorder.change(Dirty::LOOK | Dirty::BINDINGS);
         }
         if self.list.recorder.dirty.contains(Dirty::BINDINGS) && !self.resolve_bindings() {
             return false;
@@ -107,15 +107,14 @@ impl<'a> Canvas<'a> {
             return;
         }
         let DrawList { recorder, uniforms, .. } = &mut *self.list;
-        let Some(open) = recorder.open else { return };
-        recorder.close_batch();
+        let Some(state) = recorder.take_state(uniforms) else { return };
         if !header_flags.is_empty() {
             uniforms.header().flags |= header_flags;
             recorder.record.slot = uniforms.store_record(&mut recorder.list);
             recorder.dirty |= Dirty::HEADER;
         }
         let geometry = geometry(&mut recorder.list, recorder.record.slot);
-        recorder.push_batch(open.state, recorder.record.flags | header_flags | shape_flags, geometry);
+        recorder.push_batch(state, recorder.record.flags | header_flags | shape_flags, geometry);
     }
 
     /// Runs `draw` with its instances cut into these columns and rows.
@@ -133,7 +132,7 @@ impl<'a> Canvas<'a> {
 
     fn set_grid(&mut self, grid: u32) {
         self.list.recorder.grid = grid;
-        self.list.recorder.dirty |= Dirty::BATCH_STATE;
+        self.list.recorder.dirty |= Dirty::LOOK;
     }
 
     /// The shader that is set, unless that is the built-in one or stale.

@@ -2,7 +2,7 @@
 //!
 //! Only this folder changes its settings, so the canvas's methods that do so are here. `state` lists the settings, and
 //! each of the `setters` only marks what it outdates. Just before the next draw, `record` stores the settings that are
-//! data in the heap, and `batch` ends the open batch if one of the others has changed. `targets` follows which surfaces
+//! data in the heap, and `batch` ends the open batch if it cannot hold sprites with the others. `targets` follows which surfaces
 //! are drawn on, and `contents` what each batch does to them. `emit` has the calls that drawables are made of.
 //! `pause` keeps a canvas between calls.
 
@@ -26,7 +26,7 @@ use self::record::CurrentRecord;
 pub use self::state::{Grid, ShadertoyAlpha, Shaping, State};
 pub(super) use self::targets::TargetSurfaces;
 use crate::Error;
-use crate::list::{Command, CommandList, DepthSorter, ONE_CELL, Regrouper, Target};
+use crate::list::{Command, CommandList, DepthSorter, Linker, Look, Mixer, ONE_CELL, Regrouper, Target};
 use crate::shader::abi::Flags;
 use crate::types::{Camera, Inputs, PixelRect};
 
@@ -35,6 +35,8 @@ bitflags::bitflags! {
     /// store of one byte, and a wider load just after that would stall.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Dirty: u8 {
+        /// The blend mode, the scissor or the grid.
+        const LOOK = 1;
         const HEADER = 1 << 1;
         const ENVIRONMENT = 1 << 2;
         const LIGHTS = 1 << 3;
@@ -79,8 +81,11 @@ pub(super) struct Recorder {
     seen: Flags,
     /// The grid that the next instance wants.
     grid: u32,
+    /// That of the open batch's last sprites.
+    look: Look,
     open_timers: u32,
     sorter: DepthSorter,
+    mixer: Mixer,
     regrouper: Regrouper,
 }
 
@@ -91,7 +96,7 @@ impl Recorder {
         (self.grid, self.dirty, self.premultiplied_reads) = (ONE_CELL, Dirty::all(), false);
     }
 
-    /// Closes whatever the canvas left open, and regroups its draws. False if the list had overflowed, and was reset.
+    /// Closes whatever the canvas left open. False if the list had overflowed, and was reset.
     pub fn finish(&mut self) -> bool {
         self.leave_targets();
         if !self.stack.is_empty() {
@@ -106,15 +111,24 @@ impl Recorder {
         // Short records are stored without a check against the heap's limit, so it is made here.
         self.list.reserve_slots(0);
         let whole = !self.list.has_overflowed();
-        if whole {
-            self.regrouper.regroup(&mut self.list, self.settled);
-        } else {
+        if !whole {
             let mipmapped: FxHashSet<_> = self.list.mipmapped().collect();
             self.reset();
             self.list.commands.extend(mipmapped.into_iter().map(Command::Mipmaps));
         }
-        self.settled = self.list.commands.len();
         whole
+    }
+
+    /// The commands that are not yet in their final order.
+    pub fn unsettled(&mut self) -> &mut [Command] {
+        &mut self.list.commands[self.settled..]
+    }
+
+    /// Turns the finished canvas's batches into those that are drawn.
+    pub fn settle(&mut self, linker: &mut impl Linker) {
+        self.mixer.cut_all(&mut self.list, self.settled, linker);
+        self.regrouper.regroup(&mut self.list, self.settled);
+        self.settled = self.list.commands.len();
     }
 
     /// Forgets what was drawn.

@@ -46,6 +46,7 @@ impl Recorder {
         if dirty - Dirty::SHAPED != Dirty::BATCH_STATE || uniforms.record_changed() {
             let header = self.current_header();
             *uniforms.header() = header;
+            uniforms.set_look(self.look);
             self.record.flags = header.flags | uniforms.binding_flags();
             self.record.slot = uniforms.store_record(&mut self.list);
         }

@@ -113,7 +113,7 @@ impl Canvas<'_> {
     setters! {
         /// Sets how draws meet the target.
         #[doc(alias = "gpu_set_blendmode")]
-        set_blend(blend: Blend) => Dirty::BATCH_STATE;
+        set_blend(blend: Blend) => Dirty::LOOK;
         /// Sets how a draw's own texture is read. This ends no batch.
         #[doc(alias("gpu_set_texfilter", "gpu_set_texrepeat"))]
         set_sampling(sampling: Sampling) => Dirty::HEADER | Dirty::BINDINGS;
@@ -133,7 +133,7 @@ impl Canvas<'_> {
         set_camera(camera: Camera) => Dirty::ENVIRONMENT;
         /// Keeps draws and clears within a rectangle of the target's pixels.
         #[doc(alias = "gpu_set_scissor")]
-        set_scissor(scissor: impl Into<Option<PixelRect>>) => Dirty::BATCH_STATE;
+        set_scissor(scissor: impl Into<Option<PixelRect>>) => Dirty::LOOK;
         /// Sets the channels that draws write.
         #[doc(alias("gpu_set_colourwriteenable", "set_color_mask"))]
         set_colour_mask(colour_mask: ColourMask) => Dirty::BATCH_STATE;

@@ -5,7 +5,7 @@ use glam::{Mat4, UVec2, Vec2};
 use super::Dirty;
 use crate::assets::{Detail, Draw, Shader};
 use crate::canvas::Canvas;
-use crate::list::{BatchState, Raster, Target};
+use crate::list::{BatchState, Raster, Styling, Target};
 use crate::types::{
     Blend, Camera, Colour, ColourMask, Cull, DepthTest, Fog, Inputs, Lighting, PixelRect, ProgramId,
     Sampling, Stencil, with_defaults,
@@ -56,15 +56,33 @@ with_defaults! {
 }
 
 impl State {
-    /// The part of these settings that ends a batch, on a target of this size.
+    /// The pixels that may change on a target of this size; empty if none.
+    #[inline]
+    pub(super) fn clip(&self, size: UVec2) -> PixelRect {
+        let clip = PixelRect::of_size(size).intersection(self.viewport);
+        clip.and_then(|clip| self.scissor.map_or(Some(clip), |scissor| clip.intersection(scissor)))
+            .unwrap_or_default()
+    }
+
+    /// The state of a batch with just these settings, on a target of this size.
     #[inline]
     pub(crate) fn batch_state(&self, program: ProgramId, target: Target, size: UVec2) -> BatchState {
-        let Self { blend, colour_mask, cull, depth_test, stencil, viewport, scissor, .. } = *self;
-        let clip = PixelRect::of_size(size).intersection(viewport);
-        let clip = clip.and_then(|clip| clip.intersection(scissor.unwrap_or(clip))).unwrap_or_default();
+        let Self { blend, colour_mask, cull, depth_test, stencil, viewport, .. } = *self;
+        let (clip, styling) = (self.clip(size), Styling::Uniform);
         let verbatim = self.shader.is_none() && !blend.manages_alpha() && !blend.multiplies_by_alpha();
         let raster = Raster { colour_mask, cull, depth_test, stencil };
-        BatchState { program, rigid: false, blend, verbatim, storage: 0, raster, target, viewport, clip }
+        BatchState {
+            program,
+            rigid: false,
+            blend,
+            verbatim,
+            storage: 0,
+            styling,
+            raster,
+            target,
+            viewport,
+            clip,
+        }
     }
 }
 

@@ -12,13 +12,13 @@ use crate::Result;
 use crate::assets::{BufferRange, Sampled, Shader, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
-use crate::list::{CommandList, StorageBindings};
+use crate::list::{CommandList, Look, StorageBindings, program_bits};
 use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, Tunings, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
 use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
-const SHORT_RECORD: usize = 4;
+const SHORT_RECORD: usize = 6;
 
 /// The values of every shader. One shader's are *current*, and its record is the *live* one.
 #[derive(Default)]
@@ -79,6 +79,9 @@ struct ShaderValues {
     stamp: u32,
     program: ProgramId,
     rigid: bool,
+    has_style: bool,
+    /// See [`Uniforms::mixing_bits`].
+    mixing_bits: Option<u32>,
     /// Outdated while these are the current values: see [`LiveRecord`].
     record: Vec<Slot>,
     bulk: Vec<BulkArray>,
@@ -97,11 +100,14 @@ impl ShaderValues {
             }
             Storage::Inline { .. } => None,
         });
+        let (rigid, has_style) = (info.program.is_rigid(), info.program.interface_version() > 1);
         let mut values = Self {
             shader,
             stamp: info.stamp,
             program: info.id,
-            rigid: info.program.is_rigid(),
+            rigid,
+            has_style,
+            mixing_bits: program_bits(info.id, rigid).filter(|_| has_style && interface.buffers.is_empty()),
             record: vec![[0; 4]; interface.record_slots as usize],
             bulk: bulk.collect(),
             bindings: vec![None; interface.samplers.len()],
@@ -137,6 +143,7 @@ impl ShaderValues {
     fn copy_from(&mut self, other: &Self) {
         (self.shader, self.stamp, self.program, self.rigid) =
             (other.shader, other.stamp, other.program, other.rigid);
+        (self.has_style, self.mixing_bits) = (other.has_style, other.mixing_bits);
         self.record.clone_from(&other.record);
         self.bindings.clone_from(&other.bindings);
         self.buffers.clone_from(&other.buffers);
@@ -170,6 +177,19 @@ impl Uniforms {
     /// Whether the vertex stage puts a sprite's corners where the matrices say.
     pub(in crate::canvas) fn is_rigid(&self) -> bool {
         self.current.rigid
+    }
+
+    /// The program's part of a [`Look`], if its sprites can be in a mixed batch.
+    #[inline]
+    pub(in crate::canvas) fn mixing_bits(&self) -> Option<u32> {
+        self.current.mixing_bits
+    }
+
+    #[inline]
+    pub(in crate::canvas) fn set_look(&mut self, look: Look) {
+        if self.current.has_style {
+            look.write(bytemuck::cast_mut(&mut self.live.slots[1]), self.binding_flags);
+        }
     }
 
     pub(in crate::canvas) fn storage(&self) -> u32 {
@@ -365,7 +385,7 @@ impl Canvas<'_> {
     /// Fills in the current record's pointers to bulk arrays, and its samplers' values, and finds its storage
     /// buffers. False if a texture or buffer cannot be read, which has been noted as an error.
     pub(in crate::canvas) fn resolve_bindings(&mut self) -> bool {
-        // Leaving a shader that has storage buffers outdates the batch's state anyway.
+        // A batch of a shader that has storage buffers takes no other, so leaving that shader ends it anyway.
         self.list.uniforms.storage = 0;
         if !self.list.uniforms.current.buffers.is_empty() && !self.resolve_buffers() {
             return false;

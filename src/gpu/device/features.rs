@@ -39,6 +39,8 @@ pub struct Features {
     pub texture_compression_astc: bool,
     /// For any blend mode where a shader writes only some of several targets: `independentBlend`.
     pub independent_blend: bool,
+    /// Lets sprites under `MULTIPLY`, `SCREEN` and `ERASE` share a draw call with others: `dualSrcBlend`.
+    pub dual_source_blend: bool,
     /// For a `gl_PointSize` above 1: `largePoints`.
     pub large_points: bool,
     /// For [`Primitive::TriangleFan`](crate::Primitive::TriangleFan). Only a portability device can lack it,
@@ -191,6 +193,7 @@ impl FeatureStorage {
         visit(&mut features.texture_compression_etc2, &mut core.texture_compression_etc2);
         visit(&mut features.texture_compression_astc, &mut core.texture_compression_astc_ldr);
         visit(&mut features.independent_blend, &mut core.independent_blend);
+        visit(&mut features.dual_source_blend, &mut core.dual_src_blend);
         visit(&mut features.large_points, &mut core.large_points);
         for flag in [
             &mut core.shader_sampled_image_array_dynamic_indexing,
@@ -216,6 +219,7 @@ impl FeatureStorage {
             texture_compression_etc2: true,
             texture_compression_astc: true,
             independent_blend: true,
+            dual_source_blend: true,
             large_points: true,
             triangle_fans: true,
         };

@@ -6,7 +6,7 @@ mod older;
 mod outputs;
 
 pub(crate) use self::older::for_vulkan_1_1;
-pub(crate) use self::outputs::place_outputs;
+pub(crate) use self::outputs::{place_outputs, without_second_source};
 use super::spirv::HEADER_WORDS;
 
 /// The opcodes in use here, by their names in the specification.

@@ -3,6 +3,26 @@
 use super::{Module, OUTPUT, op};
 
 const LOCATION: u32 = 30;
+const INDEX: u32 = 32;
+
+/// Takes out the output for dual-source blending, which is only ever written whole. `None` if the module is damaged.
+pub(crate) fn without_second_source(code: &[u32]) -> Option<Vec<u32>> {
+    let mut module = Module::parse(code)?;
+    let second =
+        module.all(op::DECORATE).find(|operands| operands.get(1..) == Some(&[INDEX, 1])).map(|it| it[0]);
+    module.instructions.retain_mut(|(opcode, operands)| match *opcode {
+        op::DECORATE | op::STORE => operands.first() != second.as_ref(),
+        op::VARIABLE => operands.get(1) != second.as_ref(),
+        op::ENTRY_POINT => {
+            // Its model, its function and the two words of "main" come before the variables.
+            let place = operands.iter().skip(4).position(|&variable| Some(variable) == second);
+            place.map(|place| operands.remove(4 + place));
+            true
+        }
+        _ => true,
+    });
+    Some(module.assemble())
+}
 
 /// Moves every colour output up by `first` locations, and writes transparent black to each location in the bit set
 /// `zeroed`. `None` if the module is damaged.

@@ -4,7 +4,7 @@
 
 use super::{Damage, Packed, require};
 use crate::shader::abi::{
-    BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, MAX_BUFFERS, Slot, TextureValue, slots_of,
+    BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, MAX_BUFFERS, Slot, TextureValue, header_slots, slots_of,
 };
 use crate::shader::program::Description;
 use crate::shader::{
@@ -45,18 +45,18 @@ pub(super) fn program(description: &Description, packed: &Packed) -> Result<(), 
     require(interface.buffers.iter().all(has_size), "a storage buffer has no size")?;
     require(outputs >> OUTPUTS == 0, "it has too many colour outputs")?;
     require(*varying_components <= VARYING_COMPONENTS, "it has too many varyings")?;
-    layout(interface)
+    layout(interface, header_slots(description.interface_version))
 }
 
 /// Everything must have a place of its own: a uniform that overlapped a sampler's value or an array's slot
 /// number would let a caller write numbers that the renderer then follows.
-fn layout(interface: &Interface) -> Result<(), Damage> {
+fn layout(interface: &Interface, header_slots: u32) -> Result<(), Damage> {
     require(
-        (slots_of::<Header>()..=BLOCK_SLOTS - BLOCK_RECORD).contains(&interface.record_slots),
+        (header_slots..=BLOCK_SLOTS - BLOCK_RECORD).contains(&interface.record_slots),
         "its record has an impossible size",
     )?;
     let mut record = Room::new(u64::from(interface.record_slots) * SLOT_WORDS);
-    record.claim(0, u64::from(slots_of::<Header>()) * SLOT_WORDS)?;
+    record.claim(0, u64::from(header_slots) * SLOT_WORDS)?;
     let mut uniform_block = Room::new(BLOCK_SLOTS.into());
     uniform_block.claim(0, (BLOCK_RECORD + interface.record_slots).into())?;
 

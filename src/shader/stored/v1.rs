@@ -46,6 +46,7 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
             derivatives: behaviour.derivatives,
             rigid: behaviour.rigid,
             implicit_levels: behaviour.implicit_levels,
+            light: false,
         };
         let (passes, interface) = (passes.convert(), interface.into());
         (live::program::Description { name, passes, interface_version, interface, behaviour }, packed)

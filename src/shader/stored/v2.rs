@@ -48,13 +48,14 @@ impl Facts {
 }
 
 impl From<Behaviour> for Facts {
-    fn from(Behaviour { per_pixel, input, derivatives, rigid, implicit_levels }: Behaviour) -> Self {
+    fn from(Behaviour { per_pixel, input, derivatives, rigid, implicit_levels, light }: Behaviour) -> Self {
         Self::default()
             .with("per pixel", per_pixel.map_err(Obstacle::from))
             .with("input", input.map(InputReads::from).map_err(Obstacle::from))
             .with("derivatives", derivatives)
             .with("rigid", rigid)
             .with("implicit levels", implicit_levels)
+            .with("light", light)
     }
 }
 
@@ -70,6 +71,7 @@ impl Facts {
             derivatives: self.get("derivatives")?.unwrap_or(unknown.derivatives),
             rigid: self.get("rigid")?.unwrap_or(unknown.rigid),
             implicit_levels: self.get("implicit levels")?.unwrap_or(unknown.implicit_levels),
+            light: self.get("light")?.unwrap_or(unknown.light),
         })
     }
 }

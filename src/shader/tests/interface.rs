@@ -39,11 +39,11 @@ fn records_are_tight_and_large_arrays_stay_out_of_them() {
     let slots = |declarations| {
         compiled(fragment(&format!("{declarations} void main() {{}}"))).interface().record_slots
     };
-    assert_eq!(slots("uniform sampler2D unread;"), 1);
-    assert_eq!(slots("uniform float a; uniform vec2 b; uniform vec3 c; uniform int d; uniform bool e;"), 3);
-    assert_eq!(slots("uniform float a; uniform mat3 b; uniform vec2 c;"), 4);
-    assert_eq!(slots("uniform vec4 a[8];"), 9);
-    assert_eq!(slots("uniform vec4 a[9], b[2000]; uniform vec2 c;"), 2);
+    assert_eq!(slots("uniform sampler2D unread;"), 2);
+    assert_eq!(slots("uniform float a; uniform vec2 b; uniform vec3 c; uniform int d; uniform bool e;"), 4);
+    assert_eq!(slots("uniform float a; uniform mat3 b; uniform vec2 c;"), 5);
+    assert_eq!(slots("uniform vec4 a[8];"), 10);
+    assert_eq!(slots("uniform vec4 a[9], b[2000]; uniform vec2 c;"), 3);
 
     let text = "uniform vec4 huge[1200], big[100]; void main() { gl_FragColor = huge[1] + big[1]; }";
     let program = compiled(fragment(text));

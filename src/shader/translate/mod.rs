@@ -9,7 +9,7 @@
 //! 5. `analysis` proves which passes may merge or run as compute.
 //! 6. `emit` writes Vulkan GLSL around the library in `glsl/`, and the `backend` compiles that.
 //!
-//! Only the last depends on the [`Variant`]. A new one is emitted from [`Translation::compile`], by a function beside
+//! Only the last depends on the [`Variant`]. A new one is emitted from `compile`, by a function beside
 //! `emit::graphics` and `emit::compute`; `Description::has` says which programs have it.
 
 mod analysis;
@@ -30,12 +30,13 @@ use shaderc::ShaderKind;
 
 use self::analysis::Analysis;
 pub use self::backend::compiler_has_started;
+use self::emit::Member;
 use self::layout::Layout;
 use self::link::Linked;
 use self::problem::{Result, Span, refuse};
 use super::chain::Behaviour;
 use super::source::PassSource;
-use super::{Dialect, Interface, ShaderError, Source, Stages, Variant};
+use super::{Dialect, Interface, Program, ShaderError, Source, Stages, Variant};
 
 /// A program that has been parsed and linked, and can be compiled into any variant.
 pub struct Translation {
@@ -53,19 +54,55 @@ pub fn translate<T: Send>(
     passes: &[PassSource],
     then: impl FnOnce(&Translation) -> Result<T, ShaderError> + Send,
 ) -> Result<T, ShaderError> {
+    on_large_stack(|| then(&Translation::of(passes)?))
+}
+
+/// Compiles one shader that runs, for each sprite, the program whose id its style has. Each is one light pass.
+pub fn compile_linked(programs: &[(u32, Program)], variant: Variant) -> Result<Stages, ShaderError> {
+    on_large_stack(|| {
+        let translate = |(member, (_, program)): (usize, &(u32, Program))| {
+            let mut translation = Translation::of(&program.0.description.passes)?;
+            let Linked { vertex, fragment, .. } = &mut translation.passes[0];
+            (vertex.member, fragment.member) = (member, member);
+            // Records are laid out as the program's own interface says, which an older translator may have made.
+            let is_alike = translation.interface == *program.interface();
+            let differs = || ShaderError::unusable(program.name(), "it was precompiled with another layout");
+            is_alike.then_some(translation).ok_or_else(differs)
+        };
+        let translations = programs.iter().enumerate().map(translate).collect::<Result<Vec<_>, _>>()?;
+        compile(&Vec::from_iter(programs.iter().map(|&(id, _)| id).zip(&translations)), variant)
+    })
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, ShaderError> + Send) -> Result<T, ShaderError> {
     std::thread::scope(|scope| {
         let thread = Builder::new().name("ashfx shader".to_owned()).stack_size(limits::STACK_BYTES);
-        let work = || {
-            let mut sources = Vec::new();
-            then(&Translation::new(passes, &mut sources).map_err(|problem| problem.into_error(&sources))?)
-        };
         let failed = |error| ShaderError::Compiler(format!("its thread did not start: {error}"));
         let thread = thread.spawn_scoped(scope, work).map_err(failed)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
+fn compile(members: &[Member<'_>], variant: Variant) -> Result<Stages, ShaderError> {
+    let first = members[0].1;
+    let compile = |glsl: String, kind| backend::compile(&glsl, kind, &first.sources);
+    let [vertex, fragment] = match variant {
+        Variant::Compute => return compile(emit::compute(first), ShaderKind::Compute).map(Stages::Compute),
+        Variant::IndexedSprites | Variant::BoundSprites if first.passes.len() > 1 => {
+            emit::merged(first, variant)
+        }
+        Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => emit::graphics(members, variant),
+    };
+    let vertex = compile(vertex, ShaderKind::Vertex)?;
+    Ok(Stages::Graphics { vertex, fragment: compile(fragment, ShaderKind::Fragment)? })
+}
+
 impl Translation {
+    fn of(passes: &[PassSource]) -> Result<Self, ShaderError> {
+        let mut sources = Vec::new();
+        Self::new(passes, &mut sources).map_err(|problem| problem.into_error(&sources))
+    }
+
     fn new(passes: &[PassSource], sources: &mut Vec<Source>) -> Result<Self> {
         let passes: Vec<_> = passes.iter().map(|pass| Linked::new(pass, sources)).collect::<Result<_>>()?;
         let layout = Layout::new(&passes)?;
@@ -93,17 +130,6 @@ impl Translation {
     }
 
     pub fn compile(&self, variant: Variant) -> Result<Stages, ShaderError> {
-        let compile = |glsl: String, kind| backend::compile(&glsl, kind, &self.sources);
-        let [vertex, fragment] = match variant {
-            Variant::Compute => {
-                return compile(emit::compute(self), ShaderKind::Compute).map(Stages::Compute);
-            }
-            Variant::IndexedSprites | Variant::BoundSprites if self.passes.len() > 1 => {
-                emit::merged(self, variant)
-            }
-            Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => emit::graphics(self, variant),
-        };
-        let vertex = compile(vertex, ShaderKind::Vertex)?;
-        Ok(Stages::Graphics { vertex, fragment: compile(fragment, ShaderKind::Fragment)? })
+        compile(&[(0, self)], variant)
     }
 }

@@ -12,8 +12,6 @@ mod instance_data;
 mod pipeline_choice;
 mod rasteriser;
 
-use glam::Vec2;
-
 use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
@@ -124,14 +122,11 @@ impl Planner<'_> {
             Geometry::Pass { compute, switches, .. } => BatchKind::Pass { compute, switches },
             Geometry::Mesh { .. } => BatchKind::Mesh,
         };
-        // In units of the room, which is close enough to pixels for choosing a pipeline.
         let lone_area = || {
             let Geometry::Sprites { first, count: 1, spilled: false, .. } = batch.geometry else {
                 return 0.0;
             };
-            let instance = &self.list.instances[first as usize];
-            let size = self.list.extent_of(batch.heap + instance.shape).size();
-            (size * Vec2::from(instance.scale)).element_product().abs()
+            self.list.area_of(&self.list.instances[first as usize], batch.heap)
         };
         let state = self.state(batch.state);
         choose_shader(self.resources, state, kind, batch.is_plain(state), lone_area)

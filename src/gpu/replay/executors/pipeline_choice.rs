@@ -10,7 +10,7 @@ use crate::error::ensure;
 use crate::gpu::device::{Attachments, depth_aspects, is_float};
 use crate::gpu::replay::Planner;
 use crate::gpu::resources::{PipelineKey, Pipelines, Readiness, Resources};
-use crate::list::{Batch, BatchState, Command, Geometry, Raster};
+use crate::list::{Batch, BatchState, Command, Geometry, Raster, Styling};
 use crate::parallel::Urgency;
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
@@ -110,6 +110,8 @@ impl ShaderChoice {
         let (attachments, program) = (attachments(resources, state)?, resources.program(state.program));
         let (conversions, blend) = state.conversions(program.interface_version());
         let mut switches = self.switches | conversions;
+        switches.set(Switches::STYLED, state.styling != Styling::Uniform);
+        switches.set(Switches::DUAL_SOURCE, state.styling == Styling::DualSource);
         switches.set(Switches::LINEAR_OUTPUT, first.linear);
         let covers = blend.colour.destination == Factor::InvSrcAlpha && blend.colour.source != Factor::Zero;
         switches.set(Switches::GAMMA_COVERAGE, first.imitates_gamma && covers && !state.verbatim);

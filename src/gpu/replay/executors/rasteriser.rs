@@ -6,12 +6,9 @@ use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
 use crate::Result;
 use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
-use crate::list::{Batch, BatchState, Geometry, strip_length};
+use crate::list::{Batch, BatchState, Geometry, UNIFORM_BLOCK_AREA, strip_length};
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-
-/// From this many pixels on, a lone sprite is worth a uniform block, which pixels read faster than the heap.
-const UNIFORM_BLOCK_AREA: f32 = 256.0 * 256.0;
 
 #[inline(always)]
 pub(super) fn choose(
@@ -21,7 +18,6 @@ pub(super) fn choose(
     lone_area: impl FnOnce() -> f32,
 ) -> ShaderChoice {
     let program = resources.program(state.program);
-    let has_uniforms = program.interface().record_slots > 1;
     let can_index = || resources.descriptors.table().is_some() && program.has(Variant::IndexedSprites);
     let block = Switches::UNIFORM_BLOCK;
     let (variant, switches) = match kind {
@@ -31,7 +27,7 @@ pub(super) fn choose(
             (Variant::IndexedSprites, Switches::BUFFER_SPRITES)
         }
         BatchKind::BufferSprites { .. } => (Variant::BoundSprites, Switches::BUFFER_SPRITES),
-        _ if has_uniforms && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, block),
+        _ if program.has_uniforms() && lone_area() >= UNIFORM_BLOCK_AREA => (Variant::BoundSprites, block),
         BatchKind::Sprites { in_table: true } if can_index() => (Variant::IndexedSprites, Switches::empty()),
         BatchKind::Sprites { .. } => (Variant::BoundSprites, Switches::empty()),
     };

@@ -67,7 +67,7 @@ impl Blending {
             ensure_supported!(blends, "blending in {format:?}; draw with `Blend::OFF`");
         }
 
-        let state = vk::PipelineColorBlendAttachmentState::default()
+        let mut state = vk::PipelineColorBlendAttachmentState::default()
             .blend_enable(!blend.replaces())
             .src_color_blend_factor(convert::blend_factor(blend.colour.source))
             .dst_color_blend_factor(convert::blend_factor(blend.colour.destination))
@@ -76,6 +76,10 @@ impl Blending {
             .dst_alpha_blend_factor(convert::blend_factor(blend.alpha.destination))
             .alpha_blend_op(convert::blend_op(blend.alpha.equation))
             .color_write_mask(vk::ColorComponentFlags::from_raw(mask.bits().into()));
+        if key.switches.contains(Switches::DUAL_SOURCE) {
+            state.dst_color_blend_factor = vk::BlendFactor::ONE_MINUS_SRC1_COLOR;
+            state.dst_alpha_blend_factor = vk::BlendFactor::ONE_MINUS_SRC1_ALPHA;
+        }
         let state_of = |index| if can_mask && !writes(index) { Default::default() } else { state };
         Ok(Self { states: (0..formats.len() as u32).map(state_of).collect(), zeroed, switches })
     }

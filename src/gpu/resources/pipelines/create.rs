@@ -87,6 +87,12 @@ fn create_pipeline(
                 ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
                 let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
                 constants[0] |= switches.bits();
+                let has_spare_output =
+                    program.interface_version() > 1 && !key.switches.contains(Switches::DUAL_SOURCE);
+                let without =
+                    has_spare_output.then(|| patch::without_second_source(fragment).ok_or_else(damaged));
+                let without = without.transpose()?;
+                let fragment = without.as_ref().unwrap_or(fragment);
                 let fragment = match (attachments.first, zeroed) {
                     (0, 0) => Cow::from(fragment),
                     (first, _) => {

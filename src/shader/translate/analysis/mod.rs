@@ -3,6 +3,7 @@
 
 mod symbol;
 mod trace;
+mod weight;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,7 +49,14 @@ impl Analysis {
         });
         // Any depth but 0, which would hide a shader that adds it to x or y.
         let rigid = unmoved(linked, 3.0, [Unknown; 4], [Unknown; 4]).is_some();
-        let behaviour = Behaviour { per_pixel, input, derivatives, rigid, implicit_levels };
+        let behaviour = Behaviour {
+            per_pixel,
+            input,
+            derivatives,
+            rigid,
+            implicit_levels,
+            light: weight::is_light(linked),
+        };
         Self { behaviour, keeps_alpha, input_uses }
     }
 }
@@ -60,6 +68,7 @@ pub fn combined(passes: &[Analysis]) -> Behaviour {
         _ => Behaviour {
             per_pixel: Ok(()),
             rigid: false,
+            light: false,
             input: Err(Obstacle::NoSource),
             derivatives: passes.iter().any(|pass| pass.behaviour.derivatives),
             implicit_levels: passes.iter().any(|pass| pass.behaviour.implicit_levels),

@@ -14,81 +14,135 @@ pub const DRAW_INPUT: &str = "layout(location = 0) flat in uvec4 draw_words;";
 pub const RECEIVE_DRAW: &str = "if (reads_block) find_draw(0u, 0u); \
     else draw = Draw(draw_words.x, draw_words.y, draw_words.z, draw_words.w);";
 
-/// The vertex and fragment shaders of a variant.
-pub fn graphics(translation: &Translation, variant: Variant) -> [String; 2] {
-    [vertex_stage(translation, variant), fragment_stage(translation, variant)]
+/// A program, and the id by which a sprite's `Style` chooses it among others.
+pub type Member<'a> = (u32, &'a Translation);
+
+/// The vertex and fragment shaders of a variant, for one program or for several that are linked.
+pub fn graphics(members: &[Member<'_>], variant: Variant) -> [String; 2] {
+    [vertex_stage(members, variant), fragment_stage(members, variant)]
 }
 
-fn vertex_stage(translation: &Translation, variant: Variant) -> String {
-    let linked = &translation.passes[0];
-    let vertex = Names { unit: &linked.vertex, pass: 0 };
-    let mut text = runtime::start(translation, variant, false);
-    let mut main = String::new();
+/// Runs the code that `of` gives for the program that the sprite has chosen.
+pub(super) fn for_chosen(members: &[Member<'_>], mut of: impl FnMut(&Translation) -> String) -> String {
+    if let [(_, only)] = members {
+        return of(only);
+    }
+    let cases =
+        members.iter().map(|(id, translation)| format!("case {id}u: {{\n{}}} break;\n", of(translation)));
+    format!("switch (style_program()) {{\n{}}}\n", cases.collect::<String>())
+}
+
+fn vertex_stage(members: &[Member<'_>], variant: Variant) -> String {
+    let mut text = runtime::start(members[0].1, variant, false);
+    let (mut main, is_mesh) = (String::new(), variant == Variant::Mesh);
     text.runtime += include_str!("../glsl/snap.glsl");
-    if variant == Variant::Mesh {
+    if is_mesh {
         put!(text.runtime, "#define VERTEX_INDEX gl_VertexIndex\n#define INSTANCE_INDEX gl_InstanceIndex");
-        put!(main, "find_draw(0u, 0u);\n{}", feed_from_mesh(&mut text, vertex, linked));
+        put!(main, "find_draw(0u, 0u);");
     } else {
         text.runtime += include_str!("../glsl/sprite.glsl");
-        put!(main, "Vertex vertex = sprite_vertex();\n{}", feed_from_vertex(vertex, linked));
+        put!(main, "Vertex vertex = sprite_vertex();");
     }
     put!(text.runtime, "{DRAW_OUTPUT}");
-    put!(main, "{SEND_DRAW}\n{}();", vertex.run());
-    for name in ["gl_Position"].into_iter().chain((variant == Variant::Mesh).then_some("gl_PointSize")) {
-        main.extend(vertex.unit.uses(name).map(|id| format!("{name} = {};\n", vertex.variable(id))));
-    }
-    let has_position = vertex.unit.uses("gl_Position").is_some();
-    if has_position && variant == Variant::Mesh {
-        put!(main, "if (gl_Position.w == 1.0) gl_Position.xy = off_pixel_centres(gl_Position.xy, true);");
-    } else if has_position {
-        if translation.analyses[0].behaviour.rigid {
-            put!(main, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
-        }
-        put!(main, "gl_Position = placed(gl_Position);");
-    }
-    for Varying { packed, written, flat, .. } in declare_varyings(&mut text, "out", linked) {
-        match flat {
-            Some(Scalar::Float) => put!(main, "{packed} = floatBitsToUint({written});"),
-            Some(_) => put!(main, "{packed} = uint({written});"),
-            None => put!(main, "{packed} = {written};"),
+    put!(main, "{SEND_DRAW}");
+    declare_varyings(&mut text, "out", members);
+    main += &for_chosen(members, |translation| vertex_code(&mut text, translation, is_mesh));
+    if members.iter().any(|(_, translation)| translation.passes[0].vertex.uses("gl_Position").is_some()) {
+        match is_mesh {
+            true => put!(
+                main,
+                "if (gl_Position.w == 1.0) gl_Position.xy = off_pixel_centres(gl_Position.xy, true);"
+            ),
+            false => put!(main, "gl_Position = placed(gl_Position);"),
         }
     }
-    finish(text, &main, translation, vertex)
+    finish(text, &main)
 }
 
-fn fragment_stage(translation: &Translation, variant: Variant) -> String {
+/// Defines one program's vertex stage. Returns code that feeds it, runs it and passes on its results.
+fn vertex_code(text: &mut Text, translation: &Translation, is_mesh: bool) -> String {
     let linked = &translation.passes[0];
-    let fragment = Names { unit: &linked.fragment, pass: 0 };
-    let mut text = runtime::start(translation, variant, true);
-    let mut main = String::new();
+    let vertex = Names { unit: &linked.vertex, pass: 0 };
+    UnitWriter::write(text, translation, vertex);
+    let mut code =
+        if is_mesh { feed_from_mesh(text, vertex, linked) } else { feed_from_vertex(vertex, linked) };
+    put!(code, "{}();", vertex.run());
+    for name in ["gl_Position"].into_iter().chain(is_mesh.then_some("gl_PointSize")) {
+        code.extend(vertex.unit.uses(name).map(|id| format!("{name} = {};\n", vertex.variable(id))));
+    }
+    if !is_mesh && translation.analyses[0].behaviour.rigid {
+        put!(code, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
+    }
+    for Varying { packed, written, flat, .. } in varyings(linked).1 {
+        match flat {
+            Some(Scalar::Float) => put!(code, "{packed} = floatBitsToUint({written});"),
+            Some(_) => put!(code, "{packed} = uint({written});"),
+            None => put!(code, "{packed} = {written};"),
+        }
+    }
+    code
+}
+
+fn fragment_stage(members: &[Member<'_>], variant: Variant) -> String {
+    let first = members[0].1;
+    let mut text = runtime::start(first, variant, true);
+    let (mut main, is_mesh) = (String::new(), variant == Variant::Mesh);
     put!(text.runtime, "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing");
     put!(text.runtime, "{DRAW_INPUT}");
     // Push constants tell the driver that a mesh's loads are the same for every fragment.
-    put!(main, "{}", if variant == Variant::Mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
-    for Varying { packed, read, flat, .. } in declare_varyings(&mut text, "in", linked) {
+    put!(main, "{}", if is_mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
+    declare_varyings(&mut text, "in", members);
+    let locations =
+        (0..first.passes[0].outputs.len()).filter(|&location| first.passes[0].outputs[location].is_some());
+    for location in locations.clone() {
+        put!(text.runtime, "layout(location = {location}) out vec4 target{location};");
+        put!(main, "vec4 colour{location} = vec4(0.0);");
+    }
+    main += &for_chosen(members, |translation| fragment_code(&mut text, translation, variant));
+    for location in locations {
+        put!(main, "colour{location} = finish(first_result(colour{location}));");
+        put!(main, "target{location} = {}(colour{location});", if is_mesh { "" } else { "as_source" });
+    }
+    if !is_mesh && first.interface.outputs == 1 {
+        // A pipeline that does not blend with it has it taken out.
+        put!(text.runtime, "layout(location = 0, index = 1) out vec4 second_source;");
+        put!(main, "if ((switches & DUAL_SOURCE) != 0u) second_source = covered(colour0, style_blend());");
+    }
+    if !is_mesh {
+        // Last, since the pixels beside it may need this one for their derivatives.
+        put!(main, "if (is_styled && !is_within_scissor(gl_FragCoord.xy)) discard;");
+    }
+    finish(text, &main)
+}
+
+/// Defines one program's fragment stage. Returns code that feeds it, runs it, and leaves its outputs in `colourN`.
+fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -> String {
+    let linked = &translation.passes[0];
+    let (fragment, mut code) = (Names { unit: &linked.fragment, pass: 0 }, String::new());
+    for Varying { packed, read, flat, .. } in varyings(linked).1 {
         match flat {
-            Some(Scalar::Float) => put!(main, "{read} = uintBitsToFloat({packed});"),
-            Some(Scalar::Int) => put!(main, "{read} = int({packed});"),
-            _ => put!(main, "{read} = {packed};"),
+            Some(Scalar::Float) => put!(code, "{read} = uintBitsToFloat({packed});"),
+            Some(Scalar::Int) => put!(code, "{read} = int({packed});"),
+            _ => put!(code, "{read} = {packed};"),
         }
     }
     if variant == Variant::BoundSprites {
-        main += &super::pixel::exact_varyings(&mut text, translation);
+        code += &super::pixel::exact_varyings(text, translation);
     }
-    put!(main, "{}();", fragment.run());
+    UnitWriter::write(text, translation, fragment);
+    put!(code, "{}();", fragment.run());
     for (location, output) in linked.outputs.iter().enumerate() {
-        let Some(output) = output else { continue };
-        put!(text.runtime, "layout(location = {location}) out vec4 target{location};");
-        put!(main, "target{location} = finish(first_result({}));", output_colour(fragment, *output));
+        code.extend(
+            output.map(|output| format!("colour{location} = {};\n", output_colour(fragment, output))),
+        );
     }
     if let Some(depth) = fragment.unit.uses("gl_FragDepthEXT") {
-        put!(main, "gl_FragDepth = clamp({}, 0.0, 1.0);", fragment.variable(depth));
+        put!(code, "gl_FragDepth = clamp({}, 0.0, 1.0);", fragment.variable(depth));
     }
-    finish(text, &main, translation, fragment)
+    code
 }
 
-fn finish(mut text: Text, main: &str, translation: &Translation, names: Names) -> String {
-    UnitWriter::write(&mut text, translation, names);
+fn finish(mut text: Text, main: &str) -> String {
     put!(text.code, "void main() {{\n{main}}}");
     text.finish()
 }
@@ -121,10 +175,20 @@ struct Varying {
     flat: Option<Scalar>,
 }
 
-/// Declares room for the varyings, four numbers to a location from location 1. Flat ones follow the others.
-fn declare_varyings(text: &mut Text, direction: &str, linked: &Linked) -> Vec<Varying> {
+/// Programs that are linked have no flat varyings, so the one that has the most makes room for all.
+fn declare_varyings(text: &mut Text, direction: &str, members: &[Member<'_>]) {
+    let all = members.iter().map(|(_, translation)| varyings(&translation.passes[0]));
+    let (locations, _) = all.max_by_key(|(_, numbers)| numbers.len()).unwrap_or_default();
+    for (location, (qualifier, ty)) in (1..).zip(locations) {
+        put!(text.runtime, "layout(location = {location}) {qualifier}{direction} {ty} varying{location};");
+    }
+}
+
+/// Packs the varyings four numbers to a location, from location 1, with the flat ones after the others. Gives each
+/// location's qualifier and type, and the numbers.
+fn varyings(linked: &Linked) -> (Vec<(&'static str, Type)>, Vec<Varying>) {
     let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
-    let (module, mut varyings, mut location) = (&linked.fragment.module, Vec::new(), 0);
+    let (module, mut varyings, mut locations) = (&linked.fragment.module, Vec::new(), Vec::new());
     for (is_flat, qualifier, scalar) in [(false, "", Scalar::Float), (true, "flat ", Scalar::Uint)] {
         let pairs = linked.varyings.iter().filter(|&&(_, to)| module[to].flat == is_flat);
         let numbers = pairs.flat_map(|&(from, to)| {
@@ -132,18 +196,14 @@ fn declare_varyings(text: &mut Text, direction: &str, linked: &Linked) -> Vec<Va
             components(vertex, from).into_iter().zip(components(fragment, to)).map(move |names| (names, flat))
         });
         for four in numbers.collect::<Vec<_>>().chunks(4) {
-            location += 1;
-            let ty = Type::vector(scalar, four.len() as u8);
-            put!(
-                text.runtime,
-                "layout(location = {location}) {qualifier}{direction} {ty} varying{location};"
-            );
+            locations.push((qualifier, Type::vector(scalar, four.len() as u8)));
+            let location = locations.len();
             for (((written, read), flat), letter) in four.iter().cloned().zip("xyzw".chars()) {
                 varyings.push(Varying { packed: format!("varying{location}.{letter}"), written, read, flat });
             }
         }
     }
-    varyings
+    (locations, varyings)
 }
 
 /// Assigns the attributes from a `Vertex` called `vertex`.

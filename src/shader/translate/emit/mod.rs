@@ -15,7 +15,7 @@ mod unit;
 
 use rustc_hash::FxHashSet;
 
-pub use self::graphics::graphics;
+pub use self::graphics::{Member, graphics};
 pub use self::pixel::{compute, merged};
 pub use self::unit::demangle;
 use self::unit::{Names, UnitWriter};

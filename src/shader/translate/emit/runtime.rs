@@ -6,7 +6,7 @@ use super::super::Translation;
 use super::super::tree::Type;
 use super::{Text, put};
 use crate::shader::abi::{
-    self, Environment, Flags, Header, RectShape, Switches, TextureValue, Tunings, slots_of,
+    self, Choice, Environment, Flags, Header, RectShape, Switches, TextureValue, Tunings, slots_of,
 };
 use crate::shader::{SamplerInfo, TextureKind, Variant};
 
@@ -40,6 +40,11 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         ("TEXTURE_SLOTS", slots_of::<TextureValue>()),
         ("RECT_SLOTS", slots_of::<RectShape>()),
         ("TUNING_SLOTS", slots_of::<Tunings>()),
+        ("OWN_GRIDS", abi::OWN_GRIDS),
+        ("PROGRAM_BITS", Choice::PROGRAM_BITS),
+        ("BLEND_SHIFT", Choice::BLEND_SHIFT),
+        ("BLEND_BITS", Choice::BLEND_BITS),
+        ("GRID_SHIFT", Choice::GRID_SHIFT),
         ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
         ("HEADER_DEPTH", word(offset_of!(Header, depth))),
         ("HEADER_FLAGS", word(offset_of!(Header, flags))),

@@ -118,7 +118,7 @@ impl UnitWriter<'_> {
 
     /// A function that loads a whole value from a place and a word.
     fn loader(&mut self, ty: &Type) -> String {
-        let purpose = format!("load{}", self.names.pass);
+        let purpose = format!("load{}", self.names.number());
         self.helper(&purpose, ty, |writer, name| {
             let (spelt, sampler_loader) = (writer.names.ty(ty), writer.sampler_loader());
             let mut part = |ty: &Type, offset: &str| format!("{}(place, at + {offset})", writer.loader(ty));

@@ -29,9 +29,14 @@ pub struct Names<'a> {
 }
 
 impl Names<'_> {
+    /// Tells apart the passes that are merged, or the programs that are linked.
+    pub fn number(self) -> usize {
+        self.pass + self.unit.member
+    }
+
     fn mangle(self, kind: char, number: usize, name: &str) -> String {
         let stage = if self.unit.stage == Stage::Vertex { 'v' } else { 'f' };
-        format!("{stage}{}{kind}{number}_{}", self.pass, &name[..name.len().min(NAME_LENGTH)])
+        format!("{stage}{}{kind}{number}_{}", self.number(), &name[..name.len().min(NAME_LENGTH)])
     }
 
     pub fn variable(self, id: VariableId) -> String {
@@ -106,7 +111,9 @@ impl<'a> UnitWriter<'a> {
         let entry = names.version(names.unit.folding.entry);
         put!(self.text.code, "void {}() {{\n{initialisation}{entry}();", names.run());
         if names.unit.late_discards.is_some() {
-            self.text.helpers += LATE_DISCARDS;
+            if self.text.helper_names.insert("discarded".into()) {
+                self.text.helpers += LATE_DISCARDS;
+            }
             put!(self.text.code, "if (discarded) discard;");
         }
         put!(self.text.code, "}}");

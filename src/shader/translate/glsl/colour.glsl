@@ -90,6 +90,21 @@ float gamma_coverage(float alpha, vec3 colour) {
     return mix(1.0 - ends.x, ends.y, clamp(lightness, 0.0, 1.0));
 }
 
+// Under a blend mode that is data, a premultiplied colour leaves `added + target * (1 - covered)`.
+vec4 added(vec4 colour, uint blend) {
+    return blend == MULTIPLY || blend == ERASE ? vec4(0.0) : vec4(colour.rgb, blend == ADD ? 0.0 : colour.a);
+}
+
+vec4 covered(vec4 colour, uint blend) {
+    return blend == SCREEN ? colour : blend == MULTIPLY ? vec4(colour.a - colour.rgb, 0.0) : vec4(blend == ADD ? 0.0 : colour.a);
+}
+
+// What a draw outputs. Without a second output, a pipeline takes alpha for `covered`, which suits only two modes.
+vec4 as_source(vec4 colour) {
+    if (!is_styled) return colour;
+    return (switches & DUAL_SOURCE) != 0u || style_blend() == ADD ? added(colour, style_blend()) : colour;
+}
+
 // Every write ends here.
 vec4 finish(vec4 colour) {
     bool like_texture = (switches & OUTPUT_LIKE_TEXTURE) != 0u && enabled(PREMULTIPLIED) && !enabled(STRAIGHT);
@@ -103,7 +118,8 @@ vec4 finish(vec4 colour) {
     vec3 encoded = colour.rgb;
     if ((switches & LINEAR_OUTPUT) != 0u) colour.rgb = to_linear_light(colour.rgb);
     colour = with_strength(colour, multiplies);
-    if ((switches & GAMMA_COVERAGE) != 0u && colour.a > 2.0 * LEAST_ALPHA && colour.a < 1.0) {
+    bool covers = !is_styled || style_blend() <= NORMAL || style_blend() == MULTIPLY;
+    if ((switches & GAMMA_COVERAGE) != 0u && covers && colour.a > 2.0 * LEAST_ALPHA && colour.a < 1.0) {
         float coverage = gamma_coverage(colour.a, encoded);
         colour = vec4(multiplies ? colour.rgb * coverage / colour.a : colour.rgb, coverage);
     }

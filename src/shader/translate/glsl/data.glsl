@@ -54,6 +54,19 @@ Place lights() {
 
 vec4 tint() { return unpackUnorm4x8(slot(record(), 0u)[HEADER_TINT]); }
 
+// The record's `Style`.
+const bool is_styled = (switches & STYLED) != 0u;
+const uint OF_BATCH = 0u, NORMAL = 1u, ADD = 2u, MULTIPLY = 3u, SCREEN = 4u, ERASE = 5u;
+uint style_program() { return slot(record(), 1u).x & PROGRAM_BITS; }
+uint style_blend() { return slot(record(), 1u).x >> BLEND_SHIFT & BLEND_BITS; }
+uvec2 style_cells() { return (uvec2(slot(record(), 1u).x) >> uvec2(GRID_SHIFT, GRID_SHIFT + 4u) & 15u) + 1u; }
+uvec4 style_scissor() { return slot(record(), 1u).zzww >> uvec4(0u, 16u, 0u, 16u) & 0xFFFFu; }
+
+bool is_within_scissor(vec2 pixel) {
+    uvec4 edges = style_scissor();
+    return all(lessThan(uvec2(pixel) - edges.xy, edges.zw - edges.xy));
+}
+
 void find_draw(uint record_offset, uint shape_offset) {
     draw.record = push.records + record_offset;
     draw.shape = push.shapes + shape_offset;

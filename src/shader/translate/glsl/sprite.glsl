@@ -11,12 +11,17 @@ struct Vertex { vec4 position, colour, uv; };
 vec2 corner_offset;
 bool is_upright;
 
+uvec2 grid_cells() {
+    return is_styled && has(push.grid, OWN_GRIDS) ? style_cells() : uvec2(push.grid & 0xFFFFu, push.grid >> 16);
+}
+
 // This vertex's place in the sprite, from (0, 0) at the top left to (1, 1).
 vec2 grid_point() {
     uint index = uint(gl_VertexIndex);
     if (push.grid == 0x10001u) return vec2(index >> 1, ~index & 1u);
-    uvec2 cells = uvec2(push.grid & 0xFFFFu, push.grid >> 16);
+    uvec2 cells = grid_cells();
     uint stride = 2u * cells.x + 4u;
+    if (is_styled) index = min(index, cells.y * stride - 3u);
     // Each row but the first starts one vertex early, and each but the last ends one late.
     uint row = (index + 1u) / stride;
     uint along = uint(clamp(int(index - row * stride), 0, int(stride) - 3));
@@ -30,7 +35,7 @@ vec2 grid_point() {
 
 // The number of this corner of the grid, row by row.
 int grid_vertex() {
-    ivec2 cells = ivec2(push.grid & 0xFFFFu, push.grid >> 16), point = ivec2(round(grid_point() * vec2(cells)));
+    ivec2 cells = ivec2(grid_cells()), point = ivec2(round(grid_point() * vec2(cells)));
     return point.y * (cells.x + 1) + point.x;
 }
 

@@ -19,7 +19,9 @@ use super::analysis::input_name;
 use super::limits::Limit;
 use super::link::Linked;
 use super::tree::{Role, Struct, Type, Variable};
-use crate::shader::abi::{BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, Header, TextureValue, slots_of};
+use crate::shader::abi::{
+    BLOCK_RECORD, BLOCK_SLOTS, BOUND_TEXTURES, INTERFACE_VERSION, TextureValue, header_slots, slots_of,
+};
 use crate::shader::{SamplerInfo, Scalar, Storage, UniformInfo, UniformType};
 
 pub const WORDS_PER_SLOT: u32 = 4;
@@ -246,7 +248,7 @@ fn pack(declared: &[Declared]) -> Result<(Vec<u32>, u32)> {
         (_, true) => 0,
         (size, false) => 1 + WORDS_PER_SLOT - size,
     });
-    let mut filled = vec![WORDS_PER_SLOT; slots_of::<Header>() as usize];
+    let mut filled = vec![WORDS_PER_SLOT; header_slots(INTERFACE_VERSION) as usize];
     let (mut starts, mut total) = (vec![0; declared.len()], 0);
     for index in order {
         let (variable, (size, aligned)) = (declared[index].variable, declared[index].footprint());

@@ -31,6 +31,8 @@ pub struct Unit {
     pub stage: Stage,
     pub module: Module,
     pub entry: FunctionId,
+    /// Which it is of several programs that become one shader.
+    pub member: usize,
 
     pub folding: Folding,
     pub late_discards: Option<LateDiscards>,
@@ -60,7 +62,7 @@ impl Unit {
         };
         module.mark_live(entry, results)?;
         let (folding, late_discards) = (Folding::new(&module, entry), LateDiscards::find(&module, entry));
-        Ok(Self { stage, strides: strides::find(&module), module, entry, folding, late_discards })
+        Ok(Self { stage, strides: strides::find(&module), module, entry, member: 0, folding, late_discards })
     }
 
     /// The preamble's global of this name, if it matters.
