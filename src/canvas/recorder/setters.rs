@@ -100,6 +100,15 @@ impl Canvas<'_> {
         if self.state().shader != shader {
             let state = self.list.recorder.change(Dirty::SHADER);
             (state.shader, state.shaping) = (shader, None);
+            shader.into_iter().for_each(|shader| self.expect_uniforms_of(shader));
+        }
+    }
+
+    /// Puts the uniforms that usually follow on their fast path. A stale shader is left for a draw to report.
+    #[inline(never)]
+    fn expect_uniforms_of(&mut self, shader: Shader) {
+        if let Some(info) = self.assets.shaders.get(shader) {
+            self.list.uniforms.select(shader, info);
         }
     }
 

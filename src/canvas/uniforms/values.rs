@@ -23,11 +23,12 @@ const SHORT_RECORD: usize = 6;
 /// The values of every shader. One shader's are *current*, and its record is the *live* one.
 #[derive(Default)]
 pub(crate) struct Uniforms {
-    current: ShaderValues,
+    /// Values are boxed so that making them current swaps two pointers.
+    current: Box<ShaderValues>,
     /// Takes the place of the record in `current`.
     live: LiveRecord,
     /// Those of all other shaders, by the key of their handle.
-    parked: SecondaryMap<DefaultKey, ShaderValues>,
+    parked: SecondaryMap<DefaultKey, Box<ShaderValues>>,
     /// The live record has changed since it was stored. Not one of the recorder's dirty bits, so that setting a
     /// uniform is a plain store.
     record_changed: bool,
@@ -58,6 +59,10 @@ with_defaults! {
     /// a uniform needs neither a pointer nor a bounds check.
     struct LiveRecord {
         slots: [Slot; Self::WORDS / 4 + slots_of::<Mat4>() as usize] = [[0; 4]; _],
+        /// How many of them it has.
+        length: usize = 0,
+        /// That of its shader; 0 if there is none.
+        stamp: u32 = 0,
     }
 }
 
@@ -82,8 +87,9 @@ struct ShaderValues {
     has_style: bool,
     /// See [`Uniforms::mixing_bits`].
     mixing_bits: Option<u32>,
-    /// Outdated while these are the current values: see [`LiveRecord`].
+    /// Outdated while these are the current values: see [`LiveRecord`]. A short one is padded to [`SHORT_RECORD`].
     record: Vec<Slot>,
+    record_length: usize,
     bulk: Vec<BulkArray>,
     bindings: Vec<Option<Binding>>,
     buffers: Box<[Option<BufferRange>]>,
@@ -108,7 +114,8 @@ impl ShaderValues {
             rigid,
             has_style,
             mixing_bits: program_bits(info.id, rigid).filter(|_| has_style && interface.buffers.is_empty()),
-            record: vec![[0; 4]; interface.record_slots as usize],
+            record: vec![[0; 4]; SHORT_RECORD.max(interface.record_slots as usize)],
+            record_length: interface.record_slots as usize,
             bulk: bulk.collect(),
             bindings: vec![None; interface.samplers.len()],
             buffers: vec![None; interface.buffers.len()].into(),
@@ -134,16 +141,18 @@ impl ShaderValues {
         }
     }
 
+    #[inline]
     fn take_record(&mut self, live: &LiveRecord) {
         let slots = self.record.len();
-        self.record.copy_from_slice(&live.slots[..slots]);
+        copy_record(&mut self.record, &live.slots[..slots]);
     }
 
     /// Copies another list's values, reusing this one's memory.
     fn copy_from(&mut self, other: &Self) {
         (self.shader, self.stamp, self.program, self.rigid) =
             (other.shader, other.stamp, other.program, other.rigid);
-        (self.has_style, self.mixing_bits) = (other.has_style, other.mixing_bits);
+        (self.has_style, self.mixing_bits, self.record_length) =
+            (other.has_style, other.mixing_bits, other.record_length);
         self.record.clone_from(&other.record);
         self.bindings.clone_from(&other.bindings);
         self.buffers.clone_from(&other.buffers);
@@ -155,14 +164,25 @@ impl ShaderValues {
     }
 }
 
+#[inline(always)]
+fn copy_record(to: &mut [Slot], from: &[Slot]) {
+    match (<&mut [Slot; SHORT_RECORD]>::try_from(&mut *to), from.first_chunk()) {
+        (Ok(to), Some(from)) => *to = *from,
+        _ => to.copy_from_slice(from),
+    }
+}
+
 /// For the canvas, about the current shader.
 impl Uniforms {
     /// Makes a shader's values the current ones.
+    #[inline]
     pub(in crate::canvas) fn select(&mut self, shader: Shader, info: &ShaderInfo) {
-        if self.current.stamp != info.stamp {
+        if self.live.stamp != info.stamp {
             self.park();
-            self.current = mem::take(self.values_of(shader, info));
-            self.live.slots[..self.current.record.len()].copy_from_slice(&self.current.record);
+            mem::swap(&mut self.current, Self::parked_values(&mut self.parked, shader, info));
+            let ShaderValues { ref record, record_length, stamp, .. } = *self.current;
+            copy_record(&mut self.live.slots[..record.len()], record);
+            (self.live.length, self.live.stamp) = (record_length, stamp);
         }
     }
 
@@ -199,7 +219,7 @@ impl Uniforms {
     /// Sets words of the live record. False, with nothing done, unless the current shader has this stamp.
     #[inline(always)]
     pub(super) fn set_live(&mut self, stamp: u32, first: u32, words: &[u32]) -> bool {
-        if self.current.stamp != stamp {
+        if self.live.stamp != stamp {
             return false;
         }
         let place = self.live.words(first, words.len());
@@ -223,7 +243,7 @@ impl Uniforms {
     #[inline(always)]
     pub(in crate::canvas) fn store_record(&mut self, list: &mut CommandList) -> u32 {
         self.record_changed = false;
-        let (first, slots) = (list.heap.len(), self.current.record.len());
+        let (first, slots) = (list.heap.len(), self.live.length);
         if slots <= SHORT_RECORD && list.heap.capacity() - first >= SHORT_RECORD {
             list.heap.extend_from_slice(&self.live.slots[..SHORT_RECORD]);
             list.heap.truncate(first + slots);
@@ -236,7 +256,7 @@ impl Uniforms {
 
     #[inline(never)]
     fn store_any_record(&self, list: &mut CommandList) -> u32 {
-        list.store_slots(&self.live.slots[..self.current.record.len()])
+        list.store_slots(&self.live.slots[..self.live.length])
     }
 
     pub(in crate::canvas) fn binding_flags(&self) -> Flags {
@@ -250,29 +270,43 @@ impl Uniforms {
 
 /// About any shader. An `index` is into its interface's uniforms, samplers or buffers.
 impl Uniforms {
+    /// Leaves no shader's values current. The empty ones that held their place become `current`.
+    #[inline]
     fn park(&mut self) {
-        let mut values = mem::take(&mut self.current);
-        values.take_record(&self.live);
-        if let Some(place) = self.parked.get_mut(values.shader.key()) {
-            *place = values;
+        if mem::take(&mut self.live.stamp) != 0
+            && let Some(place) = self.parked.get_mut(self.current.shader.key())
+        {
+            self.current.take_record(&self.live);
+            mem::swap(place, &mut self.current);
         }
     }
 
     fn values_of(&mut self, shader: Shader, info: &ShaderInfo) -> &mut ShaderValues {
-        if self.current.stamp == info.stamp {
-            return &mut self.current;
+        if self.live.stamp == info.stamp {
+            &mut self.current
+        } else {
+            Self::parked_values(&mut self.parked, shader, info)
         }
-        if self.parked.get(shader.key()).is_none_or(|values| values.stamp != info.stamp) {
-            self.parked.insert(shader.key(), ShaderValues::new(shader, info));
+    }
+
+    #[inline]
+    fn parked_values<'a>(
+        parked: &'a mut SecondaryMap<DefaultKey, Box<ShaderValues>>,
+        shader: Shader,
+        info: &ShaderInfo,
+    ) -> &'a mut Box<ShaderValues> {
+        if parked.get(shader.key()).is_none_or(|values| values.stamp != info.stamp) {
+            std::hint::cold_path();
+            parked.insert(shader.key(), Box::new(ShaderValues::new(shader, info)));
         }
-        &mut self.parked[shader.key()]
+        &mut parked[shader.key()]
     }
 
     /// Like [`ShaderValues::words`], wherever the shader's record now is.
     fn words_of(&mut self, shader: Shader, info: &ShaderInfo, index: usize) -> UniformWords<'_> {
         let uniform = &info.interface().uniforms[index];
         match uniform.storage {
-            Storage::Inline { word } if self.current.stamp == info.stamp => {
+            Storage::Inline { word } if self.live.stamp == info.stamp => {
                 (self.live.words(word, uniform.components()), None)
             }
             _ => self.values_of(shader, info).words(info.interface(), index),
@@ -296,7 +330,7 @@ impl Uniforms {
         if write(&mut words[..count]) {
             let is_bulk = stored_in.map(Option::take).is_some();
             let changed = if is_bulk { &mut self.bindings_changed } else { &mut self.record_changed };
-            *changed |= self.current.stamp == info.stamp;
+            *changed |= self.live.stamp == info.stamp;
         }
         Ok(())
     }
@@ -307,7 +341,7 @@ impl Uniforms {
 
     pub fn bind(&mut self, shader: Shader, info: &ShaderInfo, index: usize, binding: Option<Binding>) {
         if mem::replace(&mut self.values_of(shader, info).bindings[index], binding) != binding {
-            self.bindings_changed |= self.current.stamp == info.stamp;
+            self.bindings_changed |= self.live.stamp == info.stamp;
         }
     }
 
@@ -321,7 +355,7 @@ impl Uniforms {
         info: &ShaderInfo,
         index: usize,
     ) -> &mut Option<BufferRange> {
-        self.bindings_changed |= self.current.stamp == info.stamp;
+        self.bindings_changed |= self.live.stamp == info.stamp;
         &mut self.values_of(shader, info).buffers[index]
     }
 
@@ -362,7 +396,7 @@ impl Uniforms {
         self.parked.retain(|shader, _| other.parked.contains_key(shader));
         for (shader, values) in &other.parked {
             let Some(copy) = self.parked.entry(shader).map(|entry| entry.or_default()) else { continue };
-            if shader == other.current.shader.key() {
+            if other.live.stamp != 0 && shader == other.current.shader.key() {
                 copy.copy_from(&other.current);
                 copy.take_record(&other.live);
             } else {
