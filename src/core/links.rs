@@ -29,6 +29,8 @@ struct Link {
 pub(super) struct Links {
     /// Oldest first.
     all: Vec<Link>,
+    #[cfg(feature = "compiler")]
+    pub cache: Option<crate::shader::Cache>,
 }
 
 impl Links {
@@ -138,7 +140,10 @@ impl Linking<'_> {
             self.links.release_if(self.gpu, |link, _| link.id == oldest);
         }
         let members = ids.into_iter().map(|id| (id, self.gpu.program(ProgramId(id)).clone())).collect();
-        if let Ok(id) = self.gpu.add_program(Program::linked(members)) {
+        let program = Program::linked(members);
+        #[cfg(feature = "compiler")]
+        let program = program.cached_in(self.links.cache.clone());
+        if let Ok(id) = self.gpu.add_program(program) {
             self.links.all.push(Link { id, made: now, last_used: now, has_been_ready: false });
         }
     }

@@ -100,6 +100,8 @@ impl Core {
             clock: Clock::default(),
         };
         core.assets.fonts.pages_mut().limit_side(page_size);
+        #[cfg(feature = "compiler")]
+        core.links.cache.clone_from(&core.shader_cache);
         core.assets.epoch = release::new_epoch();
         core.add_built_in_textures()?;
         core.add_stock_shaders()?;

@@ -19,7 +19,7 @@ use crate::types::{PixelRect, ProgramId};
 /// Shading this many pixels that a scissor then drops costs about as much as a draw call.
 const PIXELS_A_DRAW: f32 = 128.0 * 128.0;
 /// So do this many spare vertices, which a sprite has in a piece with finer grids than its own.
-const VERTICES_A_DRAW: u64 = 512;
+const VERTICES_A_DRAW: i64 = 512;
 /// How many of `Blend::AS_DATA` need no second output.
 const SINGLE_SOURCE: usize = 2;
 
@@ -40,8 +40,8 @@ pub(crate) trait Linker {
 #[derive(Clone, Copy, Default)]
 struct ProgramUse {
     changes: u32,
-    /// Itself, or the linked program that stands for it.
-    drawn_by: ProgramId,
+    /// Itself, or the linked program that stands for it; `None` if each of its runs is a piece.
+    drawn_by: Option<ProgramId>,
     has_uniforms: bool,
     has_one_output: bool,
 }
@@ -66,8 +66,8 @@ struct Piece {
     rigid: bool,
     /// The finest of its grids.
     grid: u32,
-    /// The vertices that it may take: those that its sprites need, and some for each draw call that it saves.
-    vertex_budget: u64,
+    /// How many its sprites have beyond their own, less what the draw calls that it saves are worth. Never above 0.
+    spare_vertices: i64,
 }
 
 #[derive(Default)]
@@ -120,20 +120,29 @@ impl Mixer {
         let has_both_blends = survey.blends.trailing_ones() as usize >= SINGLE_SOURCE;
         let differs = is_dual || has_both_blends || survey.scissors_differ || survey.grids_differ;
 
+        for id in &self.used {
+            let program = &mut self.programs[id.0 as usize];
+            let can_share = (differs || program.drawn_by == link) && (program.has_one_output || !is_dual);
+            program.drawn_by = program.drawn_by.filter(|_| can_share && self.runs.len() > 2);
+        }
+        let blends = if is_dual { usize::MAX } else { SINGLE_SOURCE };
+
         let mut open: Option<Piece> = None;
-        for index in 0..self.runs.len() - 1 {
-            let ((start, look), (end, _)) = (self.runs[index], self.runs[index + 1]);
+        for &[(start, look), (end, _)] in self.runs.array_windows() {
             let program = self.programs[look.program().0 as usize];
-            let can_blend = match is_dual {
-                true => program.has_one_output,
-                false => look.blend().is_none_or(|place| place < SINGLE_SOURCE),
+            let shared_by = program.drawn_by.filter(|_| {
+                look.blend().is_none_or(|place| place < blends)
+                    && !is_worth_a_draw(list, batch.heap, start..end, look, program, survey.scissors_differ)
+            });
+            let run = Piece {
+                instances: start..end,
+                look,
+                shared_by,
+                rigid: look.is_rigid(),
+                grid: look.grid(grid),
+                spare_vertices: 0,
             };
-            let shares = (differs || Some(program.drawn_by) == link)
-                && can_blend
-                && self.runs.len() > 2
-                && !is_worth_a_draw(list, batch.heap, start..end, look, program, survey.scissors_differ);
-            let run = Piece::of_run(start..end, look, look.grid(grid), shares.then_some(program.drawn_by));
-            if !open.as_mut().is_some_and(|piece| piece.take_in(&run))
+            if !open.as_mut().is_some_and(|piece| piece.take_in(&run, survey.grids_differ))
                 && let Some(piece) = open.replace(run)
             {
                 piece.push(list, batch, &shared);
@@ -145,38 +154,45 @@ impl Mixer {
 
     /// Fills `runs` and `used`, and counts the changes to each program.
     fn find_runs(&mut self, list: &CommandList, heap: u32, instances: Range<u32>, grid: u32) -> Survey {
-        self.runs.clear();
-        let mut record = None;
-        for (index, instance) in
-            (instances.start..).zip(&list.instances[instances.start as usize..instances.end as usize])
-        {
-            if record.replace(instance.record) != Some(instance.record) {
-                let look = Look::of(style_at(list, heap + instance.record));
-                if self.runs.last().is_none_or(|&(_, last)| last != look) {
-                    self.runs.push((index, look));
-                }
-            }
-        }
-
-        let (_, first) = self.runs[0];
+        let all = &list.instances[instances.start as usize..instances.end as usize];
+        let first = Look::of(style_at(list, heap + all[0].record));
         let mut survey =
-            Survey { blends: 0, clip: first.clip(), scissors_differ: false, grids_differ: false };
-        let mut program = None;
-        for &(_, look) in &self.runs {
+            Survey { blends: 0, clip: first.scissor.rect(), scissors_differ: false, grids_differ: false };
+        let (mut record, mut last) = (None, None);
+        self.runs.clear();
+        for (index, instance) in (instances.start..).zip(all) {
+            if record.replace(instance.record) == Some(instance.record) {
+                continue;
+            }
+            let look = Look::of(style_at(list, heap + instance.record));
+            let before = last.replace(look);
+            if before == Some(look) {
+                continue;
+            }
+            self.runs.push((index, look));
             survey.blends |= look.blend().map_or(0, |place| 1 << place);
             survey.grids_differ |= look.grid(grid) != first.grid(grid);
-            if look.clip() != first.clip() {
-                (survey.clip, survey.scissors_differ) = (around(survey.clip, look.clip()), true);
+            if look.scissor != first.scissor {
+                (survey.clip, survey.scissors_differ) = (around(survey.clip, look.scissor.rect()), true);
             }
-            if program.replace(look.program()) != Some(look.program()) {
-                let id = look.program().0 as usize;
-                self.programs.resize(self.programs.len().max(id + 1), ProgramUse::default());
-                self.used.extend((self.programs[id].changes == 0).then_some(look.program()));
-                self.programs[id].changes += 1;
+            if before.map(Look::program) != Some(look.program()) {
+                self.count_change_to(look.program());
             }
         }
         self.runs.push((instances.end, Look::default()));
         survey
+    }
+
+    #[inline(always)]
+    fn count_change_to(&mut self, id: ProgramId) {
+        match self.programs.get_mut(id.0 as usize) {
+            Some(ProgramUse { changes: changes @ 1.., .. }) => *changes += 1,
+            _ => {
+                self.programs.resize(self.programs.len().max(id.0 as usize + 1), ProgramUse::default());
+                self.programs[id.0 as usize].changes = 1;
+                self.used.push(id);
+            }
+        }
     }
 
     /// Fills in the rest of `programs`, and gives the linked program that stands for some of them, if any.
@@ -190,7 +206,8 @@ impl Mixer {
         for &id in &self.used {
             let (program, changes) = (linker.program(id), self.programs[id.0 as usize].changes);
             let (has_uniforms, has_one_output) = (program.has_uniforms(), program.interface().outputs == 1);
-            self.programs[id.0 as usize] = ProgramUse { changes, drawn_by: id, has_uniforms, has_one_output };
+            self.programs[id.0 as usize] =
+                ProgramUse { changes, drawn_by: Some(id), has_uniforms, has_one_output };
             self.linkable.extend(program.can_link().then_some((id, changes)));
         }
         if self.linkable.len() < 2 || batch.seen.contains(Flags::OUTSIDE_TABLE) {
@@ -198,35 +215,38 @@ impl Mixer {
         }
         let link = linker.link(shared, batch.is_plain(shared), &mut self.linkable)?;
         for &(id, _) in linker.program(link).members() {
-            self.programs.get_mut(id as usize).into_iter().for_each(|member| member.drawn_by = link);
+            self.programs.get_mut(id as usize).into_iter().for_each(|member| member.drawn_by = Some(link));
         }
         Some(link)
     }
 }
 
 impl Piece {
-    #[inline]
-    fn of_run(instances: Range<u32>, look: Look, grid: u32, shared_by: Option<ProgramId>) -> Self {
-        let vertex_budget = u64::from(strip_length(grid)) * instances.len() as u64 + VERTICES_A_DRAW;
-        Self { instances, look, shared_by, rigid: look.is_rigid(), grid, vertex_budget }
+    /// Adds the next run, if one draw call should draw both.
+    #[inline(always)]
+    fn take_in(&mut self, run: &Self, grids_differ: bool) -> bool {
+        let joins = self.shared_by.is_some()
+            && self.shared_by == run.shared_by
+            && (!grids_differ || self.take_in_grid(run));
+        if joins {
+            (self.instances.end, self.rigid) = (run.instances.end, self.rigid & run.rigid);
+        }
+        joins
     }
 
-    /// Adds the next run, if one draw call should draw both.
-    #[inline]
-    fn take_in(&mut self, run: &Self) -> bool {
-        if self.shared_by.is_none() || self.shared_by != run.shared_by {
+    /// Every sprite of a draw call has as many vertices as its finest grid.
+    fn take_in_grid(&mut self, run: &Self) -> bool {
+        let (own, other) = (i64::from(strip_length(self.grid)), i64::from(strip_length(run.grid)));
+        let padded = if other > own { &self.instances } else { &run.instances };
+        let spare_vertices =
+            self.spare_vertices + (other - own).abs() * padded.len() as i64 - VERTICES_A_DRAW;
+        if spare_vertices > 0 {
             return false;
         }
-        let (instances, budget) =
-            (self.instances.start..run.instances.end, self.vertex_budget + run.vertex_budget);
+        self.spare_vertices = spare_vertices;
         if self.grid != run.grid {
-            let finer = if strip_length(run.grid) > strip_length(self.grid) { run.grid } else { self.grid };
-            if u64::from(strip_length(finer)) * instances.len() as u64 > budget {
-                return false;
-            }
-            self.grid = finer | OWN_GRIDS;
+            self.grid = OWN_GRIDS | if other > own { run.grid } else { self.grid };
         }
-        (self.instances, self.vertex_budget, self.rigid) = (instances, budget, self.rigid && run.rigid);
         true
     }
 
@@ -255,7 +275,7 @@ fn style_at(list: &CommandList, record: u32) -> &Style {
 }
 
 /// Whether the GPU gains more from a draw call for this run alone than the call costs.
-#[inline]
+#[inline(always)]
 fn is_worth_a_draw(
     list: &CommandList,
     heap: u32,
@@ -266,7 +286,7 @@ fn is_worth_a_draw(
 ) -> bool {
     let instances = &list.instances[run.start as usize..run.end as usize];
     let dropped = || {
-        let kept = look.clip().size.as_vec2().element_product();
+        let kept = look.scissor.rect().size.as_vec2().element_product();
         instances.iter().map(|instance| (list.area_of(instance, heap) - kept).max(0.0)).sum::<f32>()
     };
     instances.len() >= LONG_BATCH

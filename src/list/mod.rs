@@ -23,4 +23,4 @@ pub(crate) use command_list::{CommandList, DetachedDraws};
 pub(crate) use mix::{Linker, Mixer};
 pub(crate) use regroup::Regrouper;
 pub(crate) use sort::DepthSorter;
-pub(crate) use style::{Look, is_small, program_bits};
+pub(crate) use style::{Look, Scissor, is_small, program_bits};

@@ -17,7 +17,7 @@ const SAMPLER_NOTE_BITS: u32 = 0b111 << 20;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Look {
     choice: u32,
-    scissor: [u16; 4],
+    pub scissor: Scissor,
 }
 
 /// The bits for a program, or `None` if its id does not fit.
@@ -31,23 +31,44 @@ pub(crate) fn is_small(grid: u32) -> bool {
     (grid - ONE_CELL) & !0x000F_000F == 0
 }
 
-impl Look {
-    /// `program` is from [`program_bits`], and `clip` lies within a target.
+/// Left, top, right and bottom, as a style holds them. It is one number so that it is moved and compared as one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Scissor(u64);
+
+impl Scissor {
+    /// `clip` lies within a target.
     #[inline]
-    pub fn new(program: u32, blend: Blend, grid: u32, clip: PixelRect) -> Self {
+    pub fn new(clip: PixelRect) -> Self {
+        let (start, end) = (clip.position.as_uvec2(), clip.position.as_uvec2() + clip.size);
+        Self(bytemuck::cast([start.x, start.y, end.x, end.y].map(|edge| edge as u16)))
+    }
+
+    #[inline]
+    pub fn rect(self) -> PixelRect {
+        let [left, top, right, bottom] = bytemuck::cast::<_, [u16; 4]>(self.0).map(u32::from);
+        PixelRect {
+            position: IVec2::new(left as i32, top as i32),
+            size: UVec2::new(right - left, bottom - top),
+        }
+    }
+}
+
+impl Look {
+    /// `program` is from [`program_bits`].
+    #[inline(always)]
+    pub fn new(program: u32, blend: Blend, grid: u32, scissor: Scissor) -> Self {
         let blend =
             Blend::AS_DATA.iter().position(|&known| known == blend).map_or(0, |place| place as u32 + 1);
         let grid = if is_small(grid) { grid - ONE_CELL } else { 0 };
-        let (start, end) = (clip.position.as_uvec2(), clip.position.as_uvec2() + clip.size);
         Self {
             choice: program | blend << Choice::BLEND_SHIFT | (grid | grid >> 12) << Choice::GRID_SHIFT,
-            scissor: [start.x, start.y, end.x, end.y].map(|edge| edge.min(u16::MAX.into()) as u16),
+            scissor,
         }
     }
 
     #[inline]
     pub fn of(style: &Style) -> Self {
-        Self { choice: style.choice.0 & !SAMPLER_NOTE_BITS, scissor: style.scissor }
+        Self { choice: style.choice.0 & !SAMPLER_NOTE_BITS, scissor: Scissor(bytemuck::cast(style.scissor)) }
     }
 
     /// Puts it in a record's style. `samplers` is what the record's samplers add to the flags of a batch.
@@ -55,7 +76,7 @@ impl Look {
     pub fn write(self, style: &mut Style, samplers: Flags) {
         let notes: u32 =
             SAMPLER_NOTES.iter().map(|&(flag, bit)| if samplers.contains(flag) { bit } else { 0 }).sum();
-        (style.choice, style.scissor) = (Choice(self.choice | notes), self.scissor);
+        (style.choice, style.scissor) = (Choice(self.choice | notes), bytemuck::cast(self.scissor.0));
     }
 
     #[inline]
@@ -80,15 +101,6 @@ impl Look {
         let packed = self.choice >> Choice::GRID_SHIFT;
         of_batch + (packed & 0xF | (packed & 0xF0) << 12)
     }
-
-    #[inline]
-    pub fn clip(self) -> PixelRect {
-        let [left, top, right, bottom] = self.scissor.map(u32::from);
-        PixelRect {
-            position: IVec2::new(left as i32, top as i32),
-            size: UVec2::new(right - left, bottom - top),
-        }
-    }
 }
 
 /// What the samplers of the record with this style add to the flags of a batch.
@@ -109,7 +121,7 @@ impl BatchState {
     #[inline]
     pub fn with_look(&self, look: Look) -> Self {
         let blend = look.blend().map_or(self.blend, |place| Blend::AS_DATA[place]);
-        let (program, rigid, clip) = (look.program(), look.is_rigid(), look.clip());
+        let (program, rigid, clip) = (look.program(), look.is_rigid(), look.scissor.rect());
         Self { program, rigid, blend, styling: Styling::Uniform, clip, ..*self }
     }
 }

@@ -1,12 +1,16 @@
 //! Compiled shaders kept on disk, so that a second start compiles nothing.
 
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::files::FileKind;
 use super::source::PassSource;
-use super::stored::Stored;
-use super::{ExportedShader, Program, Project, ShaderError, Shadertoy, Source, compile, export};
+use super::stored::{Stored, to_bytes};
+use super::translate::compile_linked;
+use super::{
+    ExportedShader, Program, Project, ShaderError, Shadertoy, Source, Stages, Variant, compile, export,
+};
 use crate::disk;
 
 /// An entry's name is a hash between these. No other file is ever deleted.
@@ -80,8 +84,7 @@ impl Cache {
 
     pub(super) fn compile(&self, name: String, passes: Vec<PassSource>) -> Result<Program, ShaderError> {
         let portable: Vec<_> = passes.iter().map(PassSource::without_folders).collect();
-        let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), &name, &portable)).as_bytes());
-        let entry = self.folder.join(ENTRY.join(&key.to_hex()[..HASH_DIGITS]));
+        let entry = self.entry(&(&name, &portable));
         if let Ok(Stored::Program(program)) = Stored::read(&entry)
             && program.0.description.passes == portable
         {
@@ -89,13 +92,43 @@ impl Cache {
             return Ok(program);
         }
         let program = Program::compile(name, passes)?;
-        // The shader is good whether or not it could be kept.
-        let write = |bytes: Vec<u8>| disk::replace_file(&entry, &bytes).map_err(ShaderError::writing(&entry));
-        match program.to_precompiled().and_then(write) {
-            Ok(()) => disk::evict(&self.folder, self.limit, Duration::MAX, is_entry),
-            Err(error) => log::warn!("shader {} is not cached: {error}", program.name()),
-        }
+        self.keep(&entry, program.to_precompiled(), program.name());
         Ok(program)
+    }
+
+    /// [`compile_linked`], through the cache. Such an entry is a checksum and the code, since the rest costs nothing to make.
+    pub(super) fn linked(&self, members: &[(u32, Program)], variant: Variant) -> Result<Stages, ShaderError> {
+        let described = members.iter().map(|(id, program)| (id, program.0.description.portable()));
+        let entry = self.entry(&(variant, Vec::from_iter(described)));
+        if let Ok(bytes) = std::fs::read(&entry)
+            && let Some((checksum, code)) = bytes.split_first_chunk()
+            && blake3::hash(code) == *checksum
+            && let Ok(stages) = postcard::from_bytes(code)
+        {
+            disk::mark_used(&entry);
+            return Ok(stages);
+        }
+        let stages = compile_linked(members, variant)?;
+        let code = to_bytes(&stages);
+        self.keep(
+            &entry,
+            Ok([blake3::hash(&code).as_bytes(), &code[..]].concat()),
+            "of several that are linked",
+        );
+        Ok(stages)
+    }
+
+    fn entry(&self, what: &dyn Debug) -> PathBuf {
+        let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), what)).as_bytes());
+        self.folder.join(ENTRY.join(&key.to_hex()[..HASH_DIGITS]))
+    }
+
+    /// A shader is good whether or not it could be kept.
+    fn keep(&self, entry: &Path, bytes: Result<Vec<u8>, ShaderError>, name: &str) {
+        match bytes.and_then(|bytes| disk::replace_file(entry, &bytes).map_err(ShaderError::writing(entry))) {
+            Ok(()) => disk::evict(&self.folder, self.limit, Duration::MAX, is_entry),
+            Err(error) => log::warn!("shader {name} is not cached: {error}"),
+        }
     }
 }
 

@@ -43,6 +43,13 @@ impl Program {
         Self(Arc::new(ProgramData { members, ..ProgramData::new(description) }))
     }
 
+    /// A new linked program that keeps its code in a cache.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn cached_in(mut self, cache: Option<super::Cache>) -> Self {
+        Arc::make_mut(&mut self.0).cache = cache;
+        self
+    }
+
     /// The programs that it was linked from, each with its id; none for any other.
     pub(crate) fn members(&self) -> &[(u32, Self)] {
         &self.0.members

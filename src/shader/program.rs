@@ -27,7 +27,7 @@ impl Variant {
 }
 
 /// The SPIR-V of one variant. Every entry point is `main`.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Stages {
     Graphics { vertex: Vec<u32>, fragment: Vec<u32> },
     Compute(Vec<u32>),
@@ -73,6 +73,9 @@ pub(super) struct ProgramData {
     pub files: Vec<PathBuf>,
     /// Of a linked program.
     pub members: Vec<(u32, Program)>,
+    /// Where that keeps its code.
+    #[cfg(feature = "compiler")]
+    pub cache: Option<super::Cache>,
 }
 
 impl ProgramData {
@@ -83,6 +86,8 @@ impl ProgramData {
             variants: Default::default(),
             files: Vec::new(),
             members: Vec::new(),
+            #[cfg(feature = "compiler")]
+            cache: None,
         }
     }
 
@@ -166,7 +171,10 @@ impl Program {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
             Some(packed) => packed.unpack(variant, &data.description)?,
             #[cfg(feature = "compiler")]
-            None if !data.members.is_empty() => super::translate::compile_linked(&data.members, variant)?,
+            None if !data.members.is_empty() => match &data.cache {
+                Some(cache) => cache.linked(&data.members, variant)?,
+                None => super::translate::compile_linked(&data.members, variant)?,
+            },
             #[cfg(feature = "compiler")]
             None => super::translate::translate(&data.description.passes, |linked| linked.compile(variant))?,
             #[cfg(not(feature = "compiler"))]

@@ -219,10 +219,11 @@ fn many_shaders_load_and_draw_on_several_threads() {
     rig.read(surface).expect_all(|_, _| [120, 0, 0, 0]);
     assert_eq!(rig.memory().pipelines_created, prepared);
 
+    let level = rig.memory().shaders;
     paths.insert(2, write_shader(folder.path(), "broken", "oops"));
     expect_error(rig.load_shaders(&paths[..4]), &["broken.fsh", "oops"]);
     rig.wait_until_idle().unwrap();
-    assert_eq!(rig.memory().shaders, before.shaders);
+    assert_eq!(rig.memory().shaders, level);
 }
 
 #[test]

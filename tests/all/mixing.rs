@@ -187,6 +187,40 @@ fn a_heavy_shader_stays_out_of_the_link() {
 }
 
 #[test]
+fn a_link_is_cached_and_a_damaged_entry_is_made_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let entries = || {
+        let paths = std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|extension| extension == "ashfx")))
+    };
+    let run = || {
+        let cache_dir = Some(folder.path().to_owned());
+        let mut rig = Rig::with(RendererOptions {
+            page_size: 256,
+            compile_threads: 2,
+            cache_dir,
+            ..Default::default()
+        });
+        let (red, is_linked) = (rig.solid((4, 4), RED), rig.indexes_textures());
+        let picture = settle(&mut rig, if is_linked { 1 } else { 40 }, |canvas| {
+            for _ in 0..20 {
+                canvas.set_effect(Greyscale::default());
+                canvas.draw(red.at((0.0, 0.0)));
+                canvas.reset_shader();
+                canvas.draw(red.at((2.0, 0.0)));
+            }
+        });
+        picture.expect(3, 0, RED);
+        assert_eq!(entries().is_empty(), !is_linked);
+        Vec::from_iter(entries().iter().map(|path| std::fs::read(path).unwrap()))
+    };
+    let written = run();
+    assert_eq!(run(), written);
+    entries().iter().for_each(|path| std::fs::write(path, &written[0][..99]).unwrap());
+    assert_eq!(run()[..written.len().min(1)], written[..written.len().min(1)]);
+}
+
+#[test]
 fn with_one_thread_nothing_is_linked() {
     let mut rig = rig_with_threads(1);
     let (props, shaders) = (Props::new(&mut rig), rig.memory().shaders);

@@ -4,21 +4,23 @@ use std::hint::cold_path;
 
 use super::{Dirty, Recorder};
 use crate::canvas::uniforms::Uniforms;
-use crate::list::{Batch, BatchState, Command, Geometry, Look, ONE_CELL, is_small};
+use crate::list::{Batch, BatchState, Command, Geometry, Look, ONE_CELL, Scissor, is_small};
 use crate::shader::abi::{Flags, Instance};
-use crate::types::Blend;
+use crate::types::{Blend, PixelRect};
 
 #[derive(Clone, Copy)]
 pub(super) struct OpenBatch {
     /// Indexes the list's states.
     state: u32,
     first_instance: u32,
-    /// That of its last sprites, as is the blend mode.
+    /// That of its last sprites.
     grid: u32,
-    blend: Blend,
-    /// Whether sprites of another look can join it, and whether some have.
-    can_mix: bool,
+    /// The pixels that may change where there is no scissor; `None` unless sprites of another look can join it.
+    mixable_area: Option<Scissor>,
+    /// Whether some have.
     is_mixed: bool,
+    /// If so, a bit for each of [`Blend::AS_DATA`] that they have had.
+    blends: u8,
 }
 
 impl OpenBatch {
@@ -26,6 +28,11 @@ impl OpenBatch {
     fn grid(&self) -> u32 {
         if self.is_mixed && is_small(self.grid) { ONE_CELL } else { self.grid }
     }
+}
+
+#[inline(always)]
+fn blend_bit(look: Look) -> u8 {
+    look.blend().map_or(0, |place| 1 << place)
 }
 
 impl Recorder {
@@ -52,23 +59,18 @@ impl Recorder {
             self.open.filter(|_| !in_sort)
             && let Some(start) = self.list.run_start()
         {
-            let geometry = Geometry::Sprites {
-                first,
-                count: start.saturating_sub(first),
-                grid: open.grid(),
-                spilled: false,
-            };
             if start > first {
-                self.list.push(Command::Draw(Batch {
-                    state: open.state,
-                    heap: 0,
-                    seen: self.seen,
-                    geometry,
-                }));
+                self.push_mixed(open, start - first);
             }
             let state = self.list.states[open.state as usize].with_look(self.look);
             let state = self.list.intern_state(&state);
-            self.open = Some(OpenBatch { state, first_instance: start, is_mixed: false, ..open });
+            self.open = Some(OpenBatch {
+                state,
+                first_instance: start,
+                is_mixed: false,
+                blends: blend_bit(self.look),
+                ..open
+            });
         }
         let first = self.open.map_or(u32::MAX, |open| open.first_instance);
         self.list.spill(mapped, first, self.seen, in_sort);
@@ -84,66 +86,78 @@ impl Recorder {
         if self.sorter.separates(self.state.depth) {
             self.sorter.move_to(&self.list, self.open.map(|open| open.first_instance), self.state.depth);
         }
-        if !self.dirty.intersects(Dirty::BATCH_STATE | Dirty::LOOK) {
-            return;
+        if self.dirty.contains(Dirty::BATCH_STATE) {
+            self.sync_state(uniforms);
+        } else if self.dirty.contains(Dirty::LOOK) && !self.mix_in(uniforms) {
+            self.reopen_batch(uniforms);
         }
-        let (blend, grid, program) = (self.state.blend, self.grid, uniforms.mixing_bits());
-        let clip = self.state.clip(self.target.unwrap_or_default().1);
-        let before = std::mem::replace(&mut self.look, Look::new(program.unwrap_or(0), blend, grid, clip));
-        // Under other blend modes, and in some post passes, how textures are read depends on the shader.
-        let can_mix = program.is_some()
-            && (blend.manages_alpha() || blend.multiplies_by_alpha())
-            && !self.premultiplied_reads;
-        if let Some(open) = self.open.filter(|open| open.can_mix && can_mix)
-            && (before.blend().and(self.look.blend()).is_some() || blend == open.blend)
-            && (is_small(grid) && is_small(open.grid) || grid == open.grid)
-            && (!self.dirty.contains(Dirty::BATCH_STATE) || self.has_state_of(open, uniforms))
-        {
-            if self.look == before {
-                return;
-            }
-            if self.list.run_start().is_some() || self.sorter.is_active() {
-                return self.begin_run(open);
-            }
-        }
-        self.reopen_batch(uniforms, can_mix);
-    }
-
-    /// Whether the settings are those of the open batch, but for its look.
-    fn has_state_of(&self, open: OpenBatch, uniforms: &Uniforms) -> bool {
-        self.list.states[open.state as usize].mixed() == self.batch_state(uniforms).mixed()
-    }
-
-    /// Has the open batch go on with sprites of another look.
-    #[inline]
-    fn begin_run(&mut self, mut open: OpenBatch) {
-        if self.list.begin_sprites() > open.first_instance && open.blend != self.state.blend {
-            self.note_blend(open.blend, self.state.colour_mask, self.seen);
-        }
-        if !open.is_mixed {
-            open.state = self.list.intern_state(&self.list.states[open.state as usize].mixed());
-        }
-        self.open = Some(OpenBatch { grid: self.grid, blend: self.state.blend, is_mixed: true, ..open });
     }
 
     #[inline(never)]
-    fn reopen_batch(&mut self, uniforms: &Uniforms, can_mix: bool) {
+    fn sync_state(&mut self, uniforms: &Uniforms) {
+        let open = self.open.filter(|open| open.mixable_area.is_some());
+        let is_alike = open.is_some_and(|open| {
+            self.list.states[open.state as usize].mixed() == self.batch_state(uniforms).mixed()
+        });
+        if !(is_alike && self.mix_in(uniforms)) {
+            self.reopen_batch(uniforms);
+        }
+    }
+
+    /// Has the open batch, whose state suits the settings in all but their look, go on with that. False if it cannot.
+    #[inline(always)]
+    fn mix_in(&mut self, uniforms: &Uniforms) -> bool {
+        let Some((open, program)) = self.open.as_mut().zip(uniforms.mixing_bits()) else { return false };
+        let Some(area) = open.mixable_area else { return false };
+        let scissor = self
+            .state
+            .scissor
+            .map_or(area, |rect| Scissor::new(area.rect().intersection(rect).unwrap_or_default()));
+        let look = Look::new(program, self.state.blend, self.grid, scissor);
+        let has_blend = match look.blend() {
+            Some(_) => self.look.blend().is_some(),
+            None => self.list.states[open.state as usize].blend == self.state.blend,
+        };
+        if !has_blend || self.grid != open.grid && !(is_small(self.grid) && is_small(open.grid)) {
+            return false;
+        }
+        if look == self.look {
+            return true;
+        }
+        // A long run has become a batch of its own, so that it could spill.
+        if self.list.run_start().is_none() && !self.sorter.is_active() {
+            return false;
+        }
+        if !std::mem::replace(&mut open.is_mixed, true) {
+            cold_path();
+            open.state = self.list.intern_state(&self.list.states[open.state as usize].mixed());
+        }
+        self.list.begin_sprites();
+        (open.grid, open.blends, self.look) = (self.grid, open.blends | blend_bit(look), look);
+        true
+    }
+
+    #[inline(never)]
+    fn reopen_batch(&mut self, uniforms: &Uniforms) {
+        let (state, grid, program) = (self.batch_state(uniforms), self.grid, uniforms.mixing_bits());
+        let look = Look::new(program.unwrap_or(0), state.blend, grid, Scissor::new(state.clip));
+        // Under other blend modes, and in some post passes, how textures are read depends on the shader.
+        let can_mix = program.is_some()
+            && (state.blend.manages_alpha() || state.blend.multiplies_by_alpha())
+            && !self.premultiplied_reads;
         // A sort puts sprites beside others than they were drawn beside. As mixed batches, they join whatever their looks.
-        let (state, is_mixed) = (self.batch_state(uniforms), can_mix && self.sorter.is_active());
-        let state = self.list.intern_state(&if is_mixed { state.mixed() } else { state });
-        let (grid, blend) = (self.grid, self.state.blend);
-        if self.open.is_none_or(|open| (open.state, open.grid, open.blend) != (state, grid, blend)) {
+        let is_mixed = can_mix && self.sorter.is_active();
+        let index = self.list.intern_state(&if is_mixed { state.mixed() } else { state });
+        if self.open.is_none_or(|open| (open.state, open.grid) != (index, grid)) {
             self.close_batch();
-            self.open = Some(OpenBatch {
-                state,
-                first_instance: self.list.begin_sprites(),
-                grid,
-                blend,
-                can_mix,
-                is_mixed,
-            });
+            let area = PixelRect::of_size(self.target.unwrap_or_default().1).intersection(state.viewport);
+            let mixable_area = can_mix.then(|| Scissor::new(area.unwrap_or_default()));
+            let (first_instance, blends) = (self.list.begin_sprites(), blend_bit(look));
+            self.open =
+                Some(OpenBatch { state: index, first_instance, grid, mixable_area, is_mixed, blends });
             self.seen = Flags::empty();
         }
+        self.look = look;
     }
 
     #[inline(always)]
@@ -174,13 +188,23 @@ impl Recorder {
             let (first, count) = (mapped.start, mapped.end - mapped.start);
             self.push_batch(state, self.seen, Geometry::Sprites { first, count, grid, spilled: true });
         }
-        let geometry = Geometry::Sprites { first, count, grid, spilled: false };
         if count > 0 && is_mixed {
-            self.note_blend(open.blend, self.list.states[state as usize].raster.colour_mask, self.seen);
-            self.list.push(Command::Draw(Batch { state, heap: 0, seen: self.seen, geometry }));
+            self.push_mixed(open, count);
         } else if count > 0 {
-            self.push_batch(state, self.seen, geometry);
+            self.push_batch(state, self.seen, Geometry::Sprites { first, count, grid, spilled: false });
         }
+    }
+
+    fn push_mixed(&mut self, open: OpenBatch, count: u32) {
+        let OpenBatch { state, first_instance: first, blends, .. } = open;
+        let BatchState { blend, raster, .. } = self.list.states[state as usize];
+        // From `ERASE` back, since light that is added matters only once a surface has stopped being opaque.
+        let used = Blend::AS_DATA.into_iter().enumerate().rev().filter(|(place, _)| blends >> place & 1 == 1);
+        for blend in used.map(|(_, blend)| blend).chain((blends == 0).then_some(blend)) {
+            self.note_blend(blend, raster.colour_mask, self.seen);
+        }
+        let geometry = Geometry::Sprites { first, count, grid: open.grid(), spilled: false };
+        self.list.push(Command::Draw(Batch { state, heap: 0, seen: self.seen, geometry }));
     }
 
     /// Ends the open batch, so that in a sort later commands can take the current depth.

@@ -58,7 +58,7 @@ with_defaults! {
 impl State {
     /// The pixels that may change on a target of this size; empty if none.
     #[inline]
-    pub(super) fn clip(&self, size: UVec2) -> PixelRect {
+    fn clip(&self, size: UVec2) -> PixelRect {
         let clip = PixelRect::of_size(size).intersection(self.viewport);
         clip.and_then(|clip| self.scissor.map_or(Some(clip), |scissor| clip.intersection(scissor)))
             .unwrap_or_default()

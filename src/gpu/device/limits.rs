@@ -83,6 +83,8 @@ impl Device {
         let [viewport_width, viewport_height] = limits.max_viewport_dimensions;
         (limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height))
             .min(viewport_width.min(viewport_height))
+            // A style holds a scissor in 16 bits a side.
+            .min(u16::MAX.into())
     }
 
     /// The size of the largest buffer or allocation.

@@ -177,7 +177,7 @@ impl Body {
     }
 }
 
-fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+pub(super) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("derived encodings into a vector cannot fail")
 }
 
