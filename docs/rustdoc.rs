@@ -20,6 +20,9 @@ pub fn write_to(out_dir: &Path) -> io::Result<()> {
         let summary = row.map_or("", |(_, covers)| covers.trim_end_matches(" |"));
         let text =
             format!("{summary}\n\n{}", with_doctests(&with_rustdoc_links(&fs::read_to_string(&path)?)));
+        if page == "wgpu" {
+            modules += "#[cfg(any(not(doctest), feature = \"wgpu\"))] ";
+        }
         modules += &format!("#[doc = {text:?}] pub mod {} {{}}\n", page.replace('-', "_"));
     }
     fs::write(out_dir.join("manual.rs"), modules)?;

@@ -25,6 +25,9 @@ mod post;
 mod renderer;
 pub mod shader;
 mod types;
+#[cfg(feature = "wgpu")]
+#[expect(unsafe_code, reason = "it keeps the promises of a host")]
+pub mod wgpu;
 #[cfg(feature = "winit")]
 pub mod window;
 
@@ -59,7 +62,7 @@ topics! {
         core::{BufferAccess, Encoding, HostOutput, ImageAccess, SharedBuffer, SharedImage},
         gpu::{FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Recording, Subpass},
         renderer::HostImage,
-        gpu::{HostAllocator, HostMemory, MemoryRequest},
+        gpu::{DeviceOwner, HeldImage, HostAllocator, HostMemory, MemoryRequest},
         renderer::{FrameCanvas, RendererContext},
     }
     /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).

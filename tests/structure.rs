@@ -20,8 +20,8 @@ fn may_use(layer: &str, name: &str) -> bool {
         (_, "Error" | "Result") => true,
         // Replay sees only a command list.
         ("gpu", "canvas" | "assets") => false,
-        // The event loop stands on the public API alone.
-        ("window", _) => rank(name).is_none() || ["effects", "shader"].contains(&name),
+        // The ways in stand on the public API alone.
+        ("window" | "wgpu", _) => rank(name).is_none() || ["effects", "shader"].contains(&name),
         _ => rank(layer).zip(rank(name)).is_some_and(|(user, used)| user <= used),
     }
 }

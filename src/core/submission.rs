@@ -5,7 +5,7 @@
 //! as the frame number, is rolled back.
 
 use super::{Core, Release};
-use crate::assets::Surface;
+use crate::assets::{Placement, SpriteInfo, Surface};
 use crate::canvas::Canvas;
 use crate::gpu::{Swapchain, TextureDesc, TransferOrder};
 use crate::shader::TextureKind;
@@ -148,7 +148,11 @@ impl Core {
         self.list.reset();
         self.release(Release::TextureIds).ok();
         self.gpu.fill_table(|new_id| {
-            for info in self.assets.sprites.values_mut().filter(|info| info.kind == TextureKind::Flat) {
+            // A host's image stays where it is, since it need be alive only for the recordings that use it.
+            let can_move = |info: &SpriteInfo| {
+                info.kind == TextureKind::Flat && !matches!(info.placement, Placement::Host)
+            };
+            for info in self.assets.sprites.values_mut().filter(|info| can_move(info)) {
                 if let Some(new) = new_id(info.texture) {
                     (info.texture, info.flags) = (new, info.flags - Flags::OUTSIDE_TABLE);
                 }

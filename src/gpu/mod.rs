@@ -6,8 +6,8 @@
 //! - `resources` owns what commands name by id, the pipelines, and the transfers that wait for a recording.
 //! - `replay` turns one list into Vulkan commands.
 //! - The files here are the methods of [`Gpu`], which is all that other layers call. This one makes and releases,
-//!   `transfers` checks uploads and downloads, `buffers` takes in a host's, `recording` follows each replay until it has finished, and `queue`
-//!   submits on a device of our own.
+//!   `transfers` checks uploads and downloads, `buffers` takes in a host's, `recording` follows each replay until it has
+//!   finished, and `queue` submits on a device of our own. `keeping` holds on to things for a host.
 //! - `swapchain` submits through a [`Gpu`] to a window.
 //!
 //! The `unsafe` blocks rely on three invariants, which their comments cite:
@@ -30,6 +30,7 @@ macro_rules! ensure_supported {
 
 mod buffers;
 mod device;
+mod keeping;
 mod queue;
 mod recording;
 mod replay;
@@ -49,6 +50,7 @@ pub use self::device::{
     Validation, Window,
 };
 pub use self::device::{HostAllocator, HostMemory, MemoryRequest};
+pub use self::keeping::{DeviceOwner, HeldImage};
 use self::queue::Queue;
 pub use self::recording::Recording;
 use self::recording::Recordings;

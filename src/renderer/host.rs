@@ -232,6 +232,11 @@ impl Frame<'_> {
         self.core.accesses(picture)
     }
 
+    /// The output that the frame is for.
+    pub fn drawn_output(&self) -> Output {
+        self.output
+    }
+
     /// [`Renderer::record`] in mid-frame, so that the host's own commands can follow what has been drawn so far.
     ///
     /// # Errors
@@ -255,6 +260,20 @@ impl Frame<'_> {
     /// As for [`Renderer::record`]. The image is as the output and `target` describe it, and lives
     /// until the recording has finished.
     pub unsafe fn record_to(mut self, commands: vk::CommandBuffer, target: HostImage) -> Result<Recording> {
+        // SAFETY: the caller's promise.
+        unsafe { self.record_in_place(commands, target) }
+    }
+
+    /// Like [`Frame::record_to`], for a wrapper that reaches the renderer only through the frame, and has yet to report.
+    /// The frame is over, and to record it again is an error.
+    ///
+    /// # Safety
+    /// As for [`Frame::record_to`].
+    pub unsafe fn record_in_place(
+        &mut self,
+        commands: vk::CommandBuffer,
+        target: HostImage,
+    ) -> Result<Recording> {
         let HostImage { image, view, before, after } = target;
         let is_real = ![vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&after);
         ensure!(is_real, "an image cannot be left in {after:?}; name the layout of its next use");

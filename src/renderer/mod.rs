@@ -24,6 +24,8 @@ mod post;
 
 #[expect(unsafe_code, reason = "a host makes promises that cannot be checked")]
 mod host;
+#[expect(unsafe_code, reason = "a host makes promises that cannot be checked")]
+mod keeping;
 
 #[cfg(feature = "compiler")]
 mod reload;

@@ -88,6 +88,8 @@ pub(super) struct DeviceInner {
     /// Ahead of `own`, so that it frees its memory before the device goes.
     allocator: Arc<dyn HostAllocator>,
     own: Option<OwnDevice>,
+    /// What keeps a host's device alive, if the host does not itself.
+    pub owner: Option<Arc<dyn super::DeviceOwner>>,
 }
 
 /// The semaphores that tie a submission to a swapchain image.
@@ -193,6 +195,7 @@ impl Device {
             capabilities,
             allocator,
             own,
+            owner: None,
         })))
     }
 

@@ -42,6 +42,10 @@ impl<T> IdMap<T> {
         self.entries.iter_mut().flatten()
     }
 
+    pub fn entries_mut(&mut self) -> impl Iterator<Item = (u32, &mut T)> {
+        (0..).zip(&mut self.entries).filter_map(|(id, entry)| Some((id, entry.as_mut()?)))
+    }
+
     pub fn get(&self, index: u32) -> &T {
         self.entries[index as usize].as_ref().expect("objects outlive their use")
     }

@@ -30,7 +30,7 @@ pub(super) use self::pending::{PendingWork, Transfer};
 pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineKey, Pipelines};
 use self::render_passes::RenderPasses;
 pub(super) use self::render_passes::{Loads, new_framebuffer};
-pub(super) use self::texture::new_view;
+pub(super) use self::texture::{Backing, new_view};
 pub(crate) use self::texture::{Texels, Texture, TextureDesc};
 use crate::Result;
 use crate::gpu::device::{Attachments, Buffer, Device, SubpassId};
@@ -167,6 +167,17 @@ impl Resources {
     pub fn add_texture(&mut self, texture: Texture, kind: TextureKind) -> (TextureId, Flags) {
         let id = TextureId(self.textures.insert(texture));
         (id, if kind == TextureKind::Flat { self.enter_in_table(id) } else { Flags::OUTSIDE_TABLE })
+    }
+
+    /// Takes a host's image from the textures that stand for it, and has them read `view`. Nothing may be running
+    /// that uses them.
+    pub fn replace_imports(&mut self, image: ash::vk::Image, view: ash::vk::ImageView) {
+        for (id, texture) in
+            self.textures.entries_mut().filter(|(_, it)| it.image == image && it.backing.is_none())
+        {
+            (texture.image, texture.view, texture.faces) = (Default::default(), view, Default::default());
+            self.descriptors.enter_in_table(&self.device, TextureId(id), texture);
+        }
     }
 
     /// The image that draws on a target really go to.

@@ -1,5 +1,6 @@
 //! Images and their views.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
@@ -104,9 +105,11 @@ pub(crate) struct Texture {
     /// The format that it was asked for in, if it is a colour image of ours.
     transfer_format: Option<Format>,
     features: Can,
-    /// What it owns, in the order of destruction.
-    backing: Option<(Vec<Owned<vk::ImageView>>, Owned<vk::Image>, Memory)>,
+    pub(in crate::gpu) backing: Option<Arc<Backing>>,
 }
+
+/// What a texture of ours owns, in the order of destruction. A host can hold it too.
+pub(crate) type Backing = (Vec<Owned<vk::ImageView>>, Owned<vk::Image>, Memory);
 
 impl Texture {
     /// Stands for an image that a window or a host supplies. An output gets one each time that a frame is recorded.
@@ -185,7 +188,7 @@ impl Texture {
             }
         }
         texture.image = *image;
-        texture.backing = Some((views, image, memory));
+        texture.backing = Some(Arc::new((views, image, memory)));
         Ok(texture)
     }
 
@@ -321,7 +324,7 @@ impl Texture {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.backing.as_ref().map_or(0, |(.., memory)| memory.size())
+        self.backing.as_ref().map_or(0, |backing| backing.2.size())
     }
 }
 

@@ -1,0 +1,180 @@
+//! What a frame costs through wgpu, beside the same frame on a renderer of our own.
+//!
+//! `cargo bench --features wgpu --bench wgpu`. "CPU" is the median time to draw and submit a frame. "Frame" is the mean
+//! time a frame takes in a long run, which also counts the GPU and the clearing up after it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use ashfx::effects::Vignette;
+use ashfx::glam::{UVec2, Vec2, vec2};
+use ashfx::image::{Rgba, RgbaImage};
+use ashfx::wgpu::TextureUsages as Usage;
+use ashfx::*;
+
+const SCREEN: UVec2 = UVec2::new(1920, 1080);
+const WARM_FRAMES: usize = 20;
+const RUN: Duration = Duration::from_millis(400);
+/// The best of these counts, and they take turns, so that a busy moment hits no one renderer.
+const ROUNDS: usize = 3;
+
+struct Scene {
+    sprites: [Sprite; 8],
+    places: Vec<Vec2>,
+    /// The engine's picture: one of wgpu's textures, or on our own renderer a surface.
+    backdrop: Surface,
+}
+
+type Draw = fn(&Scene, &mut Frame);
+const SCENES: [(&str, Draw); 3] = [
+    ("HUD", Scene::hud),
+    ("post pass and HUD", Scene::post),
+    ("50,000 sprites, post pass, HUD", Scene::sprites),
+];
+
+impl Scene {
+    fn new(renderer: &mut Renderer, backdrop: Surface) -> Result<Self> {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut sprites = [renderer.white(); 8];
+        for sprite in &mut sprites {
+            let image = RgbaImage::from_pixel(16, 16, Rgba([rng.u8(..), rng.u8(..), rng.u8(..), 200]));
+            *sprite = renderer.create_sprite(&image, SpriteOptions::default())?;
+        }
+        let places = (0..50_000).map(|_| vec2(rng.f32(), rng.f32()) * SCREEN.as_vec2()).collect();
+        Ok(Self { sprites, places, backdrop })
+    }
+
+    fn hud(&self, frame: &mut Frame) {
+        let font = frame.default_font();
+        let mut gui = frame.gui();
+        gui.draw_all((0..20).map(|index| self.sprites[index % 8].at((20.0 * index as f32, 8.0))));
+        gui.draw(font.text("Score 12,400\nLevel 3").at((8.0, 40.0)));
+    }
+
+    fn post(&self, frame: &mut Frame) {
+        frame.show(self.backdrop);
+        frame.post(&[Vignette::default()]);
+        self.hud(frame);
+    }
+
+    fn sprites(&self, frame: &mut Frame) {
+        let draws =
+            self.places.iter().zip(self.sprites.iter().cycle()).map(|(&place, sprite)| sprite.at(place));
+        frame.canvas_on(self.backdrop).draw_all(draws);
+        self.post(frame);
+    }
+}
+
+enum Runner {
+    Own(Box<Renderer>),
+    Wgpu(Box<wgpu::Renderer>, wgpu::Texture),
+}
+
+impl Runner {
+    fn own() -> Result<(Self, Scene)> {
+        let mut renderer = Renderer::offscreen(SCREEN)?;
+        println!("Our own renderer is on {}", renderer.device().name());
+        let backdrop = renderer.create_surface_with(SCREEN, SurfaceOptions::default().data())?;
+        let scene = Scene::new(&mut renderer, backdrop)?;
+        Ok((Self::Own(Box::new(renderer)), scene))
+    }
+
+    fn on_wgpu((device, queue): (wgpu::Device, wgpu::Queue)) -> Result<(Self, Scene)> {
+        let [target, backdrop] = [(); 2].map(|()| {
+            device.create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size: wgpu::Extent3d { width: SCREEN.x, height: SCREEN.y, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: wgpu::TextureFormat::Rgba8Unorm,
+                usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            })
+        });
+        let mut renderer = wgpu::Renderer::new(&device, &queue, RendererOptions::default())?;
+        let backdrop = renderer.import_surface(&backdrop, wgpu::Alpha::Straight)?;
+        let scene = Scene::new(&mut renderer, backdrop)?;
+        Ok((Self::Wgpu(Box::new(renderer), target), scene))
+    }
+
+    /// Gives its time without the wait for an earlier frame.
+    fn frame(&mut self, scene: &Scene, draw: Draw) -> Result<Duration> {
+        let start;
+        match self {
+            Self::Own(renderer) => {
+                start = renderer.wait_for_slot().map(|()| Instant::now())?;
+                let mut frame = renderer.begin_frame()?;
+                draw(scene, &mut frame);
+                frame.present()?;
+            }
+            Self::Wgpu(renderer, target) => {
+                start = renderer.wait_for_slot().map(|()| Instant::now())?;
+                let mut frame = renderer.begin_frame(target)?;
+                draw(scene, &mut frame);
+                frame.finish()?;
+            }
+        }
+        Ok(start.elapsed())
+    }
+
+    fn wait_until_idle(&mut self) -> ashfx::Result<()> {
+        match self {
+            Self::Own(renderer) => renderer.wait_until_idle(),
+            Self::Wgpu(renderer, _) => renderer.wait_until_idle(),
+        }
+    }
+
+    /// The CPU's time and the frame's, in milliseconds.
+    fn measure(&mut self, scene: &Scene, draw: Draw) -> Result<Vec2> {
+        (0..WARM_FRAMES).try_for_each(|_| self.frame(scene, draw).map(drop))?;
+        self.wait_until_idle()?;
+        let (start, mut times) = (Instant::now(), Vec::new());
+        while start.elapsed() < RUN {
+            times.push(self.frame(scene, draw)?);
+        }
+        self.wait_until_idle()?;
+        let frame = start.elapsed() / times.len() as u32;
+        times.sort_unstable();
+        Ok(vec2(times[times.len() / 2].as_secs_f32(), frame.as_secs_f32()) * 1e3)
+    }
+}
+
+fn main() -> Result<()> {
+    let backends = wgpu::Backends::VULKAN;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    let adapter = pollster::block_on(instance.request_adapter(&options))?;
+    println!("wgpu is on {}", adapter.get_info().name);
+    let mut runners = [
+        ("our own", Runner::own()?),
+        ("wgpu, our features", Runner::on_wgpu(wgpu::request_device(&adapter, &Default::default())?)?),
+        ("wgpu, default", Runner::on_wgpu(pollster::block_on(adapter.request_device(&Default::default()))?)?),
+    ];
+
+    println!(
+        "{:<32} {:<20} {:>8} {:>8} {:>9} {:>8}",
+        "scene", "device", "CPU ms", "more", "frame ms", "more"
+    );
+    for (scene_name, draw) in SCENES {
+        let mut best = [Vec2::INFINITY; 3];
+        for _ in 0..ROUNDS {
+            for (best, (_, (runner, scene))) in best.iter_mut().zip(&mut runners) {
+                *best = best.min(runner.measure(scene, draw)?);
+            }
+        }
+        for (time, (name, _)) in best.into_iter().zip(&runners) {
+            let more = time - best[0];
+            println!(
+                "{scene_name:<32} {name:<20} {:>8.3} {:>+8.3} {:>9.3} {:>+8.3}",
+                time.x, more.x, time.y, more.y
+            );
+        }
+    }
+    Ok(())
+}
