@@ -11,7 +11,7 @@ use crate::gpu::{Attachments, HostPass, ResourceId, Texture, holds_linear_light,
 use crate::list::Command;
 use crate::shader::TextureKind;
 use crate::shader::abi::Flags;
-use crate::types::Contents;
+use crate::types::{Alpha, Blocks, Contents};
 
 /// What the values in a host's image mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,12 @@ impl Core {
         surface: Option<SurfaceInfo>,
     ) -> Result<Sprite> {
         let contents = if shared.premultiplied { Contents::Lit } else { Contents::AsStored };
-        let info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size, kind) };
+        let mut info = SpriteInfo { contents, surface, ..self.add_foreign(name, texture, shared.size, kind) };
+        if Blocks::of(shared.format).is_some_and(|blocks| blocks.alpha == Alpha::Holes)
+            && !shared.premultiplied
+        {
+            (info.contents, info.flags) = (Contents::Premultiplied, info.flags | Flags::STRAIGHT);
+        }
         let sprite = self.assets.sprites.insert(info);
         self.set_encoding(sprite, Encoding::ByFormat).map(|()| sprite)
     }

@@ -1,7 +1,8 @@
 //! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
 //!
 //! A few are the crate's own tools: `handle` names resources, `contents` says what an image holds, `blocks` how a
-//! file lays out its texels, `checkpoints` and `shrinker` look after state that outlives a frame, and `defaults` declares structs of options.
+//! file lays out its texels, `checkpoints` and `shrinker` look after state that outlives a frame, and
+//! `defaults` declares structs of options.
 
 #![forbid(unsafe_code)]
 

@@ -281,3 +281,20 @@ fn play_follows_keys_mouse_and_saves() {
         assert!(std::io::read_to_string(player.0.stderr.take().unwrap()).unwrap().contains("colur"));
     });
 }
+
+#[test]
+fn included_files_are_compiled_with_their_shaders_in_every_dialect() {
+    let marker = "//######################_==_YOYO_SHADER_MARKER_==_######################@~";
+    let fragment = "#include \"lib/ink.glsl\"\nvoid main() { gl_FragColor = ink(); }";
+    let folder = Folder::with(&[
+        ("lib/ink.glsl", "uniform float ash_Time;\nvec4 ink() { return vec4(ash_Time, 0.0, 0.0, 1.0); }"),
+        ("flat.fsh", fragment),
+        ("old.shader", &format!("void main() {{ gl_Position = vec4(0.0); }}\n{marker}\n{fragment}")),
+        ("toy.glsl", "#include \"lib/ink.glsl\"\nvoid mainImage(out vec4 c, vec2 p) { c = ink(); }"),
+    ]);
+    assert!(folder.run("compile . --out built", 0, &[]).contains("3 of 3"));
+    folder.run("render flat.fsh --set ash_Time=1 --size 1x1 --out red.png", 0, &[]);
+    assert_eq!(ashfx::load_image(folder.0.path().join("red.png")).unwrap()[(0, 0)].0, RED);
+    folder.write("lib/ink.glsl", "\nvec4 ink() { return typo; }");
+    folder.run("check .", 1, &["ink.glsl:2", "typo"]);
+}

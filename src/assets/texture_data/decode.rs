@@ -14,6 +14,9 @@ use crate::{Error, Result};
 /// The pixels of a block of 4 by 4, in the widest format that one decodes to.
 type Tile = [u8; 16 * Format::Rgba16Float.bytes_per_pixel()];
 
+/// Writes a block's rows to the start of a tile.
+type DecodeBlock = fn(&[u8], &mut Tile);
+
 /// What a picture's alpha asks of a filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Translucency {
@@ -28,13 +31,13 @@ pub(crate) enum Translucency {
 struct Decoder {
     blocks: Blocks,
     format: Format,
-    /// Writes a block's rows to the start of a tile. `None` if the bytes are in that format already.
-    block: Option<fn(&[u8], &mut Tile)>,
+    /// `None` if the bytes are in that format already.
+    block: Option<DecodeBlock>,
 }
 
 impl Decoder {
     fn of(blocks: Blocks) -> Option<Self> {
-        let (format, block): (_, Option<fn(&[u8], &mut Tile)>) = match blocks.format {
+        let (format, block): (_, Option<DecodeBlock>) = match blocks.format {
             F::R8_UNORM => (Format::R8, None),
             F::R8G8_UNORM => (Format::Rg8, None),
             F::R8G8B8A8_UNORM => (Format::Rgba8, None),

@@ -8,7 +8,9 @@ use std::path::Path;
 use ashfx::glam::{UVec2, Vec2, Vec3};
 use ashfx::image::{Rgba, RgbaImage};
 use ashfx::shader::{MediaKind, TextureKind};
-use ashfx::{Colour, Error, Player, Renderer, Result, Sprite, TextureOptions, load_image};
+use ashfx::{
+    Colour, Error, Player, Renderer, Result, Sprite, SpriteOptions, TextureData, TextureOptions, load_image,
+};
 
 const CARD_SIZE: UVec2 = UVec2::splat(256);
 const SKY_SIDE: u32 = 64;
@@ -16,8 +18,16 @@ const NOISE_SIDE: u32 = 32;
 const SOUND_SAMPLES: u32 = 512;
 
 /// A cube's file is its six faces from top to bottom, and a volume's or an array's its square slices.
+/// A DDS or KTX2 file of the right kind is taken as it is.
 pub fn load(renderer: &mut Renderer, path: &Path, kind: TextureKind) -> Result<Sprite> {
-    create(renderer, &path.display().to_string(), &load_image(path)?, kind)
+    let name = path.display().to_string();
+    match TextureData::load(path) {
+        Ok(data) if data.kind == kind => {
+            let options = SpriteOptions { name: Some(name), ..SpriteOptions::default() };
+            renderer.create_sprite_from_data(&data, options)
+        }
+        _ => create(renderer, &name, &load_image(path)?, kind),
+    }
 }
 
 fn create(renderer: &mut Renderer, name: &str, image: &RgbaImage, kind: TextureKind) -> Result<Sprite> {

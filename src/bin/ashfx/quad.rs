@@ -96,5 +96,7 @@ fn rename_in(source: &Source, names: &[&str]) -> Source {
     let rename = |piece: &str| {
         if names.contains(&piece.trim_end_matches(ends_word)) { renamed(piece) } else { piece.to_owned() }
     };
-    Source::new(source.name(), source.text().split_inclusive(ends_word).map(rename).collect::<String>())
+    let text_of = |source: &Source| source.text().split_inclusive(ends_word).map(rename).collect::<String>();
+    let included = |path: &str| Source::read(path).ok().map(|source| text_of(&source));
+    Source::new(source.name(), text_of(source)).with_includes(included)
 }

@@ -44,6 +44,8 @@ pub struct Features {
     /// For [`Primitive::TriangleFan`](crate::Primitive::TriangleFan). Only a portability device can lack it,
     /// and there a host enables `triangleFans` itself, or turns this off.
     pub triangle_fans: bool,
+    /// For [`Sampling::bias`](crate::Sampling::bias). Likewise, with `samplerMipLodBias`.
+    pub mipmap_bias: bool,
 }
 
 impl Features {
@@ -73,7 +75,9 @@ impl Features {
         ensure_supported!(api_version >= vk::API_VERSION_1_1, "Vulkan 1.1");
 
         let mut offered = FeatureStorage::default();
-        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().triangle_fans(true);
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
+            .triangle_fans(true)
+            .sampler_mip_lod_bias(true);
         let has = |since, extension| api_version >= since || lists(&extensions, extension);
         // On Vulkan 1.1, dynamic rendering would bring more extensions with it. A host that wants it enables it itself.
         let has_newer = |extension| api_version >= vk::API_VERSION_1_2 && has(vk::API_VERSION_1_3, extension);
@@ -92,7 +96,7 @@ impl Features {
         // SAFETY: the version or an extension defines each struct in the chain.
         unsafe { instance.get_physical_device_features2(physical, &mut chain) };
         offered.core = chain.features;
-        Ok(Self { triangle_fans: subset.triangle_fans == vk::TRUE, ..offered.read(api_version) })
+        Ok(offered.read(api_version).within(subset))
     }
 
     /// What ashfx can use of a device that was created from `info`, whichever structures that uses.
@@ -109,10 +113,16 @@ impl Features {
             let subset = links(info.p_next).find(|&link| (*link).s_type == PORTABILITY_SUBSET);
             let subset =
                 subset.map(|link| *link.cast::<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'_>>());
-            let triangle_fans = !is_among(extensions_of(info), khr::portability_subset::NAME)
-                || subset.is_some_and(|subset| subset.triangle_fans == vk::TRUE);
-            Self { triangle_fans, ..enabled.read(api_version) }
+            let is_portability = is_among(extensions_of(info), khr::portability_subset::NAME);
+            let features = enabled.read(api_version);
+            if is_portability { features.within(subset.unwrap_or_default()) } else { features }
         }
+    }
+
+    /// Without what a portability device lacks.
+    fn within(self, subset: vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'_>) -> Self {
+        let mipmap_bias = subset.sampler_mip_lod_bias == vk::TRUE;
+        Self { triangle_fans: subset.triangle_fans == vk::TRUE, mipmap_bias, ..self }
     }
 
     /// Gives `info` with these features and their extensions enabled too.
@@ -218,6 +228,7 @@ impl FeatureStorage {
             independent_blend: true,
             large_points: true,
             triangle_fans: true,
+            mipmap_bias: true,
         };
         self.each_flag(&mut features, |feature, flag| *feature &= *flag == vk::TRUE);
         features

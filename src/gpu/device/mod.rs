@@ -1,7 +1,7 @@
 //! A Vulkan device, which is ashfx's own or a host's, and what any of its users needs.
 //!
 //! `instance`, `features` and `create_info` find and open one; `window` is here because that choice can depend on a window.
-//! `limits` checks requests against it. `owned` wraps its handles and allocations so that they free themselves.
+//! `limits` and `formats` check requests against it. `owned` wraps its handles and allocations so that they free themselves.
 //! `allocator` is where their memory comes from. `access`, `attachments` and `convert` put our terms into Vulkan's.
 
 mod access;

@@ -2,7 +2,7 @@
 //!
 //! [`Resources`] owns the textures, programs and buffers that commands name by id, and keeps the texture table of
 //! `descriptors` in step with them. `deferred` puts off the making of an image, and `depth` finds a target's depth buffer.
-//! `samplers` has the ways to read a texture, `mipmaps` has what a texture needs to draw its smaller levels, and
+//! `samplers` has the ways to read a texture, `mipmaps` what it needs to draw its smaller levels, and
 //! `render_passes` what every draw needs. Beside it stand `pipelines`, which are made on demand and found by key, and
 //! `pending`, the work that waits for a recording.
 

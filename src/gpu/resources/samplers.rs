@@ -32,6 +32,7 @@ impl TunedSamplers {
                 ("tuned samplers in unfinished frames", "use fewer biases and ranges of levels");
             return Err(Error::TooMany { what, count: MOST_TUNED + 1, limit: MOST_TUNED, cure });
         }
+        ensure_supported!(tuning.bias() == 0.0 || device.features().mipmap_bias, "a sampler's mipmap bias");
         let untuned = Sampling::all().nth(number as usize).unwrap_or_default();
         let sampler = Arc::new(new_sampler(device, untuned, tuning)?);
         samplers.insert((number, tuning), sampler.clone());

@@ -18,7 +18,8 @@ fn every_function_reads_the_layer_that_it_names() {
     let mut rig = Rig::new();
     let (array, sprite) =
         (make(&mut rig, &layers()), rig.create_texture((1, 1), &WHITE, Default::default()).unwrap());
-    let cases: [(&str, fn(u32, u32) -> Rgba8); 10] = [
+    type Expected = fn(u32, u32) -> Rgba8;
+    let cases: [(&str, Expected); 10] = [
         ("texture(t, vec3(uv, 1.4))", |x, y| marked(x, y, 1)),
         ("texture(t, vec3(uv, 9.0), 1.0)", |x, y| marked(x, y, 2)),
         ("textureLod(t, vec3(uv, -3.0), 0.0)", |x, y| marked(x, y, 0)),

@@ -115,6 +115,30 @@ fn a_hosts_compressed_image_shows_in_its_true_colours() {
 }
 
 #[test]
+fn the_holes_in_a_hosts_blocks_leave_no_fringe() {
+    let engine = Engine::with(vk::API_VERSION_1_1, |_| {});
+    let (mut renderer, hole) = (engine.renderer(), [0, 0, 0, 0, 255, 255, 255, 255]);
+    let shared = uploaded(&engine, F::BC1_RGBA_UNORM_BLOCK, (8, 4), 1, &[bc1(WHITE), hole].concat());
+    let sprite = unsafe { renderer.import_texture("blocks", shared) }.unwrap();
+    let picture = painted(&engine, &mut renderer, (1, 1), |canvas| {
+        canvas.set_sampling(Sampling::LINEAR);
+        canvas.draw(sprite.at((-3.5, 0.0)));
+    });
+    picture.expect_all(|_, _| [128; 4]);
+}
+
+#[test]
+fn a_bias_is_refused_on_a_device_that_has_none() {
+    let engine = Engine::with(vk::API_VERSION_1_1, |features| features.mipmap_bias = false);
+    let mut renderer = engine.renderer();
+    let (surface, white) = (renderer.create_surface((1, 1)).unwrap(), renderer.white());
+    let mut canvas = renderer.canvas_on(surface);
+    canvas.set_sampling(Sampling::MIPMAP.bias(1.0));
+    canvas.draw(white.at(Vec2::ZERO));
+    expect_error(engine.flush(&mut renderer), &["does not support", "bias"]);
+}
+
+#[test]
 fn a_hosts_array_is_read_and_gathered_in_its_true_colours() {
     let engine = Engine::bare();
     let mut renderer = engine.renderer();
