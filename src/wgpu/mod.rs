@@ -1,4 +1,4 @@
-//! Drawing inside an engine that stands on [wgpu](::wgpu), in safe code. See [the manual](crate::manual::wgpu).
+//! Drawing inside an engine that stands on wgpu, in safe code. See [the manual](crate::manual::wgpu).
 //!
 //! Everything in wgpu can be named from here too, in the version that ashfx was built with.
 

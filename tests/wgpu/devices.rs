@@ -23,8 +23,8 @@ fn the_features_in_use_are_those_that_the_device_was_created_with() {
         let (vulkan, created) = (Intercept::new(), std::rc::Rc::new(std::cell::Cell::new(None)));
         vulkan.edit_properties(move |properties| properties.api_version = version);
         let note = created.clone();
-        // SAFETY: wgpu has just created a device from it.
         vulkan.after(vkCreateDevice, move |(_, info, ..)| {
+            // SAFETY: wgpu has just created a device from it.
             note.set(Some(unsafe { Features::enabled_by(argument(info), version) }))
         });
         with_adapter(vulkan.loader(), version, |instance, adapter| {

@@ -221,3 +221,44 @@ fn an_image_has_one_name_and_only_flat_colour_is_exported() {
         host.expect_working(&mut renderer);
     });
 }
+
+#[test]
+fn an_import_keeps_its_kind_of_alpha_whatever_we_have_drawn_on_it() {
+    on_both(|host| {
+        let mut renderer = host.renderer();
+        for (alpha, half_green) in
+            [(Alpha::Straight, [0, 255, 0, 128]), (Alpha::Premultiplied, [0, 128, 0, 128])]
+        {
+            for ours in [Colour::RED, Colour::from(CLEAR)] {
+                let theirs = host.texture(F::Rgba8Unorm, (8, 4), BOTH);
+                let surface = renderer.import_surface(&theirs, alpha).unwrap();
+                renderer.canvas_on(surface).clear(ours);
+                renderer.submit().unwrap();
+                host.write(&theirs, half_green);
+                let picture = host.frame(&mut renderer, |frame| {
+                    frame.canvas().clear(Colour::BLUE);
+                    frame.canvas().draw(surface.at((0.0, 0.0)));
+                });
+                println!("{alpha:?} after {ours:?}");
+                expect(picture.unwrap(), |_, _| [0, 128, 127, 255]);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_compressed_texture_is_a_sprite() {
+    with_adapter(system(), ash::vk::API_VERSION_1_3, |instance, adapter| {
+        let desc = wgpu::DeviceDescriptor {
+            required_features: wgpu::Features::TEXTURE_COMPRESSION_BC,
+            ..Default::default()
+        };
+        let (device, queue) = block_on(adapter.request_device(&desc)).unwrap();
+        let host = Host { instance, adapter, device, queue, with_features: false };
+        let (mut renderer, theirs) = (host.renderer(), host.texture(F::Bc1RgbaUnormSrgb, (4, 4), SAMPLED));
+        let red_block = [0x00, 0xF8, 0, 0, 0, 0, 0, 0];
+        host.queue.write_texture(theirs.as_image_copy(), &red_block, Default::default(), theirs.size());
+        let sprite = renderer.import_texture(&theirs, Alpha::Straight).unwrap();
+        Picture(renderer.read_pixels(sprite).unwrap()).expect_all(|_, _| RED);
+    });
+}
