@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --features wgpu --bench wgpu`. "CPU" is the median time to draw and submit a frame. "Frame" is the mean
 //! time a frame takes in a long run, which also counts the GPU and the clearing up after it.
+//! On lavapipe, making a view or submitting waits for the drawing, so there only the second means much.
 
 use std::time::{Duration, Instant};
 
@@ -44,9 +45,12 @@ impl Scene {
         Ok(Self { sprites, places, backdrop })
     }
 
+    /// Not through `gui`, which would have our own renderer show its application surface first. It does clear its output.
     fn hud(&self, frame: &mut Frame) {
-        let font = frame.default_font();
-        let mut gui = frame.gui();
+        self.draw_hud(frame.default_font(), frame.output_canvas());
+    }
+
+    fn draw_hud(&self, font: Font, mut gui: Canvas) {
         gui.draw_all((0..20).map(|index| self.sprites[index % 8].at((20.0 * index as f32, 8.0))));
         gui.draw(font.text("Score 12,400\nLevel 3").at((8.0, 40.0)));
     }
@@ -54,7 +58,7 @@ impl Scene {
     fn post(&self, frame: &mut Frame) {
         frame.show(self.backdrop);
         frame.post(&[Vignette::default()]);
-        self.hud(frame);
+        self.draw_hud(frame.default_font(), frame.gui());
     }
 
     fn sprites(&self, frame: &mut Frame) {

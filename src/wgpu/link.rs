@@ -75,7 +75,11 @@ impl Link {
 
     /// Submits, and keeps any bad draw for a later report.
     pub fn flush(&mut self, work: &mut Work<'_, '_>) -> Result<()> {
-        self.wait_for_slot(work.renderer())?;
+        // A frame has asked wgpu what has finished when it began, and asking is not free.
+        if !matches!(work, Work::EndOfFrame(..)) || self.running.len() >= MOST_RUNNING {
+            self.wait_for_slot(work.renderer())?;
+        }
+        self.check(work.renderer())?;
         self.sweep_textures(work)?;
         self.sweep_buffers(work.renderer())?;
         let target = if let Work::EndOfFrame(_, target) = work { Some(*target) } else { None };
