@@ -53,7 +53,7 @@ impl Renderer {
             Swapchain::new(self.device(), window, size, options.present_mode, options.acquire_timeout)?;
         let size = size.clamp(UVec2::ONE, UVec2::splat(self.device().max_target_side()));
         let target = self.core.add_stand_in(HostOutput::new(swapchain.format(), size), None);
-        self.add_output(OutputKind::Window(swapchain), target, options)
+        self.add_output(OutputKind::Window(Box::new(swapchain)), target, options)
     }
 
     /// Adds an offscreen picture, which [`Renderer::read_output`] returns.
@@ -181,7 +181,7 @@ impl Renderer {
 }
 
 pub(super) enum OutputKind {
-    Window(Swapchain),
+    Window(Box<Swapchain>),
     Offscreen,
     /// With the pass of the host's that it is drawn in, if any.
     Host(HostOutput, Option<Attachments>),

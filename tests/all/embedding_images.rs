@@ -111,7 +111,13 @@ fn the_application_surface_is_there_for_whatever_uses_it_first() {
         (|_, _| Ok(()), CLEAR),
         (|renderer, it| renderer.shared_image(it).map(drop), CLEAR),
         (|renderer, it| renderer.write_texture(it, PixelRect::new(0, 0, 4, 4), &RED.repeat(16)), RED),
-        (|renderer, it| Ok(renderer.canvas_on(it).clear(Colour::BLUE)), BLUE),
+        (
+            |renderer, it| {
+                renderer.canvas_on(it).clear(Colour::BLUE);
+                Ok(())
+            },
+            BLUE,
+        ),
         (
             |renderer, it| {
                 renderer.canvas_on(it).clear(Colour::GREEN);

@@ -34,7 +34,8 @@ fn other_attachments_keep_their_pixels() {
         let mut renderer = engine.renderer();
         pass.add_output(&mut renderer, attachment, Encoding::default()).unwrap();
         let red = solid(&mut renderer, RED);
-        let frames: [(&dyn Fn(&mut Frame), _); 4] = [
+        type Draw<'a> = &'a dyn Fn(&mut Frame);
+        let frames: [(Draw, _); 4] = [
             (&|frame| frame.gui().draw(red.at((0.0, 0.0))), halves(RED, BLACK)),
             (
                 &|frame| {

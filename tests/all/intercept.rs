@@ -424,8 +424,7 @@ calls! {
     vkAllocateMemory(device: vk::Device, info: *const vk::MemoryAllocateInfo<'static>, a: Opaque, out: *mut vk::DeviceMemory) -> R;
     vkFreeMemory(device: vk::Device, memory: vk::DeviceMemory, a: Opaque);
     vkMapMemory(device: vk::Device, memory: vk::DeviceMemory, offset: u64, size: u64, flags: u32, out: Opaque) -> R;
-    vkGetBufferMemoryRequirements(device: vk::Device, buffer: vk::Buffer, out: *mut vk::MemoryRequirements);
-    vkGetImageMemoryRequirements(device: vk::Device, image: vk::Image, out: *mut vk::MemoryRequirements);
+    vkGetBufferMemoryRequirements2(device: vk::Device, info: Opaque, out: *mut vk::MemoryRequirements2<'static>);
     vkBindBufferMemory(device: vk::Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) -> R;
     vkBindImageMemory(device: vk::Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) -> R;
 

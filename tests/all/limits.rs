@@ -170,7 +170,9 @@ fn frame_data_is_mirrored_where_the_cpu_cannot_reach_device_memory() {
         memory.memory_types[1] =
             memory.memory_types[0].property_flags(Kind::HOST_VISIBLE | Kind::HOST_COHERENT);
     });
-    vulkan.after(vkGetBufferMemoryRequirements, |(.., needs)| answer(needs).memory_type_bits = 0b11);
+    vulkan.after(vkGetBufferMemoryRequirements2, |(.., needs)| {
+        answer(needs).memory_requirements.memory_type_bits = 0b11
+    });
     vulkan.around(vkAllocateMemory, |(device, info, callbacks, out), next| {
         next((device, &argument(info).memory_type_index(0), callbacks, out))
     });
