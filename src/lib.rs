@@ -13,6 +13,9 @@
 
 mod assets;
 mod canvas;
+#[cfg(feature = "capi")]
+#[expect(unsafe_code, reason = "C passes raw pointers")]
+mod capi;
 mod core;
 mod disk;
 pub mod effects;

@@ -205,6 +205,7 @@ impl ShaderInfo {
         Self { program, id, stamp: STAMPS.fetch_add(1, Ordering::Relaxed), earlier: Vec::new() }
     }
 
+    #[inline]
     pub fn interface(&self) -> &Interface {
         self.program.interface()
     }

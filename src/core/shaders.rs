@@ -116,7 +116,21 @@ impl Core {
         self.set_uniform_at(shader, find_uniform(self.assets.shader(shader)?, name)?, numbers)
     }
 
+    #[inline(always)]
     pub fn set_uniform_at<N: Copy + Into<f64>>(
+        &mut self,
+        shader: Shader,
+        index: usize,
+        numbers: &[N],
+    ) -> Result<()> {
+        match self.assets.shaders.get(shader) {
+            Some(info) if self.list.uniforms().set_live_floats(info, index, numbers) => Ok(()),
+            _ => self.set_any_uniform(shader, index, numbers),
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_uniform<N: Copy + Into<f64>>(
         &mut self,
         shader: Shader,
         index: usize,

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use super::frame::FrameProgress;
 use super::{Frame, Output, Renderer};
-use crate::assets::{Draw, Shader, Sprite, Surface};
+use crate::assets::{BufferRange, Draw, Shader, Sprite, Surface};
 use crate::canvas::{Canvas, PausedCanvas};
 use crate::core::{Core, find_uniform};
 use crate::error::ensure;
@@ -159,7 +159,7 @@ impl RendererContext {
     }
 
     /// Lends the open canvas. An error of `draw`'s own counts as a bad draw, and so does the lack of a canvas.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self, draw: impl FnOnce(&mut Canvas<'_>) -> Result<()>) -> Result<(), &Error> {
         if !self.is_live && !self.resume() {
             cold_path();
@@ -233,7 +233,7 @@ impl RendererContext {
     }
 }
 
-/// # Uniforms and samplers
+/// # Uniforms, samplers and storage buffers
 /// These need no canvas, and do not disturb one.
 impl RendererContext {
     /// Where a uniform is in its shader's [interface](crate::shader::Interface).
@@ -242,7 +242,7 @@ impl RendererContext {
     }
 
     /// [`Renderer::set_uniform`], by [index](Self::uniform_index).
-    #[inline]
+    #[inline(always)]
     pub fn set_uniform_at<N: Copy + Into<f64>>(
         &mut self,
         shader: Shader,
@@ -269,7 +269,12 @@ impl RendererContext {
         self.change_values(|_| result)
     }
 
-    #[inline]
+    /// [`Renderer::set_buffer`]
+    pub fn set_buffer(&mut self, shader: Shader, name: &str, range: BufferRange) -> Result<()> {
+        self.change_values(|core| core.set_buffer(shader, name, range))
+    }
+
+    #[inline(always)]
     fn change_values(&mut self, change: impl FnOnce(&mut Core) -> Result<()>) -> Result<()> {
         change(&mut self.renderer.core)?;
         self.renderer.core.last_canvas().note_bindings();

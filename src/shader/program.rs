@@ -117,6 +117,7 @@ impl Program {
     }
 
     /// Its uniforms, samplers and attributes.
+    #[inline]
     pub fn interface(&self) -> &Interface {
         &self.0.description.interface
     }

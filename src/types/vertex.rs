@@ -230,6 +230,11 @@ impl VertexFormatBuilder {
         pub fn padding(self, bytes: u32) => self.stride = self.stride.saturating_add(bytes);
     }
 
+    /// The bytes so far, which is the offset of the next element.
+    pub fn size(&self) -> u32 {
+        self.stride
+    }
+
     fn push(&mut self, name: &str, ty: ElementType, usage: Usage) {
         self.push_columns(name, ElementFormat::Plain(ty), usage, 1);
     }

@@ -14,7 +14,7 @@ use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
 use crate::list::{CommandList, StorageBindings};
 use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, Tunings, slots_of};
-use crate::shader::{Dialect, Interface, SamplerInfo, Storage, TextureKind};
+use crate::shader::{Dialect, Interface, SamplerInfo, Scalar, Storage, TextureKind, UniformInfo};
 use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
 
 /// Records up to this many slots are copied as if they had that many, which is much faster than a call.
@@ -188,6 +188,32 @@ impl Uniforms {
             self.record_changed = true;
         }
         true
+    }
+
+    /// Like [`Self::set_live`], for a caller without a typed handle. It takes only one value of a float type.
+    #[inline(always)]
+    pub fn set_live_floats<N: Copy + Into<f64>>(
+        &mut self,
+        info: &ShaderInfo,
+        index: usize,
+        numbers: &[N],
+    ) -> bool {
+        let Some(&UniformInfo { ty, storage: Storage::Inline { word }, .. }) =
+            info.interface().uniforms.get(index)
+        else {
+            return false;
+        };
+        let suits = ty.scalar == Scalar::Float && ty.components() == numbers.len();
+        let bits = |number: N| (number.into() as f32).to_bits();
+        // Lengths that are known copy without a call.
+        suits
+            && match *numbers {
+                [x] => self.set_live(info.stamp, word, &[x].map(bits)),
+                [x, y] => self.set_live(info.stamp, word, &[x, y].map(bits)),
+                [x, y, z] => self.set_live(info.stamp, word, &[x, y, z].map(bits)),
+                [x, y, z, w] => self.set_live(info.stamp, word, &[x, y, z, w].map(bits)),
+                _ => false,
+            }
     }
 
     pub(in crate::canvas) fn header(&mut self) -> &mut Header {
