@@ -328,6 +328,7 @@ typedef struct {
     size_t struct_size;
     // Every Vulkan function is found through it, so ashfx links to no loader.
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
+    // Its `apiVersion` is Vulkan 1.1 or later.
     VkInstance instance;
     VkPhysicalDevice physical_device;
     VkDevice device;

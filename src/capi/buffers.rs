@@ -103,8 +103,8 @@ pub unsafe extern "C" fn ashfx_set_buffer(
     name: *const c_char,
     range: AshfxBufferRange,
 ) -> AshfxStatus {
-    // SAFETY: the contract.
     with(renderer, |context, key| {
+        // SAFETY: the contract.
         Ok(context.set_buffer(key.open(shader), unsafe { text(name, "name") }?, range.get(key))?)
     })
 }

@@ -163,6 +163,7 @@ pub struct AshfxRendererDesc {
     pub struct_size: usize,
     /// Every Vulkan function is found through it, so ashfx links to no loader.
     pub get_instance_proc_addr: PFN_vkGetInstanceProcAddr,
+    /// Its `apiVersion` is Vulkan 1.1 or later.
     pub instance: VkInstance,
     pub physical_device: VkPhysicalDevice,
     pub device: VkDevice,
@@ -187,6 +188,21 @@ pub struct AshfxRendererDesc {
     pub texture_table: u32,
     /// How many threads compile when many pipelines are needed at once. Default: one a core.
     pub compile_threads: u32,
+}
+
+/// A call of a function that ash could not find would end the process, so two likely mistakes are caught first.
+unsafe fn check_functions(host: &HostDevice) -> Result<()> {
+    let lacks = |name: &std::ffi::CStr| {
+        // SAFETY: the contract.
+        unsafe { host.instance.get_device_proc_addr(host.device.handle(), name.as_ptr()) }.is_none()
+    };
+    if lacks(c"vkGetImageMemoryRequirements2") {
+        return Err(Error::Unsupported("Vulkan 1.1; is the instance's `apiVersion` that or later?".into()));
+    }
+    if host.debug_utils && lacks(c"vkSetDebugUtilsObjectNameEXT") {
+        return Err(invalid("`debug_utils` is set, but the instance was created without VK_EXT_debug_utils"));
+    }
+    Ok(())
 }
 
 /// Makes a renderer on the host's device, which must outlive it. Several can share a device, from any threads.
@@ -215,6 +231,7 @@ pub unsafe extern "C" fn ashfx_create_renderer(
             allocator: None,
             debug_utils: desc.debug_utils != 0,
         };
+        check_functions(&host)?;
         let device = match (desc.allocate_memory, desc.free_memory, desc.allocator.expose_provenance()) {
             (None, None, _) => Device::adopt(host),
             (Some(allocate), Some(free), user) => {

@@ -51,8 +51,8 @@ pub unsafe extern "C" fn ashfx_count_timings(
     renderer: Option<&AshfxRenderer>,
     count: *mut u32,
 ) -> AshfxStatus {
-    // SAFETY: the contract.
     reading(renderer, |renderer, _| {
+        // SAFETY: the contract.
         unsafe { out(count, "count") }.map(|count| *count = renderer.timings().len() as u32)
     })
 }

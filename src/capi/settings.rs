@@ -140,8 +140,8 @@ pub unsafe extern "C" fn ashfx_set_sampling(
     renderer: Option<&mut AshfxRenderer>,
     sampling: *const AshfxSampling,
 ) -> AshfxStatus {
-    // SAFETY: the contract.
     drawing(renderer, |canvas, _| {
+        // SAFETY: the contract.
         unsafe { read_sampling(sampling) }.map(|sampling| canvas.set_sampling(sampling))
     })
 }

@@ -33,6 +33,9 @@ static struct {
     VkResult result;
 } fault;
 
+// A function that the device lacks.
+static const char *hidden = "";
+
 static bool strikes(const char *name) {
     return !strcmp(name, fault.name) && fault.skip-- == 0;
 }
@@ -51,6 +54,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice dev
 #define OFFER(own, parameters, arguments)                                                                              \
     if (!strcmp(name, #own)) return (PFN_vkVoidFunction)faulty_##own;
     FALLIBLE(OFFER)
+    if (!strcmp(name, hidden)) return NULL;
     const bool is_hosts = !strncmp(name, "vkQueue", 7) || strstr(name, "WaitIdle") || !strcmp(name, "vkWaitForFences") ||
                           !strcmp(name, "vkDestroyDevice");
     return is_hosts ? forbidden : vkGetDeviceProcAddr(device, name);
@@ -168,6 +172,16 @@ static void memory_that_is_not_mapped_is_refused(void) {
     EXPECT(allocator.live == 0);
 }
 
+static void a_function_that_is_missing_is_never_called(void) {
+    const AshfxRendererDesc desc = faulty_loan(NULL);
+    AshfxRenderer *fx;
+    hidden = "vkGetImageMemoryRequirements2";
+    FAILS(ashfx_create_renderer(&desc, &fx), UNSUPPORTED, "apiVersion");
+    hidden = "vkSetDebugUtilsObjectNameEXT";
+    FAILS(ashfx_create_renderer(&desc, &fx), INVALID, "VK_EXT_debug_utils");
+    hidden = "";
+}
+
 void test_faults(void) {
 #define NAME(name, parameters, arguments) #name,
     const char *const names[] = {FALLIBLE(NAME)};
@@ -187,4 +201,5 @@ void test_faults(void) {
     // With the host's allocator, ashfx allocates nothing itself.
     EXPECT(!run_scenario("vkAllocateMemory", 0, VK_ERROR_OUT_OF_DEVICE_MEMORY, &allocator));
     memory_that_is_not_mapped_is_refused();
+    a_function_that_is_missing_is_never_called();
 }
