@@ -1,8 +1,7 @@
 //! What a frame costs through wgpu, beside the same frame on a renderer of our own.
 //!
-//! `cargo bench --features wgpu --bench wgpu`. "CPU" is the median time to draw and submit a frame. "Frame" is the mean
-//! time a frame takes in a long run, which also counts the GPU and the clearing up after it.
-//! On lavapipe, making a view or submitting waits for the drawing, so there only the second means much.
+//! `cargo bench --features wgpu --bench wgpu`. Every renderer has one frame in flight, so that none can hide work behind
+//! the next. "CPU" is the median time to draw and submit a frame. "Frame" also counts the GPU, and the clearing up after it.
 
 use std::time::{Duration, Instant};
 
@@ -10,14 +9,13 @@ use anyhow::Result;
 use ashfx::effects::Vignette;
 use ashfx::glam::{UVec2, Vec2, vec2};
 use ashfx::image::{Rgba, RgbaImage};
-use ashfx::wgpu::TextureUsages as Usage;
 use ashfx::*;
+use wgpu::TextureUsages as Usage;
 
 const SCREEN: UVec2 = UVec2::new(1920, 1080);
-const WARM_FRAMES: usize = 20;
-const RUN: Duration = Duration::from_millis(400);
+const RUN: Duration = Duration::from_millis(200);
 /// The best of these counts, and they take turns, so that a busy moment hits no one renderer.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 struct Scene {
     sprites: [Sprite; 8],
@@ -71,12 +69,14 @@ impl Scene {
 
 enum Runner {
     Own(Box<Renderer>),
-    Wgpu(Box<wgpu::Renderer>, wgpu::Texture),
+    Wgpu(Box<on_wgpu::Renderer>, wgpu::Device, wgpu::Texture),
 }
 
 impl Runner {
     fn own() -> Result<(Self, Scene)> {
-        let mut renderer = Renderer::offscreen(SCREEN)?;
+        let options = RendererOptions { frames_in_flight: 1, ..RendererOptions::default() };
+        let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
+        renderer.add_offscreen(SCREEN, OutputOptions::default())?;
         println!("Our own renderer is on {}", renderer.device().name());
         let backdrop = renderer.create_surface_with(SCREEN, SurfaceOptions::default().data())?;
         let scene = Scene::new(&mut renderer, backdrop)?;
@@ -97,51 +97,48 @@ impl Runner {
                 texture_binding_view_dimension: None,
             })
         });
-        let mut renderer = wgpu::Renderer::new(&device, &queue, RendererOptions::default())?;
-        let backdrop = renderer.import_surface(&backdrop, wgpu::Alpha::Straight)?;
+        let mut renderer = on_wgpu::Renderer::new(&device, &queue, RendererOptions::default())?;
+        let backdrop = renderer.import_surface(&backdrop, on_wgpu::Alpha::Straight)?;
         let scene = Scene::new(&mut renderer, backdrop)?;
-        Ok((Self::Wgpu(Box::new(renderer), target), scene))
+        Ok((Self::Wgpu(Box::new(renderer), device, target), scene))
     }
 
-    /// Gives its time without the wait for an earlier frame.
-    fn frame(&mut self, scene: &Scene, draw: Draw) -> Result<Duration> {
-        let start;
+    /// The CPU's time and the frame's.
+    fn frame(&mut self, scene: &Scene, draw: Draw) -> Result<[Duration; 2]> {
+        let start = Instant::now();
+        let submitted;
         match self {
             Self::Own(renderer) => {
-                start = renderer.wait_for_slot().map(|()| Instant::now())?;
                 let mut frame = renderer.begin_frame()?;
                 draw(scene, &mut frame);
                 frame.present()?;
+                submitted = start.elapsed();
+                renderer.wait_for_slot()?;
             }
-            Self::Wgpu(renderer, target) => {
-                start = renderer.wait_for_slot().map(|()| Instant::now())?;
+            Self::Wgpu(renderer, device, target) => {
                 let mut frame = renderer.begin_frame(target)?;
                 draw(scene, &mut frame);
                 frame.finish()?;
+                submitted = start.elapsed();
+                device.poll(wgpu::PollType::wait_indefinitely())?;
+                renderer.wait_for_slot()?;
             }
         }
-        Ok(start.elapsed())
+        Ok([submitted, start.elapsed()])
     }
 
-    fn wait_until_idle(&mut self) -> ashfx::Result<()> {
-        match self {
-            Self::Own(renderer) => renderer.wait_until_idle(),
-            Self::Wgpu(renderer, _) => renderer.wait_until_idle(),
-        }
-    }
-
-    /// The CPU's time and the frame's, in milliseconds.
+    /// The medians of those, in milliseconds.
     fn measure(&mut self, scene: &Scene, draw: Draw) -> Result<Vec2> {
-        (0..WARM_FRAMES).try_for_each(|_| self.frame(scene, draw).map(drop))?;
-        self.wait_until_idle()?;
+        // This one makes the pipelines, or wakes the device.
+        self.frame(scene, draw)?;
         let (start, mut times) = (Instant::now(), Vec::new());
         while start.elapsed() < RUN {
             times.push(self.frame(scene, draw)?);
         }
-        self.wait_until_idle()?;
-        let frame = start.elapsed() / times.len() as u32;
-        times.sort_unstable();
-        Ok(vec2(times[times.len() / 2].as_secs_f32(), frame.as_secs_f32()) * 1e3)
+        Ok(Vec2::from([0, 1].map(|part| {
+            times.sort_unstable_by_key(|time| time[part]);
+            times[times.len() / 2][part].as_secs_f32() * 1e3
+        })))
     }
 }
 
@@ -157,7 +154,7 @@ fn main() -> Result<()> {
     println!("wgpu is on {}", adapter.get_info().name);
     let mut runners = [
         ("our own", Runner::own()?),
-        ("wgpu, our features", Runner::on_wgpu(wgpu::request_device(&adapter, &Default::default())?)?),
+        ("wgpu, our features", Runner::on_wgpu(on_wgpu::request_device(&adapter, &Default::default())?)?),
         ("wgpu, default", Runner::on_wgpu(pollster::block_on(adapter.request_device(&Default::default()))?)?),
     ];
 

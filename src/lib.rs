@@ -23,14 +23,16 @@ mod error;
 #[expect(unsafe_code, reason = "all calls to Vulkan are here")]
 mod gpu;
 mod list;
+#[cfg(feature = "wgpu")]
+#[expect(unsafe_code, reason = "it keeps the promises of a host")]
+// Under the crate's own name, it would clash with that after `use ashfx::*`.
+#[path = "wgpu/mod.rs"]
+pub mod on_wgpu;
 mod parallel;
 mod post;
 mod renderer;
 pub mod shader;
 mod types;
-#[cfg(feature = "wgpu")]
-#[expect(unsafe_code, reason = "it keeps the promises of a host")]
-pub mod wgpu;
 #[cfg(feature = "winit")]
 pub mod window;
 

@@ -6,15 +6,15 @@ use ashfx::shapes::rectangle;
 use ashfx::*;
 
 pub struct Guest {
-    pub renderer: wgpu::Renderer,
+    pub renderer: on_wgpu::Renderer,
     scene: Surface,
     rain: Shader,
 }
 
 impl Guest {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, scene: &wgpu::Texture) -> Result<Self> {
-        let mut renderer = wgpu::Renderer::new(device, queue, RendererOptions::default())?;
-        let scene = renderer.import_surface(scene, wgpu::Alpha::Straight)?;
+        let mut renderer = on_wgpu::Renderer::new(device, queue, RendererOptions::default())?;
+        let scene = renderer.import_surface(scene, on_wgpu::Alpha::Straight)?;
         let rain = Program::shadertoy(Source::new("rain.glsl", include_str!("rain.glsl")))?;
         Ok(Self { rain: renderer.add_shader(rain)?, scene, renderer })
     }

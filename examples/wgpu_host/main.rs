@@ -15,11 +15,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use ashfx::wgpu::{self, CurrentSurfaceTexture, TextureUsages as Usage};
+use ashfx::on_wgpu;
 use ashfx::window::winit;
 use clap::Parser;
 use guest::Guest;
 use scene::Scene;
+use wgpu::{CurrentSurfaceTexture, TextureUsages as Usage};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -71,7 +72,7 @@ fn run_offscreen(instance: &wgpu::Instance, frames: u32, path: &Path) -> Result<
     for frame in 0..frames {
         engine.frame(frame as f32 / 60.0, &target)?;
     }
-    let picture = engine.guest.renderer.import_texture(&target, wgpu::Alpha::Straight)?;
+    let picture = engine.guest.renderer.import_texture(&target, on_wgpu::Alpha::Straight)?;
     Ok(engine.guest.renderer.read_pixels(picture)?.save_png(path)?)
 }
 

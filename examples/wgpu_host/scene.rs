@@ -2,7 +2,7 @@
 
 use ashfx::bytemuck;
 use ashfx::glam::{Vec3, camera};
-use ashfx::wgpu::{self, TextureFormat as Format, TextureUsages as Usage};
+use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
 pub const SIZE: (u32, u32) = (1280, 720);
 const COLOUR: Format = Format::Rgba8UnormSrgb;

@@ -58,10 +58,7 @@ impl Link {
             LentBuffer { handle: Buffer::default(), buffer: buffer.clone(), state, name: name.into() };
         // SAFETY: the handle is not destroyed, and each use of it is under `lock`.
         let raw = unsafe { lent.lock()?.raw_handle() };
-        // wgpu refuses this if the buffer is another device's, or is mapped.
-        self.host.catch(|| {
-            self.host.submit(&[self.preparation.zero_unwritten(&self.host.device, buffer, state)])
-        })?;
+        self.preparation.zero_unwritten(&self.host, buffer, state)?;
 
         if self.buffers.contains_key(&raw) {
             self.sweep_buffers(renderer).unwrap_or_else(|problem| _ = self.problem.get_or_insert(problem));

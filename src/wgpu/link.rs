@@ -8,7 +8,7 @@ use wgpu::hal::api::Vulkan;
 
 use super::buffers::LentBuffer;
 use super::device::Host;
-use super::preparation::{Preparation, Uses, new_encoder};
+use super::preparation::{Preparation, Uses};
 use super::textures::{Export, Import, gone, label_of, lock};
 use super::work::Work;
 use crate::{Error, HeldImage, Recording, Renderer, Result};
@@ -33,7 +33,7 @@ pub(super) struct Link {
 impl Link {
     /// The renderer is new, and on the host's device.
     pub fn new(host: Host, renderer: &Renderer) -> Result<Self> {
-        let preparation = host.catch(|| Preparation::new(&host.device))?;
+        let preparation = Preparation::new(&host)?;
         let (running, imports, exports, buffers, problem) = Default::default();
         let white = renderer.hold_image(renderer.white())?;
         Ok(Self { host, preparation, running, imports, exports, buffers, problem, white })
@@ -45,7 +45,7 @@ impl Link {
             && renderer.shared_image(renderer.white())?.image == self.white.image();
         ensure!(
             is_ours,
-            "the renderer inside this `wgpu::Renderer` has been replaced; swap the outer one instead"
+            "the renderer inside this `on_wgpu::Renderer` has been replaced; swap the outer one instead"
         );
         self.host.check_alive()
     }
@@ -95,20 +95,17 @@ impl Link {
         let buffers = work.renderer().buffer_accesses().iter();
         let buffers: Vec<_> = buffers.filter_map(|access| self.buffers.get(&access.buffer)).collect();
         let views = || imports.iter().map(|import| &import.view).chain(target);
-        // Every export, since the end of a frame and a lost recording can add work that `accesses` did not list.
-        let exports = self.exports.iter().map(|export| &export.texture);
         let uses = Uses {
-            target: target.map(|target| &target.view),
-            bind_groups: imports.iter().map(|import| &import.bind_group).collect(),
-            sampled: imports.iter().map(|import| import.view.texture()).chain(exports).collect(),
+            target,
+            imports: &imports,
+            // All, since the end of a frame and a lost recording can add work that `accesses` did not list.
+            exports: self.exports.iter().map(|export| &export.texture).collect(),
             buffers: buffers.iter().map(|lent| (&lent.buffer, lent.state)).collect(),
-            may_present: views().any(|view| view.may_present),
         };
-        let device = &self.host.device;
-        let (mut commands, mut encoder) =
-            self.host.catch(|| (self.preparation.commands(device, &uses), new_encoder(device)))?;
+        let (mut commands, mut encoder) = self.preparation.commands(&self.host, &uses)?;
 
         // One lock keeps them all from being destroyed, and cannot be taken twice. So the last one taken is kept.
+        // wgpu cannot be asked about the others while it is held, which leaves the gap that the manual states.
         let mut locked = (None, None);
         for lent in &buffers {
             drop(std::mem::take(&mut locked));

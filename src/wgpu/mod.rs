@@ -1,6 +1,4 @@
 //! Drawing inside an engine that stands on wgpu, in safe code. See [the manual](crate::manual::wgpu).
-//!
-//! Everything in wgpu can be named from here too, in the version that ashfx was built with.
 
 // `renderer` has the public types. Each lends an ordinary renderer or frame, and keeps a `Link` beside it, which submits
 // its `work` (`link`) and follows what crosses over (`sharing`, `buffers`). Below that, `open`, `device`, `textures` and
@@ -29,8 +27,8 @@ mod sharing;
 mod textures;
 mod work;
 
-#[doc(no_inline)]
-pub use ::wgpu::*;
+/// The version that ashfx was built with.
+pub use wgpu;
 
 pub use self::open::{add_features, request_device};
 pub use self::renderer::{Alpha, Frame, Renderer};

@@ -105,7 +105,8 @@ macro_rules! common_methods {
 /// A [renderer](crate::Renderer) on wgpu's device, which submits to wgpu's queue.
 ///
 /// It dereferences to the ordinary renderer, for everything but the methods here. It is `Send` and `Sync`, and it, the
-/// device and all textures can be dropped in any order.
+/// device and all textures can be dropped in any order. But no thread may `destroy` an import while another submits
+/// work that uses it: see [Lifetimes](crate::manual::wgpu#lifetimes).
 pub struct Renderer {
     inner: crate::Renderer,
     link: Link,
@@ -166,6 +167,11 @@ impl Renderer {
             ))
         })?;
         let view = View::new(&self.link.host, target, format, Usage::RENDER_ATTACHMENT)?;
+        // A texture cannot be an import and the target in one recording.
+        let (link, mut work) = self.parts();
+        if link.imports.contains_key(&view.image) && work.uses(view.image) {
+            link.flush(&mut work)?;
+        }
         self.inner.resize_output(output, textures::size_of(target))?;
         Ok(Frame { inner: self.inner.begin_frame_on(output)?, link: &mut self.link, output, target: view })
     }

@@ -56,6 +56,7 @@ pub(super) struct View {
     pub image: vk::Image,
     pub raw: vk::ImageView,
     pub format: vk::Format,
+    pub wgpu_format: Format,
     /// wgpu does not own its memory, as it does not own a swapchain's.
     pub may_present: bool,
 }
@@ -79,7 +80,7 @@ impl View {
             raw.zip(lock(texture).map(|texture| (texture.raw_handle(), is_external(&texture))))
         };
         let (raw, (image, may_present)) = handles.ok_or_else(|| gone(texture))?;
-        Ok(Self { view, image, raw, format: host.vulkan_format(format), may_present })
+        Ok(Self { view, image, raw, format: host.vulkan_format(format), wgpu_format: format, may_present })
     }
 
     pub fn texture(&self) -> &wgpu::Texture {

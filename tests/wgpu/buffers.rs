@@ -1,8 +1,8 @@
 //! wgpu's buffers as ours.
 
 use ashfx::shader::{Program, Source};
-use ashfx::wgpu::BufferUsages as Use;
 use ashfx::*;
+use wgpu::BufferUsages as Use;
 
 use crate::common::*;
 use crate::host::*;

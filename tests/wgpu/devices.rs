@@ -1,7 +1,7 @@
 //! Which devices will do, and what is used of them.
 
 use ashfx::ash::vk;
-use ashfx::{Colour, Error, Features, wgpu};
+use ashfx::{Colour, Error, Features, on_wgpu};
 
 use crate::common::*;
 use crate::host::*;
@@ -33,7 +33,7 @@ fn the_features_in_use_are_those_that_the_device_was_created_with() {
                 ..Default::default()
             };
             let (device, queue) = match with_features {
-                true => wgpu::request_device(&adapter, &desc).unwrap(),
+                true => on_wgpu::request_device(&adapter, &desc).unwrap(),
                 false => block_on(adapter.request_device(&desc)).unwrap(),
             };
             let host = Host { instance, adapter, device, queue, with_features };
@@ -69,7 +69,6 @@ fn wgpus_own_instance_and_its_lowest_limits_will_do() {
     );
 }
 
-#[cfg(feature = "wgpu-noop")]
 #[test]
 fn another_back_end_is_an_error() {
     let noop = wgpu::NoopBackendOptions::enabled();
@@ -80,11 +79,11 @@ fn another_back_end_is_an_error() {
     });
     let adapter = block_on(instance.request_adapter(&Default::default())).unwrap();
     expect_error(
-        wgpu::request_device(&adapter, &Default::default()),
+        on_wgpu::request_device(&adapter, &Default::default()),
         &["back end is Noop", "Backends::VULKAN"],
     );
     let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
-    let refusal = wgpu::Renderer::new(&device, &queue, Default::default());
+    let refusal = on_wgpu::Renderer::new(&device, &queue, Default::default());
     assert!(matches!(refusal, Err(Error::NoDevice(_))));
     expect_error(refusal, &["back end is Noop", "Backends::VULKAN"]);
     on_both(|host| {
@@ -97,14 +96,17 @@ fn another_back_end_is_an_error() {
 fn a_request_past_the_adapters_limits_and_a_strange_queue_are_errors() {
     on_both(|host| {
         let required_limits = wgpu::Limits { max_texture_dimension_2d: u32::MAX, ..Default::default() };
-        let request = wgpu::request_device(
+        let request = on_wgpu::request_device(
             &host.adapter,
             &wgpu::DeviceDescriptor { required_limits, ..Default::default() },
         );
         assert!(matches!(request, Err(Error::NoDevice(_))));
         expect_error(request, &["max_texture_dimension_2d"]);
         let (_, queue) = block_on(host.adapter.request_device(&Default::default())).unwrap();
-        expect_error(wgpu::Renderer::new(&host.device, &queue, small_pages()), &["queue", "another device"]);
+        expect_error(
+            on_wgpu::Renderer::new(&host.device, &queue, small_pages()),
+            &["queue", "another device"],
+        );
     });
 }
 
@@ -131,5 +133,5 @@ fn renderers_on_several_threads_share_a_device() {
 
 const _: () = {
     const fn shared<T: Send + Sync>() {}
-    shared::<(wgpu::Renderer, wgpu::Frame)>();
+    shared::<(on_wgpu::Renderer, on_wgpu::Frame)>();
 };

@@ -26,7 +26,11 @@ fn step<T>(mut step: impl FnMut() -> Result<T>) -> Option<T> {
 }
 
 /// Gives the picture, unless the device was lost.
-fn scenario(mut renderer: wgpu::Renderer, theirs: &wgpu::Texture, target: &wgpu::Texture) -> Option<Pixels> {
+fn scenario(
+    mut renderer: on_wgpu::Renderer,
+    theirs: &wgpu::Texture,
+    target: &wgpu::Texture,
+) -> Option<Pixels> {
     let red = step(|| renderer.create_sprite(&image((4, 4), |_, _| RED), SpriteOptions::default()))?;
     let green = step(|| renderer.import_texture(theirs, Alpha::Straight))?;
     let surface = step(|| renderer.create_surface((4, 4)))?;
@@ -106,7 +110,7 @@ fn a_failed_recording_loses_its_draws_and_keeps_its_uploads() {
         with_adapter(vulkan.loader(), vk::API_VERSION_1_3, |instance, adapter| {
             let host = Host::new(instance, adapter, with_features);
             vulkan.fail(vkCreateImage, 0, NO_MEMORY);
-            let refusal = wgpu::Renderer::new(&host.device, &host.queue, small_pages());
+            let refusal = on_wgpu::Renderer::new(&host.device, &host.queue, small_pages());
             assert!(matches!(refusal, Err(Error::OutOfMemory { .. })));
             let (mut renderer, target) = (host.renderer(), host.filled((8, 4), BLUE));
             let red = solid(&mut renderer, RED);

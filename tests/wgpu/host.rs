@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use ashfx::ash::{self, ext, vk};
 use ashfx::image::RgbaImage;
-use ashfx::wgpu::hal::api::Vulkan;
-pub use ashfx::wgpu::{Alpha, TextureFormat as F, TextureUsages as Usage};
-use ashfx::{RendererOptions, SpriteOptions, wgpu};
+pub use ashfx::on_wgpu::Alpha;
+use ashfx::{RendererOptions, SpriteOptions, on_wgpu};
 pub use pollster::block_on;
+use wgpu::hal::api::Vulkan;
+pub use wgpu::{TextureFormat as F, TextureUsages as Usage};
 
 use crate::common::*;
 
@@ -137,14 +138,14 @@ pub struct Host {
 impl Host {
     pub fn new(instance: wgpu::Instance, adapter: wgpu::Adapter, with_features: bool) -> Self {
         let (device, queue) = match with_features {
-            true => wgpu::request_device(&adapter, &Default::default()).unwrap(),
+            true => on_wgpu::request_device(&adapter, &Default::default()).unwrap(),
             false => block_on(adapter.request_device(&Default::default())).unwrap(),
         };
         Self { instance, adapter, device, queue, with_features }
     }
 
-    pub fn renderer(&self) -> wgpu::Renderer {
-        wgpu::Renderer::new(&self.device, &self.queue, small_pages()).unwrap()
+    pub fn renderer(&self) -> on_wgpu::Renderer {
+        on_wgpu::Renderer::new(&self.device, &self.queue, small_pages()).unwrap()
     }
 
     pub fn texture(&self, format: F, size: (u32, u32), usage: Usage) -> wgpu::Texture {
@@ -218,8 +219,8 @@ impl Host {
     /// Draws a frame on a new black texture, and reads that.
     pub fn frame(
         &self,
-        renderer: &mut wgpu::Renderer,
-        draw: impl FnOnce(&mut wgpu::Frame),
+        renderer: &mut on_wgpu::Renderer,
+        draw: impl FnOnce(&mut on_wgpu::Frame),
     ) -> ashfx::Result<RgbaImage> {
         let target = self.texture(F::Rgba8Unorm, (8, 4), TARGET);
         self.clear(&target, BLACK);
@@ -229,7 +230,7 @@ impl Host {
     }
 
     #[track_caller]
-    pub fn expect_working(&self, renderer: &mut wgpu::Renderer) {
+    pub fn expect_working(&self, renderer: &mut on_wgpu::Renderer) {
         let red = solid(renderer, RED);
         expect(
             self.frame(renderer, |frame| frame.gui().draw(red.at((0.0, 0.0)))).unwrap(),

@@ -162,7 +162,7 @@ fn a_destroyed_device_is_a_lost_one() {
         assert!(matches!(renderer.begin_frame(&target), Err(Error::DeviceLost)));
         assert!(matches!(renderer.read_pixels(surface), Err(Error::DeviceLost)));
         assert!(matches!(
-            wgpu::Renderer::new(&host.device, &host.queue, small_pages()),
+            on_wgpu::Renderer::new(&host.device, &host.queue, small_pages()),
             Err(Error::DeviceLost)
         ));
     });

@@ -15,6 +15,7 @@ mod intercept;
 
 mod buffers;
 mod devices;
+mod engine;
 mod faults;
 mod frames;
 mod lifetimes;
