@@ -13,6 +13,9 @@
 
 mod assets;
 mod canvas;
+#[cfg(feature = "capi")]
+#[expect(unsafe_code, reason = "C passes raw pointers")]
+mod capi;
 mod core;
 mod disk;
 pub mod effects;
@@ -20,6 +23,11 @@ mod error;
 #[expect(unsafe_code, reason = "all calls to Vulkan are here")]
 mod gpu;
 mod list;
+#[cfg(feature = "wgpu")]
+#[expect(unsafe_code, reason = "it keeps the promises of a host")]
+// Under the crate's own name, it would clash with that after `use ashfx::*`.
+#[path = "wgpu/mod.rs"]
+pub mod on_wgpu;
 mod parallel;
 mod post;
 mod renderer;
@@ -59,7 +67,7 @@ topics! {
         core::{BufferAccess, Encoding, HostOutput, ImageAccess, SharedBuffer, SharedImage},
         gpu::{FeatureStorage, FeatureStructs, Features, HostDevice, HostPass, Recording, Subpass},
         renderer::HostImage,
-        gpu::{HostAllocator, HostMemory, MemoryRequest},
+        gpu::{DeviceOwner, HeldImage, HostAllocator, HostMemory, MemoryRequest},
         renderer::{FrameCanvas, RendererContext},
     }
     /// † Making, placing and reading sprites and surfaces. See [Drawing](manual::drawing).
