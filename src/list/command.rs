@@ -60,6 +60,10 @@ with_defaults! {
 }
 
 impl Raster {
+    pub fn writes_depth(&self) -> bool {
+        self.depth_test.is_some_and(|test| test.write)
+    }
+
     pub fn needs_depth_buffer(&self) -> bool {
         self.depth_test.is_some() || self.stencil.is_some()
     }

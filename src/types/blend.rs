@@ -198,6 +198,14 @@ impl Blend {
         }
     }
 
+    /// Whether draws give the same colours in any order, rounding aside.
+    pub(crate) fn commutes(self) -> bool {
+        use Blend as B;
+        let is_sum = matches!(self, B::ADD | B::SUBTRACT | B::BM_ADD | B::BM_SUBTRACT_2024);
+        let is_product = matches!(self, B::MULTIPLY | B::SCREEN | B::ERASE | B::BM_SUBTRACT);
+        is_sum || is_product || matches!(self, B::MAX | B::BM_MIN)
+    }
+
     /// Whether a fully transparent pixel leaves the target as it was.
     pub(crate) fn ignores_transparent(self) -> bool {
         use Blend as B;

@@ -231,12 +231,12 @@ impl Device {
         self.properties().device_type == vk::PhysicalDeviceType::CPU
     }
 
-    /// Mesa 22's lavapipe ignores an index buffer's offset in an indirect draw. It reports no version of its own, so this
-    /// goes by that of its Vulkan headers.
+    /// Mesa 22's lavapipe ignores an index buffer's offset in an indirect draw. Mesa 23's is untried, and is taken to
+    /// do the same. Neither reports a version of its own, so this goes by that of the Vulkan headers.
     pub(super) fn drops_index_offsets(&self) -> bool {
         let vk::PhysicalDeviceProperties { vendor_id, api_version, .. } = *self.properties();
         let is_mesa = vendor_id == vk::VendorId::MESA.as_raw() as u32;
-        self.is_software() && is_mesa && vk::api_version_patch(api_version) < 246
+        self.is_software() && is_mesa && vk::api_version_patch(api_version) < 274
     }
 
     pub(crate) fn is_adopted(&self) -> bool {

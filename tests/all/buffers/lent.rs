@@ -159,8 +159,8 @@ fn the_manuals_particles_are_written_counted_and_drawn_without_a_readback() {
         COMPUTED
     };
     let set_up = |renderer: &mut Renderer| {
-        let sprites =
-            [RED, GREEN].map(|ink| renderer.create_texture((1, 1), &ink, Default::default()).unwrap());
+        let sprites = [RED, GREEN]
+            .map(|ink| renderer.create_sprite(&image((1, 1), |_, _| ink), Default::default()).unwrap());
         (
             sprites,
             [instances, command].map(|buffer| unsafe { renderer.import_buffer("lent", buffer) }.unwrap()),

@@ -57,13 +57,31 @@ fn they_choose_among_pages_and_any_other_number_shows_nothing() {
         Vec::from_iter((0u8..).zip(numbers).map(|(x, number)| SpriteInstance::new(number, (x.into(), 0.0))));
     let (buffer, surface) =
         (rig.create_buffer("instances", &instances).unwrap(), rig.create_surface((6, 1)).unwrap());
-    rig.prepare_buffer_sprites(surface, &State::default()).unwrap();
+    let mut state = State::default();
+    state.blend = Blend::SCREEN;
+    rig.prepare_buffer_sprites(surface, &state).unwrap();
     let pipelines = rig.memory().pipelines_created;
-    rig.canvas_on(surface).draw(buffer.sprites(&sprites));
+    let mut canvas = rig.canvas_on(surface);
+    canvas.set_blend(state.blend);
+    canvas.draw(buffer.sprites(&sprites));
     rig.submit().unwrap();
     assert_eq!((rig.stats().draws, rig.stats().sprites), (if rig.indexes_textures() { 1 } else { 2 }, 6));
     assert_eq!(rig.memory().pipelines_created, pipelines);
     rig.read(surface).expect_all(row([BLUE, GREEN, RED, CLEAR, CLEAR, GREEN]));
+}
+
+#[test]
+fn those_of_several_pages_keep_their_order_or_are_refused() {
+    let mut rig = Rig::new();
+    let sprites =
+        [rig.solid((1, 1), RED), rig.create_texture((1, 1), &GREEN, TextureOptions::default()).unwrap()];
+    let buffer =
+        rig.create_buffer("pile", &[1, 0].map(|number| SpriteInstance::new(number, Vec2::ZERO))).unwrap();
+    let drawn = rig.try_paint((1, 1), |canvas| canvas.draw(buffer.sprites(&sprites)));
+    match rig.indexes_textures() {
+        true => drawn.unwrap().expect(0, 0, RED),
+        false => expect_error(drawn, &["several pages", "one sheet"]),
+    }
 }
 
 #[test]

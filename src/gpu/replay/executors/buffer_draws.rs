@@ -9,7 +9,7 @@ use crate::Result;
 use crate::gpu::device::Access;
 use crate::gpu::replay::{Encoder, Planner};
 use crate::gpu::resources::INSTANCE_BINDING;
-use crate::list::{Batch, read_slots};
+use crate::list::{Batch, BatchState, read_slots};
 use crate::shader::abi::TextureValue;
 use crate::types::{BufferDraw, DataSource, IndexType};
 
@@ -29,18 +29,25 @@ impl Planner<'_> {
     }
 
     /// The CPU cannot see which instance has which texture. So where textures are bound, all instances are drawn once for
-    /// each page, and the shader leaves out those of other pages.
+    /// each page, and the shader leaves out those of other pages. That changes their order, so it must not show.
     pub(super) fn add_draw_for_each_page(
         &mut self,
         batch: &Batch,
         mut bindings: BatchBindings,
     ) -> Result<()> {
         let (heap, interface, sprites) = (&self.list.heap, self.interface_of(batch), self.stats.sprites);
+        let BatchState { blend, raster, .. } = self.state(batch.state);
+        let in_any_order = blend.commutes() && !raster.writes_depth() && raster.stencil.is_none();
         let mut pages = std::mem::take(&mut self.scratch.pages);
         pages.clear();
         for slots in self.slots_of_instances(batch) {
             let TextureValue { image, .. } = *read_slots(heap, slots.shape);
             if pages.insert(image) {
+                ensure_supported!(
+                    pages.len() == 1 || in_any_order,
+                    "sprites from a buffer that are on several pages and must keep their order, since this draw binds \
+                     its textures; cut them from one sheet, draw a range for each page, or blend with `Blend::ADD`"
+                );
                 bindings.textures = self.replay.texture_sets.get(
                     self.resources,
                     &self.list.heap,
