@@ -204,3 +204,27 @@ fn what_the_hosts_pass_cannot_do_is_an_error() {
     });
     expect_error(edited, &["layer", "edit it first"]);
 }
+
+#[test]
+fn a_depth_buffer_that_the_pass_samples_must_not_change_later() {
+    let engine = Engine::new();
+    let (pass, mut renderer) =
+        (EnginePass::new(&engine, &[UNORM], (8, 4), Samples::TYPE_1), engine.renderer());
+    pass.add_output(&mut renderer, 0, Encoding::default()).unwrap();
+    let (scene, white) = (renderer.create_surface((8, 4)).unwrap(), renderer.white());
+    let depth = renderer.depth_texture(scene).unwrap();
+    let mut then = |later: &dyn Fn(&mut Canvas)| {
+        pass.frame(&mut renderer, |frame| {
+            frame.canvas_on(scene).clear_depth(1.0);
+            frame.gui().draw(depth.at((0.0, 0.0)));
+            later(&mut frame.canvas_on(scene));
+        })
+    };
+    then(&|canvas| canvas.draw(white.at((0.0, 0.0)))).unwrap()[0].expect_all(|_, _| RED);
+    expect_error(then(&|canvas| canvas.clear_depth(0.0)), &["depth", "runs last"]);
+    let written = then(&|canvas| {
+        canvas.set_depth_test(DepthTest::default());
+        canvas.draw(white.at((0.0, 0.0)));
+    });
+    expect_error(written, &["depth", "runs last"]);
+}

@@ -41,16 +41,26 @@ impl Planner<'_> {
                 }
             }
         }
-        let mut written = self.replay.operations[first_new..].iter().flat_map(|operation| match *operation {
-            Operation::Batch(PlannedBatch { state, .. }) | Operation::Clear(Clear { state, .. }) => {
-                self.state(state).target.textures()
-            }
-            Operation::Transfer(index) if let Transfer::Upload { texture, .. } = &self.transfers[index].1 => {
-                std::slice::from_ref(texture)
-            }
-            _ => &[],
+        let mut written = self.replay.operations[first_new..].iter().flat_map(|operation| {
+            let (colours, depth) = match *operation {
+                Operation::Batch(PlannedBatch { state, .. }) => {
+                    let BatchState { target, raster, .. } = self.state(state);
+                    (target.textures(), target.depth().filter(|_| raster.writes_depth()))
+                }
+                Operation::Clear(Clear { state, depth, .. }) => {
+                    let target = &self.state(state).target;
+                    (target.textures(), depth.and(target.depth()))
+                }
+                Operation::Transfer(index)
+                    if let Transfer::Upload { texture, .. } = &self.transfers[index].1 =>
+                {
+                    (std::slice::from_ref(texture), None)
+                }
+                _ => (&[][..], None),
+            };
+            colours.iter().copied().chain(depth)
         });
-        if let Some(&id) = written.find(|id| self.scratch.held_back_reads.contains(id)) {
+        if let Some(id) = written.find(|id| self.scratch.held_back_reads.contains(id)) {
             let name = &self.resources.texture(id).name;
             let why = "changes after being drawn in the host's pass, which runs last; use a second surface";
             self.refusal.get_or_insert_with(|| Error::Invalid(format!("`{name}` {why}")));
