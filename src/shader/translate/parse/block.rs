@@ -18,9 +18,6 @@ impl Parser<'_> {
     pub(super) fn buffer_block(&mut self, qualifiers: &Qualifiers) -> Result<()> {
         qualifiers.check_buffer_layout()?;
         let Token { text: name, span, .. } = self.name()?;
-        if !qualifiers.read_only {
-            refuse!(span, "shaders cannot write to storage buffers; declare `{name}` as `readonly buffer`");
-        }
         if self.module.blocks.iter().any(|block| block.name == *name) {
             refuse!(span, "there is already a storage buffer `{name}`");
         }

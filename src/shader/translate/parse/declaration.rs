@@ -24,7 +24,6 @@ pub struct Qualifiers<'a> {
     pub constant: bool,
     /// `uniform`, `attribute`, `varying`, `in`, `out`, `inout` or `buffer`.
     pub storage: Option<&'a Token>,
-    pub read_only: bool,
     pub std140: bool,
     /// A layout qualifier that would put a block's members elsewhere than `std430` or `std140` does.
     pub other_layout: Option<&'a Token>,
@@ -67,7 +66,7 @@ impl<'a> Parser<'a> {
                 }
                 "layout" => self.layout(&mut found)?,
                 "flat" => found.flat = true,
-                "readonly" => found.read_only = true,
+                "writeonly" => refuse!(span, "shaders cannot write to storage buffers or images"),
                 "noperspective" => refuse!(span, "`{text}` is not supported: varyings are smooth or flat"),
                 _ => {}
             }
@@ -115,7 +114,7 @@ impl<'a> Parser<'a> {
             None if is_unsupported_type(text) => {
                 refuse!(
                     span,
-                    "`{text}` is not supported: textures are `sampler2D`, `samplerCube` or `sampler3D`"
+                    "`{text}` is not supported: textures are `sampler2D`, `sampler2DArray`, `samplerCube` or `sampler3D`"
                 )
             }
             None if token.kind == Kind::Word => refuse!(span, "`{text}` is not a type"),
@@ -349,7 +348,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Whether it names a storage image, or a shadow, array, integer or multisample sampler.
+/// Whether it names a storage image, or a sampler of a kind that there is no type for.
 fn is_unsupported_type(name: &str) -> bool {
     let kinds = ["sampler", "isampler", "usampler", "image", "iimage", "uimage"];
     let is_shape = |rest: &str| ["1D", "2D", "3D", "Cube", "Buffer"].iter().any(|it| rest.starts_with(it));

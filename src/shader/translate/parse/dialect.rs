@@ -11,6 +11,9 @@ const SHARED: &str = include_str!("preambles/shared.glsl");
 const GAMEMAKER: &str = include_str!("preambles/gamemaker.glsl");
 const GAMEMAKER_VERTEX: &str = include_str!("preambles/gamemaker.vsh");
 const GAMEMAKER_FRAGMENT: &str = include_str!("preambles/gamemaker.fsh");
+/// Any index of a sampler array works as it is, so it needs no mark.
+const VULKAN: &str =
+    "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n#define nonuniformEXT(index) (index)\n";
 const VULKAN_VERTEX: &str = "uniform int gl_VertexIndex, gl_InstanceIndex;\n";
 const PASS_THROUGH: &str = include_str!("preambles/pass-through.vsh");
 const SHADERTOY_VERTEX: &str = include_str!("preambles/shadertoy.vsh");
@@ -31,7 +34,7 @@ pub fn parse_stage(pass: &PassSource, stage: Stage, sources: &mut Vec<Source>) -
         (PassSource::Vulkan { fragment, .. }, Stage::Fragment) => (450, Some(fragment.clone())),
     };
     let own = if stage == Stage::Vertex { GAMEMAKER_VERTEX } else { GAMEMAKER_FRAGMENT };
-    let vulkan = if version == 450 { "#undef GL_ES\n#undef _YY_GLSLES_\n#define VULKAN 100\n" } else { "" };
+    let vulkan = if version == 450 { VULKAN } else { "" };
     let indices = if (version, stage) == (450, Stage::Vertex) { VULKAN_VERTEX } else { "" };
     let preamble = format!("#define __VERSION__ {version}\n{SHARED}{GAMEMAKER}{own}{vulkan}{indices}");
     let author = author.unwrap_or_else(|| built_in(PASS_THROUGH));
