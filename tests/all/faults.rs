@@ -4,8 +4,10 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use ashfx::ash::vk;
+use ashfx::shader::{Program, Source};
 use ashfx::*;
 
 use crate::common::*;
@@ -17,6 +19,12 @@ use crate::misuse::expect_working;
 const NO_HOST_MEMORY: vk::Result = vk::Result::ERROR_OUT_OF_HOST_MEMORY;
 const NO_DEVICE_MEMORY: vk::Result = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
 const LOST: vk::Result = vk::Result::ERROR_DEVICE_LOST;
+
+static INK: LazyLock<Program> = LazyLock::new(|| {
+    let text = "readonly buffer Ink { vec4 ink; }; uniform sampler2D blocks; out vec4 c;
+        void main() { c = ink * texture(blocks, vec2(0.5)); }";
+    Program::vulkan(None, Source::new("ink.frag", text)).unwrap()
+});
 
 /// A run in which one call fails with this result.
 #[derive(Clone, Copy)]
@@ -43,6 +51,9 @@ struct Scene {
     texture: Sprite,
     surface: Surface,
     mesh: Mesh,
+    /// It reads a storage buffer, and blocks through a tuned sampler.
+    shader: Shader,
+    instance: Buffer,
 }
 
 impl Scene {
@@ -57,7 +68,18 @@ impl Scene {
         let smooth = SurfaceOptions { samples: 4, ..SurfaceOptions::default() };
         let corners = [(2.0, 0.0), (9.0, 0.0), (2.0, 9.0)].map(|at| Vertex::new(at, Colour::BLUE, at));
         renderer.set_post_options(PostOptions { compute: Compute::Always, ..PostOptions::default() });
-        Some(Self {
+        let white =
+            TextureData::new(vk::Format::BC1_RGB_UNORM_BLOCK, (4, 4), vec![[[255; 4], [0; 4]].concat()]);
+        let white = run.step(|| renderer.create_sprite_from_data(&white, SpriteOptions::default()))?;
+        let ink = run.step(|| renderer.create_buffer("ink", &[1.0f32, 0.0, 0.0, 1.0]))?;
+        let shader = run.step(|| renderer.add_shader(INK.clone()))?;
+        renderer.set_buffer(shader, "Ink", ink).unwrap();
+        renderer.set_texture(shader, "blocks", white, Sampling::MIPMAP.levels(..=1.0)).unwrap();
+        let owner = run.step(|| renderer.create_surface_with((1, 1), smooth.clone()))?;
+        let scene = Self {
+            shader,
+            instance: run
+                .step(|| renderer.create_buffer("instance", &[SpriteInstance::new(0, (4.0, 0.0))]))?,
             sprite: run
                 .step(|| renderer.create_sprite(&image((1, 1), |_, _| RED), SpriteOptions::default()))?,
             texture: run.step(|| renderer.create_texture((2, 2), &GREEN.repeat(4), mipmaps.clone()))?,
@@ -65,7 +87,9 @@ impl Scene {
             mesh: run.step(|| {
                 renderer.create_mesh(Vertices::new(Vertex::format(), Primitive::Triangles, &corners))
             })?,
-        })
+        };
+        run.step(|| renderer.share_depth(scene.surface, owner))?;
+        Some(scene)
     }
 
     fn draw(&self, frame: &mut Frame) {
@@ -77,12 +101,14 @@ impl Scene {
             canvas.draw_all([self.sprite.at((0.0, 0.0)), self.texture.at((1.0, 0.0))]);
             canvas.draw(self.mesh);
             canvas.draw(self.surface.at((3.0, 0.0)));
+            canvas.set_shader(self.shader);
+            canvas.draw(self.instance.sprites(&[self.texture]));
         });
         frame.post(&[effects::PassThrough]);
     }
 
     fn want(x: u32, _: u32) -> Rgba8 {
-        [RED, GREEN, BLUE, WHITE][x as usize]
+        [RED, GREEN, BLUE, WHITE, RED][x as usize]
     }
 }
 
@@ -90,7 +116,7 @@ fn offscreen(vulkan: &Intercept, run: Run) -> Option<()> {
     let silence = Silence::default();
     let device = run.step(|| Device::new(vulkan.options(&silence)))?;
     let mut renderer = Scene::renderer(run, &device)?;
-    let output = run.step(|| renderer.add_offscreen((4, 1), OutputOptions::default()))?;
+    let output = run.step(|| renderer.add_offscreen((5, 1), OutputOptions::default()))?;
     let scene = Scene::new(run, &mut renderer)?;
     let picture = run.step(|| {
         let mut frame = renderer.begin_frame()?;
@@ -185,7 +211,7 @@ fn offscreen_with_a_timeout() {
 #[test]
 fn hosted_without_memory_or_with_a_lost_device() {
     let engine = Engine::new();
-    let target = engine.image(vk::Format::B8G8R8A8_SRGB, (4, 1));
+    let target = engine.image(vk::Format::B8G8R8A8_SRGB, (5, 1));
     for results in [&[NO_DEVICE_MEMORY, NO_HOST_MEMORY][..], &[LOST]] {
         expect_among(&fail_in_turn(results, |vulkan, run| hosted(&engine, target, vulkan, run)), &[]);
     }

@@ -6,6 +6,7 @@ mod effects;
 mod engine;
 mod engine_pass;
 mod intercept;
+mod scene;
 
 mod allocations;
 mod allocator;
@@ -22,6 +23,7 @@ mod embedding;
 mod embedding_features;
 mod embedding_images;
 mod embedding_passes;
+mod embedding_scenes;
 mod faults;
 mod frames;
 mod images;

@@ -12,6 +12,8 @@ mod display;
 mod host;
 #[path = "../all/intercept.rs"]
 mod intercept;
+#[path = "../all/scene.rs"]
+mod scene;
 
 mod buffers;
 mod devices;
