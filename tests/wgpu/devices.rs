@@ -113,9 +113,8 @@ fn a_request_past_the_adapters_limits_and_a_strange_queue_are_errors() {
 #[test]
 fn renderers_on_several_threads_share_a_device() {
     on_both(|host| {
-        let work = |thread: u8| {
-            let mut renderer = host.renderer();
-            for round in 0..12 {
+        let work = |thread: u8, renderer: &mut on_wgpu::Renderer, rounds| {
+            for round in 0..rounds {
                 let colour = [60 * thread, 20 * round, 0, 255];
                 let theirs = host.filled((4, 4), colour);
                 let sprite = renderer.import_texture(&theirs, Alpha::Straight).unwrap();
@@ -127,7 +126,14 @@ fn renderers_on_several_threads_share_a_device() {
                 renderer.free_surface(surface).unwrap();
             }
         };
-        std::thread::scope(|scope| (0..3).for_each(|thread| _ = scope.spawn(move || work(thread))));
+        // The validation layer can crash when two threads make render passes at once, so a first round makes them all.
+        let mut renderers = [(); 3].map(|()| host.renderer());
+        renderers.iter_mut().for_each(|renderer| work(0, renderer, 1));
+        std::thread::scope(|scope| {
+            for (thread, renderer) in (0..).zip(&mut renderers) {
+                scope.spawn(move || work(thread, renderer, 12));
+            }
+        });
     });
 }
 
