@@ -66,6 +66,9 @@ fn new_render_pass(
     }
     let info =
         vk::RenderPassCreateInfo::default().attachments(&all).subpasses(std::slice::from_ref(&subpass));
+    // Khronos's validation layer 1.4.341 can crash if two renderers make one at once. Few are ever made.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     // SAFETY: the formats and sample counts are those of images that can be drawn to.
     device.own("vkCreateRenderPass", |raw| unsafe { raw.create_render_pass(&info, None) })
 }
