@@ -87,7 +87,7 @@ fn the_interface_lists_buffers_and_types_and_survives_a_file() {
 fn mistakes_are_refused_by_name() {
     let cases = [
         ("buffer B { float a[]; }; void main() { a[0]++; }", "`a` is read-only"),
-        ("writeonly buffer B { float a[]; };", "cannot write"),
+        ("writeonly buffer B { float a[]; }; void main() { a[0] = 1.0; }", "`a` is read-only"),
         ("readonly buffer B { float a[]; }; void main() { a[0] = 1.0; }", "`a` is read-only"),
         ("readonly buffer B { float a; } b; void f(out float x) {} void main() { f(b.a); }", "read-only"),
         ("readonly buffer B { float a[]; int n; };", "only the last member"),

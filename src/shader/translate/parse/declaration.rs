@@ -66,7 +66,6 @@ impl<'a> Parser<'a> {
                 }
                 "layout" => self.layout(&mut found)?,
                 "flat" => found.flat = true,
-                "writeonly" => refuse!(span, "shaders cannot write to storage buffers or images"),
                 "noperspective" => refuse!(span, "`{text}` is not supported: varyings are smooth or flat"),
                 _ => {}
             }
