@@ -38,6 +38,9 @@ pub mod window;
 
 pub use assets::{Shader, Sprite, Surface};
 pub use canvas::{Canvas, Drawable, shapes};
+// What `uniform_struct!` expands to.
+#[doc(hidden)]
+pub use canvas::{FieldInfo, UniformField, UniformPlace};
 pub use error::{Error, Result};
 pub use renderer::{Frame, Renderer};
 pub use types::{Blend, Colour, Rect};
@@ -82,6 +85,7 @@ topics! {
     /// † What a [`Canvas`] draws with: blending, sampling, tests, cameras, lights, uniforms and effects.
     settings {
         canvas::{DrawList, Grid, Sampler, ShadertoyAlpha, Shaping, State, StorageBuffer, Uniform, UniformValue},
+        canvas::{StructUniforms, UniformStruct},
         types::{BlendFn, ColourMask, Compare, Cull, DepthTest, Equation, Factor, Stencil, StencilOp},
         types::{Camera, Filter, Fog, Inputs, Light, Lighting, Mouse, Sampling, Tuning, Wrap},
     }

@@ -15,7 +15,7 @@ pub fn run(stopwatch: &Stopwatch) -> Result<()> {
     let font = renderer.default_font();
     let places: Vec<_> = (0..stopwatch.counts(300_000)[1]).map(|_| anywhere(&mut rng)).collect();
     let names: Vec<_> =
-        (0..stopwatch.counts(1000)[1]).map(|index| format!("Goblin number {index}")).collect();
+        (0..stopwatch.counts(4000)[1]).map(|index| format!("Goblin number {index}")).collect();
     let near = |index: usize| places[index / 3] + [Vec2::ZERO, Vec2::X, Vec2::Y][index % 3] * 3.0;
     let vertices: Vec<_> =
         (0..places.len()).map(|index| Vertex::new(near(index), Colour::WHITE, Vec2::ZERO)).collect();
@@ -24,7 +24,7 @@ pub fn run(stopwatch: &Stopwatch) -> Result<()> {
     let score = std::cell::Cell::new(0u32);
 
     type Work<'a> = (&'a str, usize, &'a dyn Fn(&mut Canvas<'_>, &[Vec2]));
-    let works: [Work<'_>; 13] = [
+    let works: [Work<'_>; 14] = [
         ("sprites", 200_000, &|canvas, places| canvas.draw_all(places.iter().map(|&at| sprite.at(at)))),
         ("sprite parts", 10_000, &|canvas, places| {
             canvas.draw_all(places.iter().map(|&at| sprite.at(at).part(Rect::new(1.0, 1.0, 2.0, 3.0))));
@@ -50,6 +50,9 @@ pub fn run(stopwatch: &Stopwatch) -> Result<()> {
             for &at in places {
                 canvas.draw(font.text(&format!("Score {}", score.replace(score.get() + 1))).at(at));
             }
+        }),
+        ("timed passes, each named apart", 4000, &|canvas, places| {
+            names[..places.len()].iter().for_each(|name| canvas.timed(name, |_| ()));
         }),
         ("rectangles", 10_000, &|canvas, places| {
             canvas.draw_all(places.iter().map(|&at| rectangle(Rect::at(at, (9.0, 5.0)))))

@@ -43,6 +43,15 @@ pub fn run(stopwatch: &Stopwatch) -> Result<()> {
         let times =
             stopwatch.frames(&mut renderer, |renderer| Ok(renderer.read_pixels(video).map(drop)?))?;
         stopwatch.report("waiting readback, in pixels", pixels, times);
+
+        // What the same bytes cost once they leave the caches. Frames in flight take turns among a few buffers.
+        let mut copies = [(); 3].map(|()| bytes.clone());
+        let times = stopwatch.frames(&mut renderer, |_| {
+            copies.rotate_left(1);
+            std::hint::black_box(&mut copies[0]).copy_from_slice(&bytes);
+            Ok(())
+        })?;
+        stopwatch.report("a bare copy, in pixels", pixels, times);
     }
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 mod blur;
 mod drawing;
+#[cfg(feature = "text")]
+mod fonts;
 mod game;
 mod loading;
 mod objects;
@@ -28,6 +30,9 @@ enum Group {
     Blur,
     /// Packing, upload and readback
     Loading,
+    /// Many font files at once
+    #[cfg(feature = "text")]
+    Fonts,
     /// The shaders of --shadertoys, beside the same on a plain uniform buffer
     Shadertoy,
 }
@@ -60,6 +65,8 @@ fn main() -> Result<()> {
             (Group::Drawing, _) => drawing::run(&stopwatch)?,
             (Group::Blur, _) => blur::run(&stopwatch)?,
             (Group::Loading, _) => loading::run(&stopwatch)?,
+            #[cfg(feature = "text")]
+            (Group::Fonts, _) => fonts::run(&stopwatch)?,
             (Group::Shadertoy, Some(folder)) => shadertoy::run(&stopwatch, folder)?,
             (Group::Shadertoy, None) => {
                 eprintln!("shadertoy: not timed, since no --shadertoys folder was given")

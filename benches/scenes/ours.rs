@@ -7,7 +7,7 @@ use ashfx::glam::Vec2;
 use ashfx::shader::{Program, Source};
 use ashfx::{
     Blend, Canvas, Colour, Compute, Device, DeviceOptions, PostOptions, RendererOptions, Shader, Sprite,
-    SpriteOptions, Surface, SurfaceOptions, Uniform,
+    SpriteOptions, StructUniforms, Surface, SurfaceOptions, Uniform,
 };
 use clap::ValueEnum;
 
@@ -19,12 +19,27 @@ use crate::common::timing::{FRAMES_IN_FLIGHT, Outcome, Renderer, timed};
 /// How many of the latest frames' GPU times are kept.
 const GPU_SAMPLES: usize = 64;
 
+ashfx::uniform_struct! {
+    #[derive(Clone, Copy)]
+    struct RainbowUniforms {
+        direction: Vec2 = "u_direction",
+        time: f32 = "u_time",
+        speed: f32 = "u_speed",
+        bands: f32 = "u_bands",
+        saturation: f32 = "u_saturation",
+        brightness: f32 = "u_brightness",
+        strength: f32 = "u_strength",
+    }
+}
+
 pub fn contenders() -> Vec<Contender> {
     vec![
         Contender::new("ashfx", Kind::value_variants())
             .setup("defaults", |scene| Ashfx::new(scene, Compute::default())),
         Contender::new("ashfx-raster", &[Kind::Post])
             .setup("compute off", |scene| Ashfx::new(scene, Compute::Never)),
+        Contender::new("ashfx-block", &[Kind::Effects])
+            .setup("one struct", |scene| Ashfx::new(scene, Compute::default())?.with_struct()),
     ]
 }
 
@@ -39,6 +54,7 @@ struct Ashfx {
 enum Work {
     Plain,
     Effects { shader: Shader, direction: Uniform<Vec2>, scalars: [Uniform<f32>; 6] },
+    Struct(Shader, StructUniforms<RainbowUniforms>),
     Switches([(Shader, Blend); 4]),
     Post(Vec<Shader>),
 }
@@ -57,6 +73,14 @@ impl Ashfx {
         let textures = textures.collect::<Result<_, _>>()?;
         let work = Work::new(&mut renderer, scene.kind)?;
         Ok(Self { renderer, target, textures, work, gpu_ms: Vec::with_capacity(GPU_SAMPLES) })
+    }
+
+    /// Sets each sprite's uniforms in one call.
+    fn with_struct(mut self) -> Result<Self> {
+        if let Work::Effects { shader, .. } = self.work {
+            self.work = Work::Struct(shader, self.renderer.uniform_struct(shader)?);
+        }
+        Ok(self)
     }
 }
 
@@ -123,6 +147,19 @@ impl Work {
                     canvas.set(saturation, rainbow.saturation);
                     canvas.set(brightness, rainbow.brightness);
                     canvas.set(strength, rainbow.strength);
+                    canvas.draw(placed(sprite));
+                }
+            }
+            Self::Struct(shader, uniforms) => {
+                canvas.set_shader(shader);
+                for (sprite, &rainbow) in scene.sprites.iter().zip(&scene.rainbows) {
+                    let shaders::Rainbow { direction, time, speed, bands, saturation, brightness, strength } =
+                        rainbow;
+                    let direction = direction.into();
+                    canvas.set_struct(
+                        uniforms,
+                        RainbowUniforms { direction, time, speed, bands, saturation, brightness, strength },
+                    );
                     canvas.draw(placed(sprite));
                 }
             }

@@ -9,11 +9,21 @@ varying vec4 v_vColour;
 
 const int MAX_STEPS = 16;
 
-void main() {
-    vec4 texel = texture2D(gm_BaseTexture, v_vTexcoord);
-    float steps = clamp(ceil(u_thickness), 1.0, float(MAX_STEPS));
-    vec2 stride = ash_TexelSize * u_thickness / steps;
-    float grown = texel.a;
+float alphaAt(vec2 offset) { return texture2D(gm_BaseTexture, v_vTexcoord + offset).a; }
+
+// The usual case has loops of its own, which are short enough to unroll.
+float mostOfEight(vec2 stride) {
+    float most = 0.0;
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) {
+            if (x != 0 || y != 0) most = max(most, alphaAt(vec2(x, y) * stride));
+        }
+    }
+    return most;
+}
+
+float mostWithin(float steps, vec2 stride) {
+    float most = 0.0;
     for (int row = 0; row <= 2 * MAX_STEPS; row++) {
         float y = float(row) - steps;
         if (y > steps) break;
@@ -21,9 +31,17 @@ void main() {
         for (int column = 0; column <= 2 * MAX_STEPS; column++) {
             float x = float(column) - reach;
             if (x > reach) break;
-            grown = max(grown, texture2D(gm_BaseTexture, v_vTexcoord + vec2(x, y) * stride).a);
+            most = max(most, alphaAt(vec2(x, y) * stride));
         }
     }
+    return most;
+}
+
+void main() {
+    vec4 texel = texture2D(gm_BaseTexture, v_vTexcoord);
+    float steps = clamp(ceil(u_thickness), 1.0, float(MAX_STEPS));
+    vec2 stride = ash_TexelSize * u_thickness / steps;
+    float grown = max(texel.a, steps == 1.0 && u_diagonals ? mostOfEight(stride) : mostWithin(steps, stride));
     // Only what was added, so that the outline does not fill in a translucent sprite.
     float line = (grown - texel.a) * u_colour.a, alpha = texel.a + line;
     vec3 colour = mix(texel.rgb * v_vColour.rgb, u_colour.rgb, line / max(alpha, 1e-6));

@@ -273,6 +273,12 @@ impl<'a> Sampled<'a> {
         value
     }
 
+    /// Whether what is worked out about it may be kept. How depth buffers and added light are read depends on the settings.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        !matches!(self.placement, Placement::Depth(_)) && !self.flags.contains(Flags::ADDED_LIGHT)
+    }
+
     #[inline]
     pub fn value(&self) -> TextureValue {
         self.value_of(self.frame(), self.kept.into())

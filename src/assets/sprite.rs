@@ -23,6 +23,7 @@ impl Sprite {
     }
 
     /// A draw that stretches the sprite over a rectangle, whatever its origin.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[doc(alias = "draw_sprite_stretched")]
     pub fn stretched(self, over: Rect) -> Draw<Detail> {
         self.at(over.min).origin(Vec2::ZERO).sized(over.size())
@@ -119,6 +120,17 @@ pub struct Detail {
 }
 
 impl Detail {
+    /// Its origin and size, unless it has more than those.
+    #[inline(always)]
+    pub(crate) fn as_resizing(&self) -> Option<(Option<Vec2>, Option<Vec2>)> {
+        match *self {
+            Self { origin, size, part: None, margin: 0.0, grid: None, colours: None, quad: None } => {
+                Some((origin, size))
+            }
+            _ => None,
+        }
+    }
+
     /// The width and height that it gives a sprite, before any scale.
     pub(crate) fn extent(&self, info: &SpriteInfo) -> Vec2 {
         let of_quad = |[a, b, c, d]: [Vec2; 4]| {

@@ -7,6 +7,9 @@
 //! | `drawables/`, `shapes/`, `text` | Each [`Drawable`], and the caches that make it cheap |
 //! | `uniforms/`, `effect` | The values of each shader's uniforms and samplers |
 //! | `recorder/` | The settings, the targets and the open batch, and the calls that add to the command list |
+//!
+//! What is called for each sprite is inlined into the caller, but not under `debug_assertions`. A game that is being
+//! written has no optimisation of its own, and would compile inlined code without any.
 
 #![forbid(unsafe_code)]
 
@@ -24,6 +27,7 @@ pub use drawables::{NineSlice, Panel};
 pub(crate) use recorder::PausedCanvas;
 pub use recorder::{Grid, ShadertoyAlpha, Shaping, State};
 pub(crate) use uniforms::Binding;
+pub use uniforms::{FieldInfo, StructUniforms, UniformField, UniformPlace, UniformStruct};
 pub use uniforms::{Sampler, StorageBuffer, Uniform, UniformValue};
 
 use glam::UVec2;

@@ -94,7 +94,12 @@ impl Core {
     ) -> Result<()> {
         let states = draws.into_iter().map(|(surface, state)| self.state_for(surface, state));
         let states = states.collect::<Result<Vec<_>>>()?;
-        self.gpu.prepare(&states, if mesh.is_some() { &[BatchKind::Mesh] } else { &BatchKind::USUAL }, mesh)
+        let kinds: &[_] = match mesh {
+            Some(MeshLayout { instances: None, .. }) => &[BatchKind::Mesh, BatchKind::MeshCopies],
+            Some(_) => &[BatchKind::Mesh],
+            None => &BatchKind::USUAL,
+        };
+        self.gpu.prepare(&states, kinds, mesh)
     }
 
     pub fn prepare_buffer_sprites(&mut self, surface: Surface, state: &State) -> Result<()> {

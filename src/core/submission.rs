@@ -86,7 +86,7 @@ impl Core {
 
     /// Whether so many bytes wait to be uploaded that they should be submitted before more are added.
     pub fn has_large_uploads(&self) -> bool {
-        !self.is_guest() && self.gpu.pending().bytes().len() > UPLOAD_BYTES
+        !self.is_guest() && self.gpu.pending().upload_size() > UPLOAD_BYTES
     }
 
     pub fn wait_for_all(&mut self) -> Result<()> {

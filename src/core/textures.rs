@@ -74,13 +74,15 @@ impl Core {
         if info.surface.is_none() && info.format == Format::Rgba8 {
             info.allow_translucency(true);
         }
-        self.gpu.upload(order, info.texture, area.moved(info.offset), |staged| {
-            let start = staged.len();
-            staged.extend_from_slice(bytes);
-            if info.flags.contains(Flags::STRAIGHT) {
+        if info.flags.contains(Flags::STRAIGHT) {
+            self.gpu.upload(order, info.texture, area.moved(info.offset), |staged| {
+                let start = staged.len();
+                staged.extend_from_slice(bytes);
                 premultiply(staged[start..].as_chunks_mut().0);
-            }
-        })?;
+            })?;
+        } else {
+            self.gpu.upload_slice(order, info.texture, area.moved(info.offset), bytes)?;
+        }
         if info.surface.is_some() {
             self.note_patch(texture, false, self.contents_of(texture)?.copied());
         } else {
@@ -110,7 +112,7 @@ impl Core {
         check_area(info, area)?;
         let (buffer, format) = self.gpu.download(order, info.texture, area.moved(info.offset))?;
         let contents = self.list.contents_of(source, info);
-        let pixels = Pixels { size: area.size, format, contents, bytes: Vec::new() };
+        let pixels = Pixels { size: area.size, format, contents, bytes: Default::default() };
         Ok(self.readbacks.insert(ReadbackInfo { buffer, pixels }))
     }
 
@@ -127,7 +129,7 @@ impl Core {
             let sprite = self.create_texture(UVec2::ONE, &bytes, options)?;
             let info = &mut self.assets.sprites[sprite];
             (info.placement, info.contents) = (Placement::Renderer, Contents::Opaque);
-            info.flags |= Flags::SOLID;
+            info.flags.set(Flags::SOLID, colour == Colour::WHITE);
             Ok(sprite)
         };
         let white = add("white", Colour::WHITE, TextureKind::Flat)?;

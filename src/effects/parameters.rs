@@ -1,8 +1,8 @@
 //! Ties a struct of parameters to its stock shader, on a canvas or in a post pass.
 
 use crate::Result;
-use crate::assets::{Shader, Sprite};
-use crate::canvas::{Canvas, Sampler, Shaping, Uniform, UniformValue};
+use crate::assets::{Shader, ShaderInfo, Sprite};
+use crate::canvas::{Canvas, Sampler, Shaping, Uniform, UniformPlace, UniformValue};
 use crate::post::{Pass, Steps};
 use crate::shader::{Program, STOCK_NAMES, UniformType};
 use crate::types::Sampling;
@@ -39,15 +39,17 @@ pub(super) trait Stock {
 /// in a process, since all renderers share the embedded programs.
 pub(super) struct Indices {
     shader: usize,
-    parameters: Box<[usize]>,
+    parameters: Box<[UniformPlace]>,
 }
 
 impl Indices {
     pub fn of(shader: &str, parameters: &[&str]) -> Self {
         let program = Program::stock(shader).expect("an effect names a stock shader");
         let interface = program.interface();
-        let index = |name: &&str| interface.uniform_index(name).or_else(|| interface.sampler_index(name));
-        let parameters = parameters.iter().map(|name| index(name).expect("the shader declares it")).collect();
+        let uniform = |name| Some(UniformPlace::of(interface, interface.uniform_index(name)?));
+        let sampler = |name| Some(UniformPlace { index: interface.sampler_index(name)? as u32, word: 0 });
+        let place = |&name| uniform(name).or_else(|| sampler(name)).expect("the shader declares it");
+        let parameters = parameters.iter().map(place).collect();
         Self { shader: stock_index(shader), parameters }
     }
 }
@@ -67,34 +69,41 @@ pub(super) trait ParameterSink {
 struct OnCanvas<'c, 'a> {
     canvas: &'c mut Canvas<'a>,
     shader: Shader,
-    indices: &'static [usize],
+    info: &'a ShaderInfo,
+    places: &'static [UniformPlace],
 }
 
 impl OnCanvas<'_, '_> {
     #[inline(always)]
-    fn next_uniform<T: ?Sized>(&mut self, ty: UniformType, array: bool) -> Option<Uniform<T>> {
-        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
-        self.canvas.check(Uniform::new(self.shader, info, index.copied(), ty, array))
+    fn next_place(&mut self) -> UniformPlace {
+        *self.places.split_off_first().expect("an effect names all its parameters")
+    }
+
+    #[inline(always)]
+    fn next_uniform<T: ?Sized>(&mut self, ty: UniformType) -> Uniform<T> {
+        let place = self.next_place();
+        debug_assert_eq!(self.info.interface().uniforms[place.index as usize].ty, ty);
+        Uniform::at(self.shader, self.info.stamp, place)
     }
 }
 
 impl ParameterSink for OnCanvas<'_, '_> {
     #[inline(always)]
     fn value<T: UniformValue>(&mut self, _: &str, value: T) {
-        if let Some(uniform) = self.next_uniform(T::TYPE, false) {
-            self.canvas.set(uniform, value);
-        }
+        let uniform = self.next_uniform(T::TYPE);
+        self.canvas.set(uniform, value);
     }
 
+    #[inline(always)]
     fn array<T: UniformValue>(&mut self, _: &str, values: &[T]) {
-        if let Some(uniform) = self.next_uniform(T::TYPE, true) {
-            self.canvas.set_array(uniform, values);
-        }
+        let uniform = self.next_uniform(T::TYPE);
+        self.canvas.set_array(uniform, values);
     }
 
+    #[inline(always)]
     fn texture(&mut self, _: &str, (sprite, sampling): (Sprite, Sampling)) {
-        let (info, index) = (&self.canvas.assets().shaders[self.shader], self.indices.split_off_first());
-        self.canvas.set_texture(Sampler::new(self.shader, info, index.copied()), sprite, sampling);
+        let index = self.next_place().index as usize;
+        self.canvas.set_texture(Sampler::new(self.shader, self.info, Some(index)), sprite, sampling);
     }
 }
 
@@ -122,7 +131,8 @@ pub(super) fn set_on_canvas(canvas: &mut Canvas<'_>, effect: &impl Stock, indice
     let shader = canvas.assets().stock[indices.shader];
     canvas.set_shader(shader);
     canvas.set_shaping(effect.shaping());
-    effect.write(&mut OnCanvas { canvas, shader, indices: &indices.parameters });
+    let info = &canvas.assets().shaders[shader];
+    effect.write(&mut OnCanvas { canvas, shader, info, places: &indices.parameters });
 }
 
 /// Appends a pass of a stock shader to the chain that was begun last. `fill` must set all its uniforms.
@@ -176,7 +186,7 @@ macro_rules! effect {
         }
 
         impl $crate::effects::Effect for $type {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline)]
             fn set_on(&self, canvas: &mut $crate::canvas::Canvas<'_>) {
                 use $crate::effects::parameters::{Indices, set_on_canvas};
                 const NAMES: &[&str] = &[$(concat!("u_", stringify!($field)),)* $($(stringify!($name),)*)?];

@@ -6,8 +6,9 @@
 //! - `resources` owns what commands name by id, the pipelines, and the transfers that wait for a recording.
 //! - `replay` turns one list into Vulkan commands.
 //! - The files here are the methods of [`Gpu`], which is all that other layers call. This one makes and releases,
-//!   `transfers` checks uploads and downloads, `buffers` takes in a host's, `recording` follows each replay until it has
-//!   finished, and `queue` submits on a device of our own. `keeping` holds on to things for a host.
+//!   `transfers` checks uploads and downloads, `transfer_memory` keeps the buffers of large ones, `buffers` takes in a
+//!   host's, `recording` follows each replay until it has finished, and `queue` submits on a device of our own.
+//!   `keeping` holds on to things for a host.
 //! - `swapchain` submits through a [`Gpu`] to a window.
 //!
 //! The `unsafe` blocks rely on three invariants, which their comments cite:
@@ -37,6 +38,7 @@ mod replay;
 mod resources;
 mod stats;
 mod swapchain;
+mod transfer_memory;
 mod transfers;
 
 use std::path::Path;
@@ -62,6 +64,7 @@ pub(crate) use self::resources::{Readiness, ResourceId, Texels, Texture, Texture
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
+use self::transfer_memory::TransferMemory;
 use crate::Result;
 use crate::list::{BatchState, CommandList, Target};
 use crate::parallel::Workers;
@@ -76,6 +79,7 @@ pub(crate) struct Gpu {
     recordings: Recordings,
     replayer: Replayer,
     pending: PendingWork,
+    transfer_memory: TransferMemory,
     pipelines: Pipelines,
     resources: Resources,
 }
@@ -94,6 +98,7 @@ impl Gpu {
             recordings: Recordings::new(),
             replayer: Replayer::default(),
             pending: PendingWork::default(),
+            transfer_memory: TransferMemory::default(),
             pipelines: Pipelines::new(&resources, cache_dir, compile_threads)?,
             resources,
         })
@@ -118,7 +123,7 @@ impl Gpu {
         let mut report = self.resources.report();
         report.pipelines += self.pipelines.len();
         report.pipelines_created = self.pipelines.created();
-        report.frame_bytes = self.replayer.mapped.buffer.size() as u64;
+        report.frame_bytes = self.replayer.mapped.buffer.size() as u64 + self.transfer_memory.spare_bytes();
         self.recordings.replays().for_each(|replay| replay.add_to(&mut report));
         report
     }

@@ -11,7 +11,7 @@ use super::resources::ResourceId;
 use super::stats::{Stats, Timing};
 use crate::error::ensure;
 use crate::list::CommandList;
-use crate::types::BufferId;
+use crate::types::{BufferId, RecycledBytes};
 use crate::{Error, Result};
 
 /// A host that has more unfinished than this has forgotten to report on them.
@@ -121,6 +121,7 @@ impl Gpu {
                 return Err(error);
             }
         }
+        self.transfer_memory.age();
         recordings.last.number += 1;
         recordings.unfinished.push_back(InFlight { id: recordings.last, submitted: false, replay });
         Ok(recordings.last)
@@ -184,7 +185,10 @@ impl Gpu {
 
     fn destroy(&mut self, object: ResourceId) {
         match object {
-            ResourceId::Buffer(id) => self.recordings.downloads.retain(|&(buffer, _)| buffer != id),
+            ResourceId::Buffer(id) => {
+                self.recordings.downloads.retain(|&(buffer, _)| buffer != id);
+                self.transfer_memory.reclaim(&mut self.resources, id);
+            }
             ResourceId::Program(id) => self.pipelines.forget(|key| key.program == id),
             ResourceId::Subpass(id) => self.pipelines.forget(|key| key.attachments.subpass_id() == Some(id)),
             ResourceId::Texture(_) => {}
@@ -210,6 +214,7 @@ impl Gpu {
                 None => self.destroy(object),
             }
         }
+        self.transfer_memory.free_spare();
     }
 
     /// The number that the list which is being drawn will have as a recording.
@@ -229,13 +234,13 @@ impl Gpu {
     }
 
     /// The bytes of a download, if they have arrived. The buffer is then gone; after an error it stays.
-    pub fn take_download(&mut self, buffer: BufferId) -> Result<Option<Vec<u8>>> {
+    pub fn take_download(&mut self, buffer: BufferId) -> Result<Option<RecycledBytes>> {
         self.retire(0)?;
         let has_arrived = |&(id, recording): &_| id == buffer && self.recordings.is_finished(recording);
         if !self.recordings.downloads.iter().any(has_arrived) {
             return Ok(None);
         }
-        let bytes = self.resources.buffer(buffer).read()?;
+        let bytes = self.transfer_memory.copy_of(self.resources.buffer(buffer).read())?;
         self.destroy(ResourceId::Buffer(buffer));
         Ok(Some(bytes))
     }

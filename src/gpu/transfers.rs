@@ -8,7 +8,8 @@ use gpu_allocator::MemoryLocation;
 
 use super::Gpu;
 use super::device::{Buffer, convert};
-use super::resources::{PendingWork, Transfer, TransferOrder};
+use super::resources::{PendingWork, Staged, Transfer, TransferOrder};
+use super::transfer_memory::LARGE;
 use crate::Result;
 use crate::error::ensure;
 use crate::list::CommandList;
@@ -37,11 +38,42 @@ impl Gpu {
             }
             Ok(())
         })?;
+        self.push_upload(order, id, area, Staged::Pending(bytes));
+        Ok(())
+    }
+
+    /// Like [`Gpu::upload`], for bytes that are ready. Many of them are copied only once, to where the GPU reads them.
+    pub fn upload_slice(
+        &mut self,
+        order: TransferOrder,
+        id: TextureId,
+        area: PixelRect,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let texture = self.resources.texture(id);
+        let format = texture.check_transfer(area)?;
+        format.check_bytes(
+            &texture.name,
+            area.size.extend(texture.size.z * texture.range.layer_count),
+            bytes,
+        )?;
+        // The other way needs no device memory until the recording, by when some may have been freed.
+        if LARGE.contains(&bytes.len())
+            && texture.format == convert::vulkan_format(format)
+            && let Ok(buffer) = self.transfer_memory.buffer(&mut self.resources, "upload", bytes.len())
+        {
+            self.resources.buffer_mut(buffer).bytes().copy_from_slice(bytes);
+            self.push_upload(order, id, area, Staged::Buffer(buffer, bytes.len()));
+            return Ok(());
+        }
+        self.upload(order, id, area, |staged| staged.extend_from_slice(bytes))
+    }
+
+    fn push_upload(&mut self, order: TransferOrder, id: TextureId, area: PixelRect, bytes: Staged) {
         self.pending.push(order, Transfer::Upload { texture: id, level: 0, area, bytes });
-        if texture.range.level_count > 1 {
+        if self.texture(id).range.level_count > 1 {
             self.pending.push(order, Transfer::Mipmaps(id));
         }
-        Ok(())
     }
 
     /// Fills the whole of one level of a new texture, with bytes in the format that it is stored in.
@@ -55,7 +87,7 @@ impl Gpu {
             staged.extend_from_slice(given);
             Ok(())
         })?;
-        let area = PixelRect::of_size(size.truncate());
+        let (area, bytes) = (PixelRect::of_size(size.truncate()), Staged::Pending(bytes));
         self.pending.push(TransferOrder::First, Transfer::Upload { texture: id, level, area, bytes });
         Ok(())
     }
@@ -69,9 +101,8 @@ impl Gpu {
         area: PixelRect,
     ) -> Result<(BufferId, Format)> {
         let format = self.device().stored_format(self.texture(id).check_transfer(area)?);
-        let (size, usage) = (format.bytes_for(area.size), Usage::TRANSFER_DST);
-        let buffer = Buffer::new(self.device(), "readback", size, usage, MemoryLocation::GpuToCpu)?;
-        let buffer = self.resources.add_buffer(buffer);
+        let buffer =
+            self.transfer_memory.buffer(&mut self.resources, "readback", format.bytes_for(area.size))?;
         self.pending.push(order, Transfer::Download { texture: id, area, buffer });
         Ok((buffer, format))
     }

@@ -96,6 +96,8 @@ pub(crate) struct BatchState {
     pub program: ProgramId,
     /// The program's vertex stage puts a sprite's corners where the matrices say.
     pub rigid: bool,
+    /// The program's records have a [`Style`](crate::shader::abi::Style).
+    pub has_style: bool,
     pub blend: Blend,
     /// Premultiplied texels are read without being divided by their alpha. Either a post pass has asked for that, or
     /// this is the built-in shader, which would only multiply them again.
@@ -119,6 +121,7 @@ impl BatchState {
         // Nor do they clamp before multiplying by alpha, so the blend does that multiplication where it can.
         let current = interface_version > 1;
         let premultiplies = blend.manages_alpha() && (current || !blend.multiplies_by_alpha());
+        switches.set(Switches::WHOLE_ENVIRONMENT, !current);
         switches.set(Switches::STRAIGHT_READS, !self.verbatim && (current || !wants_premultiplied));
         switches.set(Switches::OUTPUT_LIKE_TEXTURE, !self.verbatim && wants_premultiplied);
         switches.set(Switches::PREMULTIPLY_OUTPUT, premultiplies);
@@ -139,8 +142,9 @@ pub(crate) enum Geometry {
     Frozen { buffer: BufferId, first: u32, count: u32, grid: u32, shapes: u32, shape: u32, record: u32 },
     /// Instances of the caller's, as [`Switches::BUFFER_SPRITES`] describes. `draw` indexes the list's buffer draws.
     BufferSprites { draw: u32, grid: u32, shapes: u32, record: u32 },
-    /// `draw` and `layout` index the list's buffer draws and mesh layouts.
-    Mesh { draw: u32, layout: u32, shape: u32, record: u32 },
+    /// `draw` and `layout` index the list's buffer draws and mesh layouts. If there are several `copies`, they have the textures of
+    /// `record`, and the words from the slot `records` on say which record each has.
+    Mesh { draw: u32, layout: u32, shape: u32, record: u32, copies: u32, records: u32 },
 }
 
 impl Geometry {

@@ -1,7 +1,6 @@
 //! The list itself, the limits on its size, and the moving of draws from one list to another.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use ash::vk::BufferUsageFlags as Usage;
 use bytemuck::Pod;
@@ -9,8 +8,9 @@ use glam::{Vec2, Vec4};
 use rustc_hash::FxBuildHasher;
 
 use super::spill::Spill;
+use super::timer_names::TimerNames;
 use super::{Batch, BatchState, Command, Geometry, StorageBindings, read_slots};
-use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, Slot};
+use crate::shader::abi::{Environment, Flags, Header, Instance, QuadShape, RectShape, Slot, Style, slots_of};
 use crate::types::{
     BufferDraw, BufferId, DataSource, MeshLayout, Primitive, Rect, Shrinker, TextureId, VertexFormat,
 };
@@ -19,10 +19,8 @@ use crate::{Error, Result};
 const MAX_INSTANCES: usize = 1 << 24;
 /// The 128 MiB of storage buffer that Vulkan guarantees.
 const MAX_HEAP_SLOTS: usize = 1 << 23;
-const MAX_VERTEX_BYTES: usize = 1 << 29;
+pub(super) const MAX_VERTEX_BYTES: usize = 1 << 29;
 const MAX_COMMANDS: usize = 1 << 22;
-/// Names of passes that are built at run time, such as "frame 12", must not pile up.
-const KEPT_NAMES: usize = 256;
 
 /// Commands, and the data that they index. Read the fields freely, but append through the methods, which keep the limits.
 #[derive(Default)]
@@ -37,8 +35,7 @@ pub(crate) struct CommandList {
     pub buffer_draws: Vec<BufferDraw>,
     pub layouts: Vec<MeshLayout>,
     pub storage: Vec<StorageBindings>,
-    /// Kept from frame to frame, so that timing a pass does not allocate.
-    pub timer_names: Vec<Arc<str>>,
+    pub timer_names: TimerNames,
     /// The textures of the sprites and surfaces that draws sample, with repeats.
     pub sampled: Vec<TextureId>,
     pub(super) spill: Spill,
@@ -90,9 +87,7 @@ impl CommandList {
         storage.clear(&mut self.storage);
         self.layouts.clear();
         self.sampled.clear();
-        if self.timer_names.len() > KEPT_NAMES {
-            self.timer_names.clear();
-        }
+        self.timer_names.trim();
         (self.spill, self.overflowed) = (Spill::default(), false);
     }
 
@@ -138,7 +133,8 @@ impl CommandList {
 
     #[inline(never)]
     fn reserve_instances(&mut self, count: usize) {
-        if (self.instances.len() + self.spilled()).saturating_add(count) > MAX_INSTANCES {
+        let spilled = self.spilled() - self.spilled_vertex_bytes() / size_of::<Instance>();
+        if (self.instances.len() + spilled).saturating_add(count) > MAX_INSTANCES {
             self.instances.clear();
             self.overflow("16,777,216 sprites");
         } else {
@@ -163,7 +159,7 @@ impl CommandList {
     /// Appends vertex or index bytes, and says where.
     pub fn store_vertices(&mut self, bytes: &[u8]) -> u32 {
         let first = self.vertices.len();
-        if first + bytes.len() > MAX_VERTEX_BYTES {
+        if first + self.spilled_vertex_bytes() + bytes.len() > MAX_VERTEX_BYTES {
             self.overflow("512 MiB of vertices");
         } else {
             self.vertices.extend_from_slice(bytes);
@@ -233,14 +229,6 @@ impl CommandList {
         (self.storage.len() - age.unwrap_or(0)) as u32
     }
 
-    pub fn intern_timer_name(&mut self, name: &str) -> u32 {
-        let known = self.timer_names.iter().position(|known| **known == *name);
-        known.unwrap_or_else(|| {
-            self.timer_names.push(name.into());
-            self.timer_names.len() - 1
-        }) as u32
-    }
-
     /// Appends all of a list that has not spilled, and says where its heap now starts. Shapes and records address the
     /// heap relative to their batch, so they move without being rewritten.
     pub fn append(&mut self, other: &Self) -> u32 {
@@ -276,7 +264,7 @@ impl CommandList {
                 }
                 Command::Draw(Batch { geometry: Geometry::BufferSprites { draw, .. }, .. }) => *draw += draws,
                 Command::BeginTimer(name) => {
-                    *name = self.intern_timer_name(&other.timer_names[*name as usize]);
+                    *name = self.timer_names.intern(&other.timer_names[*name]);
                 }
                 _ => {}
             }
@@ -306,6 +294,18 @@ impl CommandList {
             Command::Mipmaps(texture) => Some(texture),
             _ => None,
         })
+    }
+
+    /// The slot of the matrix to clip space that a record of this batch has. Unlike `record`, it counts from the start of the heap.
+    #[inline]
+    pub fn transform_of(&self, batch: &Batch, record: u32) -> u32 {
+        let record = batch.heap + record;
+        batch.heap
+            + if self.states[batch.state as usize].has_style {
+                read_slots::<Style>(&self.heap, record + slots_of::<Header>()).transform
+            } else {
+                read_slots::<Header>(&self.heap, record).environment + Environment::TRANSFORM
+            }
     }
 
     /// The rectangle around the shape at this slot, before an instance places it.
@@ -360,23 +360,5 @@ impl DetachedDraws {
         list.instances.extend_from_slice(&self.instances);
         list.states.extend_from_slice(&self.states);
         Some(self.commands.iter().map(move |command| command.shifted(heap, instances, states)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_that_never_repeat_do_not_pile_up() {
-        let mut list = CommandList::default();
-        for frame in 0..3 * KEPT_NAMES {
-            for name in ["world", &format!("frame {frame}")] {
-                let index = list.intern_timer_name(name);
-                assert_eq!(&*list.timer_names[index as usize], name);
-            }
-            list.clear();
-            assert!(list.timer_names.len() <= KEPT_NAMES);
-        }
     }
 }

@@ -9,7 +9,7 @@ use glam::{Affine2, Mat4, UVec2, Vec2, Vec4Swizzles};
 
 use super::sort::Ranking;
 use super::{Batch, Command, CommandList, Geometry, ONE_CELL, read_slots};
-use crate::shader::abi::{Environment, Header, Instance};
+use crate::shader::abi::Instance;
 use crate::types::Rect;
 
 /// Fewer commands than this are cheaper to draw than to regroup.
@@ -31,7 +31,7 @@ pub(crate) struct Regrouper {
     cells: Vec<[u32; SIDE]>,
     /// For each instance of the batch in hand, the first and last cell that it touches.
     areas: Vec<(UVec2, UVec2)>,
-    /// From the room to cells, for the environment at this slot; `None` under perspective.
+    /// From the room to cells, for the matrix at this slot; `None` under perspective.
     transform: Option<(u32, Option<Affine2>)>,
     /// Of the cells of the current viewport.
     last_cell: Vec2,
@@ -86,10 +86,9 @@ impl Regrouper {
         self.areas.clear();
         let mut total = 0;
         for instance in &list.instances[first as usize..][..count as usize] {
-            let header: &Header = read_slots(&list.heap, batch.heap + instance.record);
-            let environment = batch.heap + header.environment;
-            if self.transform.is_none_or(|(known, _)| known != environment) {
-                self.transform = Some((environment, self.to_cells(read_slots(&list.heap, environment))));
+            let slot = list.transform_of(batch, instance.record);
+            if self.transform.is_none_or(|(known, _)| known != slot) {
+                self.transform = Some((slot, self.to_cells(read_slots(&list.heap, slot))));
             }
             let to_cells = self.transform?.1?;
             let (centre, reach) = bounds(instance, list.extent_of(batch.heap + instance.shape));
@@ -108,8 +107,8 @@ impl Regrouper {
         (total <= MAX_CELLS).then_some(())
     }
 
-    fn to_cells(&self, environment: &Environment) -> Option<Affine2> {
-        let matrix = Mat4::from_cols_array(&environment.matrices[4]);
+    fn to_cells(&self, to_clip: &[f32; 16]) -> Option<Affine2> {
+        let matrix = Mat4::from_cols_array(to_clip);
         let flat = matrix.row(3) == glam::Vec4::W && matrix.z_axis.xy() == Vec2::ZERO;
         let half = (self.last_cell + 1.0) / 2.0;
         let [x, y, origin] = [matrix.x_axis.xy(), matrix.y_axis.xy(), matrix.w_axis.xy() + 1.0];

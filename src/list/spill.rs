@@ -3,16 +3,19 @@
 //! Megabytes of instances would otherwise be written to memory, read back and written again, which costs
 //! more than all the rest of drawing a sprite. Instead a batch that grows long moves to a mapped buffer, which
 //! the renderer sizes from earlier frames, and goes on there. Short batches stay in the list, where sorting
-//! and regrouping can read them.
+//! and regrouping can read them. Large streams of vertices go to the same buffer.
 
 use std::ops::Range;
 
 use super::CommandList;
+use super::command_list::MAX_VERTEX_BYTES;
 use crate::shader::abi::{Flags, Instance};
-use crate::types::with_defaults;
+use crate::types::{DataSource, with_defaults};
 
 /// A batch spills at this length.
 pub(super) const LONG_BATCH: usize = 256;
+/// Vertices of this many bytes spill.
+pub(crate) const LONG_STREAM: usize = 64 << 10;
 /// Past the end of any buffer, so that one bounds check finds out whether there is a spill and whether it has room.
 const NOWHERE: usize = usize::MAX;
 
@@ -24,6 +27,8 @@ with_defaults! {
         next: usize = NOWHERE,
         /// How much of the mapped buffer closed batches have taken.
         used: usize = 0,
+        /// How much of that is vertices.
+        vertices: usize = 0,
         /// How many instances of this list's long batches could have gone there.
         wanted: usize = 0,
         /// A long batch has a texture outside the table. Replay must then read its instances to bind their textures,
@@ -103,12 +108,30 @@ impl CommandList {
         (start as u32..end as u32, rest)
     }
 
+    /// Like [`Self::store_vertices`], but into the mapped buffer if that has room. No batch may be open.
+    pub fn spill_vertices(&mut self, mapped: &mut [Instance], bytes: &[u8]) -> DataSource {
+        let (first, count) = (self.spill.used, bytes.len().div_ceil(size_of::<Instance>()));
+        let fits = self.vertices.len() + self.spilled_vertex_bytes() + bytes.len() <= MAX_VERTEX_BYTES;
+        self.spill.wanted += if fits { count } else { 0 };
+        let Some(room) = mapped.get_mut(first..first + count).filter(|_| fits) else {
+            return DataSource::List(self.store_vertices(bytes));
+        };
+        bytemuck::cast_slice_mut(room)[..bytes.len()].copy_from_slice(bytes);
+        self.spill.used += count;
+        self.spill.vertices += count;
+        DataSource::Spilled((first * size_of::<Instance>()) as u32)
+    }
+
+    pub(super) fn spilled_vertex_bytes(&self) -> usize {
+        self.spill.vertices * size_of::<Instance>()
+    }
+
     /// How many instances a mapped buffer should hold for a list like this one; `None` if it should have none.
     pub fn spill_wanted(&self) -> Option<usize> {
         (!self.spill.needs_binding).then_some(self.spill.wanted)
     }
 
-    /// How many instances are in the mapped buffer.
+    /// How much of the mapped buffer is filled, in instances.
     #[inline]
     pub fn spilled(&self) -> usize {
         if self.spill.next == NOWHERE { self.spill.used } else { self.spill.next }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Output, Renderer};
 use crate::assets::{Shader, Sprite, Surface};
-use crate::canvas::{Binding, Sampler, State, Uniform, UniformValue};
+use crate::canvas::{Binding, Sampler, State, StructUniforms, Uniform, UniformStruct, UniformValue};
 use crate::core::{find_sampler, find_uniform};
 use crate::shader::Program;
 use crate::types::{Blend, ColourMask, MeshLayout, Primitive, Sampling, VertexFormat};
@@ -60,6 +60,12 @@ impl Renderer {
     pub fn uniform_array<T: UniformValue>(&self, shader: Shader, name: &str) -> Result<Uniform<[T]>> {
         let info = self.core.assets().shader(shader)?;
         Uniform::new(shader, info, Some(find_uniform(info, name)?), T::TYPE, true)
+    }
+
+    /// Finds the uniform for each field of a [struct](crate::uniform_struct), and checks their types and lengths.
+    pub fn uniform_struct<T: UniformStruct>(&self, shader: Shader) -> Result<StructUniforms<T>> {
+        let info = self.core.assets().shader(shader)?;
+        StructUniforms::new(shader, info, |name| find_uniform(info, name))
     }
 
     /// Finds a sampler.

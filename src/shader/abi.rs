@@ -102,6 +102,12 @@ bitflags! {
         const STYLED = 1 << 16;
         /// With `STYLED`: a second output says how much of each channel of the target a sprite covers.
         const DUAL_SOURCE = 1 << 17;
+        /// Each instance of a mesh stands for a draw of its own, and so has a `gl_InstanceIndex` of 0. The words from
+        /// [`PushConstants::records`] on are the slots of their records.
+        const MESH_COPIES = 1 << 18;
+        /// Records have no [`Style`], so all matrices are in the environment. Ready SPIR-V is of version 1, but may have
+        /// today's vertex stage.
+        const WHOLE_ENVIRONMENT = 1 << 19;
     }
 }
 
@@ -167,7 +173,8 @@ bitflags! {
         const STRAIGHT = 1 << 27;
         /// With `PREMULTIPLIED`: colour beyond alpha is light that was added, and hides nothing.
         const ADDED_LIGHT = 1 << 28;
-        /// The image is one texel, so it does not matter where it is read.
+        /// The image is one white texel, so it does not matter where it is read. Nor does it matter what is bound in place of a
+        /// sprite's own, except under [`Switches::UNIFORM_BLOCK`].
         const SOLID = 1 << 29;
         /// A sampler's reads need converting or confining, or the [`View`] has an anchor.
         const NOT_PLAIN = 1 << 30;
@@ -293,6 +300,8 @@ pub(crate) const fn header_slots(interface_version: u32) -> u32 {
 #[repr(C)]
 pub(crate) struct Style {
     pub choice: Choice,
+    /// The slot of `MATRIX_WORLD_VIEW_PROJECTION`. If the shader can read `MATRIX_WORLD` and `MATRIX_WORLD_VIEW`, they come just
+    /// before it. These take the place of the [`Environment`]'s, so that a new world matrix needs no new environment.
     pub transform: u32,
     /// Left, top, right and bottom of the pixels that may change.
     pub scissor: [u16; 4],
@@ -321,7 +330,7 @@ impl Choice {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Environment {
-    /// `gm_Matrices`, column by column.
+    /// `gm_Matrices`, column by column. From version 2 on, [`Style::transform`] says where the last three are.
     pub matrices: [[f32; 16]; 5],
     /// The target's size in pixels.
     pub resolution: [f32; 2],
@@ -349,6 +358,12 @@ pub(crate) struct Environment {
 /// For each bound texture, its filter's [`Tuning`](crate::Tuning) as a word, or 0. They stand just before the
 /// [`Environment`] of a header that has [`Flags::OUTSIDE_TABLE`].
 pub(crate) type Tunings = [u32; BOUND_TEXTURES];
+
+impl Environment {
+    /// The slots in it of `MATRIX_WORLD` and of `MATRIX_WORLD_VIEW_PROJECTION`.
+    pub const WORLD: u32 = 8;
+    pub const TRANSFORM: u32 = 16;
+}
 
 /// Follows each [`Environment`] in the heap, and is always read from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

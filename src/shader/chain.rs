@@ -72,6 +72,8 @@ pub(super) struct Behaviour {
     pub implicit_levels: bool,
     /// Whether it is small and plain enough to be linked with others.
     pub light: bool,
+    /// Whether it reads `MATRIX_WORLD` or `MATRIX_WORLD_VIEW`, other than for fog and lighting.
+    pub reads_world: bool,
 }
 
 impl Behaviour {
@@ -82,6 +84,7 @@ impl Behaviour {
         rigid: false,
         implicit_levels: true,
         light: false,
+        reads_world: true,
     };
 
     pub fn as_compute(&self) -> Result<(), Obstacle> {

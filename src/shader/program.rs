@@ -151,6 +151,10 @@ impl Program {
         self.0.description.interface_version
     }
 
+    pub(crate) fn reads_world(&self) -> bool {
+        self.0.description.behaviour.reads_world
+    }
+
     /// Whether its records hold more than their header.
     pub(crate) fn has_uniforms(&self) -> bool {
         self.interface().record_slots > super::abi::header_slots(self.interface_version())

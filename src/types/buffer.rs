@@ -73,6 +73,8 @@ pub(crate) struct BufferSpan {
 pub(crate) enum DataSource {
     /// In the command list's vertex bytes.
     List(u32),
+    /// In the mapped buffer that the list has spilled to.
+    Spilled(u32),
     Buffer(BufferId, u64),
 }
 

@@ -57,10 +57,7 @@ impl Camera {
     /// sprites by whole pixels. This then gives a point in view to measure from, and its place in clip space.
     #[inline]
     pub(crate) fn far_anchor(&self, world: Mat4, to_clip: &[f32; 16]) -> Option<(Vec2, Vec4)> {
-        /// In halves of the viewport. Nearer than this, rounding stays below a rasteriser's own.
-        const FAR_AWAY: f32 = 16.0;
-        let [.., x, y, _, w] = *to_clip;
-        if !(x.abs().max(y.abs()) > FAR_AWAY && w == 1.0) {
+        if !Self::is_far(to_clip) {
             return None;
         }
         let exact = self.projection.as_dmat4() * self.view.as_dmat4() * world.as_dmat4();
@@ -68,6 +65,14 @@ impl Camera {
         let anchor = (plane.inverse_or_zero() * -exact.w_axis.xy()).round().as_vec2();
         let projected = (exact * anchor.as_dvec2().extend(0.0).extend(1.0)).as_vec4();
         projected.is_finite().then_some((anchor, projected))
+    }
+
+    /// Whether [`Self::far_anchor`] may give a point.
+    #[inline]
+    pub(crate) fn is_far(&[.., x, y, _, w]: &[f32; 16]) -> bool {
+        /// In halves of the viewport. Nearer than this, rounding stays below a rasteriser's own.
+        const FAR_AWAY: f32 = 16.0;
+        (x.abs() > FAR_AWAY || y.abs() > FAR_AWAY) && w == 1.0
     }
 
     /// Where a point of the world shows, in pixels of a viewport of this size.

@@ -9,7 +9,7 @@ use glam::{UVec2, UVec3, Vec4};
 use half::f16;
 use image::RgbaImage;
 
-use super::{Colour, Contents};
+use super::{Colour, Contents, RecycledBytes};
 use crate::{Error, Result};
 
 /// How a texture or surface stores a pixel. Absent colour channels read 0, and absent alpha 1.
@@ -104,7 +104,7 @@ pub struct Pixels {
     pub(crate) size: UVec2,
     pub(crate) format: Format,
     pub(crate) contents: Contents,
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: RecycledBytes,
 }
 
 impl Pixels {
@@ -140,7 +140,7 @@ impl Pixels {
         let premultiplied = self.contents.is_premultiplied() && self.contents != Contents::Opaque;
         let as_stored = self.format == Format::Rgba8
             && (!premultiplied || self.bytes.chunks_exact(4).all(|pixel| pixel[3] == u8::MAX));
-        if as_stored && let Some(image) = RgbaImage::from_raw(self.size.x, self.size.y, self.bytes.clone()) {
+        if as_stored && let Some(image) = RgbaImage::from_raw(self.size.x, self.size.y, self.bytes.to_vec()) {
             return image;
         }
         RgbaImage::from_fn(self.size.x, self.size.y, |x, y| {
@@ -172,7 +172,7 @@ impl Pixels {
         let row_bytes = self.size.x as usize * self.format.bytes_per_pixel();
         for band in self.bytes.chunks(BAND_BYTES.next_multiple_of(row_bytes)) {
             let size = self.size.with_y((band.len() / row_bytes) as u32);
-            rows.write_all(&Self { size, bytes: band.to_vec(), ..*self }.to_image())?;
+            rows.write_all(&Self { size, bytes: band.to_vec().into(), ..*self }.to_image())?;
         }
         rows.finish()?;
         writer.finish()?;

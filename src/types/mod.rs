@@ -1,8 +1,8 @@
 //! Plain values that every layer shares: colours, rectangles, blend modes, formats, cameras.
 //!
 //! A few are the crate's own tools: `handle` names resources, `contents` says what an image holds, `blocks` how a
-//! file lays out its texels, `checkpoints` and `shrinker` look after state that outlives a frame, and
-//! `defaults` declares structs of options.
+//! file lays out its texels, `checkpoints`, `shrinker` and `recycled` look after what outlives a frame, and `defaults`
+//! declares structs of options.
 
 #![forbid(unsafe_code)]
 
@@ -20,6 +20,7 @@ mod inputs;
 mod lighting;
 mod raster;
 mod rect;
+mod recycled;
 mod sampling;
 mod shrinker;
 mod tint;
@@ -43,6 +44,7 @@ pub use lighting::{Fog, Light, Lighting};
 pub use raster::{ColourMask, Compare, Cull, DepthTest, Stencil, StencilOp};
 pub(crate) use rect::direction;
 pub use rect::{PixelRect, Rect, Scaling};
+pub(crate) use recycled::{RecycledBytes, Recycler};
 pub use sampling::{Filter, Sampling, Tuning, Wrap};
 pub(crate) use shrinker::Shrinker;
 pub(crate) use tint::{Tint, builder_methods, tint_options};

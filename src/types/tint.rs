@@ -14,13 +14,13 @@ pub(crate) struct Tint {
 impl Tint {
     pub const WHITE: Self = Self { packed: u32::MAX, has_opacity: false };
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tinted(self, colour: Colour) -> Self {
         let a = if self.has_opacity { self.colour().a } else { colour.a };
         Self { packed: Colour { a, ..colour }.packed(), ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn alpha(self, alpha: f32) -> Self {
         Self { packed: self.colour().with_alpha(alpha).packed(), has_opacity: true }
     }

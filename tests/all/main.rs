@@ -40,6 +40,7 @@ mod post;
 mod sampling;
 mod sequences;
 mod shapes;
+mod shortcuts;
 mod sprites;
 mod surfaces;
 mod text;
@@ -47,5 +48,6 @@ mod textures;
 mod tilemaps;
 mod tiling;
 mod tints;
+mod uniform_structs;
 #[cfg(all(feature = "winit", target_os = "linux"))]
 mod window;

@@ -147,7 +147,7 @@ impl TextureData {
             decoded.ok_or_else(|| Error::Texture { name: name.into(), problem: problem() })?;
         let contents = if self.premultiplied { Contents::Premultiplied } else { Contents::Straight };
         let size = self.size.with_y(self.size.y * self.size_of(0).z);
-        let pixels = Pixels { size, format, contents, bytes: levels.swap_remove(0) };
+        let pixels = Pixels { size, format, contents, bytes: levels.swap_remove(0).into() };
         let mut image = pixels.to_image();
         if self.holds_linear_light() {
             for (x, y, pixel) in image.enumerate_pixels_mut() {

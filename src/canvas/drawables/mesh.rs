@@ -5,7 +5,7 @@ use crate::canvas::{Canvas, Drawable};
 use crate::list::Geometry;
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, RectShape};
-use crate::types::{BufferDraw, DataSource, Primitive, VertexFormat};
+use crate::types::{BufferDraw, Primitive, VertexFormat};
 
 impl Drawable for Vertices<'_> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
@@ -21,9 +21,8 @@ impl Drawable for Mesh {
 
 impl<'i, I: Into<Instances<'i>>> Drawable for MeshDraw<Vertices<'_>, I> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let (Vertices { format, primitive, .. }, list) = (self.mesh, canvas.list.commands_mut());
-        let found =
-            self.mesh.locate(canvas.assets, &mut |bytes| DataSource::List(list.store_vertices(bytes)));
+        let Vertices { format, primitive, .. } = self.mesh;
+        let found = self.mesh.locate(canvas.assets, &mut |bytes| canvas.store_vertices(bytes));
         if let Some(draw) = canvas.check(found) {
             canvas.draw_mesh(&located(self, draw), format, primitive);
         }
@@ -32,10 +31,8 @@ impl<'i, I: Into<Instances<'i>>> Drawable for MeshDraw<Vertices<'_>, I> {
 
 impl<'i, I: Into<Instances<'i>>> Drawable for MeshDraw<Mesh, I> {
     fn draw_on(self, canvas: &mut Canvas<'_>) {
-        let found = canvas.assets.meshes.get(self.mesh).ok_or(crate::Error::Stale("mesh"));
-        if let Some(info) = canvas.check(found) {
-            canvas.draw_mesh(&located(self, info.draw), &info.format, info.primitive);
-        }
+        let Self { mesh, texture, instances, indirect } = self;
+        canvas.draw_frozen_mesh(&MeshDraw { mesh, texture, instances: instances.into(), indirect });
     }
 }
 
@@ -47,14 +44,30 @@ fn located<'i, M>(
 }
 
 impl Canvas<'_> {
+    fn draw_frozen_mesh(&mut self, draw: &MeshDraw<Mesh, Instances<'_>>) {
+        let single =
+            (draw.instances.format.is_none() && draw.indirect.is_none()).then_some((draw.mesh, draw.texture));
+        if single.is_some_and(|drawn| self.draw_copy(drawn)) {
+            return;
+        }
+        let found = self.assets.meshes.get(draw.mesh).ok_or(crate::Error::Stale("mesh"));
+        let Some(info) = self.check(found) else { return };
+        let before = self.list.commands().buffer_draws.len();
+        self.draw_mesh(&located(*draw, info.draw), &info.format, info.primitive);
+        if let Some(drawn) = single.filter(|_| self.list.commands().buffer_draws.len() > before) {
+            self.allow_copies(drawn);
+        }
+    }
+
+    #[inline(never)]
     fn draw_mesh(
         &mut self,
         mesh: &MeshDraw<BufferDraw, Instances<'_>>,
         format: &VertexFormat,
         primitive: Primitive,
     ) {
-        let (assets, list, mut draw) = (self.assets, self.list.commands_mut(), mesh.mesh);
-        let found = mesh.instances.locate(assets, &mut |bytes| DataSource::List(list.store_vertices(bytes)));
+        let (assets, mut draw) = (self.assets, mesh.mesh);
+        let found = mesh.instances.locate(assets, &mut |bytes| self.store_vertices(bytes));
         let Some(found) = self.check(found) else { return };
         (draw.instances, draw.instance_count) = found;
         let mut instances = mesh.instances.format;
@@ -73,11 +86,12 @@ impl Canvas<'_> {
         {
             return;
         }
-        let texture = info.value();
-        self.emit_batch(Flags::LOCAL, texture.flags, |list, record| {
+        let mut texture = info.value();
+        texture.flags |= Flags::LOCAL;
+        self.emit_batch(Flags::empty(), texture.flags, |list, record| {
             let shape = list.store(&RectShape { texture, ..RectShape::default() });
             let layout = list.intern_layout(format, instances, primitive);
-            Geometry::Mesh { draw: list.push_buffer_draw(draw), layout, shape, record }
+            Geometry::Mesh { draw: list.push_buffer_draw(draw), layout, shape, record, copies: 1, records: 0 }
         });
     }
 }

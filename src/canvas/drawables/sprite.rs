@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::interface_v1::premultiplied;
-use crate::assets::{Detail, Draw, Placement, Sampled, Sprite};
+use super::sprite_cache::ResizableShape;
+use crate::assets::{Detail, Draw, Sampled, Sprite};
 use crate::canvas::{Canvas, Drawable};
 use crate::list::CommandList;
 use crate::shader::TextureKind;
@@ -11,7 +12,7 @@ use crate::shader::abi::{Flags, Instance, QuadShape, RectShape, TextureValue, sl
 use crate::types::{Colour, Tint, Wrap};
 
 impl Drawable for Draw {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let list = &mut *canvas.list;
         match list.sprites.get(self.sprite) {
@@ -28,24 +29,81 @@ impl Drawable for Draw {
 }
 
 impl Drawable for Draw<Detail> {
-    #[inline]
-    fn draw_on(mut self, canvas: &mut Canvas<'_>) {
-        canvas.apply_shaping(&mut self);
-        // Copying a `None` that has just been written would stall on its unwritten bytes.
-        if self.detail.grid.is_none() {
-            return canvas.draw_detailed(&self);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn draw_on(self, canvas: &mut Canvas<'_>) {
+        let Self { sprite, position, scale, degrees, tint, detail } = self;
+        let Some((origin, size)) = detail.as_resizing() else { return canvas.draw_shaped(self) };
+        let list = &mut *canvas.list;
+        match list.sprites.resizable.get(sprite) {
+            Some(&known) if known.origin == origin && list.recorder.is_ready_for(known.flags) => {
+                list.recorder.sync_record(&mut list.uniforms);
+                list.recorder.add_instance(canvas.mapped, known.instance(&self));
+            }
+            _ => {
+                std::hint::cold_path();
+                // Built anew, so that the usual path can keep its own in registers.
+                let detail = Detail { origin, size, ..Detail::default() };
+                canvas.draw_resized(Draw { sprite, position, scale, degrees, tint, detail });
+            }
         }
-        canvas.on_grid(self.detail.grid, |canvas| canvas.draw_detailed(&self));
+    }
+}
+
+impl ResizableShape {
+    #[inline(always)]
+    fn instance(&self, draw: &Draw<Detail>) -> Instance {
+        // Not `map_or` around the division, for the reason that `SpriteShape::of` gives.
+        let (wanted, own) = draw.detail.size.map_or((Vec2::ONE, Vec2::ONE), |size| (size, self.size));
+        Instance { scale: (wanted / own * draw.scale).into(), ..draw.instance(self.slot) }
     }
 }
 
 impl Canvas<'_> {
+    /// Draws a sprite with any details, and those that the shader needs.
+    #[inline]
+    fn draw_shaped(&mut self, mut draw: Draw<Detail>) {
+        self.apply_shaping(&mut draw);
+        // Copying a `None` that has just been written would stall on its unwritten bytes.
+        if draw.detail.grid.is_none() {
+            return self.draw_detailed(&draw);
+        }
+        self.on_grid(draw.detail.grid, |canvas| canvas.draw_detailed(&draw));
+    }
+
+    /// The slow path of a draw with no details but a size and an origin. The size goes into its instance's scale, so
+    /// that all such draws share a shape.
+    #[inline(never)]
+    fn draw_resized(&mut self, draw: Draw<Detail>) {
+        let Draw { sprite, detail: Detail { origin, .. }, .. } = draw;
+        if self.state().shaping.is_some() || self.would_lose_light(sprite) {
+            return self.draw_shaped(draw);
+        }
+        if !self.sync() {
+            return;
+        }
+        let known = self.list.sprites.resizable.get(sprite).copied().filter(|known| known.origin == origin);
+        if let Some(shape) = known.or_else(|| self.store_resizable(sprite, origin)) {
+            self.emit(shape.instance(&draw), shape.flags);
+        }
+    }
+
+    fn store_resizable(&mut self, sprite: Sprite, origin: Option<Vec2>) -> Option<ResizableShape> {
+        let info = self.sampled(sprite, TextureKind::Flat)?;
+        let (slot, flags) =
+            SpriteShape::of(info, &Detail { origin, ..Detail::default() })?.store(self.list.commands_mut());
+        let shape = ResizableShape { slot, flags, size: info.frame().size(), origin };
+        if info.is_settled() {
+            self.list.sprites.resizable.insert(sprite, shape, self.assets.sprites.capacity());
+        }
+        Some(shape)
+    }
+
     /// The slow path of a plain draw. It takes the fields one by one, so that the caller can keep them in registers.
     #[inline(never)]
     fn draw_unready(&mut self, sprite: Sprite, position: Vec2, scale: Vec2, degrees: f32, tint: Tint) {
         let draw = Draw { sprite, position, scale, degrees, tint, detail: () };
         if self.state().shaping.is_some() {
-            return draw.detailed(|_| ()).draw_on(self);
+            return self.draw_shaped(draw.detailed(|_| ()));
         }
         if self.would_lose_light(sprite) {
             return self.draw_detailed(&draw.detailed(|_| ()));
@@ -62,10 +120,9 @@ impl Canvas<'_> {
             return self.draw_cells(sprite, info, shape.texture, draw.instance(0));
         }
         let (slot, flags) = (self.store(&shape), shape.texture.flags);
-        // How sparse sprites, depth buffers and added light are drawn depends on the settings, so they are never cached.
-        let is_depth = matches!(info.placement, Placement::Depth(_));
-        if info.cells.is_empty() && !is_depth && !flags.contains(Flags::ADDED_LIGHT) {
-            self.list.sprites.insert(sprite, slot, flags, self.assets.sprites.capacity());
+        // Whether a sparse sprite is drawn whole depends on the settings.
+        if info.cells.is_empty() && info.is_settled() {
+            self.list.sprites.plain.insert(sprite, (slot, flags), self.assets.sprites.capacity());
         }
         self.emit(draw.instance(slot), flags);
     }

@@ -1,26 +1,31 @@
-//! Where the shapes of the sprites that a list has drawn are, so that drawing one again only adds an instance.
+//! What a list has worked out about the sprites that it has drawn, so that drawing one again only adds an instance.
 
+use glam::Vec2;
 use rustc_hash::FxHashMap;
 use slotmap::Key;
 
 use crate::assets::Sprite;
-use crate::shader::abi::Flags;
+use crate::shader::abi::{Flags, TextureValue};
 use crate::types::Handle;
 
+/// A sprite's whole rectangle, about an origin that a draw gave it.
 #[derive(Clone, Copy, Default)]
-struct CachedShape {
-    /// The bits of the sprite's handle, which are never 0.
-    sprite: u64,
-    slot: u32,
-    flags: Flags,
+pub(super) struct ResizableShape {
+    pub slot: u32,
+    pub flags: Flags,
+    /// The sprite's own.
+    pub size: Vec2,
+    pub origin: Option<Vec2>,
 }
 
 #[derive(Default)]
 pub(in crate::canvas) struct SpriteCache {
-    /// By the index in a sprite's handle.
-    shapes: Vec<CachedShape>,
-    /// Which of those have been set, so that clearing need not visit all.
-    filled: Vec<u32>,
+    /// The slot and flags of its plain shape.
+    pub(super) plain: BySprite<(u32, Flags)>,
+    /// Its shape in the last draw with a size or an origin.
+    pub(super) resizable: BySprite<ResizableShape>,
+    /// What a sampler reads it by.
+    pub textures: BySprite<TextureValue>,
     /// Where the shapes of a mostly transparent sprite's cells start.
     cells: FxHashMap<Sprite, u32>,
 }
@@ -29,18 +34,7 @@ impl SpriteCache {
     /// The slot and flags of a sprite's plain shape.
     #[inline(always)]
     pub fn get(&self, sprite: Sprite) -> Option<(u32, Flags)> {
-        let (index, bits) = identify(sprite);
-        self.shapes.get(index).filter(|known| known.sprite == bits).map(|known| (known.slot, known.flags))
-    }
-
-    /// `capacity` is how many sprites the renderer has room for, so that this grows only when that does.
-    pub fn insert(&mut self, sprite: Sprite, slot: u32, flags: Flags, capacity: usize) {
-        let (index, sprite) = identify(sprite);
-        if index >= self.shapes.len() {
-            self.shapes.resize(capacity.max(index) + 1, CachedShape::default());
-        }
-        self.shapes[index] = CachedShape { sprite, slot, flags };
-        self.filled.push(index as u32);
+        self.plain.get(sprite).copied()
     }
 
     /// The first slot of a sprite's cells, which `store` gives unless it is known.
@@ -49,15 +43,55 @@ impl SpriteCache {
     }
 
     pub fn forget(&mut self, sprite: Sprite) {
+        self.plain.forget(sprite);
+        self.resizable.forget(sprite);
+        self.textures.forget(sprite);
         self.cells.remove(&sprite);
-        if let Some(known) = self.shapes.get_mut(identify(sprite).0) {
-            *known = CachedShape::default();
-        }
     }
 
     pub fn clear(&mut self) {
-        self.filled.drain(..).for_each(|index| self.shapes[index as usize] = CachedShape::default());
+        self.plain.clear();
+        self.resizable.clear();
+        self.textures.clear();
         self.cells.clear();
+    }
+}
+
+/// A map that takes one load to read, and is cleared in the time that it took to fill.
+#[derive(Default)]
+pub(in crate::canvas) struct BySprite<T> {
+    /// By the index in a sprite's handle: the bits of that handle, which are never 0, and its value.
+    entries: Vec<(u64, T)>,
+    filled: Vec<u32>,
+}
+
+impl<T: Copy + Default> BySprite<T> {
+    #[inline(always)]
+    pub fn get(&self, sprite: Sprite) -> Option<&T> {
+        let (index, bits) = identify(sprite);
+        self.entries.get(index).filter(|entry| entry.0 == bits).map(|entry| &entry.1)
+    }
+
+    /// `capacity` is how many sprites the renderer has room for, so that this grows only when that does.
+    #[inline]
+    pub fn insert(&mut self, sprite: Sprite, value: T, capacity: usize) {
+        let (index, bits) = identify(sprite);
+        if index >= self.entries.len() {
+            self.entries.resize(capacity.max(index) + 1, Default::default());
+        }
+        if std::mem::replace(&mut self.entries[index], (bits, value)).0 == 0 {
+            self.filled.push(index as u32);
+        }
+    }
+
+    fn forget(&mut self, sprite: Sprite) {
+        if let Some(entry) = self.entries.get_mut(identify(sprite).0) {
+            entry.0 = 0;
+        }
+    }
+
+    fn clear(&mut self) {
+        self.filled.drain(..).for_each(|index| self.entries[index as usize].0 = 0);
     }
 }
 

@@ -76,6 +76,12 @@ impl Recorder {
         self.list.spill(mapped, first, self.seen, in_sort);
     }
 
+    #[inline]
+    pub(super) fn is_open_and_empty(&self) -> bool {
+        self.open.is_some_and(|open| open.first_instance as usize == self.list.instances.len())
+            && self.list.run_start().is_some()
+    }
+
     pub fn grid(&self) -> u32 {
         self.grid
     }
@@ -155,7 +161,7 @@ impl Recorder {
             let (first_instance, blends) = (self.list.begin_sprites(), blend_bit(look));
             self.open =
                 Some(OpenBatch { state: index, first_instance, grid, mixable_area, is_mixed, blends });
-            self.seen = Flags::empty();
+            (self.seen, self.last_mesh) = (Flags::empty(), None);
         }
         self.look = look;
     }
@@ -165,7 +171,8 @@ impl Recorder {
         let (target, size) = self.target.unwrap_or_default();
         let state = self.state.batch_state(uniforms.program(), target, size);
         let verbatim = state.verbatim | self.premultiplied_reads;
-        BatchState { rigid: uniforms.is_rigid(), verbatim, storage: uniforms.storage(), ..state }
+        let (rigid, has_style) = (uniforms.is_rigid(), uniforms.has_style());
+        BatchState { rigid, has_style, verbatim, storage: uniforms.storage(), ..state }
     }
 
     /// Ends the open batch, which suits the settings, and gives the index of their state.

@@ -9,10 +9,10 @@ use super::Dirty;
 use crate::Error;
 use crate::assets::{Placement, Sampled, ShaderInfo, Sprite};
 use crate::canvas::{Canvas, DrawList};
-use crate::list::{CommandList, Geometry, ONE_CELL};
+use crate::list::{CommandList, Geometry, LONG_STREAM, ONE_CELL};
 use crate::shader::TextureKind;
 use crate::shader::abi::{Flags, Instance};
-use crate::types::{Colour, Contents};
+use crate::types::{Colour, Contents, DataSource};
 
 /// The most cells along a side of a grid.
 const MAX_GRID: u16 = 1024;
@@ -76,6 +76,17 @@ impl<'a> Canvas<'a> {
     #[inline(always)]
     pub(in crate::canvas) fn store(&mut self, shape: &impl bytemuck::Pod) -> u32 {
         self.list.commands_mut().store(shape)
+    }
+
+    /// Takes vertices, indices or instances to where the GPU will read them.
+    #[inline]
+    pub(in crate::canvas) fn store_vertices(&mut self, bytes: &[u8]) -> DataSource {
+        let recorder = &mut self.list.recorder;
+        if bytes.len() < LONG_STREAM {
+            return DataSource::List(recorder.list.store_vertices(bytes));
+        }
+        recorder.close_batch();
+        recorder.list.spill_vertices(self.mapped, bytes)
     }
 
     /// Adds one instance to the open batch, and fills in its `record`. Call [`Canvas::sync`] first.

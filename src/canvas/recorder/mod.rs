@@ -4,10 +4,11 @@
 //! each of the `setters` only marks what it outdates. Just before the next draw, `record` stores the settings that are
 //! data in the heap, and `batch` ends the open batch if it cannot hold sprites with the others. `targets` follows which surfaces
 //! are drawn on, and `contents` what each batch does to them. `emit` has the calls that drawables are made of.
-//! `pause` keeps a canvas between calls.
+//! `copies` joins the draws of one mesh, and `pause` keeps a canvas between calls.
 
 mod batch;
 mod contents;
+mod copies;
 mod emit;
 mod fork;
 mod pause;
@@ -21,8 +22,10 @@ use rustc_hash::FxHashSet;
 
 use self::batch::OpenBatch;
 use self::contents::SurfaceContents;
+use self::copies::LastMesh;
 pub(crate) use self::pause::PausedCanvas;
 use self::record::CurrentRecord;
+pub(super) use self::record::Matrices;
 pub use self::state::{Grid, ShadertoyAlpha, Shaping, State};
 pub(super) use self::targets::TargetSurfaces;
 use crate::Error;
@@ -83,6 +86,8 @@ pub(super) struct Recorder {
     grid: u32,
     /// That of the open batch's last sprites.
     look: Look,
+    /// What was drawn just before the open batch was opened.
+    last_mesh: Option<LastMesh>,
     open_timers: u32,
     sorter: DepthSorter,
     mixer: Mixer,

@@ -60,7 +60,7 @@ impl<'a> Canvas<'a> {
         let recorder = &mut self.list.recorder;
         let is_sorting = recorder.sorter.is_active();
         ensure!(!is_sorting, "pass `{name}` is inside `sort_by_depth`; time the whole sort instead");
-        let name = recorder.list.intern_timer_name(name);
+        let name = recorder.list.timer_names.intern(name);
         recorder.push_command(Command::BeginTimer(name));
         recorder.open_timers += 1;
         Ok(())

@@ -1,11 +1,36 @@
-//! Stores the settings that are data, and so end no batch: a record's header, its environment and its lights.
+//! Stores the settings that are data, and so end no batch: a record's header, its matrices, its environment and its lights.
 
 use glam::{Mat4, Vec4};
 
 use super::{Dirty, Recorder};
 use crate::canvas::ShadertoyAlpha;
 use crate::canvas::uniforms::Uniforms;
+use crate::shader::Program;
 use crate::shader::abi::{Environment, Flags, Header, LightTable, Tunings, View};
+use crate::types::Camera;
+
+/// How much of what depends on the world matrix a shader reads, or the heap holds. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::canvas) enum Matrices {
+    #[default]
+    None,
+    /// `MATRIX_WORLD_VIEW_PROJECTION`.
+    Transform,
+    /// `MATRIX_WORLD` and `MATRIX_WORLD_VIEW` too.
+    World,
+    /// All three within an environment, where a shader of interface version 1 finds them.
+    Environment,
+}
+
+impl Matrices {
+    pub fn read_by(program: &Program) -> Self {
+        match (program.interface_version(), program.reads_world()) {
+            (1, _) => Self::Environment,
+            (_, true) => Self::World,
+            (_, false) => Self::Transform,
+        }
+    }
+}
 
 /// Where in the heap the data of the next draw is.
 #[derive(Default)]
@@ -14,6 +39,10 @@ pub(super) struct CurrentRecord {
     /// What it adds to the flags of a batch.
     pub flags: Flags,
     environment: u32,
+    /// See [`Style::transform`](crate::shader::abi::Style::transform).
+    transform: u32,
+    /// What is there of the current world matrix.
+    matrices: Matrices,
     /// What the environment adds to the header's flags.
     environment_flags: Flags,
     lights: u32,
@@ -22,12 +51,25 @@ pub(super) struct CurrentRecord {
 }
 
 impl Recorder {
-    /// Stores the record again if a uniform has changed. Nothing else may be outdated.
+    /// Stores the record again if a uniform or the world matrix has changed. Nothing else may be outdated.
     #[inline(always)]
     pub fn sync_record(&mut self, uniforms: &mut Uniforms) {
         if uniforms.record_changed() {
+            if self.record.matrices == Matrices::None {
+                return self.sync_world(uniforms);
+            }
             self.record.slot = uniforms.store_record(&mut self.list);
         }
+    }
+
+    #[inline(never)]
+    fn sync_world(&mut self, uniforms: &mut Uniforms) {
+        self.store_matrices(uniforms.matrices());
+        if self.record.matrices == Matrices::Environment {
+            return self.sync_all(uniforms);
+        }
+        uniforms.set_transform(self.record.transform);
+        self.record.slot = uniforms.store_record(&mut self.list);
     }
 
     /// Brings the batch and the record up to date. `uniforms` are those of the shader that is set, with their
@@ -42,11 +84,13 @@ impl Recorder {
         }
         if dirty.intersects(Dirty::LIGHTS | Dirty::ENVIRONMENT) {
             self.store_environment();
+        } else if self.record.matrices < uniforms.matrices() {
+            self.store_matrices(uniforms.matrices());
         }
         if dirty - Dirty::SHAPED != Dirty::BATCH_STATE || uniforms.record_changed() {
             let header = self.current_header();
             *uniforms.header() = header;
-            uniforms.set_look(self.look);
+            uniforms.set_style(self.look, self.record.transform);
             self.record.flags = header.flags | uniforms.binding_flags();
             self.record.slot = uniforms.store_record(&mut self.list);
         }
@@ -65,14 +109,47 @@ impl Recorder {
         }
     }
 
+    pub fn record_slot(&self) -> u32 {
+        self.record.slot
+    }
+
     pub fn record_flags(&self) -> Flags {
         self.record.flags
     }
 
-    /// The slot of the current environment, which changes with the camera, the world matrix and the viewport.
+    /// The slot of the current matrix to clip space, which changes with the camera, the world matrix and the viewport.
     #[inline(always)]
-    pub fn environment(&self) -> u32 {
-        self.record.environment
+    pub fn transform(&self) -> u32 {
+        self.record.transform
+    }
+
+    /// Like a uniform, and unlike other settings, it leaves sprites on their fast path.
+    #[inline(always)]
+    pub(super) fn set_world(&mut self, world: &Mat4, uniforms: &mut Uniforms) {
+        if self.state.world != *world {
+            (self.state.world, self.record.matrices) = (*world, Matrices::None);
+            uniforms.outdate_record();
+        }
+    }
+
+    /// Stores what a shader reads of the world matrix, and keeps the environment if it can.
+    #[inline(never)]
+    fn store_matrices(&mut self, read: Matrices) {
+        let (Camera { view, projection }, world) = (self.state.camera, self.state.world);
+        let world_view = view * world;
+        let transform = (projection * world_view).to_cols_array();
+        // An anchor goes with one world matrix, and is stored with the environment.
+        let has_anchor =
+            self.record.environment_flags.contains(Flags::NOT_PLAIN) || Camera::is_far(&transform);
+        if read == Matrices::Environment || has_anchor {
+            return self.store_environment();
+        }
+        self.record.matrices = Matrices::Transform;
+        if read == Matrices::World || self.state.fog.is_some() || self.state.lighting.is_some() {
+            self.record.matrices = Matrices::World;
+            self.list.store(&[world, world_view]);
+        }
+        self.record.transform = self.list.store(&transform);
     }
 
     fn current_header(&self) -> Header {
@@ -101,6 +178,8 @@ impl Recorder {
         }
         self.record.environment = self.list.store(&environment);
         self.list.store(&view);
+        self.record.transform = self.record.environment + Environment::TRANSFORM;
+        self.record.matrices = Matrices::Environment;
         self.record.environment_flags.set(Flags::NOT_PLAIN, anchor.is_some());
         self.record.environment_flags.set(Flags::OUTSIDE_TABLE, self.has_tunings());
         self.record.environment_flags.set(Flags::WIDE_READS, self.surfaces.multisampled);

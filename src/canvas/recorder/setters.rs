@@ -13,7 +13,7 @@ use crate::types::{
 macro_rules! setters {
     ($($(#[$doc:meta])* $name:ident($field:ident: $ty:ty) => $dirty:expr;)*) => {$(
         $(#[$doc])*
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline)]
         pub fn $name(&mut self, $field: $ty) {
             let $field = $field.into();
             if self.state().$field != $field {
@@ -34,10 +34,11 @@ impl Canvas<'_> {
     /// another target therefore needs those of [`Canvas::state`] copied in first.
     pub fn set_state(&mut self, state: &State) {
         let current = self.state();
-        let environment = |of: &State| (of.world, of.camera, of.fog, of.alpha_test, of.inputs, of.viewport);
+        let environment = |of: &State| (of.camera, of.fog, of.alpha_test, of.inputs, of.viewport);
         let mut dirty = Dirty::SHADER | Dirty::BATCH_STATE | Dirty::HEADER | Dirty::BINDINGS;
         dirty.set(Dirty::LIGHTS, current.lighting != state.lighting);
         dirty.set(Dirty::ENVIRONMENT, environment(current) != environment(state));
+        self.list.recorder.set_world(&state.world, &mut self.list.uniforms);
         self.list.recorder.change(dirty).clone_from(state);
     }
 
@@ -119,6 +120,13 @@ impl Canvas<'_> {
         self.set_shader(None);
     }
 
+    /// Sets the matrix from a draw's own space to the world. This ends no batch.
+    #[cfg_attr(not(debug_assertions), inline)]
+    #[doc(alias = "matrix_set")]
+    pub fn set_world(&mut self, world: Mat4) {
+        self.list.recorder.set_world(&world, &mut self.list.uniforms);
+    }
+
     setters! {
         /// Sets how draws meet the target.
         #[doc(alias = "gpu_set_blendmode")]
@@ -134,9 +142,6 @@ impl Canvas<'_> {
         /// in the camera's range: -15,999 to 16,000 by default.
         #[doc(alias = "gpu_set_depth")]
         set_depth(depth: f32) => Dirty::HEADER;
-        /// Sets the matrix from a draw's own space to the world. This ends no batch.
-        #[doc(alias = "matrix_set")]
-        set_world(world: Mat4) => Dirty::ENVIRONMENT;
         /// Sets the view and projection matrices. This ends no batch.
         #[doc(alias = "camera_apply")]
         set_camera(camera: Camera) => Dirty::ENVIRONMENT;

@@ -74,6 +74,7 @@ impl State {
         BatchState {
             program,
             rigid: false,
+            has_style: false,
             blend,
             verbatim,
             storage: 0,

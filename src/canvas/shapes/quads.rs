@@ -86,8 +86,8 @@ impl WhiteFill {
 /// What a draw list keeps from one shape to the next.
 #[derive(Default)]
 pub(in crate::canvas) struct ShapeCache {
-    /// The slot of the environment that `plane` was made for. `None` until the list's first shape.
-    environment: Option<u32>,
+    /// The slot of the transform that `plane` was made for. `None` until the list's first shape.
+    transform: Option<u32>,
     pub(super) plane: PlaneProjection,
     pub(super) white: TextureValue,
     /// Recent figures, by a hash of their key. One whose place is taken by another is simply stored again.
@@ -100,7 +100,7 @@ pub(in crate::canvas) struct ShapeCache {
 impl ShapeCache {
     /// Forgets what refers to the list's heap.
     pub fn clear(&mut self) {
-        (self.environment, self.square) = (None, None);
+        (self.transform, self.square) = (None, None);
         self.figures.clear();
     }
 }
@@ -122,19 +122,19 @@ impl Canvas<'_> {
     pub(super) fn sync_shapes(&mut self) -> bool {
         self.sync() && {
             let list = &*self.list;
-            let current = list.shapes.environment == Some(list.recorder.environment());
+            let current = list.shapes.transform == Some(list.recorder.transform());
             current && list.shapes.plane.holds_at(self.state().depth) || self.refresh_shapes()
         }
     }
 
     #[inline(never)]
     fn refresh_shapes(&mut self) -> bool {
-        if self.list.shapes.environment.is_none() {
+        if self.list.shapes.transform.is_none() {
             let Some(white) = self.sampled(self.assets.white, TextureKind::Flat) else { return false };
             self.list.shapes.white = white.value();
         }
         self.list.shapes.plane = PlaneProjection::new(self.state());
-        self.list.shapes.environment = Some(self.list.recorder.environment());
+        self.list.shapes.transform = Some(self.list.recorder.transform());
         true
     }
 

@@ -111,7 +111,7 @@ impl Ellipse {
 }
 
 impl Drawable for Rectangle {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let Self { rect, radius, style: style @ FigureStyle { width, degrees, shading }, tint } = self;
         let (half, grid) = (rect.size().abs() / 2.0, canvas.shaped_grid(rect.size()));
@@ -132,7 +132,7 @@ impl Drawable for Rectangle {
 }
 
 impl Drawable for Ellipse {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     fn draw_on(self, canvas: &mut Canvas<'_>) {
         let Self { centre, radii, style, tint } = self;
         let pose = Pose { centre, degrees: style.degrees, colour: tint.colour() };

@@ -8,12 +8,12 @@ use glam::{
 };
 
 use super::Binding;
+use crate::Result;
 use crate::assets::{BufferRange, Shader, ShaderInfo, Sprite};
-use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
-use crate::shader::{Interface, Scalar, Storage, UniformInfo, UniformType};
+use crate::canvas::{Canvas, DrawList};
+use crate::shader::{Interface, Scalar, Storage, TextureKind, UniformInfo, UniformType};
 use crate::types::{Colour, Sampling};
-use crate::{Error, Result};
 
 /// A Rust type that stands for a GLSL one.
 pub trait UniformValue: Copy {
@@ -23,6 +23,26 @@ pub trait UniformValue: Copy {
     type Words: AsRef<[u32]>;
     /// The bits of its components, column by column.
     fn words(self) -> Self::Words;
+
+    /// The types here each have their own, which is optimised though its caller may not be.
+    #[doc(hidden)]
+    fn write_words(values: &[Self], words: &mut [u32]) -> bool {
+        write_words(values, words)
+    }
+}
+
+/// Says whether any of `words` has changed.
+#[inline]
+fn write_words<T: UniformValue>(values: &[T], words: &mut [u32]) -> bool {
+    let size = T::TYPE.components();
+    let changed = words.chunks_exact(size).zip(values).any(|(place, value)| place != value.words().as_ref());
+    if changed {
+        words
+            .chunks_exact_mut(size)
+            .zip(values)
+            .for_each(|(place, value)| place.copy_from_slice(value.words().as_ref()));
+    }
+    changed
 }
 
 macro_rules! uniform_values {
@@ -31,9 +51,13 @@ macro_rules! uniform_values {
             const TYPE: UniformType = UniformType { scalar: Scalar::$scalar, rows: $rows, columns: $columns };
             type Words = [u32; $columns * $rows];
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn words(self) -> Self::Words {
                 $words(self)
+            }
+
+            fn write_words(values: &[Self], words: &mut [u32]) -> bool {
+                write_words(values, words)
             }
         }
     )*};
@@ -110,7 +134,6 @@ impl<T: ?Sized> fmt::Debug for Uniform<T> {
 
 impl<T: ?Sized> Uniform<T> {
     /// The handle of the interface's uniform `index`, which must be of type `ty`; an inert one for `None`.
-    #[inline]
     pub(crate) fn new(
         shader: Shader,
         info: &ShaderInfo,
@@ -118,39 +141,73 @@ impl<T: ?Sized> Uniform<T> {
         ty: UniformType,
         array: bool,
     ) -> Result<Self> {
-        let uniform = index.map(|index| &info.interface().uniforms[index]);
-        let differs = |uniform: &&UniformInfo| (uniform.ty, uniform.array_len.is_some()) != (ty, array);
-        if let Some(uniform) = uniform.filter(differs) {
-            return Err(mismatch(info, uniform, ty, array));
-        }
-        let (inline_in, word) = match uniform {
-            Some(UniformInfo { storage: Storage::Inline { word }, .. }) => (info.stamp, *word),
-            _ => (u32::MAX, 0),
+        let Some(index) = index else {
+            let location = Location { shader, stamp: info.stamp, index: None };
+            return Ok(Self { location, inline_in: u32::MAX, word: 0, value: PhantomData });
         };
-        let location = Location { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
-        Ok(Self { location, inline_in, word, value: PhantomData })
+        check_type(info, &info.interface().uniforms[index], ty, array)?;
+        Ok(Self::at(shader, info.stamp, UniformPlace::of(info.interface(), index)))
+    }
+
+    /// The handle of a uniform that is known to be of this type.
+    #[inline(always)]
+    pub(crate) fn at(shader: Shader, stamp: u32, place: UniformPlace) -> Self {
+        let location = Location { shader, stamp, index: Some(place.index) };
+        let inline_in = if place.is_inline() { stamp } else { u32::MAX };
+        Self { location, inline_in, word: place.word, value: PhantomData }
     }
 }
 
-#[cold]
-fn mismatch(info: &ShaderInfo, uniform: &UniformInfo, ty: UniformType, array: bool) -> Error {
-    let problem = if uniform.ty != ty {
-        format!("it is a {}, but was asked for as a {ty}", uniform.ty)
-    } else if array {
-        "it is no array; use `uniform`".into()
-    } else {
-        "it is an array; use `uniform_array`".into()
+/// Where a uniform is in its interface and in a record.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UniformPlace {
+    pub(crate) index: u32,
+    /// 0, which is the header's, if it is not in the record.
+    pub(crate) word: u32,
+}
+
+impl UniformPlace {
+    pub(crate) fn of(interface: &Interface, index: usize) -> Self {
+        let word = if let Storage::Inline { word } = interface.uniforms[index].storage { word } else { 0 };
+        Self { index: index as u32, word }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_inline(self) -> bool {
+        self.word != 0
+    }
+}
+
+pub(super) fn check_type(
+    info: &ShaderInfo,
+    uniform: &UniformInfo,
+    ty: UniformType,
+    array: bool,
+) -> Result<()> {
+    let problem = match (uniform.array_len, array) {
+        _ if uniform.ty != ty => format!("it is a {}, but was asked for as a {ty}", uniform.ty),
+        (None, true) => "it is no array; use `uniform`".into(),
+        (Some(_), false) => "it is an array; use `uniform_array`".into(),
+        _ => return Ok(()),
     };
-    info.error(&uniform.name, problem)
+    Err(info.error(&uniform.name, problem))
 }
 
 /// A sampler of one shader. Like a [`Uniform`], it outlives a reload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sampler(Location);
+pub struct Sampler {
+    location: Location,
+    /// Its slot in a record, if it is flat and has one.
+    slot: Option<u32>,
+}
 
 impl Sampler {
     pub(crate) fn new(shader: Shader, info: &ShaderInfo, index: Option<usize>) -> Self {
-        Self(Location { shader, stamp: info.stamp, index: index.map(|index| index as u32) })
+        let flat =
+            index.map(|index| &info.interface().samplers[index]).filter(|it| it.kind == TextureKind::Flat);
+        let location = Location { shader, stamp: info.stamp, index: index.map(|index| index as u32) };
+        Self { location, slot: flat.and_then(|sampler| sampler.slot) }
     }
 }
 
@@ -171,12 +228,16 @@ impl Canvas<'_> {
     #[inline(always)]
     #[doc(alias("shader_set_uniform_f", "shader_set_uniform_i"))]
     pub fn set<T: UniformValue>(&mut self, uniform: Uniform<T>, value: T) {
-        let words = value.words();
-        // Cut to the type's size, or a wrong `UniformValue` could overwrite a texture's index beside it.
-        let words = &words.as_ref()[..T::TYPE.components()];
-        if !self.list.uniforms.set_live(uniform.inline_in, uniform.word, words) {
+        let count = const { T::TYPE.components() };
+        if !self.set_live(uniform.inline_in, uniform.word, value.words().as_ref(), count) {
             self.set_elsewhere(uniform.location, value);
         }
+    }
+
+    /// The words are cut to the type's `count`, or a wrong `UniformValue` could overwrite a texture's index beside it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn set_live(&mut self, stamp: u32, first: u32, words: &[u32], count: usize) -> bool {
+        self.list.uniforms.set_live(stamp, first, &words[..count])
     }
 
     #[cold]
@@ -195,23 +256,41 @@ impl Canvas<'_> {
         self.set_elements(uniform.location, values);
     }
 
+    #[inline(always)]
     fn set_elements<T: UniformValue>(&mut self, location: Location, values: &[T]) {
+        let count = values.len() * const { T::TYPE.components() };
+        self.write_uniform(location, count, &mut |words| T::write_words(values, words));
+    }
+
+    fn write_uniform(&mut self, location: Location, count: usize, write: &mut dyn FnMut(&mut [u32]) -> bool) {
+        let DrawList { uniforms, recorder, .. } = &mut *self.list;
+        let drawn = recorder.record_slot();
+        let is_live = |index| {
+            uniforms.write_live_array(
+                (location.stamp, index),
+                count,
+                &mut *write,
+                (&mut recorder.list, drawn),
+            )
+        };
+        if !location.index.is_some_and(is_live) {
+            self.write_elsewhere(location, count, write);
+        }
+        self.note_bindings();
+    }
+
+    #[inline(never)]
+    fn write_elsewhere(
+        &mut self,
+        location: Location,
+        count: usize,
+        write: &mut dyn FnMut(&mut [u32]) -> bool,
+    ) {
         let Some(info) = self.check(self.assets.shader(location.shader)) else { return };
         let index = location.current(info, |old, index| info.interface().successor_of(&old.uniforms[index]));
         let Some(index) = index else { return };
-        let write = |words: &mut [u32]| {
-            let mut changed = false;
-            for (place, value) in words.chunks_exact_mut(T::TYPE.components()).zip(values) {
-                let words = value.words();
-                changed |= place != words.as_ref();
-                place.copy_from_slice(words.as_ref());
-            }
-            changed
-        };
-        let count = values.len() * T::TYPE.components();
         let written = self.list.uniforms.write(location.shader, info, index, count, write);
         self.check(written);
-        self.note_bindings();
     }
 
     /// Gives a sampler its texture for later draws. This ends no batch.
@@ -220,7 +299,19 @@ impl Canvas<'_> {
     /// black, but for Shadertoy's `iChannel0`, which reads what is being drawn.
     #[doc(alias = "texture_set_stage")]
     pub fn set_texture(&mut self, sampler: Sampler, texture: impl Into<Sprite>, sampling: Sampling) {
-        self.bind(sampler, Some(Binding { sprite: texture.into(), sampling, bottom_up: false }));
+        self.set_sprite(sampler, texture.into(), sampling);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline)]
+    fn set_sprite(&mut self, sampler: Sampler, sprite: Sprite, sampling: Sampling) {
+        let (binding, list) = (Binding { sprite, sampling, bottom_up: false }, &mut *self.list);
+        if let Sampler { location: Location { stamp, index: Some(index), .. }, slot: Some(slot) } = sampler
+            && let Some(value) = list.sprites.textures.get(sprite)
+            && list.uniforms.swap_live_texture(stamp, index, slot, binding, value)
+        {
+            return;
+        }
+        self.bind(sampler, Some(binding));
     }
 
     /// Makes a sampler unset again.
@@ -228,7 +319,7 @@ impl Canvas<'_> {
         self.bind(sampler, None);
     }
 
-    fn bind(&mut self, Sampler(location): Sampler, binding: Option<Binding>) {
+    fn bind(&mut self, Sampler { location, .. }: Sampler, binding: Option<Binding>) {
         let Some(info) = self.check(self.assets.shader(location.shader)) else { return };
         let index =
             location.current(info, |old, index| info.interface().sampler_index(&old.samplers[index].name));

@@ -11,9 +11,9 @@ use slotmap::{DefaultKey, SecondaryMap};
 use crate::Result;
 use crate::assets::{BufferRange, Sampled, Shader, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
-use crate::canvas::recorder::Dirty;
+use crate::canvas::recorder::{Dirty, Matrices};
 use crate::list::{CommandList, Look, StorageBindings, program_bits};
-use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, TextureValue, Tunings, slots_of};
+use crate::shader::abi::{BLOCK_SLOTS, Flags, Header, Slot, Style, TextureValue, Tunings, slots_of};
 use crate::shader::{Dialect, Interface, SamplerInfo, Scalar, Storage, TextureKind, UniformInfo};
 use crate::types::{Contents, Handle, ProgramId, Sampling, with_defaults};
 
@@ -45,6 +45,9 @@ pub(crate) struct Uniforms {
 /// A large array, which goes to the heap once per change rather than once per record.
 #[derive(Clone, Debug, Default)]
 struct BulkArray {
+    /// Its index in the interface, and its length.
+    uniform: u32,
+    words: usize,
     pointer_word: u32,
     slots: Vec<Slot>,
     /// The generation whose heap holds these values.
@@ -85,6 +88,7 @@ struct ShaderValues {
     program: ProgramId,
     rigid: bool,
     has_style: bool,
+    matrices: Matrices,
     /// See [`Uniforms::mixing_bits`].
     mixing_bits: Option<u32>,
     /// Outdated while these are the current values: see [`LiveRecord`]. A short one is padded to [`SHORT_RECORD`].
@@ -100,12 +104,17 @@ struct ShaderValues {
 impl ShaderValues {
     fn new(shader: Shader, info: &ShaderInfo) -> Self {
         let interface = info.interface();
-        let bulk = interface.uniforms_and_tables().filter_map(|uniform| match uniform.storage {
-            Storage::Bulk { pointer_word, .. } => {
-                Some(BulkArray { pointer_word, slots: uniform.initial_slots(), stored_in: None })
-            }
-            Storage::Inline { .. } => None,
-        });
+        let bulk =
+            interface.uniforms_and_tables().zip(0..).filter_map(|(uniform, index)| match uniform.storage {
+                Storage::Bulk { pointer_word, .. } => Some(BulkArray {
+                    uniform: index,
+                    words: uniform.components(),
+                    pointer_word,
+                    slots: uniform.initial_slots(),
+                    stored_in: None,
+                }),
+                Storage::Inline { .. } => None,
+            });
         let (rigid, has_style) = (info.program.is_rigid(), info.program.interface_version() > 1);
         let mut values = Self {
             shader,
@@ -113,6 +122,7 @@ impl ShaderValues {
             program: info.id,
             rigid,
             has_style,
+            matrices: Matrices::read_by(&info.program),
             mixing_bits: program_bits(info.id, rigid).filter(|_| has_style && interface.buffers.is_empty()),
             record: vec![[0; 4]; SHORT_RECORD.max(interface.record_slots as usize)],
             record_length: interface.record_slots as usize,
@@ -153,12 +163,14 @@ impl ShaderValues {
             (other.shader, other.stamp, other.program, other.rigid);
         (self.has_style, self.mixing_bits, self.record_length) =
             (other.has_style, other.mixing_bits, other.record_length);
+        self.matrices = other.matrices;
         self.record.clone_from(&other.record);
         self.bindings.clone_from(&other.bindings);
         self.buffers.clone_from(&other.buffers);
         self.bulk.resize(other.bulk.len(), BulkArray::default());
         for (bulk, other) in self.bulk.iter_mut().zip(&other.bulk) {
             (bulk.pointer_word, bulk.stored_in) = (other.pointer_word, None);
+            (bulk.uniform, bulk.words) = (other.uniform, other.words);
             bulk.slots.clone_from(&other.slots);
         }
     }
@@ -206,10 +218,27 @@ impl Uniforms {
     }
 
     #[inline]
-    pub(in crate::canvas) fn set_look(&mut self, look: Look) {
+    pub(in crate::canvas) fn has_style(&self) -> bool {
+        self.current.has_style
+    }
+
+    #[inline]
+    pub(in crate::canvas) fn matrices(&self) -> Matrices {
+        self.current.matrices
+    }
+
+    #[inline]
+    pub(in crate::canvas) fn set_style(&mut self, look: Look, transform: u32) {
         if self.current.has_style {
-            look.write(bytemuck::cast_mut(&mut self.live.slots[1]), self.binding_flags);
+            let mut style = Style { transform, ..Style::default() };
+            look.write(&mut style, self.binding_flags);
+            self.live.slots[1] = bytemuck::cast(style);
         }
+    }
+
+    #[inline]
+    pub(in crate::canvas) fn has_samplers(&self) -> bool {
+        !self.current.bindings.is_empty()
     }
 
     pub(in crate::canvas) fn storage(&self) -> u32 {
@@ -254,6 +283,72 @@ impl Uniforms {
                 [x, y, z, w] => self.set_live(info.stamp, word, &[x, y, z, w].map(bits)),
                 _ => false,
             }
+    }
+
+    /// Gives a flat sampler, which is at this slot of the live record, another texture. False, with nothing done, unless
+    /// the current shader has this stamp, and the batch would need the same of the new texture as of the old.
+    #[inline]
+    pub(super) fn swap_live_texture(
+        &mut self,
+        stamp: u32,
+        index: u32,
+        slot: u32,
+        new: Binding,
+        value: &TextureValue,
+    ) -> bool {
+        let binding = self.current.bindings.get_mut(index as usize).filter(|_| self.live.stamp == stamp);
+        let Some(Some(old)) = binding else { return false };
+        let place: &mut TextureValue =
+            &mut bytemuck::cast_slice_mut(self.live.words(4 * slot, size_of::<TextureValue>() / 4))[0];
+        let flags = value.flags | new.flags(TextureKind::Flat);
+        // Whatever else is true of them, no read of part of a page is plain.
+        let are_parts = (place.flags & flags).contains(Flags::REGION)
+            && !(place.flags ^ flags).contains(Flags::OUTSIDE_TABLE);
+        if old.sampling != new.sampling || !(are_parts || place.flags == flags) {
+            return false;
+        }
+        if (old.sprite, old.bottom_up) != (new.sprite, new.bottom_up) {
+            (*old, *place, self.record_changed) = (new, TextureValue { flags, ..*value }, true);
+        }
+        true
+    }
+
+    /// Like [`Self::write`]. False, with nothing done, unless the current shader has this stamp, and the uniform is a bulk
+    /// array with room. `drawn` is the slot of the last draw's record.
+    #[inline]
+    pub(super) fn write_live_array(
+        &mut self,
+        (stamp, index): (u32, u32),
+        count: usize,
+        write: impl FnOnce(&mut [u32]) -> bool,
+        (list, drawn): (&mut CommandList, u32),
+    ) -> bool {
+        let found = self.current.bulk.iter_mut().find(|bulk| bulk.uniform == index && count <= bulk.words);
+        let Some(bulk) = found.filter(|_| self.live.stamp == stamp) else { return false };
+        if write(&mut bulk.slots.as_flattened_mut()[..count]) {
+            let pointer = &mut self.live.words(bulk.pointer_word, 1)[0];
+            // Storing it now spares the next draw a look at all bindings. But values that nothing draws must not pile up.
+            if *pointer < drawn {
+                *pointer = list.store_slots(&bulk.slots);
+                (bulk.stored_in, self.record_changed) = (Some(self.generation), true);
+            } else {
+                (bulk.stored_in, self.bindings_changed) = (None, true);
+            }
+        }
+        true
+    }
+
+    /// Has the next draw store the record, though no uniform has changed.
+    #[inline(always)]
+    pub(in crate::canvas) fn outdate_record(&mut self) {
+        self.record_changed = true;
+    }
+
+    /// The shader must have a style.
+    #[inline(always)]
+    pub(in crate::canvas) fn set_transform(&mut self, transform: u32) {
+        let style: Style = bytemuck::cast(self.live.slots[1]);
+        self.live.slots[1] = bytemuck::cast(Style { transform, ..style });
     }
 
     pub(in crate::canvas) fn header(&mut self) -> &mut Header {
@@ -441,6 +536,16 @@ pub(crate) struct Binding {
     pub bottom_up: bool,
 }
 
+impl Binding {
+    /// What it adds to those of its texture.
+    #[inline]
+    fn flags(&self, kind: TextureKind) -> Flags {
+        let mut flags = Flags::LOCAL | Flags::from(self.sampling);
+        flags.set(Flags::FLIP, !self.bottom_up && kind == TextureKind::Flat);
+        flags
+    }
+}
+
 impl Canvas<'_> {
     /// Fills in the current record's pointers to bulk arrays, and its samplers' values, and finds its storage
     /// buffers. False if a texture or buffer cannot be read, which has been noted as an error.
@@ -553,9 +658,11 @@ impl Canvas<'_> {
             self.list.fail(|| shader.freed_texture(sampler));
             return None;
         }
-        let mut value = self.sampled(binding.sprite, kind)?.value();
-        value.flags |= Flags::LOCAL | Flags::from(binding.sampling);
-        value.flags.set(Flags::FLIP, !binding.bottom_up && kind == TextureKind::Flat);
-        Some(value)
+        let info = self.sampled(binding.sprite, kind)?;
+        let value = info.value();
+        if kind == TextureKind::Flat && info.is_settled() {
+            self.list.sprites.textures.insert(binding.sprite, value, self.assets.sprites.capacity());
+        }
+        Some(TextureValue { flags: value.flags | binding.flags(kind), ..value })
     }
 }

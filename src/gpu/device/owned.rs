@@ -9,8 +9,8 @@ use gpu_allocator::MemoryLocation as Location;
 
 use super::allocator::{HostMemory, MemoryRequest, properties_at};
 use super::{Called, Device};
+use crate::Result;
 use crate::error::ensure;
-use crate::{Error, Result};
 
 pub(crate) trait Destroy: vk::Handle + Copy {
     /// # Safety
@@ -195,13 +195,9 @@ impl Buffer {
         unsafe { self.mapping().as_mut() }
     }
 
-    /// A copy of those contents.
-    pub fn read(&self) -> Result<Vec<u8>> {
+    /// The same, to read.
+    pub fn read(&self) -> &[u8] {
         // SAFETY: as above.
-        let bytes = unsafe { self.mapping().as_ref() };
-        let mut copy = Vec::new();
-        copy.try_reserve_exact(self.size).map_err(|_| Error::OutOfMemory { call: "reading pixels back" })?;
-        copy.extend_from_slice(bytes);
-        Ok(copy)
+        unsafe { self.mapping().as_ref() }
     }
 }

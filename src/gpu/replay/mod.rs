@@ -175,7 +175,7 @@ impl Replayer {
         replay.timers.allocate(device)?;
         stats.bytes = replay.stream.fill(resources, list, &scratch.uniform_blocks, pending)?;
         stats.bytes += list.spilled() * size_of::<Instance>();
-        stats.upload_bytes = pending.bytes().len();
+        stats.upload_bytes = pending.upload_size();
 
         std::mem::swap(&mut replay.work, pending);
         replay.states.clone_from(&list.states);

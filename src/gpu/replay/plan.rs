@@ -104,7 +104,7 @@ impl<'a> Planner<'a> {
             Command::Draw(_) | Command::Clear(_) => return Ok(false),
             Command::Mipmaps(texture) => self.replay.operations.push(Operation::Mipmaps(texture)),
             Command::BeginTimer(name) => {
-                let query = self.replay.timers.begin(&self.list.timer_names[name as usize]);
+                let query = self.replay.timers.begin(&self.list.timer_names[name]);
                 self.replay.operations.push(Operation::Timestamp(query));
             }
             Command::EndTimer => {

@@ -174,7 +174,8 @@ impl MappedInstances {
         if !std::mem::replace(&mut self.fitted, true) {
             let bytes = (self.peak * size_of::<Instance>()).min(device.max_bytes());
             // Without the buffer, instances stay in the list and are copied like any others.
-            let _ = self.buffer.fit(device, bytes, "long batches", Usage::VERTEX_BUFFER, CpuToGpu);
+            let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+            let _ = self.buffer.fit(device, bytes, "long batches", usage, CpuToGpu);
             let bytes = self.buffer.bytes();
             let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
             self.room = Room(bytemuck::try_cast_slice_mut(&mut bytes[..whole]).unwrap_or_default().into());

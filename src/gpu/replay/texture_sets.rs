@@ -24,6 +24,8 @@ pub(super) struct TextureBindings {
     pub storage: Option<TextureId>,
     /// The slot of their [`Tunings`], if any filter is tuned.
     pub tunings: Option<u32>,
+    /// Bit `n` is set if binding `n` is the draw's own texture, and that is [white](Flags::SOLID).
+    white: u16,
 }
 
 impl std::hash::Hash for TextureBindings {
@@ -44,8 +46,25 @@ impl TextureBindings {
         if flags.contains(Flags::REGION) && sampler >= first_of(Filter::Anisotropic) {
             sampler = first_of(Filter::Mipmap) + sampler % Sampling::WRAPS;
         }
+        self.white |= u16::from(flags.contains(Flags::SOLID | Flags::OWN_TEXTURE)) << self.count;
         self.textures[self.count] = texture.0 << Self::SHIFT | sampler;
         self.count += 1;
+    }
+
+    /// Makes them serve another instance of their batch too, if they can. Any texture serves for white.
+    pub fn join(&mut self, other: &Self) -> bool {
+        let is_white = |bits: u16, index: usize| bits >> index & 1 != 0;
+        let agree = |index| {
+            self.textures[index] == other.textures[index] || is_white(self.white | other.white, index)
+        };
+        if self.tunings != other.tunings || !(0..self.count).all(agree) {
+            return false;
+        }
+        for index in (0..self.count).filter(|&index| is_white(self.white, index)) {
+            self.textures[index] = other.textures[index];
+        }
+        self.white &= other.white;
+        true
     }
 
     /// Each texture, and the number of its sampler.

@@ -5,7 +5,7 @@ use glam::IVec3;
 
 use super::Encoder;
 use crate::gpu::device::{Access, convert};
-use crate::gpu::resources::{LevelDraws, Texture, Transfer};
+use crate::gpu::resources::{LevelDraws, Staged, Texture, Transfer};
 use crate::types::{PixelRect, TextureId};
 
 impl Encoder<'_> {
@@ -27,7 +27,10 @@ impl Encoder<'_> {
                     self.enter(id, access);
                     self.flush_barriers();
                 }
-                let (staging, start) = stream.staged(bytes.start);
+                let (staging, start) = match bytes {
+                    Staged::Pending(bytes) => stream.staged(bytes.start),
+                    Staged::Buffer(buffer, _) => (self.resources.buffer(*buffer).handle(), 0),
+                };
                 let region =
                     [region(level, area, self.texture(id).size_of_level(level).z, range.layer_count)
                         .buffer_offset(start)];

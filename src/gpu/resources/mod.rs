@@ -26,7 +26,7 @@ use self::id_map::IdMap;
 pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
 pub(crate) use self::pending::TransferOrder;
-pub(super) use self::pending::{PendingWork, Transfer};
+pub(super) use self::pending::{PendingWork, Staged, Transfer};
 pub(crate) use self::pipelines::Readiness;
 pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineKey, Pipelines};
 use self::render_passes::RenderPasses;
@@ -129,6 +129,11 @@ impl Resources {
 
     pub fn buffer(&self, id: BufferId) -> &Buffer {
         self.any_buffer(id).own().expect("no transfer names a host's buffer")
+    }
+
+    pub fn buffer_mut(&mut self, id: BufferId) -> &mut Buffer {
+        let AnyBuffer::Own(buffer) = self.buffers.get_mut(id.0) else { unreachable!("it is never a host's") };
+        buffer
     }
 
     pub fn any_buffer(&self, id: BufferId) -> &AnyBuffer {
@@ -242,6 +247,10 @@ impl Resources {
 
     pub fn add_buffer(&mut self, buffer: impl Into<AnyBuffer>) -> BufferId {
         BufferId(self.buffers.insert(buffer.into()))
+    }
+
+    pub fn take_buffer(&mut self, id: BufferId) -> Option<Buffer> {
+        if let AnyBuffer::Own(buffer) = self.buffers.remove(id.0)? { Some(buffer) } else { None }
     }
 
     /// Destroys an object that no recording uses any more.

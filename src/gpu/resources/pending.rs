@@ -11,12 +11,21 @@ use crate::list::{Command, CommandList, DetachedDraws};
 use crate::types::{BufferId, PixelRect, TextureId};
 use crate::{Error, Result};
 
+/// Where the bytes of an upload wait.
+#[derive(Clone, Debug)]
+pub(crate) enum Staged {
+    /// Among the pending bytes, which are copied again for each recording that takes them.
+    Pending(Range<usize>),
+    /// Filling a buffer of this size, which is released with the upload.
+    Buffer(BufferId, usize),
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Transfer {
     /// Brings a new image to its resting layout.
     Initialise { texture: TextureId, clear: bool },
-    /// Fills a rectangle of every face, layer or slice of one level, from the pending bytes.
-    Upload { texture: TextureId, level: u32, area: PixelRect, bytes: Range<usize> },
+    /// Fills a rectangle of every face, layer or slice of one level, from staged bytes.
+    Upload { texture: TextureId, level: u32, area: PixelRect, bytes: Staged },
     /// Rebuilds a texture's smaller levels.
     Mipmaps(TextureId),
     /// A copy between surfaces. It is drawn, so that formats and sample counts may differ.
@@ -48,7 +57,14 @@ impl Transfer {
     }
 
     fn bytes_mut(&mut self) -> Option<&mut Range<usize>> {
-        if let Self::Upload { bytes, .. } | Self::Write { bytes, .. } = self { Some(bytes) } else { None }
+        match self {
+            Self::Upload { bytes: Staged::Pending(bytes), .. } | Self::Write { bytes, .. } => Some(bytes),
+            _ => None,
+        }
+    }
+
+    fn staging_buffer(&self) -> Option<(BufferId, usize)> {
+        if let Self::Upload { bytes: Staged::Buffer(id, size), .. } = *self { Some((id, size)) } else { None }
     }
 }
 
@@ -75,6 +91,8 @@ impl TransferOrder {
 pub(crate) struct PendingWork {
     transfers: Vec<(TransferOrder, Transfer)>,
     bytes: Vec<u8>,
+    /// How many more wait in buffers of their own.
+    buffered: usize,
     released: Vec<ResourceId>,
     /// Those of earlier transfers, kept for their memory.
     #[expect(clippy::vec_box, reason = "the boxes are reused too")]
@@ -89,6 +107,10 @@ impl PendingWork {
     const ALIGNMENT: usize = 16;
 
     pub fn push(&mut self, order: TransferOrder, transfer: Transfer) {
+        if let Some((buffer, size)) = transfer.staging_buffer() {
+            self.buffered += size;
+            self.release(ResourceId::Buffer(buffer));
+        }
         self.transfers.push((order, transfer));
     }
 
@@ -123,6 +145,11 @@ impl PendingWork {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// How many bytes it uploads.
+    pub fn upload_size(&self) -> usize {
+        self.bytes.len() + self.buffered
     }
 
     pub fn transfers(&self) -> &[(TransferOrder, Transfer)] {
@@ -195,6 +222,7 @@ impl PendingWork {
                 self.spare_draws.push(draws);
             }
         }
+        self.buffered = 0;
         self.bytes.clear();
         self.bytes.shrink_to(Self::KEPT_BYTES);
     }
@@ -207,6 +235,7 @@ impl PendingWork {
         for bytes in self.transfers.iter_mut().filter_map(|(_, transfer)| transfer.bytes_mut()) {
             *bytes = bytes.start + shift..bytes.end + shift;
         }
+        earlier.buffered += mem::take(&mut self.buffered);
         earlier.transfers.append(&mut self.transfers);
         earlier.released.append(&mut self.released);
         mem::swap(self, earlier);
@@ -241,6 +270,11 @@ impl PendingWork {
             wanted
         });
         self.transfers.reverse();
+        self.buffered = 0;
+        for (buffer, size) in self.transfers.iter().filter_map(|(_, transfer)| transfer.staging_buffer()) {
+            gone.remove(&ResourceId::Buffer(buffer));
+            self.buffered += size;
+        }
         let unneeded: Vec<_> = self.released.extract_if(.., |object| gone.contains(object)).collect();
         for object in &unneeded {
             if let ResourceId::Texture(id) = object {

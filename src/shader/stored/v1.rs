@@ -47,6 +47,7 @@ pub(super) fn read(bytes: &[u8], interface_version: u32) -> Result<super::Body, 
             rigid: behaviour.rigid,
             implicit_levels: behaviour.implicit_levels,
             light: false,
+            reads_world: true,
         };
         let (passes, interface) = (passes.convert(), interface.into());
         (live::program::Description { name, passes, interface_version, interface, behaviour }, packed)

@@ -48,7 +48,9 @@ impl Facts {
 }
 
 impl From<Behaviour> for Facts {
-    fn from(Behaviour { per_pixel, input, derivatives, rigid, implicit_levels, light }: Behaviour) -> Self {
+    fn from(
+        Behaviour { per_pixel, input, derivatives, rigid, implicit_levels, light, reads_world }: Behaviour,
+    ) -> Self {
         Self::default()
             .with("per pixel", per_pixel.map_err(Obstacle::from))
             .with("input", input.map(InputReads::from).map_err(Obstacle::from))
@@ -56,6 +58,7 @@ impl From<Behaviour> for Facts {
             .with("rigid", rigid)
             .with("implicit levels", implicit_levels)
             .with("light", light)
+            .with("reads world", reads_world)
     }
 }
 
@@ -72,6 +75,7 @@ impl Facts {
             rigid: self.get("rigid")?.unwrap_or(unknown.rigid),
             implicit_levels: self.get("implicit levels")?.unwrap_or(unknown.implicit_levels),
             light: self.get("light")?.unwrap_or(unknown.light),
+            reads_world: self.get("reads world")?.unwrap_or(unknown.reads_world),
         })
     }
 }

@@ -124,6 +124,12 @@ impl OutlineFont {
         self.options.error(FontProblem::Damaged(cause.to_string()))
     }
 
+    /// All that [`Self::unlikeness`] takes from it.
+    fn looks(&self) -> [u32; 3] {
+        let Attributes { weight, stretch, style } = self.attributes;
+        [weight.value().to_bits(), stretch.percentage().to_bits(), (style == Style::Normal).into()]
+    }
+
     /// Lowest for the font that stands in best for this one: emoji in colour, then the nearest in looks.
     fn unlikeness(&self, other: &Self) -> impl Ord + use<> {
         let (own, theirs) = (self.attributes, other.attributes);

@@ -21,8 +21,13 @@ const MISSING: Option<u32> = Some(0);
 pub(in crate::assets::fonts) struct Shaper {
     /// The glyphs of recent runs. They are in ems, so that all sizes share them.
     runs: Memo<(Font, bool), (), ShapedGlyph>,
+    stand_ins: StandIns,
     engine: Engine,
 }
+
+/// The fonts that fill some gaps, by the looks of the font that has those, and by direction. Without it, each font that lacks a
+/// character would try all the others.
+type StandIns = Memo<([u32; 3], bool), (), Font>;
 
 #[derive(Default)]
 struct Engine {
@@ -35,7 +40,9 @@ impl Shaper {
         let mut done = 0;
         while done < run.text.len() {
             let text = &run.text[done..][..piece_length(&run.text[done..])];
-            let shape = |glyphs: &mut _| self.engine.shape_with_fallback(TextRun { text, ..run }, glyphs);
+            let shape = |glyphs: &mut _| {
+                self.engine.shape_with_fallback(TextRun { text, ..run }, &mut self.stand_ins, glyphs)
+            };
             let ((), glyphs) = self.runs.get_or_make((run.font, run.backwards), text, shape)?;
             // A space that no font has takes up room, but is no box.
             let shows = !text.trim().is_empty();
@@ -50,20 +57,51 @@ impl Shaper {
 }
 
 impl Engine {
-    fn shape_with_fallback(&mut self, run: TextRun<'_>, glyphs: &mut Vec<ShapedGlyph>) -> Result<()> {
+    fn shape_with_fallback(
+        &mut self,
+        run: TextRun<'_>,
+        stand_ins: &mut StandIns,
+        glyphs: &mut Vec<ShapedGlyph>,
+    ) -> Result<()> {
         let first = glyphs.len();
         self.shape(run, 0..run.text.len(), glyphs)?;
-        if glyphs[first..].iter().all(|glyph| glyph.id != MISSING) {
+        if is_whole(&glyphs[first..]) {
             return Ok(());
         }
-        let own = run.fonts.outline(run.font)?;
-        let mut others: Vec<_> = run.fonts.outlines().filter(|&(other, _)| other != run.font).collect();
-        others.sort_by_key(|(_, other)| own.unlikeness(other));
         let mut best = glyphs.split_off(first);
-        for (font, _) in others {
+        // What the font has is left out, so that runs which lack the same share an entry.
+        let mut gaps = String::new();
+        for (bytes, _) in clusters(&best, run.text.len()).filter(|(_, cluster)| !is_whole(cluster)) {
+            gaps.extend([run.text.get(bytes).unwrap_or(""), "\n"]);
+        }
+        let key = (run.fonts.outline(run.font)?.looks(), run.backwards);
+        let ((), fonts) =
+            stand_ins.get_or_make(key, &gaps, |found| self.find_stand_ins(run, &best, found))?;
+        for &font in fonts {
             best = self.fill_gaps(TextRun { font, ..run }, &best)?;
         }
         glyphs.extend(best);
+        Ok(())
+    }
+
+    /// Tries the other fonts, the most alike first, and appends each that fills a gap which is still open.
+    fn find_stand_ins(
+        &mut self,
+        run: TextRun<'_>,
+        glyphs: &[ShapedGlyph],
+        found: &mut Vec<Font>,
+    ) -> Result<()> {
+        let own = run.fonts.outline(run.font)?;
+        let mut others: Vec<_> = run.fonts.outlines().filter(|&(other, _)| other != run.font).collect();
+        others.sort_by_key(|(_, other)| own.unlikeness(other));
+        let mut best = glyphs.to_vec();
+        for (font, _) in others {
+            best = self.fill_gaps(TextRun { font, ..run }, &best)?;
+            found.extend(best.iter().any(|glyph| glyph.source == font).then_some(font));
+            if is_whole(&best) {
+                break;
+            }
+        }
         Ok(())
     }
 

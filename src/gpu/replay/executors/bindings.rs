@@ -47,7 +47,8 @@ impl Planner<'_> {
             Geometry::Pass { .. } => (ONE_CELL, 0, 0),
             Geometry::Frozen { grid, shapes, record, .. }
             | Geometry::BufferSprites { grid, shapes, record, .. } => (grid, shapes, record),
-            Geometry::Mesh { shape, record, .. } => (ONE_CELL, shape, record),
+            Geometry::Mesh { shape, record, copies: 1, .. } => (ONE_CELL, shape, record),
+            Geometry::Mesh { shape, records, .. } => (ONE_CELL, shape, records),
         };
         let (heap, descriptors) = (batch.heap, &self.resources.descriptors);
         let has_block = choice.switches.contains(Switches::UNIFORM_BLOCK);

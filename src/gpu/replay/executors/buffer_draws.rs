@@ -4,16 +4,45 @@ use std::mem::offset_of;
 
 use ash::vk;
 
-use super::BatchBindings;
+use super::{BatchBindings, ShaderChoice};
 use crate::Result;
 use crate::gpu::device::Access;
 use crate::gpu::replay::{Encoder, Planner};
-use crate::gpu::resources::INSTANCE_BINDING;
-use crate::list::{Batch, BatchState, read_slots};
-use crate::shader::abi::TextureValue;
+use crate::gpu::resources::{INSTANCE_BINDING, Readiness};
+use crate::list::{Batch, BatchState, Geometry, read_slots};
+use crate::parallel::Urgency;
+use crate::shader::abi::{Switches, TextureValue};
 use crate::types::{BufferDraw, DataSource, IndexType};
 
+/// Fewer copies of a mesh than this cost less as draw calls than as a change of pipeline.
+const MIN_COPIES: u32 = 4;
+
 impl Planner<'_> {
+    /// Whether copies of a mesh are to be one draw call. A frame that can draw them apart does not wait for that.
+    #[inline(never)]
+    pub(super) fn joins_copies(&mut self, batch: &Batch, choice: ShaderChoice, copies: u32) -> Result<bool> {
+        if copies < MIN_COPIES {
+            return Ok(false);
+        }
+        let apart = ShaderChoice { switches: choice.switches - Switches::MESH_COPIES, ..choice };
+        let (joined, apart) = (self.key_for(batch, choice)?, self.key_for(batch, apart)?);
+        Ok(!self.pipelines.has(&apart)
+            || self.pipelines.request(self.resources, &joined, Urgency::Wanted) != Readiness::Coming)
+    }
+
+    #[inline(never)]
+    pub(super) fn add_copies_apart(&mut self, batch: &Batch) -> Result<()> {
+        let Geometry::Mesh { draw, layout, shape, copies, records, .. } = batch.geometry else {
+            return Ok(());
+        };
+        for &record in &self.list.heap[(batch.heap + records) as usize..].as_flattened()[..copies as usize] {
+            let geometry = Geometry::Mesh { draw, layout, shape, record, copies: 1, records };
+            self.add_batch(&Batch { geometry, ..*batch })?;
+        }
+        self.stats.breaks.geometry += copies - 1;
+        Ok(())
+    }
+
     /// Refuses a mesh that the driver would draw with the wrong indices.
     #[inline]
     pub(super) fn check_mesh(&self, draw: u32) -> Result<()> {
@@ -69,6 +98,7 @@ impl Encoder<'_> {
         let stream = &self.replay.stream;
         match source {
             DataSource::List(at) => (stream.data.handle(), stream.offsets.vertices as u64 + u64::from(at)),
+            DataSource::Spilled(at) => (self.replay.spilled.handle(), at.into()),
             DataSource::Buffer(id, offset) => (self.resources.any_buffer(id).handle(), offset),
         }
     }
@@ -95,9 +125,10 @@ impl Encoder<'_> {
         self.barriers.buffers(Access::COPY_TARGET, Access::DRAW_INPUT);
     }
 
-    pub(super) fn draw_from_buffers(&mut self, index: u32) {
+    pub(super) fn draw_from_buffers(&mut self, index: u32, copies: u32) {
         let BufferDraw { vertices, indices, instances, count, instance_count, indirect, .. } =
             self.replay.buffer_draws[index as usize];
+        let instance_count = instance_count * copies;
         // The default attributes are bound along with the vertices, so something must stand in for absent ones.
         self.bind_vertices(self.place_of(vertices.unwrap_or(DataSource::List(0))));
         let (raw, commands, place) = (self.device.raw(), self.commands, |source| self.place_of(source));

@@ -57,17 +57,18 @@ impl<'a> Planner<'a> {
     pub fn textures_of(&self, interface: &Interface, slots: InstanceSlots) -> TextureBindings {
         let heap = &self.list.heap;
         let shape = read_slots::<TextureValue>(heap, slots.shape);
-        let (own, own_region) = (TextureId(shape.image), shape.flags & Flags::REGION);
+        let own = TextureId(shape.image);
+        let own_flags = shape.flags & (Flags::REGION | Flags::SOLID) | Flags::OWN_TEXTURE;
         let mut textures = TextureBindings::default();
         let header = read_slots::<Header>(heap, slots.record);
         if header.flags.contains(Flags::OUTSIDE_TABLE) {
             textures.tunings = Some(slots.heap + header.environment - slots_of::<Tunings>());
         }
-        textures.push(own, header.flags | own_region);
+        textures.push(own, header.flags | own_flags);
         for sampler in &interface.samplers {
             let value = sampler.slot.map(|slot| read_slots::<TextureValue>(heap, slots.record + slot));
             let (texture, flags) = match value {
-                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => (own, value.flags | own_region),
+                Some(value) if value.flags.contains(Flags::OWN_TEXTURE) => (own, value.flags | own_flags),
                 Some(value) => (TextureId(value.image), value.flags),
                 None => (self.resources.placeholders[sampler.kind as usize], Flags::empty()),
             };
@@ -93,6 +94,9 @@ impl<'a> Planner<'a> {
             blocks[to..][..from.len()].copy_from_slice(from);
         };
         copy(0, batch.heap + read_slots::<Header>(heap, slots.record).environment, slots_of::<Environment>());
+        let transform = self.list.transform_of(batch, slots.record - batch.heap);
+        let before = Environment::TRANSFORM - Environment::WORLD;
+        copy(Environment::WORLD, transform - before, before + slots_of::<[f32; 16]>());
         copy(abi::BLOCK_SHAPE, slots.shape, slots_of::<QuadShape>());
         copy(abi::BLOCK_RECORD, slots.record, interface.record_slots);
         for uniform in interface.uniforms_and_tables() {

@@ -36,6 +36,8 @@ pub(crate) enum BatchKind {
     Pass { compute: bool, switches: Switches },
     /// Vertices in a format of their own.
     Mesh,
+    /// Several draws of one mesh, as its instances.
+    MeshCopies,
 }
 
 impl BatchKind {
@@ -120,7 +122,8 @@ impl Planner<'_> {
             Geometry::Sprites { .. } | Geometry::Frozen { .. } => BatchKind::Sprites { in_table },
             Geometry::BufferSprites { .. } => BatchKind::BufferSprites { in_table },
             Geometry::Pass { compute, switches, .. } => BatchKind::Pass { compute, switches },
-            Geometry::Mesh { .. } => BatchKind::Mesh,
+            Geometry::Mesh { copies: 1, .. } => BatchKind::Mesh,
+            Geometry::Mesh { .. } => BatchKind::MeshCopies,
         };
         let lone_area = || {
             let Geometry::Sprites { first, count: 1, spilled: false, .. } = batch.geometry else {

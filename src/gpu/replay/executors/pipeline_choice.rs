@@ -14,7 +14,7 @@ use crate::list::{Batch, BatchState, Command, Geometry, Raster, Styling};
 use crate::parallel::Urgency;
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
-use crate::types::{Factor, MeshLayout, Stencil};
+use crate::types::{Factor, MeshLayout, Stencil, VertexFormat};
 
 /// The pipeline that the last batch in some state used, after the choice and the index of the mesh layout that led to it.
 pub(crate) type LastPipeline = (ShaderChoice, Option<u32>, vk::Pipeline);
@@ -81,7 +81,7 @@ impl Planner<'_> {
         }
     }
 
-    fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {
+    pub(super) fn key_for(&self, batch: &Batch, choice: ShaderChoice) -> Result<PipelineKey> {
         let mesh = mesh_layout(batch).map(|layout| &self.list.layouts[layout as usize]);
         choice.key(self.resources, self.state(batch.state), mesh)
     }
@@ -122,6 +122,10 @@ impl ShaderChoice {
         switches.set(Switches::CLAMP_DROPS_NAN, device.is_nvidia());
         switches.set(Switches::TABLES_IN_CODE, !device.is_software());
         let stencil = state.raster.stencil.map(|stencil| Stencil { reference: 0, ..stencil });
+        let mut mesh = mesh.cloned();
+        if let Some(layout) = mesh.as_mut().filter(|_| switches.contains(Switches::MESH_COPIES)) {
+            layout.instances = Some(VertexFormat::empty().clone());
+        }
         Ok(PipelineKey {
             program: state.program,
             variant: self.variant,
@@ -130,7 +134,7 @@ impl ShaderChoice {
             blend,
             raster: Raster { stencil, ..state.raster },
             attachments,
-            mesh: mesh.cloned(),
+            mesh,
         })
     }
 }

@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::{BatchBindings, BatchKind, Execution, PlannedBatch, ShaderChoice};
 use crate::Result;
+use crate::gpu::replay::texture_sets::TextureBindings;
 use crate::gpu::replay::{Encoder, Operation, Planner};
 use crate::gpu::resources::Resources;
 use crate::list::{Batch, BatchState, Geometry, UNIFORM_BLOCK_AREA, strip_length};
@@ -21,7 +22,8 @@ pub(super) fn choose(
     let can_index = || resources.descriptors.table().is_some() && program.has(Variant::IndexedSprites);
     let block = Switches::UNIFORM_BLOCK;
     let (variant, switches) = match kind {
-        BatchKind::Mesh => (Variant::Mesh, Switches::empty()),
+        BatchKind::MeshCopies if program.interface_version() > 1 => (Variant::Mesh, Switches::MESH_COPIES),
+        BatchKind::Mesh | BatchKind::MeshCopies => (Variant::Mesh, Switches::empty()),
         BatchKind::Pass { switches, .. } => (Variant::BoundSprites, switches | Switches::PASS | block),
         BatchKind::BufferSprites { in_table: true } if can_index() => {
             (Variant::IndexedSprites, Switches::BUFFER_SPRITES)
@@ -41,8 +43,11 @@ impl Planner<'_> {
         let size = self.state(batch.state).viewport.size;
         let limit = self.resources.device.max_target_side();
         ensure_supported!(size.max_element() <= limit, "a viewport of {size}; {limit} is the longest side");
-        if let Geometry::Mesh { draw, .. } = batch.geometry {
+        if let Geometry::Mesh { draw, copies, .. } = batch.geometry {
             self.check_mesh(draw)?;
+            if copies > 1 && !self.joins_copies(batch, choice, copies)? {
+                return self.add_copies_apart(batch);
+            }
         }
         let bindings = self.bindings_for(batch, choice)?;
         if choice.uses_table() {
@@ -60,11 +65,13 @@ impl Planner<'_> {
         let mut geometry = batch.geometry;
         let mut instances = self.slots_of_instances(batch).peekable();
         let (interface, mut run) = (self.interface_of(batch), 0);
+        let knows_white = self.resources.program(self.state(batch.state).program).interface_version() > 1;
+        let join = |own: &mut TextureBindings, other| *own == other || knows_white && own.join(&other);
         while let Some(mut slots) = instances.next() {
-            let textures = self.textures_of(interface, slots);
+            let mut textures = self.textures_of(interface, slots);
             let previous_run = std::mem::replace(&mut run, 1);
-            while let Some(next) =
-                instances.next_if(|&next| next == slots || self.textures_of(interface, next) == textures)
+            while let Some(next) = instances
+                .next_if(|&next| next == slots || join(&mut textures, self.textures_of(interface, next)))
             {
                 (slots, run) = (next, run + 1);
             }
@@ -110,9 +117,8 @@ impl Encoder<'_> {
             Geometry::Sprites { first, count, .. } => ((self.replay.spilled.handle(), 0), first, count),
             Geometry::Pass { instance, .. } => (streamed, instance, 1),
             Geometry::Frozen { buffer, first, count, .. } => (frozen(buffer), first, count),
-            Geometry::BufferSprites { draw, .. } | Geometry::Mesh { draw, .. } => {
-                return self.draw_from_buffers(draw);
-            }
+            Geometry::BufferSprites { draw, .. } => return self.draw_from_buffers(draw, 1),
+            Geometry::Mesh { draw, copies, .. } => return self.draw_from_buffers(draw, copies),
         };
         self.bind_vertices(instances);
         // SAFETY: a list is consistent, so the buffer holds these instances and the heap their slots.

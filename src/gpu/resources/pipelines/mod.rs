@@ -76,6 +76,10 @@ impl Pipelines {
         Ok(*self.made[&key])
     }
 
+    pub fn has(&self, key: &PipelineKey) -> bool {
+        self.made.contains_key(key)
+    }
+
     /// Has another thread make it, if it is missing. This never waits.
     pub fn request(&mut self, resources: &Resources, key: &PipelineKey, urgency: Urgency) -> Readiness {
         if self.made.contains_key(key) {

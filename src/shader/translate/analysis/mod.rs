@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::symbol::Symbol::{Input, InputAlpha, Number, Pixel, Resolution, Texel, Unknown, Uv};
 use self::symbol::{Space, Symbol, degree, position_in};
 use self::trace::{Read, Symbols, Trace, spread};
-use super::link::Linked;
-use super::tree::{ExprId, Level, Op, Statement, TextureOp, VariableId, is_derivative};
+use super::link::{Linked, Unit};
+use super::tree::{Expr, ExprId, Function, Level, Op, Statement, TextureOp, VariableId, is_derivative};
 use crate::shader::chain::Behaviour;
 use crate::shader::{Dialect, InputReads, Obstacle, Usage};
 
@@ -56,6 +56,7 @@ impl Analysis {
             rigid,
             implicit_levels,
             light: weight::is_light(linked),
+            reads_world: linked.units().into_iter().any(reads_world),
         };
         Self { behaviour, keeps_alpha, input_uses }
     }
@@ -69,6 +70,7 @@ pub fn combined(passes: &[Analysis]) -> Behaviour {
             per_pixel: Ok(()),
             rigid: false,
             light: false,
+            reads_world: true,
             input: Err(Obstacle::NoSource),
             derivatives: passes.iter().any(|pass| pass.behaviour.derivatives),
             implicit_levels: passes.iter().any(|pass| pass.behaviour.implicit_levels),
@@ -79,6 +81,21 @@ pub fn combined(passes: &[Analysis]) -> Behaviour {
 /// The built-in sampler through which a pass reads the one before it.
 pub fn input_name(dialect: Dialect) -> &'static str {
     if dialect == Dialect::Shadertoy { "iChannel0" } else { "gm_BaseTexture" }
+}
+
+/// The preamble's functions read the world matrix only under fog or lighting, so they do not count.
+fn reads_world(Unit { module, .. }: &Unit) -> bool {
+    let authors = module.functions.iter().filter(|function| function.live && !function.built_in);
+    let initialisers = module.live_initialisers().flat_map(|(_, value)| value.walk());
+    let is_matrices = |expr: &Expr| module.is_built_in(expr, "gm_Matrices");
+    let (mut uses, mut of_others) = (0, 0);
+    for expr in authors.flat_map(Function::expressions).chain(initialisers) {
+        uses += u32::from(is_matrices(expr));
+        if let (Op::Index, [array, index]) = (&expr.op, &expr.operands[..]) {
+            of_others += u32::from(is_matrices(array) && matches!(module.integer(index), Some(0 | 1 | 4)));
+        }
+    }
+    uses > of_others
 }
 
 fn check_results(linked: &Linked) -> Result<(), Obstacle> {

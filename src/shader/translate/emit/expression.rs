@@ -64,6 +64,9 @@ impl UnitWriter<'_> {
             (Op::Index, [array, index]) if array.ty.is_runtime_array() => {
                 format!("{0}[clamp(int({1}), 0, {0}.length() - 1)]", self.expr(array), self.expr(index))
             }
+            (Op::Index, [array, index]) if self.module.is_built_in(array, "gm_Matrices") => {
+                format!("matrix({})", self.index(index, &array.ty))
+            }
             (Op::Index, [base, index]) => format!("{}[{}]", self.expr(base), self.index(index, &base.ty)),
             _ => format!("({})", self.arguments(operands)),
         }

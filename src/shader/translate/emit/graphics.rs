@@ -2,10 +2,10 @@
 
 use super::super::Translation;
 use super::super::link::{ColourOutput, Linked};
-use super::super::tree::{Type, VariableId};
+use super::super::tree::{Op, Statement, Type, VariableId};
 use super::{Names, Text, UnitWriter, put, runtime};
 use crate::shader::abi::BYTE_ATTRIBUTES_CONSTANT;
-use crate::shader::{Feed, Scalar, Usage, Variant};
+use crate::shader::{Dialect, Feed, Scalar, Usage, Variant};
 
 // A sprite's fragments get the `Draw` as a varying, so that reading its texture waits for no load.
 pub const DRAW_OUTPUT: &str = "layout(location = 0) flat out uvec4 draw_words;";
@@ -37,8 +37,11 @@ fn vertex_stage(members: &[Member<'_>], variant: Variant) -> String {
     let (mut main, is_mesh) = (String::new(), variant == Variant::Mesh);
     text.runtime += include_str!("../glsl/snap.glsl");
     if is_mesh {
-        put!(text.runtime, "#define VERTEX_INDEX gl_VertexIndex\n#define INSTANCE_INDEX gl_InstanceIndex");
-        put!(main, "find_draw(0u, 0u);");
+        put!(
+            text.runtime,
+            "#define VERTEX_INDEX gl_VertexIndex\n#define INSTANCE_INDEX (is_copy ? 0 : gl_InstanceIndex)"
+        );
+        put!(main, "find_mesh_draw(gl_InstanceIndex);");
     } else {
         text.runtime += include_str!("../glsl/sprite.glsl");
         put!(main, "Vertex vertex = sprite_vertex();");
@@ -90,7 +93,7 @@ fn fragment_stage(members: &[Member<'_>], variant: Variant) -> String {
     put!(text.runtime, "#define WINDOW_COORD gl_FragCoord\n#define FRONT_FACING gl_FrontFacing");
     put!(text.runtime, "{DRAW_INPUT}");
     // Push constants tell the driver that a mesh's loads are the same for every fragment.
-    put!(main, "{}", if is_mesh { "find_draw(0u, 0u);" } else { RECEIVE_DRAW });
+    put!(main, "{}{RECEIVE_DRAW}", if is_mesh { "if (!is_copy) find_draw(0u, 0u); else " } else { "" });
     declare_varyings(&mut text, "in", members);
     let locations =
         (0..first.passes[0].outputs.len()).filter(|&location| first.passes[0].outputs[location].is_some());
@@ -130,6 +133,17 @@ fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -
         code += &super::pixel::exact_varyings(text, translation);
     }
     UnitWriter::write(text, translation, fragment);
+    if variant != Variant::Mesh && is_filter(linked) {
+        // With the flags as a constant, the driver drops all that a read does for other pictures, and does much of the rest
+        // once for all reads.
+        for flags in ["NEAREST_MARGIN", "LINEAR_MARGIN"] {
+            put!(
+                code,
+                "if (flags_mean({flags})) {{ draw.flags = {flags} | NOT_PLAIN; {}(); }} else",
+                fragment.run()
+            );
+        }
+    }
     put!(code, "{}();", fragment.run());
     for (location, output) in linked.outputs.iter().enumerate() {
         code.extend(
@@ -140,6 +154,20 @@ fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -
         put!(code, "gl_FragDepth = clamp({}, 0.0, 1.0);", fragment.variable(depth));
     }
     code
+}
+
+/// Whether the fragment stage is a small one that reads many texels, as for an outline or a blur. Only that is worth
+/// compiling more than once.
+fn is_filter(linked: &Linked) -> bool {
+    const MOST_EXPRESSIONS: usize = 1024;
+    let Linked { fragment, dialect, .. } = linked;
+    let reads = fragment.expressions().filter(|expr| matches!(expr.op, Op::Texture(_))).count();
+    let loops = fragment.statements().any(|it| matches!(it, Statement::Loop { .. } | Statement::DoWhile(..)));
+    // Shadertoy's `iChannel0` is read by other flags than the draw's.
+    *dialect != Dialect::Shadertoy
+        && fragment.uses("gm_BaseTexture").is_some()
+        && (loops || reads > 2)
+        && fragment.expressions().count() <= MOST_EXPRESSIONS
 }
 
 fn finish(mut text: Text, main: &str) -> String {

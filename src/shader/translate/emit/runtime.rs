@@ -24,6 +24,7 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         put!(text, "#extension GL_EXT_nonuniform_qualifier : require");
     }
     put!(text, "#define INDEXED {}\n#define DERIVATIVES {}", u8::from(indexed), u8::from(derivatives));
+    put!(text, "#define BOUND_SPRITES {}", u8::from(variant == Variant::BoundSprites));
     let word = |byte: usize| byte as u32 / 4;
     let constants = [
         ("ALWAYS", always.bits()),
@@ -46,6 +47,8 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         ("BLEND_BITS", Choice::BLEND_BITS),
         ("GRID_SHIFT", Choice::GRID_SHIFT),
         ("HEADER_ENVIRONMENT", word(offset_of!(Header, environment))),
+        ("RECORD_TRANSFORM", word(size_of::<Header>() + offset_of!(abi::Style, transform))),
+        ("ENVIRONMENT_TRANSFORM", Environment::TRANSFORM),
         ("HEADER_DEPTH", word(offset_of!(Header, depth))),
         ("HEADER_FLAGS", word(offset_of!(Header, flags))),
         ("HEADER_TINT", word(offset_of!(Header, tint))),

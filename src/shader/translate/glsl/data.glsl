@@ -75,13 +75,26 @@ void find_draw(uint record_offset, uint shape_offset) {
     draw.flags = own.y | slot(record(), 0u)[HEADER_FLAGS];
 }
 
+#define is_copy ((switches & MESH_COPIES) != 0u)
+
+void find_mesh_draw(int instance) {
+    find_draw(is_copy ? heap_slot_at(Place(IN_HEAP, push.records), uint(instance)) - push.records : 0u, 0u);
+}
+
 // What turns the screen's y derivative into one along Shadertoy's y.
 float upwards() { return is_pass && has(draw.flags, BOTTOM_UP) ? 1.0 : -1.0; }
 
-// `MATRIX_WORLD_VIEW_PROJECTION`.
-mat4 camera() {
-    return mat4(floats(environment(), 16u), floats(environment(), 17u), floats(environment(), 18u), floats(environment(), 19u));
+// One of `gm_Matrices`. Those that depend on the world matrix lie as they would in an environment, but may be elsewhere.
+mat4 matrix(int index) {
+    uint start = index < 2 || (switches & WHOLE_ENVIRONMENT) != 0u ? heap_slot_at(record(), HEADER_ENVIRONMENT)
+        : heap_slot_at(record(), RECORD_TRANSFORM) - ENVIRONMENT_TRANSFORM;
+    Place place = block_or_heap(0u, start);
+    uint at = 4u * uint(index);
+    return mat4(floats(place, at), floats(place, at + 1u), floats(place, at + 2u), floats(place, at + 3u));
 }
+
+// `MATRIX_WORLD_VIEW_PROJECTION`.
+mat4 camera() { return matrix(4); }
 
 // A slot of the `View` that follows the environment.
 vec4 view(uint index) { return floats(Place(IN_HEAP, heap_slot_at(record(), HEADER_ENVIRONMENT)), ENVIRONMENT_SLOTS + index); }

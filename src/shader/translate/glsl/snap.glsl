@@ -6,7 +6,7 @@
 vec2 off_pixel_centres(vec2 position, bool is_upright) {
     // Rasterisers round to 1/256 pixel, so up to about half of that is on the centre still.
     const float MARGIN = 1.0 / 32.0, ON_CENTRE = 0.00171;
-    vec2 across = floats(environment(), 16u).xy;
+    vec2 across = camera()[0].xy;
     bool upright = is_upright && abs(across.x * across.y) <= 1e-6 * dot(across, across);
     if (!upright || has(draw.flags, SOLID) || is_linear(own_texture())) return position;
     vec2 half_size = 0.5 * view(0u).xy, past_centre = fract((position + 1.0) * half_size) - 0.5;

@@ -73,14 +73,17 @@ ivec3 with_layer(sampler3D s, ivec3 texel) { return texel; }
 #define FLAT_SIZE(s) ivec2(textureSize(s, 0))
 #define LEVELS(s) textureQueryLevels(s)
 
-vec4 tap_implicit(Texture t, vec2 uv) { ON_FLAT(IMPLICIT) }
-vec4 tap_biased(Texture t, vec2 uv, float bias) { ON_FLAT(BIASED) }
-vec4 tap_explicit(Texture t, vec2 uv, float level) { ON_FLAT(EXPLICIT) }
-vec4 tap_gradients(Texture t, vec2 uv, vec2 dx, vec2 dy) { ON_FLAT(GRADIENTS) }
-vec4 tap_texel(Texture t, ivec2 texel, int level) { ON_FLAT(FETCH) }
-vec4 tap_gather(Texture t, vec2 uv, int component) { ON_FLAT(GATHER) }
-ivec2 page_size(Texture t) { ON_FLAT(FLAT_SIZE) }
-int page_levels(Texture t) { ON_FLAT(LEVELS) }
+// Shapes are drawn with whatever texture their neighbours have bound, so that they end no draw call.
+bool is_white(Texture t) { return BOUND_SPRITES != 0 && !reads_block && has(t.flags, OWN_TEXTURE) && has(t.flags, SOLID); }
+
+vec4 tap_implicit(Texture t, vec2 uv) { if (is_white(t)) return vec4(1); ON_FLAT(IMPLICIT) }
+vec4 tap_biased(Texture t, vec2 uv, float bias) { if (is_white(t)) return vec4(1); ON_FLAT(BIASED) }
+vec4 tap_explicit(Texture t, vec2 uv, float level) { if (is_white(t)) return vec4(1); ON_FLAT(EXPLICIT) }
+vec4 tap_gradients(Texture t, vec2 uv, vec2 dx, vec2 dy) { if (is_white(t)) return vec4(1); ON_FLAT(GRADIENTS) }
+vec4 tap_texel(Texture t, ivec2 texel, int level) { if (is_white(t)) return vec4(1); ON_FLAT(FETCH) }
+vec4 tap_gather(Texture t, vec2 uv, int component) { if (is_white(t)) return vec4(1); ON_FLAT(GATHER) }
+ivec2 page_size(Texture t) { if (is_white(t)) return ivec2(1); ON_FLAT(FLAT_SIZE) }
+int page_levels(Texture t) { if (is_white(t)) return int(1); ON_FLAT(LEVELS) }
 
 bool is_region(Texture t) { return !is_plain && has(t.flags, REGION); }
 bool is_local_region(Texture t) { return is_region(t) && has(t.flags, LOCAL); }
@@ -95,6 +98,15 @@ bool wraps(Texture t) { return has(t.flags, REPEAT | MIRROR) && !(is_clipped(t) 
 bool needs_care(Texture t) {
     return !is_plain && (has(t.flags, CLIP) || weighs_by_alpha(t)
         || has(t.flags, REGION) && has(t.flags, LOCAL | REPEAT | MIRROR | WIDE_READS) || has(t.flags, PART));
+}
+
+// The usual flags of a sprite with a margin, under the nearest filter and under the linear one.
+const uint NEAREST_MARGIN = CLIP, LINEAR_MARGIN = CLIP | 3u;
+
+// Whether the draw's flags mean no more than those. The others say nothing beside them.
+bool flags_mean(uint usual) {
+    uint idle = REGION | QUAD | STRAIGHT | NOT_PLAIN | OUTSIDE_TABLE | (usual == NEAREST_MARGIN ? FRINGES : 0u);
+    return !is_plain && !is_pass && (draw.flags & ~idle) == usual;
 }
 
 // The size that the shader's coordinates 0 to 1 span.

@@ -18,7 +18,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
     let environment = |byte: usize| Stored("environment()", byte as u32 / 4);
     let lights = |byte: usize| Stored("lights()", byte as u32 / 4);
     Some(match variable.built_in_name().filter(|_| variable.role == Role::Uniform)? {
-        "gm_Matrices" => environment(offset_of!(Environment, matrices)),
+        "gm_Matrices" => Computed("mat4[5](matrix(0), matrix(1), matrix(2), matrix(3), matrix(4))"),
         "gm_FogStart" => environment(offset_of!(Environment, fog_start)),
         "gm_RcpFogRange" => environment(offset_of!(Environment, fog_reciprocal_range)),
         "gm_FogColour" => environment(offset_of!(Environment, fog_colour)),
