@@ -12,7 +12,7 @@ use crate::assets::{
 use crate::error::ensure;
 use crate::gpu::TransferOrder;
 use crate::shader::abi::Instance;
-use crate::types::{DataSource, PixelRect};
+use crate::types::{DataSource, MeshLayout, PixelRect};
 use crate::{Error, Result};
 
 /// The most sprites in a layer, and tiles in a tilemap.
@@ -92,10 +92,12 @@ impl Core {
         draw.vertices = draw.vertices.map(|_| DataSource::Buffer(buffer, index_bytes));
         draw.indices = draw.indices.map(|(_, ty)| (DataSource::Buffer(buffer, 0), ty));
         let (format, primitive) = (vertices.format.clone(), vertices.primitive);
+        self.guess_mesh_uses(&MeshLayout { vertices: format.clone(), instances: None, primitive });
         Ok(self.assets.meshes.insert(MeshInfo { format, primitive, buffer, draw }))
     }
 
     pub fn create_layer(&mut self, items: impl IntoIterator<Item = impl Into<LayerItem>>) -> Result<Layer> {
+        self.guess_layer_uses();
         let mut appearances = AppearanceTable::default();
         let (buffer, bytes) = self.gpu.create_buffer_from("layer", |staged| {
             stage_items(staged, &self.assets, &mut appearances, items, MAX_PLACES)
@@ -142,6 +144,7 @@ impl Core {
         size: UVec2,
         tile: impl FnMut(UVec2) -> Option<Tile>,
     ) -> Result<Tilemap> {
+        self.guess_layer_uses();
         let kinds = tile_set.len();
         Error::check_range("the number of sprites in a tile set", kinds as f32, 1.0..=MAX_TILE_SET as f32)?;
         let layout = TileLayout { size, tile_size: self.assets.sprite(tile_set[0])?.size, kinds };

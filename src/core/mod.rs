@@ -10,6 +10,7 @@
 mod buffers;
 mod depth;
 mod foreign;
+mod guesses;
 mod layers;
 mod links;
 mod release;
@@ -32,6 +33,7 @@ pub use sprites::{Origin, SpriteOptions, SpriteUvs};
 pub use surfaces::SurfaceOptions;
 pub use textures::{Readback, TextureOptions};
 
+use self::guesses::Guesses;
 use self::links::Links;
 use self::textures::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Face, Font, Surface};
@@ -71,6 +73,7 @@ pub(crate) struct Core {
     freed_regions: Vec<AtlasRegion>,
     readbacks: HandleMap<Readback, ReadbackInfo>,
     clock: Clock,
+    guesses: Guesses,
     #[cfg(feature = "compiler")]
     shader_cache: Option<crate::shader::Cache>,
     /// The last answers of `accesses` and `buffer_accesses`, kept for their memory.
@@ -98,6 +101,7 @@ impl Core {
             accesses: Vec::new(),
             buffer_accesses: Vec::new(),
             clock: Clock::default(),
+            guesses: Guesses::default(),
         };
         core.assets.fonts.pages_mut().limit_side(page_size);
         #[cfg(feature = "compiler")]

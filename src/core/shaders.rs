@@ -10,7 +10,7 @@ use crate::canvas::{Binding, State};
 use crate::error::ensure;
 use crate::gpu::BatchKind;
 use crate::list::{BatchState, Target};
-use crate::shader::{Interface, Merged, Obstacle, Program, Project, STOCK_NAMES, Scalar, ShaderError};
+use crate::shader::{Interface, Obstacle, Program, Project, STOCK_NAMES, Scalar, ShaderError};
 use crate::types::MeshLayout;
 use crate::{Error, Result};
 
@@ -36,12 +36,17 @@ impl Core {
         Project::load(path)
     }
 
-    pub fn merge_programs(&self, passes: &[Program]) -> Result<Merged, Obstacle> {
+    /// Work for any thread, which merges these.
+    pub fn merger(&self, passes: Vec<Program>) -> impl FnOnce() -> Result<Program, Obstacle> + Send + use<> {
         #[cfg(feature = "compiler")]
-        if let Some(cache) = &self.shader_cache {
-            return cache.merged(passes);
+        let cache = self.shader_cache.clone();
+        move || {
+            #[cfg(feature = "compiler")]
+            if let Some(cache) = cache {
+                return Ok(cache.merged(&passes)?.program);
+            }
+            Ok(Program::merged(&passes)?.program)
         }
-        Program::merged(passes)
     }
 
     pub fn add_shader(&mut self, program: Program) -> Result<Shader> {
@@ -76,6 +81,7 @@ impl Core {
         self.list.uniforms().carry_over(shader, &old, new);
         let program = old.id;
         new.succeed(old);
+        self.guess_uses(shader);
         self.release(Release::Program(program))
     }
 

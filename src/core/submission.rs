@@ -111,6 +111,7 @@ impl Core {
     pub fn start_next_list(&mut self, recorded: bool) {
         if recorded {
             self.list.recorded_as(self.gpu.next_recording() - 1);
+            self.guess_from_list();
         } else {
             self.gpu.drop_list(self.list.commands());
         }

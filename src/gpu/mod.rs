@@ -58,7 +58,7 @@ pub use self::recording::Recording;
 use self::recording::Recordings;
 pub(crate) use self::replay::BatchKind;
 pub(crate) use self::replay::Destination;
-use self::replay::{Replayer, can_dispatch, prepare_pipelines, request_pipeline};
+use self::replay::{Replayer, can_dispatch, guess_pipeline, prepare_pipelines, request_pipeline};
 use self::resources::{PendingWork, Pipelines, Resources};
 pub(crate) use self::resources::{Readiness, ResourceId, Texels, Texture, TextureDesc, TransferOrder};
 pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
@@ -67,7 +67,8 @@ pub(crate) use self::swapchain::Swapchain;
 use self::transfer_memory::TransferMemory;
 use crate::Result;
 use crate::list::{BatchState, CommandList, Target};
-use crate::parallel::Workers;
+use crate::parallel::{Urgency, Workers};
+use crate::shader::Variant;
 use crate::shader::abi::{Flags, Instance, Switches};
 use crate::shader::{Program, TextureKind};
 use crate::types::{Format, MeshLayout, ProgramId, TextureId};
@@ -225,7 +226,7 @@ impl Gpu {
 
     /// Whether a linked program could ever draw: it needs the texture table, and a thread to be compiled on.
     pub fn can_use_links(&self) -> bool {
-        self.resources.descriptors.table().is_some() && self.compile_threads() != 1
+        self.has_table() && self.compile_threads() != 1
     }
 
     /// Has an object destroyed once no recording can use it. Draws and transfers so far still can.
@@ -253,6 +254,32 @@ impl Gpu {
     /// that. This never waits. `plain` is [`Batch::is_plain`](crate::list::Batch::is_plain).
     pub fn request(&mut self, state: &BatchState, kind: BatchKind, plain: bool) -> Readiness {
         request_pipeline(&self.resources, &mut self.pipelines, state, kind, plain)
+    }
+
+    /// Whether anything is compiled before a draw asks for it. A software driver needs the cores to draw, and compiles
+    /// at the first draw whatever was made ahead, so there it takes a number of threads from the caller.
+    pub fn guesses(&self) -> bool {
+        self.compile_threads() > 1 || self.compile_threads() == 0 && !self.device().is_software()
+    }
+
+    /// Has another thread compile a variant of the state's program, for draws in any state.
+    pub fn guess(
+        &mut self,
+        state: &BatchState,
+        variant: Variant,
+        mesh: Option<&MeshLayout>,
+        urgency: Urgency,
+    ) {
+        guess_pipeline(&self.resources, &mut self.pipelines, state, variant, mesh, urgency);
+    }
+
+    /// Whether such a guess has been compiled.
+    pub fn has_guessed(&mut self, program: ProgramId, variant: Variant) -> bool {
+        self.pipelines.compiled_guess(program, variant).is_some()
+    }
+
+    pub fn has_table(&self) -> bool {
+        self.resources.descriptors.table().is_some()
     }
 
     /// The threads that compile off the frame.

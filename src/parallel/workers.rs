@@ -8,24 +8,27 @@ use std::time::{Duration, Instant};
 
 /// The most jobs of one urgency that wait for a thread.
 const MAX_QUEUED: usize = 2048;
-/// A guess waits this long, so that it does not slow a start, and a short program ends before it begins.
-const GUESS_DELAY: Duration = Duration::from_millis(200);
+/// A guess begins this long after it was made, and after the caller last waited for the compiler. So it does not slow a
+/// start, and a short program has ended by then.
+const GUESS_DELAY: Duration = Duration::from_millis(150);
+/// The caller's waits put a guess off by no more than this.
+const MAX_POSTPONEMENT: Duration = Duration::from_millis(400);
 /// The processor time that guesses may take in one go. Those that are left are dropped.
 const GUESS_BUDGET: Duration = Duration::from_secs(30);
 /// It takes this many seconds to earn one second of that budget back.
 const REFILL: u32 = 8;
-/// More would gain little, since drivers compile partly under a lock.
-const MAX_DEFAULT_THREADS: usize = 9;
+/// Each takes a driver's memory, and more would gain little.
+const MAX_GUESSING_THREADS: usize = 12;
 
 /// Which jobs go first. Those of one urgency go in the order in which they came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Urgency {
     /// Frames are making do without it.
     Wanted,
-    /// A guess.
+    /// The rest are guesses.
     Likely,
-    /// A weaker guess.
     Possible,
+    Unlikely,
 }
 
 /// Threads that start when there is work, and end when there is none. Dropping this waits only for running jobs.
@@ -39,8 +42,8 @@ struct Shared {
 
 #[derive(Default)]
 struct Queue {
-    /// For each urgency, the jobs and when they may begin.
-    lanes: [VecDeque<(Weak<dyn Run>, Instant)>; 3],
+    /// For each urgency, the jobs and when they came.
+    lanes: [VecDeque<(Weak<dyn Run>, Instant)>; 4],
     handles: Vec<JoinHandle<()>>,
     /// How many threads there are, how many of those have a job, and how many of those a guess.
     threads: usize,
@@ -49,6 +52,10 @@ struct Queue {
     /// When the budget for guesses will be whole again.
     refilled: Option<Instant>,
     guesses_held: bool,
+    /// When the caller last ended work that it had to wait for.
+    last_wait: Option<Instant>,
+    /// The caller wants all of it done, however long that takes.
+    is_awaited: bool,
 }
 
 /// The result of a job. Dropping it cancels the job unless that has begun, and never waits.
@@ -122,10 +129,12 @@ impl<T: Send + 'static> Task<T> {
 }
 
 impl Workers {
-    /// `threads` counts the caller's, so 1 means none. 0 leaves half the cores to the game.
+    /// `threads` counts the caller's, so 1 means none. With 0, guesses leave the game a quarter of the
+    /// cores, and at least two if there are three.
     pub fn new(threads: u32) -> Self {
+        let cores = super::cores();
         let max_threads = match threads {
-            0 => (super::cores() / 2 + 1).min(MAX_DEFAULT_THREADS),
+            0 => (cores - (cores / 4).max(2).min(cores - 1)).min(MAX_GUESSING_THREADS) + 1,
             threads => threads as usize - 1,
         };
         Self(Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), max_threads }))
@@ -147,9 +156,8 @@ impl Workers {
         if lane.len() == MAX_QUEUED || !self.0.offer_thread(&mut queue, is_first) {
             return false;
         }
-        let delay = if urgency == Urgency::Wanted { Duration::ZERO } else { GUESS_DELAY };
         let job = Arc::downgrade(&task.0);
-        queue.lanes[urgency as usize].push_back((job, Instant::now() + delay));
+        queue.lanes[urgency as usize].push_back((job, Instant::now()));
         *queued = Some(urgency);
         true
     }
@@ -159,7 +167,7 @@ impl Workers {
         lock(&self.0.queue).guesses_held = true;
         let result = work();
         let mut queue = lock(&self.0.queue);
-        queue.guesses_held = false;
+        (queue.guesses_held, queue.last_wait) = (false, Some(Instant::now()));
         if queue.lanes.iter().any(|lane| !lane.is_empty()) {
             self.0.offer_thread(&mut queue, true);
         }
@@ -168,10 +176,11 @@ impl Workers {
 
     /// Waits until every job has ended.
     pub fn wait(&self) {
-        let (mut queue, now) = (lock(&self.0.queue), Instant::now());
-        queue.lanes.iter_mut().flatten().for_each(|(_, due)| *due = now);
+        let mut queue = lock(&self.0.queue);
+        queue.is_awaited = true;
         self.0.changed.notify_all();
-        drop(self.0.changed.wait_while(queue, |queue| queue.threads > 0));
+        let ended = self.0.changed.wait_while(queue, |queue| queue.threads > 0);
+        ended.unwrap_or_else(PoisonError::into_inner).is_awaited = false;
     }
 }
 
@@ -214,7 +223,12 @@ impl Shared {
     /// When the next job may begin, and in which lane it is.
     fn next(&self, queue: &Queue, now: Instant) -> Option<(Instant, usize)> {
         let lanes = queue.lanes[..self.open_lanes(queue)].iter().zip(0..);
-        lanes.filter_map(|(lane, index)| Some((lane.front()?.1.max(now), index))).min()
+        let due = |queued: Instant, lane| match queue.last_wait {
+            _ if lane == 0 || queue.is_awaited => now,
+            Some(wait) => now.max(wait.clamp(queued, queued + MAX_POSTPONEMENT) + GUESS_DELAY),
+            None => now.max(queued + GUESS_DELAY),
+        };
+        lanes.filter_map(|(lane, index)| Some((due(lane.front()?.1, index), index))).min()
     }
 
     fn work(self: &Arc<Self>) {
@@ -222,7 +236,7 @@ impl Shared {
         while let Some((due, lane)) = self.next(&queue, now) {
             if due > now {
                 queue = self.changed.wait_timeout(queue, due - now).unwrap_or_else(PoisonError::into_inner).0;
-            } else if lane > 0 && queue.refilled > Some(now + GUESS_BUDGET * REFILL) {
+            } else if lane > 0 && !queue.is_awaited && queue.refilled > Some(now + GUESS_BUDGET * REFILL) {
                 queue.lanes[lane].clear();
             } else if let Some(job) = queue.lanes[lane].pop_front().and_then(|(job, _)| job.upgrade()) {
                 let guess = usize::from(lane > 0);

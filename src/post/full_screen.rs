@@ -9,6 +9,7 @@ use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{PassOptions, ShadertoyAlpha, State};
 use crate::core::Core;
+use crate::gpu::{BatchKind, Readiness};
 use crate::list::{BatchState, Target};
 use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
@@ -23,6 +24,10 @@ pub(crate) enum Purpose {
     Draw,
     /// Only makes their pipelines.
     Prepare,
+    /// Only has other threads make their pipelines, and notes whether they are still at it.
+    Request {
+        is_coming: bool,
+    },
 }
 
 /// How a pass, or several that were merged, treats alpha.
@@ -63,6 +68,8 @@ pub(super) struct FullScreenPass<'a> {
     /// Whether the pass's textures allow a dispatch.
     pub compute: Verdict,
     pub inputs: Inputs,
+    /// Any that it needs to stand for one of several merged passes.
+    pub switches: Switches,
 }
 
 pub(super) fn writes_every_pixel(program: &Program) -> bool {
@@ -98,7 +105,7 @@ impl PassContext<'_> {
         let blend = if result.is_premultiplied() && !as_written { Blend::REPLACE } else { Blend::OFF };
         let viewport = PixelRect::of_size(info.size);
         let state = State { blend, shader: Some(pass.shader), viewport, ..State::default() };
-        let mut switches = Switches::empty();
+        let mut switches = pass.switches;
         switches.set(Switches::PREMULTIPLIED_RESULT, premultiplied && !as_written);
         switches.set(Switches::PREMULTIPLIED_STAGES, between.is_some_and(Contents::is_premultiplied));
         let state = state.batch_state(shader.id, Target::of(info.texture), info.size);
@@ -106,6 +113,13 @@ impl PassContext<'_> {
         let verdict = self.compute_verdict(pass, &shader.program, &state);
         if self.purpose == Purpose::Prepare {
             self.core.gpu_mut().prepare_pass(&state, switches, verdict.is_ok())?;
+            return Ok(verdict);
+        }
+        if let Purpose::Request { is_coming } = &mut self.purpose {
+            let (gpu, kind) = (self.core.gpu_mut(), BatchKind::Pass { compute: verdict.is_ok(), switches });
+            for plain in [true, false] {
+                *is_coming |= gpu.request(&state, kind, plain) == Readiness::Coming;
+            }
             return Ok(verdict);
         }
 
@@ -180,6 +194,7 @@ impl PassContext<'_> {
             background: None,
             compute: Err(Hindrance::Rule("it only copies")),
             inputs: self.core.clock().inputs(),
+            switches: Switches::empty(),
         };
         self.draw(&pass).map(drop)
     }

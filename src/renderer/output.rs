@@ -84,6 +84,7 @@ impl Renderer {
         let mut info = OutputInfo { kind, target, application, intermediate, options, visible, had_turn };
         // Now rather than with the first frame, so that `prepare` knows of every surface.
         info.fit_surfaces(core).inspect_err(|_| info.release(core))?;
+        core.guess_stock_uses();
         let output = outputs.all.insert(info);
         if !outputs.all.contains_key(outputs.primary) {
             outputs.primary = output;

@@ -28,7 +28,7 @@ impl Renderer {
     /// Takes a program, which may have been compiled on any thread. Each call gives a shader with
     /// uniform values of its own.
     pub fn add_shader(&mut self, program: Program) -> Result<Shader> {
-        self.core.add_shader(program)
+        self.core.add_shader(program).inspect(|&shader| self.core.guess_uses(shader))
     }
 
     /// Gives a shader new code for later draws. Its handles keep working, and its uniforms, samplers and buffers

@@ -108,7 +108,25 @@ bitflags! {
         /// Records have no [`Style`], so all matrices are in the environment. Ready SPIR-V is of version 1, but may have
         /// today's vertex stage.
         const WHOLE_ENVIRONMENT = 1 << 19;
+
+        /// In a pass that stands for one of several merged ones: its own texture is read as a merged shader hands it on.
+        const READS_STAGE = 1 << 29;
+        /// In such a pass: colour is rounded to bytes as a merged shader does it, and not as the hardware would.
+        const WRITES_STAGE = 1 << 30;
+        /// The [live](Self::LIVE) switches are in [`PushConstants::switches`], so one compilation serves any of them.
+        const GENERAL = 1 << 31;
     }
+}
+
+impl Switches {
+    /// Those that a general pipeline is told with each draw. The rest are the device's, or only make a draw faster.
+    pub const LIVE: Self = Self::all().difference(
+        Self::UNIFORM_BLOCK
+            .union(Self::PLAIN)
+            .union(Self::CLAMP_DROPS_NAN)
+            .union(Self::TABLES_IN_CODE)
+            .union(Self::GENERAL),
+    );
 }
 
 /// The bits of [`Flags`] that hold a sampler's number.
@@ -234,6 +252,8 @@ pub(crate) struct PushConstants {
     pub grid: u32,
     /// Under [`Switches::BUFFER_SPRITES`] with bound textures: the image that is bound.
     pub image: u32,
+    /// Under [`Switches::GENERAL`]: the live ones.
+    pub switches: u32,
 }
 
 /// A flag in [`PushConstants::grid`].

@@ -160,6 +160,11 @@ impl Program {
         self.interface().record_slots > super::abi::header_slots(self.interface_version())
     }
 
+    /// Whether its code honours [`Switches::GENERAL`](super::abi::Switches::GENERAL).
+    pub(crate) fn has_live_switches(&self) -> bool {
+        self.interface_version() > 1
+    }
+
     /// Whether [`Self::stages`] can give this variant. A precompiled program has only what its file holds.
     pub(crate) fn has(&self, variant: Variant) -> bool {
         self.0.description.has(variant) && self.0.packed.as_ref().is_none_or(|packed| packed.has(variant))

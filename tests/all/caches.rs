@@ -201,7 +201,7 @@ fn many_shaders_load_and_draw_on_several_threads() {
     };
     let before = rig.memory();
     rig.paint((26, 1), draw_all).expect_within(0, |x, _| [x as u8 * 8, 0, 0, 255]);
-    assert_eq!(rig.memory().pipelines_created, before.pipelines_created + 26);
+    assert!(rig.memory().pipelines_created <= before.pipelines_created + 26, "one was made twice");
 
     let states = shaders[..6].iter().map(|&shader| {
         let mut state = State::default();

@@ -10,6 +10,7 @@ mod scene;
 
 mod allocations;
 mod allocator;
+mod background;
 mod batching;
 mod blending;
 mod buffers;

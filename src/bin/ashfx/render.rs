@@ -36,7 +36,9 @@ pub fn run(Arguments { settings, out, frames }: &Arguments) -> Result<()> {
     if let Some(folder) = out.parent() {
         std::fs::create_dir_all(folder).map_err(crate::about(folder))?;
     }
-    let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, RendererOptions::default())?;
+    // Every pipeline is needed at once or never, so there is nothing to compile ahead.
+    let options = RendererOptions { compile_threads: 1, ..RendererOptions::default() };
+    let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
     renderer.set_inputs(Inputs::default());
     let target = renderer.create_surface_with(loaded.size, SurfaceOptions::named("the picture").data())?;
     let scene = Scene::new(&mut renderer, loaded, settings)?;

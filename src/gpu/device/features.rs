@@ -2,7 +2,8 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use ash::{ext, khr, vk};
+use ash::vk::{self, TaggedStructure};
+use ash::{ext, khr};
 
 use super::create_info::{extensions_of, is_among, link_of, links, prepend};
 use super::{Called, lists};
@@ -41,6 +42,9 @@ pub struct Features {
     pub independent_blend: bool,
     /// Lets sprites under `MULTIPLY`, `SCREEN` and `ERASE` share a draw call with others: `dualSrcBlend`.
     pub dual_source_blend: bool,
+    /// Lets what was compiled ahead for a shader serve every blend mode and target: `graphicsPipelineLibrary`. A host
+    /// enables this itself, with its two extensions. [`Features::enabled_by`] finds it, and [`Features::query`] leaves it off.
+    pub pipeline_libraries: bool,
     /// For a `gl_PointSize` above 1: `largePoints`.
     pub large_points: bool,
     /// For [`Primitive::TriangleFan`](crate::Primitive::TriangleFan). Only a portability device can lack it,
@@ -116,7 +120,12 @@ impl Features {
             let subset =
                 subset.map(|link| *link.cast::<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'_>>());
             let is_portability = is_among(extensions_of(info), khr::portability_subset::NAME);
-            let features = enabled.read(api_version);
+            let libraries =
+                links(info.p_next).find(|&link| (*link).s_type == PipelineLibraries::STRUCTURE_TYPE);
+            let pipeline_libraries = libraries.is_some_and(|link| {
+                (*link.cast::<PipelineLibraries>()).graphics_pipeline_library == vk::TRUE
+            });
+            let features = Self { pipeline_libraries, ..enabled.read(api_version) };
             if is_portability { features.within(subset.unwrap_or_default()) } else { features }
         }
     }
@@ -233,6 +242,7 @@ impl FeatureStorage {
             large_points: true,
             triangle_fans: true,
             mipmap_bias: true,
+            pipeline_libraries: false,
         };
         self.each_flag(&mut features, |feature, flag| *feature &= *flag == vk::TRUE);
         features
@@ -336,6 +346,8 @@ impl FeatureStructs {
         vk::DeviceCreateInfo { p_next, ..info.enabled_features(&self.core) }
     }
 }
+
+pub(super) type PipelineLibraries = vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'static>;
 
 const PORTABILITY_SUBSET: vk::StructureType =
     vk::StructureType::PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR;

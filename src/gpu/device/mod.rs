@@ -30,6 +30,7 @@ pub(super) use self::attachments::PassKind;
 pub(crate) use self::attachments::{Attachments, SubpassId};
 pub use self::attachments::{HostPass, Subpass};
 pub(super) use self::convert::{depth_aspects, is_float};
+use self::features::PipelineLibraries;
 pub use self::features::{FeatureStorage, FeatureStructs, Features};
 pub(crate) use self::formats::Loan;
 pub use self::instance::Validation;
@@ -151,13 +152,13 @@ impl Device {
         let surface = window.map(|window| WindowSurface::new(&instance, window)).transpose()?;
         let preferred = options.preferred.or_else(|| std::env::var("ASHFX_DEVICE").ok());
         let choice = instance.choose_device(preferred.as_deref(), surface.as_ref())?;
-        let own = OwnDevice::new(instance, &choice)?;
+        let (own, features) = OwnDevice::new(instance, &choice)?;
         let host = HostDevice {
             instance: own.instance.raw.clone(),
             physical_device: choice.physical,
             device: own.raw.clone(),
             queue_family: choice.queue_family,
-            features: choice.features,
+            features,
             allocator: None,
             debug_utils: own.instance.has(ext::debug_utils::NAME),
         };
@@ -303,14 +304,26 @@ impl Device {
 crate::error::debug_showing!(Device, name: |it| it.name());
 
 impl OwnDevice {
-    fn new(instance: Arc<VulkanInstance>, choice: &DeviceChoice) -> Result<Self> {
-        let DeviceChoice { physical, queue_family, features } = *choice;
+    fn new(instance: Arc<VulkanInstance>, choice: &DeviceChoice) -> Result<(Self, Features)> {
+        let DeviceChoice { physical, queue_family, mut features } = *choice;
         // SAFETY: the instance listed the device.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(physical) };
         let offered = offered.called("vkEnumerateDeviceExtensionProperties")?;
         let presents = instance.has(khr::surface::NAME) && lists(&offered, khr::swapchain::NAME);
         let portability = lists(&offered, khr::portability_subset::NAME);
-        let optional = [(presents, khr::swapchain::NAME), (portability, khr::portability_subset::NAME)];
+        let mut libraries = PipelineLibraries::default();
+        if lists(&offered, ext::graphics_pipeline_library::NAME) {
+            let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut libraries);
+            // SAFETY: the device has the extension that defines the struct.
+            unsafe { instance.raw.get_physical_device_features2(physical, &mut chain) };
+        }
+        features.pipeline_libraries = libraries.graphics_pipeline_library == vk::TRUE;
+        let optional = [
+            (presents, khr::swapchain::NAME),
+            (portability, khr::portability_subset::NAME),
+            (features.pipeline_libraries, khr::pipeline_library::NAME),
+            (features.pipeline_libraries, ext::graphics_pipeline_library::NAME),
+        ];
         let extensions: Vec<_> = (optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name)))
             .map(CStr::as_ptr)
             .collect();
@@ -328,11 +341,14 @@ impl OwnDevice {
             unsafe { instance.raw.get_physical_device_features2(physical, &mut chain) };
             info = info.push_next(&mut subset);
         }
+        if features.pipeline_libraries {
+            info = info.push_next(&mut libraries);
+        }
         // SAFETY: only what the device offers is asked for.
         let raw = unsafe { instance.raw.create_device(physical, &info, None) }.called("vkCreateDevice")?;
         // SAFETY: the device was created with this queue.
         let queue = Mutex::new(unsafe { raw.get_device_queue(queue_family, 0) });
-        Ok(Self { raw, queue, presents, instance })
+        Ok((Self { raw, queue, presents, instance }, features))
     }
 }
 

@@ -25,7 +25,7 @@ use self::buffer_sets::BufferSets;
 use self::encode::{Barriers, Encoder};
 pub(crate) use self::executors::BatchKind;
 use self::executors::PlannedBatch;
-pub(super) use self::executors::{can_dispatch, prepare_pipelines, request_pipeline};
+pub(super) use self::executors::{can_dispatch, guess_pipeline, prepare_pipelines, request_pipeline};
 use self::pass_plan::PassPlan;
 use self::plan::{PlanScratch, Planner, create_depth_buffers};
 use self::stream::{GrowableBuffer, MappedInstances, Stream};

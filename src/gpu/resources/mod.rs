@@ -28,7 +28,9 @@ use self::mipmaps::MipmapPipelines;
 pub(crate) use self::pending::TransferOrder;
 pub(super) use self::pending::{PendingWork, Staged, Transfer};
 pub(crate) use self::pipelines::Readiness;
-pub(super) use self::pipelines::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING, PipelineKey, Pipelines};
+pub(super) use self::pipelines::{
+    DEFAULT_ATTRIBUTES, INSTANCE_BINDING, LivePipeline, PipelineKey, Pipelines,
+};
 use self::render_passes::RenderPasses;
 pub(super) use self::render_passes::{Loads, new_framebuffer};
 pub(super) use self::texture::{Backing, new_view};

@@ -12,11 +12,13 @@ use super::run::PostCall;
 use crate::assets::{Assets, Shader};
 use crate::canvas::ShadertoyAlpha;
 use crate::core::{Core, Release};
+use crate::parallel::{Task, Urgency};
 use crate::post::full_screen::PassContext;
 use crate::post::report::{
     FIRST, Hindrance, IN_PROJECT, MIPMAPS, SWITCHED_OFF, TEXEL_EDGES, Verdict, require,
 };
 use crate::post::{Post, Purpose};
+use crate::shader::abi::Switches;
 use crate::shader::{InputReads, Obstacle, Program};
 use crate::types::{Format, Sampling};
 use crate::{Error, Result};
@@ -33,6 +35,10 @@ const SPARE_SHADERS: usize = 16;
 /// Of the runs that are not in use, only this many keep their compiled code, which spares compiling it again.
 const SPARE_RUNS: usize = 512;
 
+const COMPILING: &str = "the merged shader is still being compiled";
+
+type MergeResult = Result<Program, Arc<Obstacle>>;
+
 /// Nodes that run as one pass.
 pub(super) struct MergedPass {
     pub count: usize,
@@ -40,6 +46,8 @@ pub(super) struct MergedPass {
     pub runner: Shader,
     /// Why the next node is not part of it.
     pub end: Hindrance,
+    /// For a node that runs alone until its run has been merged, and must give the same pixels.
+    pub switches: Switches,
 }
 
 pub(super) fn shaders_of(nodes: &[Node]) -> impl Iterator<Item = Shader> {
@@ -53,19 +61,41 @@ pub(super) fn alpha_of(run: &[Node]) -> Option<ShadertoyAlpha> {
 }
 
 impl PostCall<'_> {
-    /// As many nodes from `first` on as can run as one pass.
-    pub fn merge_from(&mut self, first: usize) -> MergedPass {
-        let (mut count, mut displaced) = (1, false);
-        let mut end = loop {
-            match self.can_absorb(first, first + count, &mut displaced) {
-                Ok(()) => count += 1,
-                Err(hindrance) => break hindrance,
-            }
+    /// As many nodes from `first` on as can run as one pass. While that pass is being compiled they run one by one, and
+    /// `unmerged` has where they end, and why.
+    pub fn merge_from(
+        &mut self,
+        first: usize,
+        unmerged: &mut Option<(usize, Hindrance)>,
+    ) -> Result<MergedPass> {
+        let (mut count, mut displaced, mut switches) = (1, false, Switches::empty());
+        switches.set(Switches::GENERAL | Switches::READS_STAGE, unmerged.is_some());
+        let mut end = match unmerged.take_if(|(end, _)| *end == first + 1) {
+            Some((_, hindrance)) => hindrance,
+            None if unmerged.is_some() => Hindrance::Rule(COMPILING),
+            None => loop {
+                match self.can_absorb(first, first + count, &mut displaced) {
+                    Ok(()) => count += 1,
+                    Err(hindrance) => break hindrance,
+                }
+            },
         };
         loop {
+            let (range, cx) = (first..first + count, &mut self.cx);
+            let run = &self.graph.nodes[range.clone()];
+            // A frame that would have to wait for each of them had better wait for the one.
+            let can_defer = count > 1
+                && cx.purpose == Purpose::Draw
+                && shaders_of(run).all(|it| cx.core.is_pass_guessed(it));
             // A lone shader always has a runner.
-            match self.merges.runner(&mut self.cx, &self.graph.nodes[first..first + count]) {
-                Ok(runner) => return MergedPass { count, runner, end },
+            match self.merges.runner(cx, run, can_defer) {
+                Ok(Some(runner)) if !(can_defer && self.awaits_pipelines(range.clone(), runner)?) => {
+                    if unmerged.is_some() {
+                        switches |= Switches::GENERAL | Switches::WRITES_STAGE;
+                    }
+                    return Ok(MergedPass { count, runner, end, switches });
+                }
+                Ok(_) => (*unmerged, count, end) = (Some((range.end, end)), 1, Hindrance::Rule(COMPILING)),
                 Err(obstacle) => (count, end) = (count - 1, Hindrance::Link(obstacle)),
             }
         }
@@ -108,7 +138,9 @@ struct ShaderRun {
     /// How the last reads the others.
     input_reads: Result<InputReads, Arc<Obstacle>>,
     /// The code of them all, once it has been asked for.
-    program: Option<Result<Program, Arc<Obstacle>>>,
+    program: Option<MergeResult>,
+    /// What will give that code.
+    merging: Option<Task<Result<Program, Obstacle>>>,
     runner: Option<Shader>,
     /// Of the last shader.
     name: Arc<str>,
@@ -161,6 +193,7 @@ impl MergeCache {
                 shaders: shaders_of(run).map(|shader| (shader, assets.shaders[shader].stamp)).collect(),
                 input_reads: last.can_absorb(before).map_err(Arc::new),
                 program: None,
+                merging: None,
                 runner: None,
                 name: last.name().into(),
                 last_use: 0,
@@ -173,40 +206,67 @@ impl MergeCache {
         known
     }
 
-    fn runner(&mut self, cx: &mut PassContext<'_>, run: &[Node]) -> Result<Shader, Arc<Obstacle>> {
+    /// `None` if it `can_defer`, and another thread is merging the run.
+    fn runner(
+        &mut self,
+        cx: &mut PassContext<'_>,
+        run: &[Node],
+        can_defer: bool,
+    ) -> Result<Option<Shader>, Arc<Obstacle>> {
         let (core, purpose) = (&mut *cx.core, cx.purpose);
         let known = self.look_up(core.assets(), run);
         known.prepared |= purpose == Purpose::Prepare;
         if let Some(runner) = known.runner {
-            return Ok(runner);
+            return Ok(Some(runner));
         }
         let runner = if let [Node { kind: NodeKind::Shader(only, _), .. }] = run {
             core.add_twin(*only)
         } else {
-            if known.program.is_none() && purpose != Purpose::Prepare {
-                let last = &known.name;
-                log::info!("a frame waits while passes up to {last} merge; `prepare_post` does that ahead");
-            }
-            let program = known.program.take().unwrap_or_else(|| self.merge_run(core, run).map_err(Arc::new));
+            let known = known.program.take().or_else(|| self.without_compiling(core, run));
+            let Some(program) = known.or_else(|| self.compile(core, run, purpose, can_defer)) else {
+                return Ok(None);
+            };
             let refused = |error: Error| Arc::new(Obstacle::Refused(error.to_string()));
             let runner = program.clone().and_then(|program| core.add_shader(program).map_err(refused));
             self.look_up(core.assets(), run).program = Some(runner.clone().and(program));
             runner?
         };
-        Ok(*self.look_up(core.assets(), run).runner.insert(runner))
+        Ok(Some(*self.look_up(core.assets(), run).runner.insert(runner)))
     }
 
-    fn merge_run(&self, core: &Core, run: &[Node]) -> Result<Program, Obstacle> {
+    /// What a run merges into, if that is known without the compiler.
+    fn without_compiling(&self, core: &Core, run: &[Node]) -> Option<MergeResult> {
         let programs = programs(core.assets(), run);
         // `Program::merged` promises only opaque Shadertoy passes, and a stored one may have that built in.
         let opaque = alpha_of(run) != Some(ShadertoyAlpha::Written);
         if let Some(merged) = self.precompiled.iter().find(|merged| opaque && merged.is_merge_of(&programs)) {
-            return Ok(merged.clone());
+            return Some(Ok(merged.clone()));
         }
-        if run.len() > MAX_MERGED {
-            return Err(Obstacle::Refused(format!("it has over {MAX_MERGED} passes")));
+        (run.len() > MAX_MERGED)
+            .then(|| Err(Obstacle::Refused(format!("it has over {MAX_MERGED} passes")).into()))
+    }
+
+    fn compile(
+        &mut self,
+        core: &Core,
+        run: &[Node],
+        purpose: Purpose,
+        can_defer: bool,
+    ) -> Option<MergeResult> {
+        let (known, merger) =
+            (self.look_up(core.assets(), run), || core.merger(programs(core.assets(), run)));
+        if can_defer && cfg!(feature = "compiler") {
+            let task = known.merging.get_or_insert_with(|| Task::new(merger()));
+            if core.gpu().workers().queue(task, Urgency::Wanted) && !task.has_ended() {
+                return None;
+            }
+        } else if purpose != Purpose::Prepare {
+            log::info!(
+                "a frame waits while passes up to {} merge; `prepare_post` does that ahead",
+                known.name
+            );
         }
-        Ok(core.merge_programs(&programs)?.program)
+        Some(known.merging.take().and_then(Task::finish).unwrap_or_else(|| merger()()).map_err(Arc::new))
     }
 
     /// The least idle time at which runs of one kind must go, so that at most `spare` idle ones stay.

@@ -18,6 +18,7 @@ use crate::post::report::{FIRST, Hindrance, IN_PROJECT, MIPMAPS, PassReport, TEX
 use crate::post::step::{ListedStep, StepList};
 use crate::post::{AnyStep, Player, Post, Purpose, Step};
 use crate::shader::TextureKind;
+use crate::shader::abi::Switches;
 use crate::types::{Contents, Filter, Format, HandleMap};
 use crate::{Error, Result};
 
@@ -110,7 +111,7 @@ impl PostCall<'_> {
     }
 
     fn run_nodes(&mut self) -> Result<()> {
-        let (mut first, mut apart) = (0, Hindrance::Rule(FIRST));
+        let (mut first, mut apart, mut unmerged) = (0, Hindrance::Rule(FIRST), None);
         while let Some(node) = self.graph.nodes.get(first) {
             let (count, end) = if let NodeKind::Player(player) = node.kind {
                 let input = self.sprite_of(node.input.source)?;
@@ -120,8 +121,8 @@ impl PostCall<'_> {
                 self.players[player].run(&mut self.cx, Some(input), target)?;
                 (1, Hindrance::Rule(IN_PROJECT))
             } else {
-                let merged = self.merge_from(first);
-                self.draw_merged(first..first + merged.count, merged.runner, apart)?;
+                let merged = self.merge_from(first, &mut unmerged)?;
+                self.draw_merged(first..first + merged.count, merged.runner, merged.switches, apart)?;
                 (merged.count, merged.end)
             };
             (first, apart) = (first + count, end);
@@ -132,8 +133,25 @@ impl PostCall<'_> {
         Ok(())
     }
 
+    /// Has other threads make the pipelines that these nodes need as one pass, and says whether they are still at it.
+    pub(super) fn awaits_pipelines(&mut self, range: Range<usize>, runner: Shader) -> Result<bool> {
+        self.cx.purpose = Purpose::Request { is_coming: false };
+        let requested = self.draw_merged(range.clone(), runner, Switches::empty(), Hindrance::Rule(FIRST));
+        let answer = std::mem::replace(&mut self.cx.purpose, Purpose::Draw);
+        let borrowed = self.graph.nodes[range.end - 1].result.take().filter(|&it| Some(it) != self.target);
+        borrowed.into_iter().for_each(|surface| self.cx.pool.set_lease(surface, Lease::Free));
+        self.cx.pool.end_leases(Lease::Pass);
+        requested.map(|()| answer == Purpose::Request { is_coming: true })
+    }
+
     /// Runs nodes as one pass. `apart` is why the first is not merged with the node before.
-    fn draw_merged(&mut self, range: Range<usize>, runner: Shader, apart: Hindrance) -> Result<()> {
+    fn draw_merged(
+        &mut self,
+        range: Range<usize>,
+        runner: Shader,
+        switches: Switches,
+        apart: Hindrance,
+    ) -> Result<()> {
         let input = self.graph.nodes[range.start].input;
         // A shader of interface version 1 can neither encode linear light, nor keep light that was added.
         let old = self.cx.core.assets().shader(runner)?.program.interface_version() == 1;
@@ -169,6 +187,7 @@ impl PostCall<'_> {
             compute: require(!nodes.iter().any(|node| node.picks_mipmaps), MIPMAPS)
                 .and(require(!nodes[0].reads_texel_edges, TEXEL_EDGES)),
             inputs: self.cx.core.clock().inputs(),
+            switches,
         };
         let compute = self.cx.draw(&pass)?;
         let mut apart = Some(apart);

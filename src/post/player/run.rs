@@ -13,6 +13,7 @@ use crate::post::full_screen::{AlphaForm, FullScreenPass, InputNeeds, PassContex
 use crate::post::pool::{Lease, SurfaceSpec};
 use crate::post::report::{Hindrance, IN_PROJECT, MIPMAPS, PassReport, require};
 use crate::post::{Post, Purpose};
+use crate::shader::abi::Switches;
 use crate::shader::{ChannelFilter, ChannelInput, ChannelSource, MediaKind, TextureKind};
 use crate::types::{Contents, Filter, Format, Inputs, PixelRect, Sampling, Wrap};
 use crate::{Error, Result};
@@ -115,6 +116,7 @@ impl PlayerInfo {
             background: buffer.is_none().then_some(Vec4::W),
             compute: require(!picks_mipmaps, MIPMAPS),
             inputs,
+            switches: Switches::empty(),
         };
         let compute = cx.draw(&pass)?;
         if let Some(inverted) = inverted {

@@ -25,6 +25,7 @@ impl PlayerTab {
         let mut tabs: Vec<Self> = Vec::new();
         for pass in project.passes() {
             let shader = core.add_shader(pass.program.clone());
+            shader.iter().for_each(|&shader| core.guess_passes(shader));
             let shader = shader.inspect_err(|_| tabs.drain(..).for_each(|tab| tab.free(core)))?;
             tabs.push(Self { name: pass.program.name().into(), shader, buffer: DoubleBuffer::default() });
         }

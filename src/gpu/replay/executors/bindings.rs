@@ -52,8 +52,10 @@ impl Planner<'_> {
         };
         let (heap, descriptors) = (batch.heap, &self.resources.descriptors);
         let has_block = choice.switches.contains(Switches::UNIFORM_BLOCK);
+        let (pipeline, switches) = self.pipeline_for(batch, choice)?;
+        let (shapes, records, switches) = (heap + shapes, heap + records, switches.bits());
         Ok(BatchBindings {
-            pipeline: self.pipeline_for(batch, choice)?,
+            pipeline,
             layout: descriptors.layout(choice.uses_table()),
             textures: descriptors.table().unwrap_or_default(),
             buffers: match self.state(batch.state).storage as usize {
@@ -61,7 +63,7 @@ impl Planner<'_> {
                 number => self.replay.buffer_sets.get(self.resources, &self.list.storage[number - 1])?,
             },
             uniform_block: if has_block { self.write_uniform_block(batch)? } else { None },
-            constants: PushConstants { heap, shapes: heap + shapes, records: heap + records, grid, image: 0 },
+            constants: PushConstants { heap, shapes, records, grid, image: 0, switches },
         })
     }
 }

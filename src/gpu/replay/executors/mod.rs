@@ -15,7 +15,9 @@ mod rasteriser;
 use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
-pub(in crate::gpu) use self::pipeline_choice::{LastPipeline, prepare_pipelines, request_pipeline};
+pub(in crate::gpu) use self::pipeline_choice::{
+    LastPipeline, guess_pipeline, prepare_pipelines, request_pipeline,
+};
 use super::{Encoder, Planner};
 use crate::Result;
 use crate::gpu::resources::Resources;
@@ -108,7 +110,7 @@ impl PlannedBatch {
 
 impl Planner<'_> {
     pub fn add_batch(&mut self, batch: &Batch) -> Result<()> {
-        let choice = self.choose_for(batch);
+        let choice = self.or_stand_in(batch, self.choose_for(batch));
         match choice.variant {
             Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => self.add_draws(batch, choice),
             Variant::Compute => self.add_dispatch(batch, choice),

@@ -9,15 +9,23 @@ use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{Attachments, depth_aspects, is_float};
 use crate::gpu::replay::Planner;
-use crate::gpu::resources::{PipelineKey, Pipelines, Readiness, Resources};
+use crate::gpu::resources::{LivePipeline, PipelineKey, Pipelines, Readiness, Resources};
 use crate::list::{Batch, BatchState, Command, Geometry, Raster, Styling};
 use crate::parallel::Urgency;
 use crate::shader::Variant;
 use crate::shader::abi::Switches;
 use crate::types::{Factor, MeshLayout, Stencil, VertexFormat};
 
-/// The pipeline that the last batch in some state used, after the choice and the index of the mesh layout that led to it.
-pub(crate) type LastPipeline = (ShaderChoice, Option<u32>, vk::Pipeline);
+/// What the last batch in some state came to.
+#[derive(Clone, Copy)]
+pub(crate) struct LastPipeline {
+    best: ShaderChoice,
+    /// The best choice, or what stood in for it.
+    choice: ShaderChoice,
+    /// The index of its mesh layout.
+    mesh: Option<u32>,
+    pipeline: LivePipeline,
+}
 
 /// Makes every pipeline that [`choose_shader`] can call for, for these kinds of batch in these states.
 pub(in crate::gpu) fn prepare_pipelines(
@@ -50,18 +58,79 @@ pub(in crate::gpu) fn request_pipeline(
     key.map_or(Readiness::NotComing, |key| pipelines.request(resources, &key, Urgency::Wanted))
 }
 
+/// See [`Gpu::guess`](crate::gpu::Gpu::guess).
+pub(in crate::gpu) fn guess_pipeline(
+    resources: &Resources,
+    pipelines: &mut Pipelines,
+    state: &BatchState,
+    variant: Variant,
+    mesh: Option<&MeshLayout>,
+    urgency: Urgency,
+) {
+    if let Ok(key) = (ShaderChoice { variant, switches: Switches::empty() }).key(resources, state, mesh) {
+        pipelines.guess(resources, &key, urgency);
+    }
+}
+
 impl Planner<'_> {
     #[inline(always)]
-    pub(super) fn pipeline_for(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<vk::Pipeline> {
-        let (index, mesh) = (batch.state as usize, mesh_layout(batch));
-        if let Some((last_choice, last_mesh, pipeline)) = self.scratch.last_pipelines[index]
-            && (last_choice, last_mesh) == (choice, mesh)
-        {
-            return Ok(pipeline);
+    pub(super) fn pipeline_for(&mut self, batch: &Batch, choice: ShaderChoice) -> Result<LivePipeline> {
+        match self.scratch.last_pipelines[batch.state as usize] {
+            Some(last) if (last.choice, last.mesh) == (choice, mesh_layout(batch)) => Ok(last.pipeline),
+            _ => {
+                let pipeline = self.pipelines.get(self.resources, self.key_for(batch, choice)?)?;
+                Ok(self.remember(batch, choice, choice, pipeline).pipeline)
+            }
         }
-        let pipeline = self.pipelines.get(self.resources, self.key_for(batch, choice)?)?;
-        self.scratch.last_pipelines[index] = Some((choice, mesh, pipeline));
-        Ok(pipeline)
+    }
+
+    /// The best choice, unless that would make the frame wait, and another variant can draw the batch meanwhile.
+    #[inline(always)]
+    pub(super) fn or_stand_in(&mut self, batch: &Batch, best: ShaderChoice) -> ShaderChoice {
+        match self.scratch.last_pipelines[batch.state as usize] {
+            Some(last) if (last.best, last.mesh) == (best, mesh_layout(batch)) => last.choice,
+            _ => self.look_up(batch, best).map_or(best, |found| found.choice),
+        }
+    }
+
+    fn look_up(&mut self, batch: &Batch, best: ShaderChoice) -> Option<LastPipeline> {
+        let key = self.key_for(batch, best).ok()?;
+        if let Some(pipeline) = self.pipelines.find(&key) {
+            return Some(self.remember(batch, best, best, pipeline));
+        }
+        let (choice, other_key) = self.other_variant(batch, best, &key)?;
+        let pipeline = self.pipelines.get(self.resources, other_key).ok()?;
+        Some(self.remember(batch, best, choice, pipeline))
+    }
+
+    /// The variant with bound textures is the first to be guessed, since it can draw what the others do. But a layer
+    /// or a buffer of sprites counts on the texture table.
+    #[cold]
+    fn other_variant(
+        &mut self,
+        batch: &Batch,
+        best: ShaderChoice,
+        key: &PipelineKey,
+    ) -> Option<(ShaderChoice, PipelineKey)> {
+        let switches = best.switches.difference(Switches::UNIFORM_BLOCK) | Switches::GENERAL;
+        let choice = ShaderChoice { variant: Variant::BoundSprites, switches };
+        let (other_key, resources) = (self.key_for(batch, choice).ok()?, self.resources);
+        let stands_in = matches!(batch.geometry, Geometry::Sprites { .. } | Geometry::Pass { .. })
+            && self.pipelines.is_lacking(resources, key)
+            && !self.pipelines.is_lacking(resources, &other_key)
+            && self.pipelines.want(resources, key);
+        stands_in.then_some((choice, other_key))
+    }
+
+    fn remember(
+        &mut self,
+        batch: &Batch,
+        best: ShaderChoice,
+        choice: ShaderChoice,
+        pipeline: LivePipeline,
+    ) -> LastPipeline {
+        let last = LastPipeline { best, choice, mesh: mesh_layout(batch), pipeline };
+        *self.scratch.last_pipelines[batch.state as usize].insert(last)
     }
 
     /// A list that lacks one pipeline often lacks many, which are made faster together. Any that fails
@@ -70,12 +139,16 @@ impl Planner<'_> {
     pub fn make_pipelines_ahead(&mut self, commands: &[Command]) {
         let keys = commands.iter().filter_map(|command| match command {
             Command::Draw(batch) if self.is_drawn(batch.state) => {
-                self.key_for(batch, self.choose_for(batch)).ok()
+                let best = self.choose_for(batch);
+                let key = self.key_for(batch, best).ok()?;
+                let is_lacking = self.pipelines.is_lacking(self.resources, &key);
+                (is_lacking && self.other_variant(batch, best, &key).is_none()).then_some(key)
             }
             _ => None,
         });
+        let keys = keys.collect();
         let (start, before) = (Instant::now(), self.pipelines.created());
-        let _ = self.pipelines.make_all(self.resources, keys.collect());
+        let _ = self.pipelines.make_all(self.resources, keys);
         if let more @ 1.. = self.pipelines.created() - before {
             log::info!("the frame waited {:.1?} for {more} more pipelines", start.elapsed());
         }
@@ -132,6 +205,7 @@ impl ShaderChoice {
             layout: resources.descriptors.layout(self.uses_table()),
             switches,
             blend,
+            dual_source: state.styling == Styling::DualSource,
             raster: Raster { stencil, ..state.raster },
             attachments,
             mesh,

@@ -76,7 +76,7 @@ impl Blending {
             .dst_alpha_blend_factor(convert::blend_factor(blend.alpha.destination))
             .alpha_blend_op(convert::blend_op(blend.alpha.equation))
             .color_write_mask(vk::ColorComponentFlags::from_raw(mask.bits().into()));
-        if key.switches.contains(Switches::DUAL_SOURCE) {
+        if key.dual_source {
             state.dst_color_blend_factor = vk::BlendFactor::ONE_MINUS_SRC1_COLOR;
             state.dst_alpha_blend_factor = vk::BlendFactor::ONE_MINUS_SRC1_ALPHA;
         }

@@ -7,6 +7,7 @@ use ash::vk::{self, Format};
 
 use super::blending::Blending;
 use super::driver_cache::DriverCache;
+use super::libraries;
 use super::vertex_input::VertexInput;
 use crate::gpu::device::{Attachments, Device, Owned, PassKind, convert, depth_aspects};
 use crate::gpu::resources::{Loads, RenderPasses};
@@ -24,10 +25,24 @@ pub(crate) struct PipelineKey {
     pub layout: vk::PipelineLayout,
     pub switches: Switches,
     pub blend: Blend,
+    /// The shader's second output takes the place of the blend's destination factors.
+    pub dual_source: bool,
     /// With a stencil reference of 0, since that is dynamic.
     pub raster: Raster,
     pub attachments: Attachments,
     pub mesh: Option<MeshLayout>,
+}
+
+pub(super) struct Pipeline {
+    pub handle: Owned<vk::Pipeline>,
+    /// What it was linked from, if anything.
+    pub _libraries: Vec<Owned<vk::Pipeline>>,
+}
+
+impl From<Owned<vk::Pipeline>> for Pipeline {
+    fn from(handle: Owned<vk::Pipeline>) -> Self {
+        Self { handle, _libraries: Vec::new() }
+    }
 }
 
 /// What making a pipeline takes, on any thread.
@@ -38,7 +53,7 @@ pub(super) struct Factory {
 }
 
 impl Factory {
-    pub fn create(&self, program: &Program, key: &PipelineKey) -> Result<Owned<vk::Pipeline>> {
+    pub fn create(&self, program: &Program, key: &PipelineKey) -> Result<Pipeline> {
         // Passes can merge in endless combinations.
         let endless = program.pass_count() > 1;
         self.cache.lend(endless, |cache| create_pipeline(self, cache, program, key, key.attachments.kind))
@@ -46,7 +61,7 @@ impl Factory {
 
     /// A host may destroy its render pass between any two calls, so no work that outlasts a call may name it. A
     /// pipeline for such a pass is made for a like one of ours, which leaves its code in the driver's cache, and gives `None`.
-    pub fn create_ahead(&self, program: &Program, key: &PipelineKey) -> Result<Option<Owned<vk::Pipeline>>> {
+    pub fn create_ahead(&self, program: &Program, key: &PipelineKey) -> Result<Option<Pipeline>> {
         if key.attachments.subpass_id().is_none() {
             return self.create(program, key).map(Some);
         }
@@ -62,49 +77,59 @@ fn create_pipeline(
     program: &Program,
     key: &PipelineKey,
     pass: PassKind,
-) -> Result<Owned<vk::Pipeline>> {
+) -> Result<Pipeline> {
     let input = &VertexInput::new(program, key.mesh.as_ref())?;
     let mut constants = [key.switches.bits(), input.byte_attributes];
     let PipelineKey { layout, raster, mut attachments, .. } = *key;
     attachments.kind = pass;
-    let pipeline =
-        match &*program.stages(key.variant)? {
-            Stages::Compute(code) => {
-                let (module, specialisation) = (new_module(device, code)?, specialise(&constants));
-                let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &specialisation);
-                let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-                device.own("vkCreateComputePipelines", |raw| {
+    let pipeline = match &*program.stages(key.variant)? {
+        Stages::Compute(code) => {
+            let (module, specialisation) = (new_module(device, code)?, specialise(&constants));
+            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &specialisation);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+            device
+                .own("vkCreateComputePipelines", |raw| {
                     // SAFETY: the module follows the interface that the layout describes.
                     only(unsafe { raw.create_compute_pipelines(cache, &[info], None) })
-                })
+                })?
+                .into()
+        }
+        Stages::Graphics { vertex, fragment } => {
+            let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |mesh| mesh.primitive);
+            let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
+            ensure_supported!(has_primitive, "triangle fans; use a triangle list");
+            let (count, most) = (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
+            ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
+            let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
+            constants[0] |= switches.bits();
+            // A general pipeline keeps it where it may, so that its code is the same under every blend mode.
+            let may_keep = device.features().dual_source_blend && blends.len() == 1;
+            let keeps = key.dual_source || may_keep && key.switches.contains(Switches::GENERAL);
+            let has_spare_output = program.interface_version() > 1 && !keeps;
+            let without =
+                has_spare_output.then(|| patch::without_second_source(fragment).ok_or_else(damaged));
+            let without = without.transpose()?;
+            let fragment = without.as_ref().unwrap_or(fragment);
+            let fragment = match (attachments.first, zeroed) {
+                (0, 0) => Cow::from(fragment),
+                (first, _) => {
+                    patch::place_outputs(fragment, first.into(), zeroed).ok_or_else(damaged)?.into()
+                }
+            };
+            let code = [&vertex[..], &fragment];
+            let desc =
+                GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends };
+            if key.switches.contains(Switches::GENERAL) && device.features().pipeline_libraries {
+                // SAFETY: it describes a valid pipeline, with its stages in that order.
+                desc.with_info(device, render_passes, |info| unsafe {
+                    libraries::link(device, cache, &info)
+                })?
+            } else {
+                desc.create(device, render_passes, cache)?.into()
             }
-            Stages::Graphics { vertex, fragment } => {
-                let primitive = key.mesh.as_ref().map_or(Primitive::TriangleStrip, |mesh| mesh.primitive);
-                let has_primitive = primitive != Primitive::TriangleFan || device.features().triangle_fans;
-                ensure_supported!(has_primitive, "triangle fans; use a triangle list");
-                let (count, most) =
-                    (input.attributes.len() as u32, device.limits().max_vertex_input_attributes);
-                ensure_supported!(count <= most, "the {count} attributes of shader {}", program.name());
-                let Blending { states: ref blends, zeroed, switches } = Blending::new(device, program, key)?;
-                constants[0] |= switches.bits();
-                let has_spare_output =
-                    program.interface_version() > 1 && !key.switches.contains(Switches::DUAL_SOURCE);
-                let without =
-                    has_spare_output.then(|| patch::without_second_source(fragment).ok_or_else(damaged));
-                let without = without.transpose()?;
-                let fragment = without.as_ref().unwrap_or(fragment);
-                let fragment = match (attachments.first, zeroed) {
-                    (0, 0) => Cow::from(fragment),
-                    (first, _) => {
-                        patch::place_outputs(fragment, first.into(), zeroed).ok_or_else(damaged)?.into()
-                    }
-                };
-                let code = [&vertex[..], &fragment];
-                GraphicsDesc { layout, code, constants, input, primitive, raster, attachments, blends }
-                    .create(device, render_passes, cache)
-            }
-        };
-    Ok(pipeline?.named(program.name()))
+        }
+    };
+    Ok(Pipeline { handle: pipeline.handle.named(program.name()), ..pipeline })
 }
 
 fn damaged() -> Error {
@@ -161,6 +186,18 @@ impl GraphicsDesc<'_> {
         passes: &RenderPasses,
         cache: vk::PipelineCache,
     ) -> Result<Owned<vk::Pipeline>> {
+        // SAFETY: it describes a valid pipeline.
+        self.with_info(device, passes, |info| unsafe { new_graphics_pipeline(device, cache, info) })
+    }
+
+    /// What `create` gets is valid: the stages follow the interface that the layout describes, every input that they
+    /// read is fed, and `create_pipeline` checked whatever is optional.
+    fn with_info<T>(
+        &self,
+        device: &Device,
+        passes: &RenderPasses,
+        create: impl FnOnce(vk::GraphicsPipelineCreateInfo<'_>) -> Result<T>,
+    ) -> Result<T> {
         use vk::DynamicState as Dynamic;
 
         let Attachments { depth, samples, .. } = self.attachments;
@@ -211,12 +248,21 @@ impl GraphicsDesc<'_> {
                 info.push_next(&mut rendering)
             }
         };
-        device.own("vkCreateGraphicsPipelines", |raw| {
-            // SAFETY: the stages follow the interface that the layout describes, every input that they read is
-            // fed, and `create_pipeline` checked whatever is optional.
-            only(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
-        })
+        create(info)
     }
+}
+
+/// # Safety
+/// `info` is valid.
+pub(super) unsafe fn new_graphics_pipeline(
+    device: &Device,
+    cache: vk::PipelineCache,
+    info: vk::GraphicsPipelineCreateInfo<'_>,
+) -> Result<Owned<vk::Pipeline>> {
+    // SAFETY: the caller's promise.
+    device.own("vkCreateGraphicsPipelines", |raw| {
+        only(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
+    })
 }
 
 fn depth_stencil_state(raster: &Raster) -> vk::PipelineDepthStencilStateCreateInfo<'static> {

@@ -1,28 +1,38 @@
 //! The pipelines made so far, by key. `create` makes one, with `vertex_input` and `blending`, and `driver_cache` keeps
-//! the driver's work between runs.
+//! the driver's work between runs. Other threads make those that are asked for ahead, and meanwhile `stand_ins` draw.
 //!
 //! Which key a batch needs is for the executors in `replay` to say.
 
 mod blending;
 mod create;
 mod driver_cache;
+mod libraries;
+mod stand_ins;
 mod vertex_input;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::create::Factory;
+use self::create::{Factory, Pipeline};
 pub(in crate::gpu) use self::create::{GraphicsDesc, PipelineKey};
 use self::driver_cache::DriverCache;
 pub(in crate::gpu) use self::vertex_input::{DEFAULT_ATTRIBUTES, INSTANCE_BINDING};
 use super::Resources;
 use crate::Result;
-use crate::gpu::device::Owned;
 use crate::parallel::{self, Task, Urgency, Workers};
+use crate::shader::Variant;
+use crate::shader::abi::Switches;
+use crate::types::ProgramId;
+
+/// A program whose pipeline takes this long gets no guesses. They would take longer still, and could hold up an exit.
+const TOO_SLOW_TO_GUESS: Duration = Duration::from_secs(1);
+
+/// A pipeline, and the switches that it is to be given as push constants.
+pub(in crate::gpu) type LivePipeline = (vk::Pipeline, Switches);
 
 /// Whether a draw would find its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +47,7 @@ pub(crate) enum Readiness {
 /// A pipeline that was left to the workers.
 enum Ahead {
     /// It gives what [`Factory::create_ahead`] does.
-    Coming(Task<Result<Option<Owned<vk::Pipeline>>>>),
+    Coming(Task<Result<Option<Pipeline>>>),
     /// Its code is in the driver's cache.
     Rehearsed,
     Failed,
@@ -46,11 +56,18 @@ enum Ahead {
 pub(in crate::gpu) struct Pipelines {
     /// First, so that no thread is left when the rest goes.
     pub workers: Workers,
-    made: FxHashMap<PipelineKey, Owned<vk::Pipeline>>,
+    made: FxHashMap<PipelineKey, Pipeline>,
     ahead: FxHashMap<PipelineKey, Ahead>,
+    /// The general key that each variant of a program is first compiled for.
+    guesses: FxHashMap<(ProgramId, Variant), PipelineKey>,
     factory: Arc<Factory>,
     pub threads: u32,
     created: u64,
+}
+
+fn log_wait(resources: &Resources, key: &PipelineKey, start: Instant) {
+    let (time, shader) = (start.elapsed(), resources.program(key.program).name());
+    log::info!("a frame waited {time:.1?} for a pipeline of {shader}; `prepare` makes them ahead");
 }
 
 impl Pipelines {
@@ -58,22 +75,30 @@ impl Pipelines {
         let (device, render_passes) = (resources.device.clone(), resources.render_passes.clone());
         let factory =
             Arc::new(Factory { cache: DriverCache::new(&device, cache_dir)?, device, render_passes });
-        let (made, ahead) = Default::default();
-        Ok(Self { workers: Workers::new(threads), made, ahead, factory, threads, created: 0 })
+        let (made, ahead, guesses, created) = Default::default();
+        Ok(Self { workers: Workers::new(threads), made, ahead, guesses, factory, threads, created })
     }
 
-    /// Finds one, waits for it, or makes it.
-    pub fn get(&mut self, resources: &Resources, key: PipelineKey) -> Result<vk::Pipeline> {
-        if let Some(pipeline) = self.made.get(&key) {
-            return Ok(**pipeline);
+    pub fn find(&self, key: &PipelineKey) -> Option<LivePipeline> {
+        self.made.get(key).map(|pipeline| (*pipeline.handle, Switches::empty()))
+    }
+
+    /// Finds one or a stand-in, waits for it, or makes it.
+    pub fn get(&mut self, resources: &Resources, key: PipelineKey) -> Result<LivePipeline> {
+        if let Some(pipeline) = self.find(&key).or_else(|| self.stand_in(resources, &key)) {
+            return Ok(pipeline);
         }
         let (start, before) = (Instant::now(), self.created);
         self.make_all(resources, vec![key.clone()])?;
         if self.created != before {
-            let (time, shader) = (start.elapsed(), resources.program(key.program).name());
-            log::info!("a frame waited {time:.1?} for a pipeline of {shader}; `prepare` makes them ahead");
+            log_wait(resources, &key, start);
         }
-        Ok(*self.made[&key])
+        Ok((*self.made[&key].handle, Switches::empty()))
+    }
+
+    /// Whether [`Self::get`] would have to wait.
+    pub fn is_lacking(&mut self, resources: &Resources, key: &PipelineKey) -> bool {
+        self.readiness(key) != Some(Readiness::Ready) && self.stand_in_key(resources, key).is_none()
     }
 
     pub fn has(&self, key: &PipelineKey) -> bool {
@@ -144,10 +169,17 @@ impl Pipelines {
         if keys.is_empty() {
             return Ok(());
         }
-        let create = |key: &PipelineKey| self.factory.create(resources.program(key.program), key);
+        let create = |key: &PipelineKey| {
+            let start = Instant::now();
+            (self.factory.create(resources.program(key.program), key), start.elapsed())
+        };
         let pipelines = self.workers.without_guessing(|| parallel::map(&keys, self.threads, create));
         let mut result = Ok(());
-        for (key, pipeline) in keys.into_iter().zip(pipelines) {
+        for (key, (pipeline, time)) in keys.into_iter().zip(pipelines) {
+            if time > TOO_SLOW_TO_GUESS {
+                let guesses = self.guesses.values().filter(|guess| guess.program == key.program);
+                guesses.for_each(|guess| drop(self.ahead.remove(guess)));
+            }
             self.ahead.remove(&key);
             result = result.and(pipeline.map(|pipeline| _ = self.made.insert(key, pipeline)));
         }
@@ -158,6 +190,7 @@ impl Pipelines {
     pub fn forget(&mut self, is_gone: impl Fn(&PipelineKey) -> bool) {
         self.made.retain(|key, _| !is_gone(key));
         self.ahead.retain(|key, _| !is_gone(key));
+        self.guesses.retain(|_, key| !is_gone(key));
     }
 
     pub fn save(&self) -> Result<()> {

@@ -118,7 +118,8 @@ impl UnitWriter<'_> {
 
     fn saturate(&mut self, ty: &Type) -> String {
         let careful = format!("{}(x, {ty}(0.0), {ty}(1.0))", self.instruction(N_CLAMP, ty, 3));
-        let body = format!("return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(x, 0.0, 1.0) : {careful};");
+        let body =
+            format!("return (fixed_switches & CLAMP_DROPS_NAN) != 0u ? clamp(x, 0.0, 1.0) : {careful};");
         self.define("saturate", ty, "x", &body)
     }
 

@@ -49,7 +49,7 @@ impl UnitWriter<'_> {
                         self.expr(expr)
                     });
                     self.tables_in_code = None;
-                    Some(format!("((switches & TABLES_IN_CODE) != 0u ? {in_code} : {in_memory})"))
+                    Some(format!("((fixed_switches & TABLES_IN_CODE) != 0u ? {in_code} : {in_memory})"))
                 }
             };
         }

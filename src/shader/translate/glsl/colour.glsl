@@ -5,7 +5,7 @@ spirv_instruction(set = "GLSL.std.450", id = 81) vec4 clamp_nan_low(vec4 value, 
 
 // A draw turns NaN into 0 in a normalised target, which `imageStore` and `clamp` may not. NClamp does.
 vec4 saturated(vec4 colour) {
-    return (switches & CLAMP_DROPS_NAN) != 0u ? clamp(colour, 0.0, 1.0) : clamp_nan_low(colour, vec4(0.0), vec4(1.0));
+    return (fixed_switches & CLAMP_DROPS_NAN) != 0u ? clamp(colour, 0.0, 1.0) : clamp_nan_low(colour, vec4(0.0), vec4(1.0));
 }
 
 // A NaN or an infinity on a float surface would survive all blending, and spread through every filter.
@@ -65,8 +65,16 @@ vec4 with_strength(vec4 colour, bool premultiplied) {
     return premultiplied ? vec4(colour.rgb * strength, colour.a) : vec4(colour.rgb, strength);
 }
 
+// What an RGBA8 target would keep of values from 0 to 1. At 2^23 a float has no fraction, so the sum rounds; `round` and
+// conversions to integers run at a fraction of the speed.
+vec4 as_bytes(vec4 colour) {
+    precise vec4 bytes = fma(colour, vec4(255.0), vec4(8388608.0)) - 8388608.0;
+    return bytes * (1.0 / 255.0);
+}
+
 // Every read ends here.
 vec4 as_shaders_see(vec4 texel, uint flags) {
+    if ((switches & READS_STAGE) != 0u && has(flags, OWN_TEXTURE)) texel = as_bytes(texel);
     if (is_plain) return texel;
     bool is_painted = (switches & PREMULTIPLY_OUTPUT) != 0u && has(flags, OWN_TEXTURE);
     if (is_painted && has(flags, EXCESS_ALPHA)) texel.a = min(texel.a, 1.0);
@@ -124,5 +132,5 @@ vec4 finish(vec4 colour) {
         colour = vec4(multiplies ? colour.rgb * coverage / colour.a : colour.rgb, coverage);
     }
     if ((switches & OPAQUE_OUTPUT) != 0u) colour.a = 1.0;
-    return colour;
+    return (switches & WRITES_STAGE) != 0u ? as_bytes(saturated(colour)) : colour;
 }

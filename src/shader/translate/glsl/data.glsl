@@ -1,13 +1,16 @@
 // Finds a draw's data. The upper-case constants come from `abi.rs`.
 
-layout(constant_id = SWITCHES_CONSTANT) const uint switches = 0u;
-const bool reads_block = ((switches | ALWAYS) & UNIFORM_BLOCK) != 0u;
-const bool is_pass = ((switches | ALWAYS) & PASS) != 0u;
-const bool is_plain = (switches & PLAIN) != 0u;
+layout(constant_id = SWITCHES_CONSTANT) const uint fixed_switches = 0u;
+const bool reads_block = ((fixed_switches | ALWAYS) & UNIFORM_BLOCK) != 0u;
+const bool is_plain = (fixed_switches & PLAIN) != 0u;
+// Unless the pipeline is a general one, these are constants too.
+const uint live_switches = (fixed_switches & GENERAL) != 0u ? ~0u : 0u;
+#define switches (fixed_switches | push.live & live_switches)
+#define is_pass (((switches | ALWAYS) & PASS) != 0u)
 
 layout(set = 0, binding = HEAP_BINDING, std430) restrict readonly buffer Heap { uvec4 slots[]; } heap;
 layout(set = 0, binding = BLOCK_BINDING, std140) uniform UniformBlock { uvec4 slots[BLOCK_SLOTS]; } uniform_block;
-layout(push_constant) uniform Push { uint heap, shapes, records, grid, image; } push;
+layout(push_constant) uniform Push { uint heap, shapes, records, grid, image, live; } push;
 
 // Where some slots are. Once calls are inlined `memory` is a constant, and its branches go.
 struct Place { uint memory, start; };
@@ -55,7 +58,7 @@ Place lights() {
 vec4 tint() { return unpackUnorm4x8(slot(record(), 0u)[HEADER_TINT]); }
 
 // The record's `Style`.
-const bool is_styled = (switches & STYLED) != 0u;
+#define is_styled ((switches & STYLED) != 0u)
 const uint OF_BATCH = 0u, NORMAL = 1u, ADD = 2u, MULTIPLY = 3u, SCREEN = 4u, ERASE = 5u;
 uint style_program() { return slot(record(), 1u).x & PROGRAM_BITS; }
 uint style_blend() { return slot(record(), 1u).x >> BLEND_SHIFT & BLEND_BITS; }

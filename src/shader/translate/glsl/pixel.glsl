@@ -4,17 +4,15 @@
 #define WINDOW_COORD vec4(pixel, 15999.0 / 31999.0, 1.0)
 #define FRONT_FACING false
 
-const bool premultiplied_stages = (switches & PREMULTIPLIED_STAGES) != 0u;
+#define premultiplied_stages ((switches & PREMULTIPLIED_STAGES) != 0u)
 
 vec4 storable(vec4 colour) { return (switches & NORMALISED_TARGET) != 0u ? saturated(colour) : colour; }
 
-// What an RGBA8 target would have kept. At 2^23 a float has no fraction, so the sum rounds; `round` and
-// conversions to integers run at a fraction of the speed.
+// What an RGBA8 target would have kept.
 vec4 stored(vec4 colour) {
     colour = with_strength(saturated(colour), premultiplied_stages);
     has_note = read_pure_light = false;
-    precise vec4 bytes = fma(colour, vec4(255.0), vec4(8388608.0)) - 8388608.0;
-    return bytes * (1.0 / 255.0);
+    return as_bytes(colour);
 }
 
 // The same, for a colour whose alpha is a byte's value already.

@@ -3,7 +3,7 @@
 layout(location = 0) in uvec4 instance_placement;
 layout(location = 1) in uvec4 instance_look;
 
-const bool from_buffer = (switches & BUFFER_SPRITES) != 0u;
+#define from_buffer ((switches & BUFFER_SPRITES) != 0u)
 
 struct Vertex { vec4 position, colour, uv; };
 

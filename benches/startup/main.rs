@@ -1,5 +1,7 @@
 //! Times a start with many shaders, from a device to a finished first frame, with empty and with filled
-//! caches. Each start is a process of its own.
+//! caches, and then the first use of shaders in mid-game. Each is a process of its own.
+
+mod first_use;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,6 +13,7 @@ use ashfx::image::{Rgba, RgbaImage};
 use ashfx::shader::compiler_has_started;
 use ashfx::{Device, DeviceOptions, OutputOptions, Renderer, RendererOptions, SpriteOptions};
 use clap::Parser;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const COLUMNS: u32 = 40;
@@ -25,6 +28,9 @@ struct Arguments {
     /// How many warm starts to take the median of
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Times only the first uses in mid-game
+    #[arg(long)]
+    first_use: bool,
     /// Makes one start, with the shaders and caches in this folder
     #[arg(long, hide = true)]
     start_in: Option<PathBuf>,
@@ -43,6 +49,8 @@ struct Start {
     /// Making the renderer, loading shaders, making pipelines and submitting, and waiting for the GPU.
     steps: [f64; 4],
     save: f64,
+    /// Dropping the renderer.
+    end: f64,
     compiled: bool,
 }
 
@@ -53,16 +61,44 @@ impl Start {
 }
 
 fn main() -> Result<()> {
-    let Arguments { shaders, runs, start_in, threads, .. } = Arguments::parse();
-    if let Some(folder) = start_in {
-        println!("{}", serde_json::to_string(&start(&folder, shaders, threads)?)?);
-        return Ok(());
+    let Arguments { shaders, runs, first_use, start_in, threads, .. } = Arguments::parse();
+    match start_in {
+        Some(folder) if first_use => {
+            println!("{}", serde_json::to_string(&first_use::run(&folder, threads)?)?)
+        }
+        Some(folder) => println!("{}", serde_json::to_string(&start(&folder, shaders, threads)?)?),
+        None if first_use => print_first_uses()?,
+        None => print_starts(shaders, runs).and_then(|()| print_first_uses())?,
     }
+    Ok(())
+}
+
+fn print_first_uses() -> Result<()> {
+    let run = |threads| -> Result<Vec<first_use::FirstUse>> {
+        in_new_process(folder_of(first_use::SHADERS)?.path(), "--first-use", threads)
+    };
+    println!(
+        "\n| First use, CPU ms | First frame | Next | First, one thread | Bytes that change later | By at most |"
+    );
+    println!("|---|{}", "--:|".repeat(5));
+    for (usual, alone) in run(0)?.into_iter().zip(run(1)?) {
+        let first_use::FirstUse { work, first, next, changed: (count, most) } = usual;
+        println!("| {work} | {first:.2} | {next:.2} | {:.1} | {count} | {most} |", alone.first);
+    }
+    Ok(())
+}
+
+fn folder_of(shaders: u32) -> Result<tempfile::TempDir> {
+    let folder = tempfile::tempdir()?;
+    (0..shaders).try_for_each(|index| fs::write(path_of(folder.path(), index), source_of(index)))?;
+    Ok(folder)
+}
+
+fn print_starts(shaders: u32, runs: u32) -> Result<()> {
     let mut rows = Vec::new();
     for (threads, label) in [(0, "all cores"), (1, "one thread")] {
-        let folder = tempfile::tempdir()?;
-        (0..shaders).try_for_each(|index| fs::write(path_of(folder.path(), index), source_of(index)))?;
-        let again = || start_in_new_process(folder.path(), shaders, threads);
+        let folder = folder_of(shaders)?;
+        let again = || in_new_process::<Start>(folder.path(), &format!("--shaders={shaders}"), threads);
         rows.push((format!("cold, {label}"), again()?));
         let mut warm = (0..runs).map(|_| again()).collect::<Result<Vec<_>>>()?;
         ensure!(warm.iter().all(|start| !start.compiled), "a warm start ran the shader compiler");
@@ -72,11 +108,12 @@ fn main() -> Result<()> {
 
     println!("{shaders} shaders on {}, in milliseconds\n", rows[0].1.device_name);
     println!(
-        "| Start | First frame | Renderer | Shaders | Pipelines, submit | GPU | Before: device | After: save |"
+        "| Start | First frame | Renderer | Shaders | Pipelines, submit | GPU | Before: device | After: save | Drop |"
     );
-    println!("|---|{}", "--:|".repeat(7));
+    println!("|---|{}", "--:|".repeat(8));
     for (label, start) in rows {
-        let figures = [[start.total()].as_slice(), &start.steps, &[start.device, start.save]].concat();
+        let figures =
+            [[start.total()].as_slice(), &start.steps, &[start.device, start.save, start.end]].concat();
         println!("| {label} |{}", figures.iter().map(|ms| format!(" {ms:.1} |")).collect::<String>());
     }
     Ok(())
@@ -107,12 +144,9 @@ fn source_of(index: u32) -> String {
     )
 }
 
-fn start_in_new_process(folder: &Path, shaders: u32, threads: u32) -> Result<Start> {
+fn in_new_process<T: DeserializeOwned>(folder: &Path, work: &str, threads: u32) -> Result<T> {
     let mut command = Command::new(env::current_exe()?);
-    command
-        .arg("--start-in")
-        .arg(folder)
-        .args([format!("--shaders={shaders}"), format!("--threads={threads}")]);
+    command.arg("--start-in").arg(folder).args([work, &format!("--threads={threads}")]);
     // The drivers' own caches would otherwise make a cold start warm.
     for variable in ["__GL_SHADER_DISK_CACHE_PATH", "MESA_SHADER_CACHE_DIR"] {
         command.env(variable, folder);
@@ -161,7 +195,10 @@ fn start(folder: &Path, shaders: u32, compile_threads: u32) -> Result<Start> {
         let [red, green, ..] = <[u8; 4]>::from(ashfx::Colour::from(picture.value(x, y)));
         ensure!([red, green] == mark_of(index), "shader {index} drew the wrong colour");
     }
+    lap();
+    drop(renderer);
     Ok(Start {
+        end: lap(),
         device_name: device.name(),
         device: device_time,
         steps,
