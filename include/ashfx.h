@@ -351,7 +351,7 @@ typedef struct {
     uint32_t page_size;
     // How many textures a draw call can choose from, with descriptor indexing. Default: 16,384.
     uint32_t texture_table;
-    // How many threads compile when many pipelines are needed at once. Default: one a core.
+    // How many threads compile, the caller's included, so 1 starts none. Default: by the cores.
     uint32_t compile_threads;
 } AshfxRendererDesc;
 

@@ -72,7 +72,10 @@ impl Stopwatch {
             renderer.submit()?;
             Ok((start.elapsed(), renderer.timings().first().map_or(Duration::ZERO, |frame| frame.duration)))
         };
-        (0..WARM_FRAMES).try_for_each(|_| frame(renderer).map(drop))?;
+        for _ in 0..WARM_FRAMES {
+            frame(renderer)?;
+            renderer.finish_compiling();
+        }
         let (start, mut samples) = (Instant::now(), (Vec::new(), Vec::new()));
         while samples.0.len() < MIN_FRAMES || start.elapsed() < MIN_TIME {
             samples.extend([frame(renderer)?]);

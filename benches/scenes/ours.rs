@@ -198,6 +198,10 @@ impl Renderer for Ashfx {
         Ok(waited)
     }
 
+    fn finish_compiling(&mut self) {
+        self.renderer.finish_compiling();
+    }
+
     fn finish(&mut self) -> Result<Outcome> {
         let stats = self.renderer.stats();
         Ok(Outcome {

@@ -186,7 +186,7 @@ pub struct AshfxRendererDesc {
     pub page_size: u32,
     /// How many textures a draw call can choose from, with descriptor indexing. Default: 16,384.
     pub texture_table: u32,
-    /// How many threads compile when many pipelines are needed at once. Default: one a core.
+    /// How many threads compile, the caller's included, so 1 starts none. Default: by the cores.
     pub compile_threads: u32,
 }
 

@@ -55,8 +55,8 @@ with_defaults! {
         /// A folder in which compiled shaders and pipelines are kept between runs. Processes may share it.
         /// What it holds goes to the driver, so it must be as trusted as the program itself.
         pub cache_dir: Option<PathBuf> = None,
-        /// How many threads, the caller's included, compile when many shaders or pipelines are needed at
-        /// once. 0 is one a core. None outlives the call.
+        /// How many threads, the caller's included, [compile](crate::manual::shipping#compiling-off-the-frame) shaders
+        /// and pipelines. 0 goes by the cores, and 1 starts none. None outlives the renderer.
         pub compile_threads: u32 = 0,
     }
 }

@@ -97,7 +97,7 @@ pub struct MemoryReport {
     pub shaders: usize,
     /// How many pipelines.
     pub pipelines: usize,
-    /// How many pipelines have ever been made. If this grows in mid-game, [prepare](crate::Renderer::prepare) more.
+    /// How many pipelines a frame or a call has had to wait for. If this grows in mid-game, [prepare](crate::Renderer::prepare) more.
     pub pipelines_created: u64,
     /// How many descriptor sets for bound textures and storage buffers.
     pub descriptor_sets: usize,

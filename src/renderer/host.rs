@@ -66,7 +66,8 @@ impl Renderer {
     ///
     /// # Safety
     /// A render pass is of the adopted device, and its subpass is as described here and by the `HostPass`. It is alive
-    /// whenever this output's frames are recorded or its pipelines prepared, up to the next call.
+    /// whenever this output's frames are recorded or its pipelines prepared, up to the next call. No other thread ever
+    /// names it, so it may be destroyed between any two calls.
     pub unsafe fn set_subpass(&mut self, output: Output, subpass: Subpass<'_>) -> Result<()> {
         let Self { core, outputs, .. } = self;
         let info = outputs.get_mut(output)?;

@@ -124,6 +124,9 @@ impl Renderer {
 impl Renderer {
     /// Makes, ahead of time, every pipeline that sprites, shapes, text and [`cover`](crate::Canvas::cover)
     /// can need on surfaces like this one under these settings, and those that present a frame.
+    ///
+    /// It waits for them. Without it, [other threads](crate::manual::shipping#compiling-off-the-frame) need a moment
+    /// after a shader is added before its first use costs nothing.
     pub fn prepare(&mut self, surface: Surface, state: &State) -> Result<()> {
         self.prepare_all(surface, std::slice::from_ref(state))
     }
@@ -175,7 +178,8 @@ impl Renderer {
         self.prepare(info.intermediate.unwrap_or(info.target), state)
     }
 
-    /// Waits until other threads have compiled all that they were to. A loading screen or a benchmark may want that.
+    /// Waits until [other threads](crate::manual::shipping#compiling-off-the-frame) have compiled all that they were
+    /// to, so that no shader added so far will stall a frame. A loading screen or a benchmark may want that.
     pub fn finish_compiling(&mut self) {
         self.core.gpu().workers().wait();
     }

@@ -19,6 +19,9 @@ pub trait Renderer {
     /// Returns the length of that wait, which is not counted as CPU time.
     fn draw_frame(&mut self, scene: &Scene) -> Result<Duration>;
 
+    /// Waits for whatever other threads compile.
+    fn finish_compiling(&mut self) {}
+
     /// Waits for the last frame and reads it back.
     fn finish(&mut self) -> Result<Outcome>;
 }
@@ -45,6 +48,7 @@ pub fn time(renderer: &mut dyn Renderer, scene: &Scene, rounds: u32, frames: Opt
     // The first use of each slot may compile pipelines and grow buffers.
     for _ in 0..=FRAMES_IN_FLIGHT {
         renderer.draw_frame(scene)?;
+        renderer.finish_compiling();
     }
     let warm_up = Instant::now();
     let mut warm_frames = 0;
