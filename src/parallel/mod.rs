@@ -15,10 +15,15 @@ fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Whether [`map`] takes more than one thread for so many items.
+pub(crate) fn spreads(items: usize) -> bool {
+    items >= 2 * JOBS_PER_THREAD
+}
+
 /// `items.map(job)` on at most `threads` threads, this one included; 0 stands for one a core.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], threads: u32, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let threads = match threads {
-        _ if items.len() < 2 * JOBS_PER_THREAD => 1,
+        _ if !spreads(items.len()) => 1,
         0 => cores(),
         threads => threads as usize,
     };

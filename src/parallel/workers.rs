@@ -10,9 +10,7 @@ use std::time::{Duration, Instant};
 const MAX_QUEUED: usize = 2048;
 /// A guess begins this long after it was made, and after the caller last waited for the compiler. So it does not slow a
 /// start, and a short program has ended by then.
-const GUESS_DELAY: Duration = Duration::from_millis(150);
-/// The caller's waits put a guess off by no more than this.
-const MAX_POSTPONEMENT: Duration = Duration::from_millis(400);
+const GUESS_DELAY: Duration = Duration::from_millis(100);
 /// The processor time that guesses may take in one go. Those that are left are dropped.
 const GUESS_BUDGET: Duration = Duration::from_secs(30);
 /// It takes this many seconds to earn one second of that budget back.
@@ -162,8 +160,11 @@ impl Workers {
         true
     }
 
-    /// Begins no guess while `work` runs, which needs the cores for something that is certain.
-    pub fn without_guessing<T>(&self, work: impl FnOnce() -> T) -> T {
+    /// If `hold`, no guess begins while `work` runs, nor just after.
+    pub fn without_guessing<T>(&self, hold: bool, work: impl FnOnce() -> T) -> T {
+        if !hold {
+            return work();
+        }
         lock(&self.0.queue).guesses_held = true;
         let result = work();
         let mut queue = lock(&self.0.queue);
@@ -172,6 +173,12 @@ impl Workers {
             self.0.offer_thread(&mut queue, true);
         }
         result
+    }
+
+    /// Whether any guess has begun, so that the start is over.
+    pub fn has_guessed(&self) -> bool {
+        let queue = lock(&self.0.queue);
+        queue.guessing > 0 || queue.refilled.is_some()
     }
 
     /// Waits until every job has ended.
@@ -223,10 +230,9 @@ impl Shared {
     /// When the next job may begin, and in which lane it is.
     fn next(&self, queue: &Queue, now: Instant) -> Option<(Instant, usize)> {
         let lanes = queue.lanes[..self.open_lanes(queue)].iter().zip(0..);
-        let due = |queued: Instant, lane| match queue.last_wait {
-            _ if lane == 0 || queue.is_awaited => now,
-            Some(wait) => now.max(wait.clamp(queued, queued + MAX_POSTPONEMENT) + GUESS_DELAY),
-            None => now.max(queued + GUESS_DELAY),
+        let due = |queued: Instant, lane| match lane == 0 || queue.is_awaited {
+            true => now,
+            false => now.max(queued.max(queue.last_wait.unwrap_or(queued)) + GUESS_DELAY),
         };
         lanes.filter_map(|(lane, index)| Some((due(lane.front()?.1, index), index))).min()
     }
@@ -282,7 +288,7 @@ mod tests {
         }));
         workers.queue(&tasks[1], Urgency::Wanted);
         tasks.remove(3);
-        workers.without_guessing(|| {
+        workers.without_guessing(true, || {
             open.send(7).unwrap();
             assert_eq!(notes.recv(), Ok(1));
             workers.wait();

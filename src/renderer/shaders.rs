@@ -21,7 +21,7 @@ impl Renderer {
     pub fn load_shaders(&mut self, paths: &[impl AsRef<Path> + Sync]) -> Result<Vec<Shader>> {
         let threads = self.core.gpu().compile_threads();
         let load_all = || parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
-        let programs = self.core.gpu().workers().without_guessing(load_all);
+        let programs = self.core.gpu().workers().without_guessing(parallel::spreads(paths.len()), load_all);
         self.make_all(programs, |renderer, program| renderer.add_shader(program?), Self::free_shader)
     }
 

@@ -173,7 +173,9 @@ impl Pipelines {
             let start = Instant::now();
             (self.factory.create(resources.program(key.program), key), start.elapsed())
         };
-        let pipelines = self.workers.without_guessing(|| parallel::map(&keys, self.threads, create));
+        // Once a game is under way, one stall is no reason to put off what would prevent the next.
+        let hold = parallel::spreads(keys.len()) || !self.workers.has_guessed();
+        let pipelines = self.workers.without_guessing(hold, || parallel::map(&keys, self.threads, create));
         let mut result = Ok(());
         for (key, (pipeline, time)) in keys.into_iter().zip(pipelines) {
             if time > TOO_SLOW_TO_GUESS {
