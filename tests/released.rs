@@ -202,3 +202,30 @@ fn a_project_with_buffers_a_cube_map_media_and_keys() {
         expect_as_released("embers", &rig.read(target));
     }
 }
+
+#[test]
+fn a_released_shader_follows_each_world_matrix_among_newer_ones() {
+    let mut rig = Rig::new();
+    let (shader, sprite) = (load(&mut rig, "medley", &[]), on_own_page(&mut rig, marked));
+    let corners = [(0.0, 8.0), (16.0, 8.0), (16.0, 16.0)]
+        .map(Vec2::from)
+        .map(|at| Vertex::new(at, Colour::WHITE, at / 16.0));
+    let mesh = rig.create_mesh(Vertices::new(Vertex::format(), Primitive::Triangles, &corners)).unwrap();
+    let picture = rig.paint((6 * SIDE, SIDE), |canvas| {
+        for draws_meshes in [false, true] {
+            for cell in 0..6 {
+                canvas.set_world(glam::Mat4::from_translation(glam::Vec3::X * (cell * SIDE) as f32));
+                if draws_meshes {
+                    canvas.draw(mesh.textured(sprite));
+                    continue;
+                }
+                canvas.reset_shader();
+                canvas.draw(sprite.at(Vec2::ZERO));
+                canvas.set_shader(shader);
+                canvas.draw(sprite.at(Vec2::ZERO).part(Rect::new(0.0, 0.0, 8.0, 8.0)));
+            }
+        }
+    });
+    assert!(picture.at(2, 2) != marked(2, 2) && picture.at(14, 10) != marked(14, 10));
+    picture.expect_within(0, |x, y| picture.at(x % SIDE, y));
+}

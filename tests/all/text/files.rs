@@ -306,3 +306,19 @@ fn damage_that_shows_only_in_drawing_is_an_error_of_that_label() {
     // Another wrap makes it shape anew.
     picture_of(&mut rig, LINE, sound.text("Sound").wrap(100.0)).expect_like(&before, 0);
 }
+
+#[test]
+fn fonts_that_lack_the_same_letter_share_its_stand_in() {
+    let mut rig = Rig::new();
+    let lacking = [load(&mut rig, "SansMono"), load(&mut rig, "SansMono")];
+    let widths = |rig: &Rig| {
+        [(0, "aא"), (1, "bא")]
+            .map(|(font, text)| rig.measure(lacking[font].text(text).size(100.0)).unwrap().x)
+    };
+    let boxed = widths(&rig);
+    let stand_in = load(&mut rig, "Sans");
+    let [first, second] = widths(&rig);
+    assert!(first == second && first != boxed[0], "{boxed:?}, then {first} and {second}");
+    rig.free_font(stand_in).unwrap();
+    assert_eq!(widths(&rig), boxed);
+}
