@@ -23,6 +23,7 @@ mod error;
 #[expect(unsafe_code, reason = "all calls to Vulkan are here")]
 mod gpu;
 mod list;
+mod macros;
 #[cfg(feature = "wgpu")]
 #[expect(unsafe_code, reason = "it keeps the promises of a host")]
 // Under the crate's own name, it would clash with that after `use ashfx::*`.

@@ -21,7 +21,9 @@ fn may_use(layer: &str, name: &str) -> bool {
         // Replay sees only a command list.
         ("gpu", "canvas" | "assets") => false,
         // The ways in stand on the public API alone.
-        ("window" | "wgpu" | "capi", _) => rank(name).is_none() || ["effects", "shader"].contains(&name),
+        ("window" | "wgpu" | "capi" | "macros", _) => {
+            rank(name).is_none() || ["effects", "shader"].contains(&name)
+        }
         _ => rank(layer).zip(rank(name)).is_some_and(|(user, used)| user <= used),
     }
 }
