@@ -79,7 +79,9 @@ fn text_and_panels_on_linear_light_have_the_weight_that_they_have_on_bytes() {
             picture.unwrap()
         };
         let want = paint(UNORM);
-        LINEAR_FORMATS.into_iter().for_each(|format| paint(format).expect_all(|x, y| want.at(x, y)));
+        // A GPU blends with limited precision, and near black the encoding magnifies the error.
+        // Text that was blended with no correction would be off by more than 50.
+        LINEAR_FORMATS.into_iter().for_each(|format| paint(format).expect_within(6, |x, y| want.at(x, y)));
     }
 }
 
