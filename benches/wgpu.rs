@@ -1,13 +1,13 @@
 //! What a frame costs through wgpu, beside the same frame on a renderer of our own.
 //!
-//! `cargo bench --features wgpu --bench wgpu`. Every renderer has one frame in flight, so that none can hide work behind
-//! the next. "CPU" is the median time to draw and submit a frame. "Frame" also counts the GPU, and the clearing up after it.
+//! `cargo bench --features wgpu --bench wgpu`. "CPU" is the median time to draw and submit a frame. "Alone" is from its start
+//! until the GPU has finished it and it is cleared up, with no other in flight. "Frame" is the mean time when frames overlap, as in a game.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ashfx::effects::Vignette;
-use ashfx::glam::{UVec2, Vec2, vec2};
+use ashfx::glam::{UVec2, Vec2, Vec3, vec2};
 use ashfx::image::{Rgba, RgbaImage};
 use ashfx::*;
 use wgpu::TextureUsages as Usage;
@@ -74,8 +74,8 @@ enum Runner {
 
 impl Runner {
     fn own() -> Result<(Self, Scene)> {
-        let options = RendererOptions { frames_in_flight: 1, ..RendererOptions::default() };
-        let mut renderer = Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
+        let mut renderer =
+            Renderer::new(&Device::new(DeviceOptions::default())?, RendererOptions::default())?;
         renderer.add_offscreen(SCREEN, OutputOptions::default())?;
         println!("Our own renderer is on {}", renderer.device().name());
         let backdrop = renderer.create_surface_with(SCREEN, SurfaceOptions::default().data())?;
@@ -103,42 +103,55 @@ impl Runner {
         Ok((Self::Wgpu(Box::new(renderer), device, target), scene))
     }
 
-    /// The CPU's time and the frame's.
-    fn frame(&mut self, scene: &Scene, draw: Draw) -> Result<[Duration; 2]> {
-        let start = Instant::now();
-        let submitted;
+    fn submit_frame(&mut self, scene: &Scene, draw: Draw) -> Result<()> {
         match self {
             Self::Own(renderer) => {
                 let mut frame = renderer.begin_frame()?;
                 draw(scene, &mut frame);
                 frame.present()?;
-                submitted = start.elapsed();
-                renderer.wait_for_slot()?;
             }
-            Self::Wgpu(renderer, device, target) => {
+            Self::Wgpu(renderer, _, target) => {
                 let mut frame = renderer.begin_frame(target)?;
                 draw(scene, &mut frame);
                 frame.finish()?;
-                submitted = start.elapsed();
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        match self {
+            Self::Own(renderer) => renderer.wait_until_idle()?,
+            Self::Wgpu(renderer, device, _) => {
                 device.poll(wgpu::PollType::wait_indefinitely())?;
                 renderer.wait_for_slot()?;
             }
         }
-        Ok([submitted, start.elapsed()])
+        Ok(())
     }
 
-    /// The medians of those, in milliseconds.
-    fn measure(&mut self, scene: &Scene, draw: Draw) -> Result<Vec2> {
+    /// "CPU", "alone" and "frame", in milliseconds.
+    fn measure(&mut self, scene: &Scene, draw: Draw) -> Result<Vec3> {
         // This one makes the pipelines, or wakes the device.
-        self.frame(scene, draw)?;
-        let (start, mut times) = (Instant::now(), Vec::new());
-        while start.elapsed() < RUN {
-            times.push(self.frame(scene, draw)?);
+        self.submit_frame(scene, draw)?;
+        self.wait()?;
+        let (run, mut times) = (Instant::now(), Vec::new());
+        while run.elapsed() < RUN {
+            let start = Instant::now();
+            self.submit_frame(scene, draw)?;
+            let submitted = start.elapsed();
+            self.wait()?;
+            times.push([submitted, start.elapsed()]);
         }
-        Ok(Vec2::from([0, 1].map(|part| {
+        let [cpu, alone] = [0, 1].map(|part| {
             times.sort_unstable_by_key(|time| time[part]);
-            times[times.len() / 2][part].as_secs_f32() * 1e3
-        })))
+            times[times.len() / 2][part]
+        });
+        let start = Instant::now();
+        times.iter().try_for_each(|_| self.submit_frame(scene, draw))?;
+        self.wait()?;
+        let frame = start.elapsed() / times.len() as u32;
+        Ok(Vec3::from([cpu, alone, frame].map(|time| time.as_secs_f32() * 1e3)))
     }
 }
 
@@ -158,23 +171,18 @@ fn main() -> Result<()> {
         ("wgpu, default", Runner::on_wgpu(pollster::block_on(adapter.request_device(&Default::default()))?)?),
     ];
 
-    println!(
-        "{:<32} {:<20} {:>8} {:>8} {:>9} {:>8}",
-        "scene", "device", "CPU ms", "more", "frame ms", "more"
-    );
+    let titles = ["CPU", "alone", "frame"].map(|title| format!("{title:>6} ms     more"));
+    println!("{:<32} {:<20} {}", "scene", "device", titles.join(" "));
     for (scene_name, draw) in SCENES {
-        let mut best = [Vec2::INFINITY; 3];
+        let mut best = [Vec3::INFINITY; 3];
         for _ in 0..ROUNDS {
             for (best, (_, (runner, scene))) in best.iter_mut().zip(&mut runners) {
                 *best = best.min(runner.measure(scene, draw)?);
             }
         }
         for (time, (name, _)) in best.into_iter().zip(&runners) {
-            let more = time - best[0];
-            println!(
-                "{scene_name:<32} {name:<20} {:>8.3} {:>+8.3} {:>9.3} {:>+8.3}",
-                time.x, more.x, time.y, more.y
-            );
+            let columns = [0, 1, 2].map(|at| format!("{:>9.3} {:>+8.3}", time[at], time[at] - best[0][at]));
+            println!("{scene_name:<32} {name:<20} {}", columns.join(" "));
         }
     }
     Ok(())

@@ -399,9 +399,18 @@ impl Texels {
 
     #[track_caller]
     pub fn expect_all(&self, want: impl Fn(u32, u32) -> Rgba8) {
+        self.expect_within(1, want);
+    }
+
+    #[track_caller]
+    pub fn expect_within(&self, tolerance: u8, want: impl Fn(u32, u32) -> Rgba8) {
         for (index, &texel) in (0..).zip(&self.texels) {
             let (x, y) = (index % self.size.x, index / self.size.x);
-            assert!(distance(texel, want(x, y)) <= 1, "({x}, {y}) is {texel:?}, not {:?}", want(x, y));
+            assert!(
+                distance(texel, want(x, y)) <= tolerance,
+                "({x}, {y}) is {texel:?}, not {:?}",
+                want(x, y)
+            );
         }
     }
 }

@@ -53,11 +53,23 @@ impl<'a> Planner<'a> {
         self.resources.program(self.state(batch.state).program).interface()
     }
 
+    /// A shape's texture, and those of its flags that bear on how that is bound.
+    #[inline(always)]
+    fn own_texture(&self, slots: InstanceSlots) -> (TextureId, Flags) {
+        let shape = read_slots::<TextureValue>(&self.list.heap, slots.shape);
+        (TextureId(shape.image), shape.flags & Flags::REGION)
+    }
+
+    /// A quick test, which sprites of one page pass: if it is true, [`Self::textures_of`] is the same for both.
+    #[inline(always)]
+    pub fn surely_bind_alike(&self, one: InstanceSlots, other: InstanceSlots) -> bool {
+        one.record == other.record && self.own_texture(one) == self.own_texture(other)
+    }
+
     /// An instance's own texture, then those of the shader's samplers.
     pub fn textures_of(&self, interface: &Interface, slots: InstanceSlots) -> TextureBindings {
         let heap = &self.list.heap;
-        let shape = read_slots::<TextureValue>(heap, slots.shape);
-        let (own, own_region) = (TextureId(shape.image), shape.flags & Flags::REGION);
+        let (own, own_region) = self.own_texture(slots);
         let mut textures = TextureBindings::default();
         let header = read_slots::<Header>(heap, slots.record);
         if header.flags.contains(Flags::OUTSIDE_TABLE) {

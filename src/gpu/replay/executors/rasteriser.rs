@@ -67,9 +67,9 @@ impl Planner<'_> {
         while let Some(mut slots) = instances.next() {
             let textures = self.textures_of(interface, slots);
             let previous_run = std::mem::replace(&mut run, 1);
-            while let Some(next) =
-                instances.next_if(|&next| next == slots || self.textures_of(interface, next) == textures)
-            {
+            while let Some(next) = instances.next_if(|&next| {
+                self.surely_bind_alike(next, slots) || self.textures_of(interface, next) == textures
+            }) {
                 (slots, run) = (next, run + 1);
             }
             bindings.textures = self.replay.texture_sets.get(self.resources, &self.list.heap, &textures)?;
