@@ -70,9 +70,9 @@ impl Planner<'_> {
         while let Some(mut slots) = instances.next() {
             let mut textures = self.textures_of(interface, slots);
             let previous_run = std::mem::replace(&mut run, 1);
-            while let Some(next) = instances
-                .next_if(|&next| next == slots || join(&mut textures, self.textures_of(interface, next)))
-            {
+            while let Some(next) = instances.next_if(|&next| {
+                self.surely_bind_alike(next, slots) || join(&mut textures, self.textures_of(interface, next))
+            }) {
                 (slots, run) = (next, run + 1);
             }
             bindings.textures = self.replay.texture_sets.get(self.resources, &self.list.heap, &textures)?;
