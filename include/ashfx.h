@@ -256,6 +256,13 @@ typedef uint32_t AshfxFeatures;
 // For ASTC textures: `textureCompressionASTC_LDR`.
 #define ASHFX_FEATURE_COMPRESSION_ASTC 512
 
+// Lets sprites under more blend modes share a draw call: `dualSrcBlend`.
+#define ASHFX_FEATURE_DUAL_SOURCE_BLEND 1024
+
+// Lets what was compiled ahead for a shader serve every blend mode and target: `graphicsPipelineLibrary`, which a host
+// enables itself, with its two extensions.
+#define ASHFX_FEATURE_PIPELINE_LIBRARIES 2048
+
 // Says what ashfx can use of a physical device, for `ashfx_add_features`. Here and below, `api_version` is the lesser
 // of the instance's and the device's, and 0 is Vulkan 1.1.
 AshfxStatus ashfx_query_features(PFN_vkGetInstanceProcAddr get_instance_proc_addr,

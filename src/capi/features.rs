@@ -34,6 +34,11 @@ pub const ASHFX_FEATURE_COMPRESSION_BC: AshfxFeatures = 128;
 pub const ASHFX_FEATURE_COMPRESSION_ETC2: AshfxFeatures = 256;
 /// For ASTC textures: `textureCompressionASTC_LDR`.
 pub const ASHFX_FEATURE_COMPRESSION_ASTC: AshfxFeatures = 512;
+/// Lets sprites under more blend modes share a draw call: `dualSrcBlend`.
+pub const ASHFX_FEATURE_DUAL_SOURCE_BLEND: AshfxFeatures = 1024;
+/// Lets what was compiled ahead for a shader serve every blend mode and target: `graphicsPipelineLibrary`, which a host
+/// enables itself, with its two extensions.
+pub const ASHFX_FEATURE_PIPELINE_LIBRARIES: AshfxFeatures = 2048;
 
 /// Each field is the opposite of what `Features::none` has if its bit is set.
 fn fields(features: &mut Features) -> impl Iterator<Item = (AshfxFeatures, &mut bool)> {
@@ -48,6 +53,8 @@ fn fields(features: &mut Features) -> impl Iterator<Item = (AshfxFeatures, &mut 
         (ASHFX_FEATURE_COMPRESSION_BC, &mut features.texture_compression_bc),
         (ASHFX_FEATURE_COMPRESSION_ETC2, &mut features.texture_compression_etc2),
         (ASHFX_FEATURE_COMPRESSION_ASTC, &mut features.texture_compression_astc),
+        (ASHFX_FEATURE_DUAL_SOURCE_BLEND, &mut features.dual_source_blend),
+        (ASHFX_FEATURE_PIPELINE_LIBRARIES, &mut features.pipeline_libraries),
     ]
     .into_iter()
 }
