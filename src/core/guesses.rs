@@ -57,7 +57,10 @@ impl Core {
         if !std::mem::replace(&mut self.guesses.has_stock, true) {
             self.guess(self.assets.built_in, IndexedSprites, None, Likely);
             self.guess_uses(self.assets.built_in);
-            for shader in self.assets.stock.clone() {
+            // The slowest to compile go first, so that all are done soonest.
+            let mut stock = self.assets.stock.clone();
+            stock.sort_by_key(|&it| self.assets.shaders.get(it).is_some_and(|info| info.program.can_link()));
+            for shader in stock {
                 self.guess(shader, BoundSprites, None, Possible);
             }
         }

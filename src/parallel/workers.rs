@@ -32,6 +32,9 @@ pub(crate) enum Urgency {
 /// Threads that start when there is work, and end when there is none. Dropping this waits only for running jobs.
 pub(crate) struct Workers(Arc<Shared>);
 
+/// See [`Workers::hold_guesses`].
+pub(crate) struct Hold(Arc<Shared>);
+
 struct Shared {
     queue: Mutex<Queue>,
     changed: Condvar,
@@ -49,7 +52,7 @@ struct Queue {
     guessing: usize,
     /// When the budget for guesses will be whole again.
     refilled: Option<Instant>,
-    guesses_held: bool,
+    holds: usize,
     /// When the caller last ended work that it had to wait for.
     last_wait: Option<Instant>,
     /// The caller wants all of it done, however long that takes.
@@ -150,8 +153,9 @@ impl Workers {
         if lane.len() == MAX_QUEUED {
             lane.retain(|(job, _)| job.strong_count() > 0);
         }
-        let is_first = lane.is_empty();
-        if lane.len() == MAX_QUEUED || !self.0.offer_thread(&mut queue, is_first) {
+        let (is_first, is_full) = (lane.is_empty(), lane.len() == MAX_QUEUED);
+        let is_held = urgency != Urgency::Wanted && queue.holds > 0 && self.0.max_threads > 0;
+        if is_full || !(is_held || self.0.offer_thread(&mut queue, is_first)) {
             return false;
         }
         let job = Arc::downgrade(&task.0);
@@ -160,19 +164,10 @@ impl Workers {
         true
     }
 
-    /// If `hold`, no guess begins while `work` runs, nor just after.
-    pub fn without_guessing<T>(&self, hold: bool, work: impl FnOnce() -> T) -> T {
-        if !hold {
-            return work();
-        }
-        lock(&self.0.queue).guesses_held = true;
-        let result = work();
-        let mut queue = lock(&self.0.queue);
-        (queue.guesses_held, queue.last_wait) = (false, Some(Instant::now()));
-        if queue.lanes.iter().any(|lane| !lane.is_empty()) {
-            self.0.offer_thread(&mut queue, true);
-        }
-        result
+    /// No guess begins while the result lives, nor just after.
+    pub fn hold_guesses(&self) -> Hold {
+        lock(&self.0.queue).holds += 1;
+        Hold(self.0.clone())
     }
 
     /// Whether any guess has begun, so that the start is over.
@@ -188,6 +183,16 @@ impl Workers {
         self.0.changed.notify_all();
         let ended = self.0.changed.wait_while(queue, |queue| queue.threads > 0);
         ended.unwrap_or_else(PoisonError::into_inner).is_awaited = false;
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let mut queue = lock(&self.0.queue);
+        (queue.holds, queue.last_wait) = (queue.holds - 1, Some(Instant::now()));
+        if queue.holds == 0 && queue.lanes.iter().any(|lane| !lane.is_empty()) {
+            self.0.offer_thread(&mut queue, true);
+        }
     }
 }
 
@@ -223,7 +228,7 @@ impl Shared {
 
     /// How many lanes may be taken from. One thread stays free for what is wanted, if there are two.
     fn open_lanes(&self, queue: &Queue) -> usize {
-        let may_guess = !queue.guesses_held && queue.guessing < (self.max_threads - 1).max(1);
+        let may_guess = queue.holds == 0 && queue.guessing < (self.max_threads - 1).max(1);
         if may_guess { queue.lanes.len() } else { 1 }
     }
 
@@ -288,11 +293,12 @@ mod tests {
         }));
         workers.queue(&tasks[1], Urgency::Wanted);
         tasks.remove(3);
-        workers.without_guessing(true, || {
-            open.send(7).unwrap();
-            assert_eq!(notes.recv(), Ok(1));
-            workers.wait();
-        });
+        let hold = workers.hold_guesses();
+        open.send(7).unwrap();
+        assert_eq!(notes.recv(), Ok(1));
+        workers.wait();
+        assert!(notes.try_recv().is_err());
+        drop(hold);
         workers.wait();
         assert_eq!((Vec::from_iter(notes.try_iter()), first.finish()), (vec![2, 0], Some(7)));
     }

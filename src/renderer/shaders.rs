@@ -20,8 +20,8 @@ impl Renderer {
     /// [`Renderer::load_shader`] for many files, on several threads. If one fails, none is loaded.
     pub fn load_shaders(&mut self, paths: &[impl AsRef<Path> + Sync]) -> Result<Vec<Shader>> {
         let threads = self.core.gpu().compile_threads();
-        let load_all = || parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
-        let programs = self.core.gpu().workers().without_guessing(parallel::spreads(paths.len()), load_all);
+        let _hold = parallel::spreads(paths.len()).then(|| self.core.gpu().workers().hold_guesses());
+        let programs = parallel::map(paths, threads, |path| self.core.load_program(path.as_ref()));
         self.make_all(programs, |renderer, program| renderer.add_shader(program?), Self::free_shader)
     }
 

@@ -291,6 +291,9 @@ impl Renderer {
     pub fn read_pixels(&mut self, source: impl Into<Sprite>) -> Result<Pixels> {
         let source = source.into();
         self.device().check_not_adopted()?;
+        // A program that reads its first picture may well be about to end, and should not then wait for a guess.
+        let gpu = self.core.gpu();
+        let _hold = (gpu.next_recording() <= 2).then(|| gpu.workers().hold_guesses());
         let readback = self.begin_readback(source, self.core.assets().sprite(source)?.kept)?;
         let pixels = self.wait_until_idle().and_then(|()| self.take_readback(readback));
         self.cancel_readback(readback);

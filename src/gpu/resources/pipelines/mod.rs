@@ -174,8 +174,9 @@ impl Pipelines {
             (self.factory.create(resources.program(key.program), key), start.elapsed())
         };
         // Once a game is under way, one stall is no reason to put off what would prevent the next.
-        let hold = parallel::spreads(keys.len()) || !self.workers.has_guessed();
-        let pipelines = self.workers.without_guessing(hold, || parallel::map(&keys, self.threads, create));
+        let holds = parallel::spreads(keys.len()) || !self.workers.has_guessed();
+        let _hold = holds.then(|| self.workers.hold_guesses());
+        let pipelines = parallel::map(&keys, self.threads, create);
         let mut result = Ok(());
         for (key, (pipeline, time)) in keys.into_iter().zip(pipelines) {
             if time > TOO_SLOW_TO_GUESS {
