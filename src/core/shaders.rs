@@ -9,9 +9,9 @@ use crate::assets::{Shader, ShaderInfo, Surface};
 use crate::canvas::{Binding, State};
 use crate::error::ensure;
 use crate::gpu::BatchKind;
-use crate::list::{BatchState, Target};
+use crate::list::{BatchState, Styling, Target};
 use crate::shader::{Interface, Obstacle, Program, Project, STOCK_NAMES, Scalar, ShaderError};
-use crate::types::MeshLayout;
+use crate::types::{Blend, MeshLayout};
 use crate::{Error, Result};
 
 impl Core {
@@ -106,6 +106,27 @@ impl Core {
             None => &BatchKind::USUAL,
         };
         self.gpu.prepare(&states, kinds, mesh)
+    }
+
+    /// Makes the pipelines for sprites under these settings that share a draw call with sprites of other styles.
+    pub fn prepare_mixed(&mut self, surface: Surface, states: &[State]) -> Result<()> {
+        let mut styled = Vec::new();
+        for state in states {
+            let state = self.state_for(surface, state)?;
+            let program = self.gpu.program(state.program);
+            let can_be_dual = Blend::AS_DATA.contains(&state.blend)
+                && program.interface().outputs == 1
+                && self.gpu.has_dual_source(&state);
+            let stylings = [Styling::PerSprite].into_iter().chain(can_be_dual.then_some(Styling::DualSource));
+            if program.interface_version() > 1 {
+                styled.extend(stylings.map(|styling| BatchState {
+                    program: state.program,
+                    styling,
+                    ..state.mixed()
+                }));
+            }
+        }
+        self.gpu.prepare(&styled, &[BatchKind::Sprites { in_table: true }], None)
     }
 
     pub fn prepare_buffer_sprites(&mut self, surface: Surface, state: &State) -> Result<()> {

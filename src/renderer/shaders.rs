@@ -138,7 +138,8 @@ impl Renderer {
         let copies = [(surface, ColourMask::RGBA)].into_iter().chain(self.outputs.copies());
         let copies: Vec<_> = copies.map(|(target, mask)| (target, copying(mask))).collect();
         let own = states.iter().map(|state| (surface, state));
-        self.core.prepare(own.chain(copies.iter().map(|(target, state)| (*target, state))), None)
+        self.core.prepare(own.chain(copies.iter().map(|(target, state)| (*target, state))), None)?;
+        self.core.prepare_mixed(surface, states)
     }
 
     /// Like [`Renderer::prepare`], for meshes of one format and primitive type.

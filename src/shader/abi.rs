@@ -113,21 +113,16 @@ bitflags! {
         const READS_STAGE = 1 << 29;
         /// In such a pass: colour is rounded to bytes as a merged shader does it, and not as the hardware would.
         const WRITES_STAGE = 1 << 30;
-        /// The [live](Self::LIVE) switches are in [`PushConstants::switches`], so one compilation serves any of them.
+        /// The [live](LIVE_SWITCHES) switches are in [`PushConstants::switches`], so one compilation serves any of them.
         const GENERAL = 1 << 31;
     }
 }
 
-impl Switches {
-    /// Those that a general pipeline is told with each draw. The rest are the device's, or only make a draw faster.
-    pub const LIVE: Self = Self::all().difference(
-        Self::UNIFORM_BLOCK
-            .union(Self::PLAIN)
-            .union(Self::CLAMP_DROPS_NAN)
-            .union(Self::TABLES_IN_CODE)
-            .union(Self::GENERAL),
-    );
-}
+/// The switches that a general pipeline is told with each draw. The rest are the device's, or only make a draw faster.
+pub(crate) const LIVE_SWITCHES: Switches = Switches::all()
+    .difference(Switches::UNIFORM_BLOCK.union(Switches::PLAIN))
+    .difference(Switches::CLAMP_DROPS_NAN.union(Switches::TABLES_IN_CODE))
+    .difference(Switches::GENERAL);
 
 /// The bits of [`Flags`] that hold a sampler's number.
 pub(crate) const SAMPLER_BITS: u32 = 0xF;

@@ -26,6 +26,9 @@ fn add_tint(renderer: &mut Renderer) -> Shader {
     shader
 }
 
+/// A target's format, and what to draw on it.
+type Way<'a> = (Format, &'a dyn Fn(&mut Canvas));
+
 struct Game {
     rig: Rig,
     shader: Shader,
@@ -56,7 +59,7 @@ impl Game {
                 canvas.draw(sprite.at(Vec2::splat(2.0 * index as f32)));
             }
         };
-        let draws: [(Format, &dyn Fn(&mut Canvas)); _] = [
+        let draws: [Way; _] = [
             (Format::Rgba8, &|it| in_turn(it, &[Blend::BM_ADD, Blend::OFF])),
             (Format::Rgba8, &|it| in_turn(it, &[Blend::NORMAL, Blend::SCREEN, Blend::ERASE])),
             (Format::Rgba16Float, &|it| in_turn(it, &[Blend::NORMAL, Blend::ADD])),
@@ -73,7 +76,7 @@ impl Game {
                 it.draw(sprite.at((4.0, 4.0)));
             }),
         ];
-        let picture = |(format, draw): (Format, &dyn Fn(&mut Canvas))| {
+        let picture = |(format, draw): Way| {
             let surface = rig.create_surface_with(SIZE, SurfaceOptions::default().format(format)).unwrap();
             let mut canvas = rig.canvas_on(surface);
             canvas.set_shader(shader);

@@ -38,7 +38,9 @@ pub(in crate::gpu) fn prepare_pipelines(
     let mut keys = Vec::new();
     for state in states {
         for &kind in kinds {
-            for (plain, area) in [(true, 0.0), (false, 0.0), (true, f32::MAX), (false, f32::MAX)] {
+            // A large sprite that is drawn alone has no styles to tell apart.
+            let large = if state.styling == Styling::Uniform { f32::MAX } else { 0.0 };
+            for (plain, area) in [(true, 0.0), (false, 0.0), (true, large), (false, large)] {
                 keys.push(choose_shader(resources, state, kind, plain, || area).key(resources, state, mesh)?);
             }
         }

@@ -259,8 +259,8 @@ pub(super) unsafe fn new_graphics_pipeline(
     cache: vk::PipelineCache,
     info: vk::GraphicsPipelineCreateInfo<'_>,
 ) -> Result<Owned<vk::Pipeline>> {
-    // SAFETY: the caller's promise.
     device.own("vkCreateGraphicsPipelines", |raw| {
+        // SAFETY: the caller's promise.
         only(unsafe { raw.create_graphics_pipelines(cache, &[info], None) })
     })
 }

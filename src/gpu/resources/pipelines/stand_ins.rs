@@ -1,6 +1,6 @@
 //! General pipelines, which draw while special ones are being made.
 //!
-//! Nearly all that a pipeline costs is compiling its code. A *general* one reads the [live](Switches::LIVE) switches from
+//! Nearly all that a pipeline costs is compiling its code. A *general* one reads the [live](LIVE_SWITCHES) switches from
 //! its push constants, so one guess for a variant of a program compiles the code for all its draws. A draw in another
 //! blend mode, or on another kind of target, makes a general pipeline of its own, whose code the driver finds in its
 //! cache: always with `libraries`, and often without. If it does not, the frame waits, as it would have anyway.
@@ -12,7 +12,7 @@ use super::vertex_input::VertexInput;
 use super::{LivePipeline, PipelineKey, Pipelines, Readiness, log_wait};
 use crate::gpu::resources::Resources;
 use crate::parallel::Urgency;
-use crate::shader::abi::Switches;
+use crate::shader::abi::{LIVE_SWITCHES, Switches};
 use crate::shader::{Program, Variant};
 use crate::types::ProgramId;
 
@@ -24,7 +24,7 @@ impl PipelineKey {
     fn general(&self, program: &Program) -> Self {
         let mut switches = self.switches - Switches::PLAIN - Switches::UNIFORM_BLOCK;
         if program.has_live_switches() {
-            switches = switches.difference(Switches::LIVE) | Switches::GENERAL;
+            switches = switches.difference(LIVE_SWITCHES) | Switches::GENERAL;
         }
         Self { switches, ..self.clone() }
     }
@@ -69,7 +69,7 @@ impl Pipelines {
             }
         }
         self.want(resources, key);
-        Some((*self.made[&general].handle, key.switches & Switches::LIVE))
+        Some((*self.made[&general].handle, key.switches & LIVE_SWITCHES))
     }
 
     /// Asks for a special pipeline, and says whether draws should make do without it. A key with [`Switches::GENERAL`]
