@@ -62,7 +62,7 @@ topics! {
     /// † Devices, windows and other outputs, and what a frame costs.
     devices {
         core::RendererOptions,
-        gpu::{Breaks, Device, DeviceOptions, MemoryReport, PresentMode, Stats, Timing, Validation, Window},
+        gpu::{Breaks, Device, DeviceOptions, MemoryReport, PresentMode, Stats, Timing, Unpainted, Validation, Window},
         renderer::{Output, OutputOptions, Presented},
         types::Scaling,
     }
@@ -105,8 +105,9 @@ topics! {
     }
     /// † Full-screen passes, Shadertoy players and hot reload. See [Post-processing](manual::post_processing).
     passes {
-        post::{AnyStep, Chain, Compute, Media, Pass, PassInput, PassReport, Playback, Player, PostOptions, PostStep},
+        post::{AnyStep, Chain, Media, Pass, PassInput, PassReport, Playback, Player, PostOptions, PostStep},
         post::{Step, Steps},
+        types::Compute,
         #[cfg(feature = "compiler")]
         renderer::{HotReload, Reload, Reloaded},
     }

@@ -36,7 +36,7 @@ pub fn contenders() -> Vec<Contender> {
     vec![
         Contender::new("ashfx", Kind::value_variants())
             .setup("defaults", |scene| Ashfx::new(scene, Compute::default())),
-        Contender::new("ashfx-raster", &[Kind::Post])
+        Contender::new("ashfx-raster", Kind::value_variants())
             .setup("compute off", |scene| Ashfx::new(scene, Compute::Never)),
         Contender::new("ashfx-block", &[Kind::Effects])
             .setup("one struct", |scene| Ashfx::new(scene, Compute::default())?.with_struct()),
@@ -61,8 +61,11 @@ enum Work {
 
 impl Ashfx {
     fn new(scene: &Scene, compute: Compute) -> Result<Self> {
-        let options =
-            RendererOptions { frames_in_flight: FRAMES_IN_FLIGHT as u32, ..RendererOptions::default() };
+        let options = RendererOptions {
+            frames_in_flight: FRAMES_IN_FLIGHT as u32,
+            painter: compute,
+            ..RendererOptions::default()
+        };
         let mut renderer = ashfx::Renderer::new(&Device::new(DeviceOptions::default())?, options)?;
         renderer.set_post_options(PostOptions { compute, ..PostOptions::default() });
         let options = SurfaceOptions { storage: scene.kind == Kind::Post, ..SurfaceOptions::default() };

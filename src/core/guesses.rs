@@ -33,6 +33,9 @@ impl Core {
         // The guess for a shader of interface version 1 serves only sprites, and only under the usual blend modes.
         let is_old = !info.program.has_live_switches();
         self.guess_passes(shader);
+        if self.gpu.guesses() {
+            self.gpu.guess_painting(self.assets.shaders[shader].id, Possible);
+        }
         self.guess(shader, IndexedSprites, None, if is_old { Likely } else { Unlikely });
         let (vertices, primitive) = (Vertex::format().clone(), Primitive::Triangles);
         let usual = (!is_toy).then_some(MeshLayout { vertices, instances: None, primitive });

@@ -39,7 +39,7 @@ use self::textures::ReadbackInfo;
 use crate::assets::{Assets, Atlas, AtlasRegion, Face, Font, Surface};
 use crate::canvas::{Canvas, DrawList, PausedCanvas};
 use crate::gpu::{Device, Gpu};
-use crate::types::{Clock, HandleMap, with_defaults};
+use crate::types::{Clock, Compute, HandleMap, with_defaults};
 use crate::{Error, Result};
 
 with_defaults! {
@@ -58,6 +58,8 @@ with_defaults! {
         /// How many threads, the caller's included, [compile](crate::manual::shipping#compiling-off-the-frame) shaders
         /// and pipelines. 0 goes by the cores, and 1 starts none. None outlives the renderer.
         pub compile_threads: u32 = 0,
+        /// When sprites are [painted in compute](crate::manual::painter), rather than drawn by the rasteriser.
+        pub painter: Compute = Compute::Measured,
     }
 }
 
@@ -83,14 +85,29 @@ pub(crate) struct Core {
 
 impl Core {
     pub fn new(device: &Device, options: RendererOptions) -> Result<Self> {
-        let RendererOptions { frames_in_flight, page_size, texture_table, cache_dir, compile_threads } =
-            options;
+        let RendererOptions {
+            frames_in_flight,
+            page_size,
+            texture_table,
+            cache_dir,
+            compile_threads,
+            painter,
+        } = options;
         Error::check_range("frames in flight", frames_in_flight as f32, 1.0..=8.0)?;
         Error::check_size("a texture page", UVec2::splat(page_size), device.max_target_side())?;
+        let gpu = Gpu::new(
+            device,
+            frames_in_flight,
+            texture_table,
+            cache_dir.as_deref(),
+            compile_threads,
+            painter,
+        )?;
         let mut core = Self {
-            gpu: Gpu::new(device, frames_in_flight, texture_table, cache_dir.as_deref(), compile_threads)?,
             #[cfg(feature = "compiler")]
-            shader_cache: cache_dir.map(crate::shader::Cache::new),
+            shader_cache: cache_dir
+                .map(|folder| crate::shader::Cache::new(folder).painted(gpu.has_painter())),
+            gpu,
             assets: Assets::default(),
             list: DrawList::new(),
             copy_list: None,

@@ -58,10 +58,12 @@ pub use self::recording::Recording;
 use self::recording::Recordings;
 pub(crate) use self::replay::BatchKind;
 pub(crate) use self::replay::Destination;
-use self::replay::{Replayer, can_dispatch, guess_pipeline, prepare_pipelines, request_pipeline};
+use self::replay::{
+    Replayer, can_dispatch, guess_pipeline, painter_keys, prepare_pipelines, request_pipeline,
+};
 use self::resources::{PendingWork, Pipelines, Resources};
 pub(crate) use self::resources::{Readiness, ResourceId, Texels, Texture, TextureDesc, TransferOrder};
-pub use self::stats::{Breaks, MemoryReport, Stats, Timing};
+pub use self::stats::{Breaks, MemoryReport, Stats, Timing, Unpainted};
 pub use self::swapchain::PresentMode;
 pub(crate) use self::swapchain::Swapchain;
 use self::transfer_memory::TransferMemory;
@@ -71,7 +73,7 @@ use crate::parallel::{Urgency, Workers};
 use crate::shader::Variant;
 use crate::shader::abi::{Flags, Instance, Switches};
 use crate::shader::{Program, TextureKind};
-use crate::types::{Format, MeshLayout, ProgramId, TextureId};
+use crate::types::{Compute, Format, MeshLayout, ProgramId, TextureId};
 
 /// One renderer's side of a device. The fields are in the order of destruction.
 pub(crate) struct Gpu {
@@ -92,8 +94,9 @@ impl Gpu {
         table_capacity: u32,
         cache_dir: Option<&Path>,
         compile_threads: u32,
+        painter: Compute,
     ) -> Result<Self> {
-        let resources = Resources::new(device, table_capacity)?;
+        let resources = Resources::new(device, table_capacity, painter)?;
         Ok(Self {
             queue: (!device.is_adopted()).then(|| Queue::new(device, frames_in_flight)).transpose()?,
             recordings: Recordings::new(),
@@ -273,9 +276,21 @@ impl Gpu {
         guess_pipeline(&self.resources, &mut self.pipelines, state, variant, mesh, urgency);
     }
 
+    /// Has another thread make the painter's pipelines for a program, if it could need any.
+    pub fn guess_painting(&mut self, program: ProgramId, urgency: Urgency) {
+        for key in painter_keys(&self.resources, program) {
+            self.pipelines.request(&self.resources, &key, urgency);
+        }
+    }
+
     /// Whether such a guess has been compiled.
     pub fn has_guessed(&mut self, program: ProgramId, variant: Variant) -> bool {
         self.pipelines.compiled_guess(program, variant).is_some()
+    }
+
+    #[cfg(feature = "compiler")]
+    pub fn has_painter(&self) -> bool {
+        self.resources.painter.is_some()
     }
 
     pub fn has_table(&self) -> bool {

@@ -21,6 +21,32 @@ pub struct Stats {
     pub upload_bytes: usize,
     /// Why each draw call but the first was needed.
     pub breaks: Breaks,
+    /// How many of the `sprites` the [tile painter](crate::manual::painter) took.
+    pub painted: u64,
+    /// Why it left the other batches.
+    pub unpainted: Unpainted,
+}
+
+/// Batches that the tile painter did not take, by cause. Each counts once, under the first of these that applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unpainted {
+    /// The painter is off, by [`RendererOptions::painter`](crate::RendererOptions::painter) or for this device.
+    pub off: u32,
+    /// A mesh, sprites from a buffer or a full-screen pass.
+    pub geometry: u32,
+    /// The target is not a single flat `Rgba8` surface of the renderer's own, with one sample a pixel.
+    pub target: u32,
+    /// A depth or stencil test.
+    pub tests: u32,
+    /// The shader takes derivatives or reads storage buffers, or there is no code of it for the painter.
+    pub shader: u32,
+    /// A read may leave the choice of a mipmap to the hardware, which takes derivatives for that.
+    pub mipmaps: u32,
+    /// It is among short runs of shaders that alternate, which are painted only when that is forced.
+    pub alternating: u32,
+    /// The rasteriser is expected to be faster.
+    pub slower: u32,
 }
 
 /// Batch breaks by cause. Each counts once, under the first of these that applies.

@@ -163,7 +163,7 @@ mod tests {
     /// Core's own checks come first, so no public call reaches most of these.
     #[test]
     fn a_transfer_that_does_not_fit_is_refused() -> Result<()> {
-        let gpu = &mut Gpu::new(&Device::new(Default::default())?, 1, 0, None, 1)?;
+        let gpu = &mut Gpu::new(&Device::new(Default::default())?, 1, 0, None, 1, Default::default())?;
         let (first, flat) = (TransferOrder::First, TextureDesc::flat("cube", UVec2::splat(2), Format::R8));
         let (cube, _) =
             gpu.create_texture(&TextureDesc { kind: TextureKind::Cube, target: true, ..flat }, true)?;

@@ -105,6 +105,8 @@ pub(crate) struct BatchState {
     /// Which of the list's storage bindings the program reads, counted from 1; 0 if it reads none.
     pub storage: u32,
     pub styling: Styling,
+    /// How its sprites are cut into batches depends on which linked programs are ready.
+    pub may_be_linked: bool,
     pub raster: Raster,
     pub target: Target,
     pub viewport: PixelRect,

@@ -117,6 +117,7 @@ impl Mixer {
         let styling = if is_dual { Styling::DualSource } else { Styling::PerSprite };
         let shared = BatchState { styling, clip: survey.clip, ..mixed };
         let link = self.choose_programs(&shared, batch, linker);
+        let shared = BatchState { may_be_linked: self.linkable.len() > 1, ..shared };
         let has_both_blends = survey.blends.trailing_ones() as usize >= SINGLE_SOURCE;
         let differs = is_dual || has_both_blends || survey.scissors_differ || survey.grids_differ;
 
@@ -254,6 +255,9 @@ impl Piece {
     fn push(self, list: &mut CommandList, whole: &Batch, shared: &BatchState) {
         let state = match self.shared_by {
             Some(program) => BatchState { program, rigid: self.rigid, ..*shared },
+            None if self.instances.len() >= LONG_BATCH => {
+                BatchState { may_be_linked: false, ..shared.with_look(self.look) }
+            }
             None => shared.with_look(self.look),
         };
         let (first, count) = (self.instances.start, self.instances.len() as u32);

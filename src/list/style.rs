@@ -3,15 +3,19 @@
 use glam::{IVec2, UVec2};
 
 use super::{BatchState, ONE_CELL, Styling};
-use crate::shader::abi::{Choice, Flags, Style};
+use crate::shader::abi::{Choice, Flags, READS_MIPMAPS, Style};
 use crate::types::{Blend, PixelRect, ProgramId};
 
 /// Says that the program's vertex stage moves nothing.
 const RIGID: u32 = 1 << 19;
 /// The flags that a record's samplers can add to its batch, each with the bit that notes it.
-const SAMPLER_NOTES: [(Flags, u32); 3] =
-    [(Flags::LOCAL, 1 << 20), (Flags::NOT_PLAIN, 1 << 21), (Flags::OUTSIDE_TABLE, 1 << 22)];
-const SAMPLER_NOTE_BITS: u32 = 0b111 << 20;
+const SAMPLER_NOTES: [(Flags, u32); 4] = [
+    (Flags::LOCAL, 1 << 20),
+    (Flags::NOT_PLAIN, 1 << 21),
+    (Flags::OUTSIDE_TABLE, 1 << 22),
+    (READS_MIPMAPS, 1 << 23),
+];
+const SAMPLER_NOTE_BITS: u32 = 0b1111 << 20;
 
 /// The part of a [`Style`] that says how a sprite is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 
+use super::PostOptions;
 use super::pool::{Lease, Pool, SurfaceSpec};
 use super::report::{Hindrance, PassReport, SWITCHED_OFF, Verdict, require};
-use super::{Compute, PostOptions};
 use crate::Result;
 use crate::assets::{Shader, Sprite, Surface};
 use crate::canvas::{PassOptions, ShadertoyAlpha, State};
@@ -13,7 +13,7 @@ use crate::gpu::{BatchKind, Readiness};
 use crate::list::{BatchState, Target};
 use crate::shader::abi::{Flags, Switches};
 use crate::shader::{Obstacle, Program, TextureKind};
-use crate::types::{Blend, Contents, Filter, Inputs, PixelRect, Sampling};
+use crate::types::{Blend, Compute, Contents, Filter, Inputs, PixelRect, Sampling};
 
 /// Below this many pixels, a pass costs too little for it to matter whether it is drawn or dispatched.
 const MIN_DISPATCHED_PIXELS: u32 = 128 * 128;

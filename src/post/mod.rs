@@ -26,20 +26,7 @@ use self::player::PlayerInfo;
 use self::pool::{Lease, Pool};
 use self::step::StepList;
 use crate::core::Core;
-use crate::types::{HandleMap, with_defaults};
-
-/// When a pass that could run as a compute dispatch does so.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Compute {
-    /// On the GPUs of a maker where that was measured to be faster, which is NVIDIA, and from 16,384 pixels
-    /// on. Nothing is timed while a program runs, so a pass is run the same way in every frame.
-    #[default]
-    Measured,
-    /// Wherever it gives the same picture.
-    Always,
-    /// Never.
-    Never,
-}
+use crate::types::{Compute, HandleMap, with_defaults};
 
 with_defaults! {
     /// How post-processing is optimised. The picture is the same under all settings, but for rounding.

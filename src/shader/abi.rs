@@ -39,7 +39,6 @@ pub(crate) const SAMPLER_COUNT: u32 = 15;
 #[cfg(feature = "compiler")]
 pub(crate) const LINEAR_SAMPLERS: u32 = 0b111_111_000_111_000;
 /// Bit `n` is set if sampler `n` reads mipmaps.
-#[cfg(feature = "compiler")]
 pub(crate) const MIPMAP_SAMPLERS: u32 = 0b111_111_111_000_000;
 /// Width and height of a compute work group, in pixels.
 pub(crate) const WORK_GROUP: [u32; 2] = [16, 8];
@@ -108,6 +107,8 @@ bitflags! {
         /// Records have no [`Style`], so all matrices are in the environment. Ready SPIR-V is of version 1, but may have
         /// today's vertex stage.
         const WHOLE_ENVIRONMENT = 1 << 19;
+        /// The tile painter's shader is its set-up stage, rather than its paint stage.
+        const SETS_UP = 1 << 24;
 
         /// In a pass that stands for one of several merged ones: its own texture is read as a merged shader hands it on.
         const READS_STAGE = 1 << 29;
@@ -122,10 +123,13 @@ bitflags! {
 pub(crate) const LIVE_SWITCHES: Switches = Switches::all()
     .difference(Switches::UNIFORM_BLOCK.union(Switches::PLAIN))
     .difference(Switches::CLAMP_DROPS_NAN.union(Switches::TABLES_IN_CODE))
-    .difference(Switches::GENERAL);
+    .difference(Switches::SETS_UP.union(Switches::GENERAL));
 
 /// The bits of [`Flags`] that hold a sampler's number.
 pub(crate) const SAMPLER_BITS: u32 = 0xF;
+
+/// What a sampler that reads mipmaps adds to the flags of a batch: the number of one that does.
+pub(crate) const READS_MIPMAPS: Flags = Flags::from_bits_retain(0b1000);
 
 /// Shared by [`TextureValue`] and [`Header`]. The flags of a draw's own texture are the union of its shape's and its header's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -328,7 +332,7 @@ pub(crate) struct Style {
 /// |---|---|
 /// | 0 to 15 | The program's id |
 /// | 16 to 18 | 1 more than its blend mode's place in `Blend::AS_DATA`, or 0 for that of the batch |
-/// | 19 to 22 | Notes of the renderer's, which shaders ignore |
+/// | 19 to 23 | Notes of the renderer's, which shaders ignore |
 /// | 24 to 31 | The grid's columns and rows, 4 bits each, less 1; 0 if it is larger |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]

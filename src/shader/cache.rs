@@ -26,6 +26,8 @@ const HASH_DIGITS: usize = 32;
 pub struct Cache {
     folder: PathBuf,
     limit: u64,
+    /// Its entries have the tile painter's code.
+    is_painted: bool,
 }
 
 impl Cache {
@@ -34,13 +36,17 @@ impl Cache {
 
     /// The folder is made when the first entry is written.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), limit: Self::DEFAULT_LIMIT }
+        Self { folder: folder.into(), limit: Self::DEFAULT_LIMIT, is_painted: false }
     }
 
     /// Sets how many bytes the entries may total. It is enforced whenever one is written.
     #[must_use]
     pub fn with_limit(self, bytes: u64) -> Self {
         Self { limit: bytes, ..self }
+    }
+
+    pub(crate) fn painted(self, is_painted: bool) -> Self {
+        Self { is_painted, ..self }
     }
 
     /// [`Program::load`], through the cache.
@@ -92,7 +98,9 @@ impl Cache {
             return Ok(program);
         }
         let program = Program::compile(name, passes)?;
-        self.keep(&entry, program.to_precompiled(), program.name());
+        let bytes =
+            if self.is_painted { program.to_precompiled() } else { program.to_precompiled_without_painter() };
+        self.keep(&entry, bytes, program.name());
         Ok(program)
     }
 
@@ -119,7 +127,8 @@ impl Cache {
     }
 
     fn entry(&self, what: &dyn Debug) -> PathBuf {
-        let key = blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), what)).as_bytes());
+        let key =
+            blake3::hash(format!("{:?}", (env!("ASHFX_TRANSLATOR_HASH"), self.is_painted, what)).as_bytes());
         self.folder.join(ENTRY.join(&key.to_hex()[..HASH_DIGITS]))
     }
 

@@ -28,6 +28,7 @@ mod tabs;
 mod tests;
 #[cfg(feature = "compiler")]
 mod text;
+pub(crate) mod tiles;
 #[cfg(feature = "compiler")]
 mod translate;
 

@@ -20,10 +20,30 @@ pub(crate) enum Variant {
     Mesh,
     /// A full-screen pass as a dispatch, with one binding per texture. It always reads the uniform block.
     Compute,
+    /// Sprites for the [tile painter](super::tiles), with textures as in the first two.
+    IndexedTiles,
+    BoundTiles,
 }
 
 impl Variant {
-    pub const ALL: [Self; 4] = [Self::IndexedSprites, Self::BoundSprites, Self::Mesh, Self::Compute];
+    pub const ALL: [Self; 6] = [
+        Self::IndexedSprites,
+        Self::BoundSprites,
+        Self::Mesh,
+        Self::Compute,
+        Self::IndexedTiles,
+        Self::BoundTiles,
+    ];
+    /// Few devices use the painter's variants, and they are the largest. So a precompiled file lacks the last, which only
+    /// a host that forces the painter can need, the stock effects have neither, and a cache has the first only
+    /// for a renderer that paints.
+    pub const PRECOMPILED: &[Self] = Self::ALL.split_at(5).0;
+    #[cfg(feature = "compiler")]
+    pub const UNPAINTED: &[Self] = Self::ALL.split_at(4).0;
+
+    fn is_painted(self) -> bool {
+        matches!(self, Self::IndexedTiles | Self::BoundTiles)
+    }
 }
 
 /// The SPIR-V of one variant. Every entry point is `main`.
@@ -59,6 +79,13 @@ impl Description {
             Variant::BoundSprites => true,
             Variant::Mesh => self.passes.len() <= 1,
             Variant::Compute => self.behaviour.as_compute().is_ok(),
+            Variant::IndexedTiles => self.has(Variant::BoundTiles) && self.has(Variant::IndexedSprites),
+            Variant::BoundTiles => {
+                // Passes that were merged are never sprites.
+                let is_merged = self.passes.len() > 1 && self.behaviour.per_pixel.is_ok();
+                (self.interface_version > 1 && !self.passes.is_empty() && !is_merged)
+                    && (!self.behaviour.derivatives && self.interface.buffers.is_empty())
+            }
         }
     }
 }
@@ -76,6 +103,8 @@ pub(super) struct ProgramData {
     /// Where that keeps its code.
     #[cfg(feature = "compiler")]
     pub cache: Option<super::Cache>,
+    /// Set once the painter's code could not be had, so that no frame tries again.
+    pub unpaintable: OnceLock<()>,
 }
 
 impl ProgramData {
@@ -88,6 +117,7 @@ impl ProgramData {
             members: Vec::new(),
             #[cfg(feature = "compiler")]
             cache: None,
+            unpaintable: OnceLock::new(),
         }
     }
 
@@ -165,9 +195,23 @@ impl Program {
         self.interface_version() > 1
     }
 
-    /// Whether [`Self::stages`] can give this variant. A precompiled program has only what its file holds.
+    /// Whether [`Self::stages`] can give this variant. A precompiled program has only what its file holds, and
+    /// what the compiler can add for the painter.
     pub(crate) fn has(&self, variant: Variant) -> bool {
-        self.0.description.has(variant) && self.0.packed.as_ref().is_none_or(|packed| packed.has(variant))
+        let can_add = variant.is_painted() && cfg!(feature = "compiler");
+        self.0.description.has(variant)
+            && (can_add || self.is_complete_with(variant))
+            && !(variant.is_painted() && self.0.unpaintable.get().is_some())
+    }
+
+    /// False if it is precompiled, and its file lacks this variant.
+    pub(crate) fn is_complete_with(&self, variant: Variant) -> bool {
+        self.0.packed.as_ref().is_none_or(|packed| packed.has(variant))
+    }
+
+    /// From now on it has none of the painter's variants.
+    pub(crate) fn give_up_painting(&self) {
+        self.0.unpaintable.get_or_init(|| ());
     }
 
     /// Compiles the variant on first use.
@@ -176,9 +220,23 @@ impl Program {
         if let Some(known) = data.variants[variant as usize].get() {
             return Ok(known.clone());
         }
+        let made = self.make(variant).inspect_err(|_| {
+            if variant.is_painted() {
+                self.give_up_painting();
+            }
+        });
+        Ok(data.provide(variant, made?).clone())
+    }
+
+    fn make(&self, variant: Variant) -> Result<Stages, ShaderError> {
+        let data = &self.0;
         let refuse = |reason: &str| ShaderError::unusable(self.name(), reason);
-        let stages = match &data.packed {
+        Ok(match &data.packed {
             _ if !self.has(variant) => return Err(refuse(&format!("it has no {variant:?} variant"))),
+            #[cfg(feature = "compiler")]
+            Some(packed) if !packed.has(variant) => {
+                super::translate::compile_linked(&[(0, self.clone())], variant)?
+            }
             Some(packed) => packed.unpack(variant, &data.description)?,
             #[cfg(feature = "compiler")]
             None if !data.members.is_empty() => match &data.cache {
@@ -189,8 +247,7 @@ impl Program {
             None => super::translate::translate(&data.description.passes, |linked| linked.compile(variant))?,
             #[cfg(not(feature = "compiler"))]
             None => return Err(super::files::needs_compiler(self.name())),
-        };
-        Ok(data.provide(variant, stages).clone())
+        })
     }
 }
 

@@ -30,7 +30,11 @@ mod tests {
         let mut wanted: BTreeMap<_, _> = STOCK_NAMES.iter().map(|&name| (name.to_owned(), None)).collect();
         for path in crate::shader::find_shaders(&shaders).unwrap() {
             let program = Program::load(&path).unwrap();
-            let twin = wanted.insert(program.name().to_owned(), Some(program.to_precompiled().unwrap()));
+            // The painter's code would make every program that embeds these a megabyte larger.
+            let is_built_in = program.name() == "sprite";
+            let bytes =
+                if is_built_in { program.to_precompiled() } else { program.to_precompiled_without_painter() };
+            let twin = wanted.insert(program.name().to_owned(), Some(bytes.unwrap()));
             assert!(twin.flatten().is_none(), "two are called {}", program.name());
         }
         for (name, bytes) in wanted {

@@ -54,8 +54,12 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
+        Self::with_painter(Compute::default())
+    }
+
+    pub fn with_painter(painter: Compute) -> Self {
         // Small pages keep software drivers quick.
-        Self::with(RendererOptions { page_size: 256, ..RendererOptions::default() })
+        Self::with(RendererOptions { page_size: 256, painter, ..RendererOptions::default() })
     }
 
     pub fn with(options: RendererOptions) -> Self {

@@ -37,6 +37,7 @@ mod meshes;
 mod misuse;
 mod mixing;
 mod order;
+mod painter;
 mod post;
 mod sampling;
 mod sequences;

@@ -41,7 +41,16 @@ fn painted_in_turn(paints: &[Paint], x: u32, y: u32) -> Rgba8 {
 
 #[test]
 fn boxes_show_in_the_order_of_their_calls_or_depths() {
-    let mut rig = Rig::new();
+    boxes_show_in_order(Compute::Never);
+}
+
+#[test]
+fn boxes_show_in_that_order_when_painted() {
+    boxes_show_in_order(Compute::Always);
+}
+
+fn boxes_show_in_order(painter: Compute) {
+    let mut rig = Rig::with_painter(painter);
     let invert = rig.fragment("void main() { gl_FragColor = vec4(1.0 - v_vColour.rgb, 1.0); }");
     let (white, rig) = (rig.white(), RefCell::new(rig));
     let config =

@@ -152,10 +152,20 @@ fn colour(rng: &mut Rng) -> Colour {
 
 #[test]
 fn batched_equals_one_at_a_time() {
-    let mut rig = Rig::new();
+    compare_with_one_at_a_time(Compute::Never);
+}
+
+#[test]
+fn batched_equals_one_at_a_time_when_painted() {
+    compare_with_one_at_a_time(Compute::Always);
+}
+
+fn compare_with_one_at_a_time(painter: Compute) {
+    let mut rig = Rig::with_painter(painter);
     let props = Props::new(&mut rig);
     let (mut list, mut saved_draws) = (DrawList::new(), 0);
-    for seed in 0..10 {
+    // Software drivers paint slowly. These seeds include a fork and a sort.
+    for seed in if painter == Compute::Always { 2..5 } else { 0..10 } {
         let step = |canvas: &mut Canvas, index: usize| {
             let mut rng = Rng::with_seed(seed << 32 | index as u64);
             props.change(canvas, &mut rng);
@@ -174,6 +184,7 @@ fn batched_equals_one_at_a_time() {
             }
         });
         let batched_draws = rig.stats().draws;
+        assert_eq!(rig.stats().painted > 0, painter == Compute::Always);
 
         // A canvas for each step: nothing is batched, regrouped or spilled across them.
         let surface = rig.create_surface((SIZE, SIZE)).unwrap();
@@ -191,9 +202,10 @@ fn batched_equals_one_at_a_time() {
         batched.expect_like(&rig.read(surface), 2);
         saved_draws += rig.stats().draws.saturating_sub(batched_draws);
     }
-    // Without descriptor indexing, most of these steps change texture and so cannot share a draw.
+    // Without descriptor indexing, most of these steps change texture and so cannot share a draw. The painter needs no
+    // batches to take several steps at once.
     assert!(
-        saved_draws > if rig.indexes_textures() { 100 } else { 50 },
+        painter == Compute::Always || saved_draws > if rig.indexes_textures() { 100 } else { 50 },
         "only {saved_draws} draws were saved by batching"
     );
 }

@@ -79,6 +79,7 @@ impl State {
             verbatim,
             storage: 0,
             styling,
+            may_be_linked: false,
             raster,
             target,
             viewport,

@@ -40,6 +40,8 @@ impl Access {
         Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
     );
     pub const STORAGE: Self = Self::new(Stage::COMPUTE_SHADER, Mask::SHADER_WRITE, Layout::GENERAL);
+    pub const PAINTED: Self =
+        Self::new(Stage::COMPUTE_SHADER, union!(Mask: SHADER_READ | SHADER_WRITE), Layout::GENERAL);
     pub const COPY_SOURCE: Self =
         Self::new(Stage::TRANSFER, Mask::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TARGET: Self =

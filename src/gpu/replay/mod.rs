@@ -24,8 +24,10 @@ use ash::vk;
 use self::buffer_sets::BufferSets;
 use self::encode::{Barriers, Encoder};
 pub(crate) use self::executors::BatchKind;
-use self::executors::PlannedBatch;
-pub(super) use self::executors::{can_dispatch, guess_pipeline, prepare_pipelines, request_pipeline};
+use self::executors::{Paintings, PlannedBatch};
+pub(super) use self::executors::{
+    can_dispatch, guess_pipeline, painter_keys, prepare_pipelines, request_pipeline,
+};
 use self::pass_plan::PassPlan;
 use self::plan::{PlanScratch, Planner, create_depth_buffers};
 use self::stream::{GrowableBuffer, MappedInstances, Stream};
@@ -107,6 +109,7 @@ pub(super) struct Replay {
     spilled: GrowableBuffer,
     texture_sets: TextureSets,
     buffer_sets: BufferSets,
+    paintings: Paintings,
     pub timers: Timers,
 }
 
@@ -119,6 +122,7 @@ impl Replay {
         held_back.clear(&mut self.held_back);
         self.texture_sets.reset();
         self.buffer_sets.reset();
+        self.paintings.reset();
         self.timers.reset();
     }
 
@@ -132,8 +136,9 @@ impl Replay {
     }
 
     pub fn add_to(&self, report: &mut MemoryReport) {
-        report.frame_bytes += self.stream.bytes() + self.spilled.size() as u64;
-        report.descriptor_sets += self.texture_sets.capacity() + self.buffer_sets.capacity();
+        report.frame_bytes += self.stream.bytes() + self.spilled.size() as u64 + self.paintings.bytes();
+        report.descriptor_sets +=
+            self.texture_sets.capacity() + self.buffer_sets.capacity() + self.paintings.set_count();
     }
 }
 
@@ -174,6 +179,7 @@ impl Replayer {
         replay.passes.plan(resources, &list.states, &replay.operations)?;
         replay.timers.allocate(device)?;
         stats.bytes = replay.stream.fill(resources, list, &scratch.uniform_blocks, pending)?;
+        replay.paintings.bind(resources, &replay.stream, &self.mapped.buffer)?;
         stats.bytes += list.spilled() * size_of::<Instance>();
         stats.upload_bytes = pending.upload_size();
 

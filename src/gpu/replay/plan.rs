@@ -61,10 +61,24 @@ impl<'a> Planner<'a> {
         let mut next_transfer = 0;
         let mut previous: Option<&Batch> = None;
         let mut pipelines_at_start = Some(self.pipelines.created());
+        // Where the last run that the painter was offered ends, and whether it took that.
+        let (mut offered, mut is_painted) = (0, false);
         for (index, command) in list.commands.iter().enumerate() {
             let first_new = self.replay.operations.len();
             self.add_transfers(&mut next_transfer, index)?;
-            if self.add_command(command)?
+            if self.resources.painter.is_none() {
+                self.stats.unpainted.off += u32::from(matches!(command, Command::Draw(_)));
+            } else if index == offered {
+                let end = self
+                    .transfers
+                    .get(next_transfer)
+                    .map_or(usize::MAX, |(order, _)| order.commands_before());
+                let (length, taken) =
+                    self.offer_to_painter(&list.commands[index..end.min(list.commands.len())])?;
+                (offered, is_painted) = (index + length, taken);
+            }
+            if !is_painted
+                && self.add_command(command)?
                 && let Command::Draw(batch) = command
                 && let Some(previous) = previous.replace(batch)
             {

@@ -174,7 +174,7 @@ impl MappedInstances {
         if !std::mem::replace(&mut self.fitted, true) {
             let bytes = (self.peak * size_of::<Instance>()).min(device.max_bytes());
             // Without the buffer, instances stay in the list and are copied like any others.
-            let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+            let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER;
             let _ = self.buffer.fit(device, bytes, "long batches", usage, CpuToGpu);
             let bytes = self.buffer.bytes();
             let whole = if self.peak == 0 { 0 } else { bytes.len() - bytes.len() % size_of::<Instance>() };
@@ -210,7 +210,7 @@ impl GrowableBuffer {
     const PATIENCE: u32 = 120;
 
     /// Makes it hold `needed` bytes, and says whether that took a new buffer.
-    fn fit(
+    pub(super) fn fit(
         &mut self,
         device: &Device,
         needed: usize,

@@ -27,7 +27,8 @@ fn target_desc(name: &str, size: UVec2, format: Format) -> TextureDesc<'_> {
 impl Resources {
     /// A flat, transparent target of one level and one sample.
     pub fn defer_target(&mut self, name: &str, size: UVec2, format: Format) -> Result<(TextureId, Flags)> {
-        let (mut texture, _) = Texture::described(&self.device, &target_desc(name, size, format))?;
+        let (mut texture, _) =
+            Texture::described(&self.device, &self.for_painter(target_desc(name, size, format)))?;
         texture.view = self.texture(self.placeholders[TextureKind::Flat as usize]).view;
         let (id, flags) = self.add_texture(texture, TextureKind::Flat);
         self.deferred.insert(id, DeferredTarget { format, made: OnceLock::new() });
@@ -45,7 +46,10 @@ impl Resources {
         if let Some(made) = made.get() {
             return Ok(made);
         }
-        let new = Texture::new(&self.device, &target_desc(&texture.name, texture.size.truncate(), *format))?;
+        let new = Texture::new(
+            &self.device,
+            &self.for_painter(target_desc(&texture.name, texture.size.truncate(), *format)),
+        )?;
         Ok(made.get_or_init(|| new))
     }
 

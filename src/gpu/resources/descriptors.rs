@@ -31,7 +31,7 @@ struct TextureTable {
     capacity: u32,
     layout: Owned<vk::PipelineLayout>,
     _pool: Owned<vk::DescriptorPool>,
-    _set_layout: Owned<vk::DescriptorSetLayout>,
+    set_layout: Owned<vk::DescriptorSetLayout>,
 }
 
 impl Descriptors {
@@ -74,6 +74,10 @@ impl Descriptors {
 
     pub fn table(&self) -> Option<vk::DescriptorSet> {
         self.table.as_ref().map(|table| table.set)
+    }
+
+    pub(super) fn table_set_layout(&self) -> Option<vk::DescriptorSetLayout> {
+        self.table.as_ref().map(|table| *table.set_layout)
     }
 
     pub fn table_capacity(&self) -> u32 {
@@ -121,7 +125,7 @@ impl TextureTable {
         let sizes = [(Type::SAMPLER, abi::SAMPLER_COUNT), (Type::SAMPLED_IMAGE, capacity)];
         let (pool, sets) = new_sets(device, *set_layout, 1, &sizes, Pool::UPDATE_AFTER_BIND)?;
         let layout = new_pipeline_layout(device, &[data_set, *set_layout, buffer_set])?;
-        Ok(Self { set: sets[0], capacity, layout, _pool: pool, _set_layout: set_layout })
+        Ok(Self { set: sets[0], capacity, layout, _pool: pool, set_layout })
     }
 }
 

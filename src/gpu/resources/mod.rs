@@ -11,6 +11,7 @@ mod depth;
 mod descriptors;
 mod id_map;
 mod mipmaps;
+mod painter;
 mod pending;
 mod pipelines;
 mod render_passes;
@@ -25,6 +26,7 @@ pub(super) use self::descriptors::{Descriptors, SHADER_STAGES, image_info, new_s
 use self::id_map::IdMap;
 pub(super) use self::mipmaps::LevelDraws;
 use self::mipmaps::MipmapPipelines;
+use self::painter::Painter;
 pub(crate) use self::pending::TransferOrder;
 pub(super) use self::pending::{PendingWork, Staged, Transfer};
 pub(crate) use self::pipelines::Readiness;
@@ -41,7 +43,7 @@ use crate::gpu::stats::MemoryReport;
 use crate::list::Target;
 use crate::shader::abi::Flags;
 use crate::shader::{Program, TextureKind};
-use crate::types::{BufferId, ProgramId, TextureId};
+use crate::types::{BufferId, Compute, ProgramId, TextureId};
 
 /// Any object that can be released.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +86,7 @@ impl From<Buffer> for AnyBuffer {
 pub(super) struct Resources {
     pub device: Device,
     pub descriptors: Descriptors,
+    pub painter: Option<Painter>,
     textures: IdMap<Texture>,
     deferred: FxHashMap<TextureId, DeferredTarget>,
     programs: IdMap<Program>,
@@ -97,13 +100,14 @@ pub(super) struct Resources {
 }
 
 impl Resources {
-    pub fn new(device: &Device, table_capacity: u32) -> Result<Self> {
+    pub fn new(device: &Device, table_capacity: u32, painter: Compute) -> Result<Self> {
         let (descriptors, mipmaps) =
             (Descriptors::new(device, table_capacity)?, MipmapPipelines::new(device)?);
         let (textures, programs, buffers, placeholders, table_overflowed, render_passes, deferred) =
             Default::default();
         let device = device.clone();
         Ok(Self {
+            painter: Painter::new(&device, &descriptors, painter)?,
             device,
             descriptors,
             textures,
@@ -149,7 +153,7 @@ impl Resources {
         pending: &mut PendingWork,
     ) -> Result<(TextureId, Flags)> {
         let device = &self.device;
-        let mut texture = Texture::new(device, &TextureDesc { samples: 1, ..*desc })?;
+        let mut texture = Texture::new(device, &TextureDesc { samples: 1, ..self.for_painter(*desc) })?;
         if desc.draws_levels() {
             texture.level_draws = Some(self.mipmaps.draws_for(device, &self.render_passes, &texture)?);
         }

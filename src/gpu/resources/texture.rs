@@ -229,10 +229,10 @@ impl Texture {
         self.size = extent;
         self.range = self.range.aspect_mask(aspect).level_count(levels).layer_count(layers);
         self.samples = vk::SampleCountFlags::from_raw(desc.samples);
-        // Writing without naming a format is guaranteed for all of ours but the packed one.
+        // Writing without naming a format is guaranteed for all of ours but the packed one. The painter names its own.
         self.storage = desc.storage
             && format != vk::Format::R4G4B4A4_UNORM_PACK16
-            && device.features().storage_without_format
+            && (device.features().storage_without_format || format == vk::Format::R8G8B8A8_UNORM)
             && self.features.contains(Can::STORAGE_IMAGE);
 
         let mut usage = Usage::TRANSFER_DST;

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::packing::Packed;
 use super::abi::INTERFACE_VERSION;
 use super::program::{Description, ProgramData};
-use super::{ChannelInput, PassKind, Program, Project, ProjectPass, ShaderError};
+use super::{ChannelInput, PassKind, Program, Project, ProjectPass, ShaderError, Variant};
 
 const MAGIC: &[u8; 8] = b"\x89ASHFX\r\n";
 const FORMAT_VERSION: u32 = 2;
@@ -73,7 +73,12 @@ impl Program {
 
     /// Compiles every variant, and returns a file that loads without the `compiler` feature.
     pub fn to_precompiled(&self) -> Result<Vec<u8>, ShaderError> {
-        encode(&[self], None)
+        encode(&[self], None, Variant::PRECOMPILED)
+    }
+
+    #[cfg(feature = "compiler")]
+    pub(super) fn to_precompiled_without_painter(&self) -> Result<Vec<u8>, ShaderError> {
+        encode(&[self], None, Variant::UNPAINTED)
     }
 }
 
@@ -88,7 +93,7 @@ impl Project {
         let passes = self.passes.iter().map(|pass| (pass.kind, pass.inputs.clone())).collect();
         let wiring = Wiring { name: self.name.clone(), passes, notices: self.notices.clone() };
         let programs: Vec<_> = self.passes.iter().map(|pass| &pass.program).collect();
-        encode(&programs, Some(wiring))
+        encode(&programs, Some(wiring), Variant::PRECOMPILED)
     }
 }
 
@@ -117,8 +122,13 @@ impl Stored {
 }
 
 /// The programs come from one compiler or from one file, so they have one interface version.
-fn encode(programs: &[&Program], wiring: Option<Wiring>) -> Result<Vec<u8>, ShaderError> {
-    let parts = programs.iter().map(|program| Ok((program.0.description.portable(), Packed::of(program)?)));
+fn encode(
+    programs: &[&Program],
+    wiring: Option<Wiring>,
+    variants: &[Variant],
+) -> Result<Vec<u8>, ShaderError> {
+    let parts =
+        programs.iter().map(|program| Ok((program.0.description.portable(), Packed::of(program, variants)?)));
     let body = v2::write(Body { programs: parts.collect::<Result<_, ShaderError>>()?, wiring });
     Ok(seal(FORMAT_VERSION, programs[0].interface_version(), &body))
 }

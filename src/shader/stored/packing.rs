@@ -25,9 +25,11 @@ pub(in crate::shader) struct Packed {
 }
 
 impl Packed {
-    /// Packs every variant that the program has.
-    pub(super) fn of(program: &Program) -> Result<Self, ShaderError> {
-        let present = Variant::ALL.into_iter().filter(|&variant| program.has(variant));
+    /// Packs those of these variants that the program has.
+    pub(super) fn of(program: &Program, wanted: &[Variant]) -> Result<Self, ShaderError> {
+        let present = wanted.iter().copied().filter(|&variant| program.has(variant));
+        // The rasteriser can stand in for the painter.
+        let present = present.filter(|&variant| program.stages(variant).is_ok() || program.has(variant));
         let mut variants: Vec<_> = present.map(|variant| (variant, Vec::new())).collect();
         let (mut inflated, mut count) = (Vec::new(), 0);
         // Each variant's first module, then each one's second, so that like stages are within deflate's window.
@@ -77,7 +79,7 @@ impl Packed {
         };
         let is_compute = match variant {
             Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => false,
-            Variant::Compute => true,
+            Variant::Compute | Variant::IndexedTiles | Variant::BoundTiles => true,
         };
         Ok(match (is_compute, self.modules_of(variant)) {
             (true, Some(&[compute])) => Stages::Compute(module(compute, Model::Compute)?),

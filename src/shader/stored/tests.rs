@@ -174,7 +174,7 @@ fn an_old_file_written_again_keeps_its_interface_version_and_its_code() {
     let old = Program::from_precompiled(MIRROR).unwrap();
     let again = Program::from_precompiled(&old.to_precompiled().unwrap()).unwrap();
     assert_eq!((again.interface_version(), &again.0.description), (1, &old.0.description));
-    for variant in Variant::ALL {
+    for variant in Variant::ALL.into_iter().filter(|&variant| old.has(variant)) {
         let [old, again] = [&old, &again].map(|program| format!("{:?}", program.stages(variant).unwrap()));
         assert_eq!(old, again);
     }
@@ -198,7 +198,10 @@ fn unknown_variants_and_facts_are_passed_over_and_missing_ones_done_without() {
     let partial = Program::from_precompiled(&seal(2, 1, &to_bytes(&body))).unwrap();
     let again = Program::from_precompiled(&partial.to_precompiled().unwrap()).unwrap();
     for program in [partial, again] {
-        assert_eq!(Variant::ALL.map(|variant| program.has(variant)), [false, true, true, false]);
+        assert_eq!(
+            Variant::ALL.map(|variant| program.has(variant)),
+            [false, true, true, false, false, false]
+        );
         assert_eq!((program.is_rigid(), program.as_compute()), (false, Err(Obstacle::NotPrecompiled)));
     }
 }

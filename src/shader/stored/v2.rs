@@ -147,6 +147,8 @@ fn name_of(variant: Variant) -> &'static str {
         Variant::BoundSprites => "bound sprites",
         Variant::Mesh => "mesh",
         Variant::Compute => "compute",
+        Variant::IndexedTiles => "indexed tiles",
+        Variant::BoundTiles => "bound tiles",
     }
 }
 

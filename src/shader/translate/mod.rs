@@ -88,6 +88,9 @@ fn compile(members: &[Member<'_>], variant: Variant) -> Result<Stages, ShaderErr
     let compile = |glsl: String, kind| backend::compile(&glsl, kind, &first.sources);
     let [vertex, fragment] = match variant {
         Variant::Compute => return compile(emit::compute(first), ShaderKind::Compute).map(Stages::Compute),
+        Variant::IndexedTiles | Variant::BoundTiles => {
+            return compile(emit::tiles(members, variant), ShaderKind::Compute).map(Stages::Compute);
+        }
         Variant::IndexedSprites | Variant::BoundSprites if first.passes.len() > 1 => {
             emit::merged(first, variant)
         }

@@ -4,7 +4,9 @@ use crate::assets::{Sampled, ShaderInfo, Sprite};
 use crate::canvas::Canvas;
 use crate::canvas::recorder::Dirty;
 use crate::list::StorageBindings;
-use crate::shader::abi::{Flags, TextureValue, Tunings, slots_of};
+use crate::shader::abi::{
+    Flags, MIPMAP_SAMPLERS, READS_MIPMAPS, SAMPLER_BITS, TextureValue, Tunings, slots_of,
+};
 use crate::shader::{Dialect, SamplerInfo, TextureKind};
 use crate::types::{Contents, Sampling};
 
@@ -77,6 +79,7 @@ impl Canvas<'_> {
             let divides = !self.list.recorder.premultiplied_reads || value.flags.contains(Flags::STRAIGHT);
             special.set(Flags::PREMULTIPLIED, divides);
             batch_flags.set(Flags::NOT_PLAIN, value.flags.intersects(special));
+            batch_flags.set(READS_MIPMAPS, MIPMAP_SAMPLERS >> (value.flags.bits() & SAMPLER_BITS) & 1 == 1);
             let place =
                 &mut self.list.uniforms.live.slots[slot as usize..][..slots_of::<TextureValue>() as usize];
             place.copy_from_slice(bytemuck::cast_slice(&[value]));

@@ -13,7 +13,7 @@ use crate::list::{Batch, Geometry, ONE_CELL};
 use crate::shader::abi::{BUFFER_SET, PushConstants, Switches};
 use crate::types::PixelRect;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BatchBindings {
     pipeline: vk::Pipeline,
     layout: vk::PipelineLayout,

@@ -15,7 +15,7 @@ use crate::types::ColourMask;
 /// Whether storing each pixel gives what a draw in this state would.
 pub(in crate::gpu) fn can_dispatch(resources: &Resources, state: &BatchState) -> bool {
     let texture = resources.texture(state.target.textures[0]);
-    texture.storage
+    (texture.storage && resources.device.features().storage_without_format)
         && (state.target.count, texture.range.layer_count) == (1, 1)
         && (state.viewport, state.clip) == (texture.area(), texture.area())
         && state.blend.replaces()

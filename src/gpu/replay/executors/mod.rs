@@ -1,4 +1,5 @@
-//! The ways to run a batch: `rasteriser` draws any, and `compute` dispatches some full-screen passes.
+//! The ways to run a batch: `rasteriser` draws any, `compute` dispatches some full-screen passes, and `painter` paints
+//! sprites in tiles. That one is offered whole runs of batches, before the others see them.
 //!
 //! An executor is one file with three parts. It chooses the shader variant for the batches that it takes, plans such a
 //! batch, and encodes what it planned. Only this file knows of more than one: [`choose_shader`], [`Planner::add_batch`]
@@ -9,12 +10,14 @@ mod bindings;
 mod buffer_draws;
 mod compute;
 mod instance_data;
+mod painter;
 mod pipeline_choice;
 mod rasteriser;
 
 use self::bindings::BatchBindings;
 pub(in crate::gpu) use self::bindings::BoundState;
 pub(in crate::gpu) use self::compute::can_dispatch;
+pub(in crate::gpu) use self::painter::{Paintings, painter_keys};
 pub(in crate::gpu) use self::pipeline_choice::{
     LastPipeline, guess_pipeline, prepare_pipelines, request_pipeline,
 };
@@ -85,6 +88,8 @@ enum Execution {
     /// The batch's geometry, or a run of its sprites.
     Draw(Geometry),
     Dispatch,
+    /// Indexes the paintings, which have bindings of their own.
+    Paint(u32),
 }
 
 impl PlannedBatch {
@@ -114,6 +119,7 @@ impl Planner<'_> {
         match choice.variant {
             Variant::IndexedSprites | Variant::BoundSprites | Variant::Mesh => self.add_draws(batch, choice),
             Variant::Compute => self.add_dispatch(batch, choice),
+            Variant::IndexedTiles | Variant::BoundTiles => unreachable!("the painter takes whole runs"),
         }
     }
 
@@ -145,6 +151,7 @@ impl Encoder<'_> {
             Execution::Draw(ref geometry) => self.draw(state, &batch.bindings, geometry),
             // It is never held back for a host's pass, since an output is no storage image.
             Execution::Dispatch => self.dispatch(state, &batch.bindings),
+            Execution::Paint(index) => self.paint(index),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use ash::vk;
 
-use super::{BatchKind, ShaderChoice, choose_shader};
+use super::{BatchKind, ShaderChoice, choose_shader, painter_keys};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::device::{Attachments, depth_aspects, is_float};
@@ -44,6 +44,11 @@ pub(in crate::gpu) fn prepare_pipelines(
                 keys.push(choose_shader(resources, state, kind, plain, || area).key(resources, state, mesh)?);
             }
         }
+    }
+    if kinds.iter().any(|kind| matches!(kind, BatchKind::Sprites { .. })) {
+        // The rasteriser stands in for a painter that fails.
+        let painted = states.iter().flat_map(|state| painter_keys(resources, state.program));
+        let _ = pipelines.make_all(resources, painted.collect());
     }
     pipelines.make_all(resources, keys)
 }

@@ -76,6 +76,12 @@ fn vertex_code(text: &mut Text, translation: &Translation, is_mesh: bool) -> Str
     if !is_mesh && translation.analyses[0].behaviour.rigid {
         put!(code, "if (has_anchor()) gl_Position = projected_from_anchor(vertex.position.z);");
     }
+    code + &send_varyings(linked)
+}
+
+/// Code that packs the author's varyings into `varying1` and those after it.
+pub(super) fn send_varyings(linked: &Linked) -> String {
+    let mut code = String::new();
     for Varying { packed, written, flat, .. } in varyings(linked).1 {
         match flat {
             Some(Scalar::Float) => put!(code, "{packed} = floatBitsToUint({written});"),
@@ -118,10 +124,9 @@ fn fragment_stage(members: &[Member<'_>], variant: Variant) -> String {
     finish(text, &main)
 }
 
-/// Defines one program's fragment stage. Returns code that feeds it, runs it, and leaves its outputs in `colourN`.
-fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -> String {
-    let linked = &translation.passes[0];
-    let (fragment, mut code) = (Names { unit: &linked.fragment, pass: 0 }, String::new());
+/// The inverse of [`send_varyings`].
+pub(super) fn receive_varyings(linked: &Linked) -> String {
+    let mut code = String::new();
     for Varying { packed, read, flat, .. } in varyings(linked).1 {
         match flat {
             Some(Scalar::Float) => put!(code, "{read} = uintBitsToFloat({packed});"),
@@ -129,6 +134,13 @@ fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -
             _ => put!(code, "{read} = {packed};"),
         }
     }
+    code
+}
+
+/// Defines one program's fragment stage. Returns code that feeds it, runs it, and leaves its outputs in `colourN`.
+fn fragment_code(text: &mut Text, translation: &Translation, variant: Variant) -> String {
+    let linked = &translation.passes[0];
+    let (fragment, mut code) = (Names { unit: &linked.fragment, pass: 0 }, receive_varyings(linked));
     if variant == Variant::BoundSprites {
         code += &super::pixel::exact_varyings(text, translation);
     }
@@ -193,7 +205,7 @@ pub fn components(names: Names, id: VariableId) -> Vec<String> {
 }
 
 /// One number that passes between the stages.
-struct Varying {
+pub(super) struct Varying {
     /// Where it travels.
     packed: String,
     /// The author's name for it in the vertex stage, and in the fragment stage.
@@ -214,7 +226,7 @@ fn declare_varyings(text: &mut Text, direction: &str, members: &[Member<'_>]) {
 
 /// Packs the varyings four numbers to a location, from location 1, with the flat ones after the others. Gives each
 /// location's qualifier and type, and the numbers.
-fn varyings(linked: &Linked) -> (Vec<(&'static str, Type)>, Vec<Varying>) {
+pub(super) fn varyings(linked: &Linked) -> (Vec<(&'static str, Type)>, Vec<Varying>) {
     let [vertex, fragment] = linked.units().map(|unit| Names { unit, pass: 0 });
     let (module, mut varyings, mut locations) = (&linked.fragment.module, Vec::new(), Vec::new());
     for (is_flat, qualifier, scalar) in [(false, "", Scalar::Float), (true, "flat ", Scalar::Uint)] {

@@ -10,6 +10,7 @@ mod pixel;
 mod prune;
 mod runtime;
 mod texture;
+mod tiles;
 mod uniform;
 mod unit;
 
@@ -17,6 +18,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::graphics::{Member, graphics};
 pub use self::pixel::{compute, merged};
+pub use self::tiles::tiles;
 pub use self::unit::demangle;
 use self::unit::{Names, UnitWriter};
 
@@ -28,6 +30,8 @@ struct Text {
     helpers: String,
     helper_names: FxHashSet<String>,
     code: String,
+    /// It is the tile painter's, where an invocation runs a stage many times, and so `discard` cannot end it.
+    is_painted: bool,
 }
 
 impl Text {

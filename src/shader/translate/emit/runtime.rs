@@ -12,7 +12,17 @@ use crate::shader::{SamplerInfo, TextureKind, Variant};
 
 /// `derivatives` says whether reads may choose their own mipmap level.
 pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bool) -> Text {
-    let indexed = variant == Variant::IndexedSprites;
+    start_with(translation, variant, derivatives, "")
+}
+
+/// `preface` goes between the constants and the library.
+pub(super) fn start_with(
+    translation: &Translation,
+    variant: Variant,
+    derivatives: bool,
+    preface: &str,
+) -> Text {
+    let indexed = matches!(variant, Variant::IndexedSprites | Variant::IndexedTiles);
     // The switches that this shader cannot do without.
     let always = match variant {
         Variant::Compute => Switches::UNIFORM_BLOCK | Switches::PASS,
@@ -61,6 +71,7 @@ pub(super) fn start(translation: &Translation, variant: Variant, derivatives: bo
         put!(text, "#define {name} {value}u");
     }
     text += &if indexed { texture_table() } else { texture_bindings(&translation.layout.samplers) };
+    text += preface;
     text += include_str!("../glsl/data.glsl");
     text += include_str!("../glsl/colour.glsl");
     text += include_str!("../glsl/texture.glsl");

@@ -1,7 +1,7 @@
 //! One stage's declarations and statements.
 
 use super::super::fold::Facts;
-use super::super::link::Unit;
+use super::super::link::{LateDiscards, Unit};
 use super::super::tree::{Expr, Module, Role, Stage, Statement, Type, Variable, VariableId};
 use super::super::{Span, Translation};
 use super::{Text, comma_separated, put};
@@ -110,13 +110,18 @@ impl<'a> UnitWriter<'a> {
         (0..names.unit.folding.versions.len()).for_each(|version| self.function(version));
         let entry = names.version(names.unit.folding.entry);
         put!(self.text.code, "void {}() {{\n{initialisation}{entry}();", names.run());
-        if names.unit.late_discards.is_some() {
+        if self.late_discards().is_some() {
             if self.text.helper_names.insert("discarded".into()) {
                 self.text.helpers += LATE_DISCARDS;
             }
             put!(self.text.code, "if (discarded) discard;");
         }
         put!(self.text.code, "}}");
+    }
+
+    /// The painter takes no derivatives, so a pixel that it discards can stop at once.
+    fn late_discards(&self) -> Option<&'a LateDiscards> {
+        self.names.unit.late_discards.as_ref().filter(|_| !self.text.is_painted)
     }
 
     /// Declares the blocks that the pass reads. Each stage in a text has its own, which may alias another's.
@@ -146,9 +151,17 @@ impl<'a> UnitWriter<'a> {
         let is_declared = |one: &Variable| one.live && one.role.is_global() && !one.role.is_in_memory();
         for (id, variable) in self.module.variables().filter(|(_, variable)| is_declared(variable)) {
             self.declare(id, variable.initialiser.as_ref().filter(|value| value.constant));
-            if let Some(value) = variable.initialiser.as_ref().filter(|value| !value.constant) {
-                let name = self.names.variable(id);
-                put!(later, "{}\n{name} = {};", line_directive(value.span), self.expr(value));
+            let is_fed = variable.role
+                == if self.names.unit.stage == Stage::Vertex { Role::Attribute } else { Role::Varying };
+            // Each run must start afresh.
+            let is_reset = self.text.is_painted && variable.writes > 0 && !is_fed;
+            let name = self.names.variable(id);
+            match &variable.initialiser {
+                Some(value) if is_reset || !value.constant => {
+                    put!(later, "{}\n{name} = {};", line_directive(value.span), self.expr(value));
+                }
+                None if is_reset => put!(later, "{name} = {};", self.zero(&variable.ty)),
+                _ => {}
             }
         }
         later
@@ -185,7 +198,7 @@ impl<'a> UnitWriter<'a> {
         // Letting a quad leave keeps the saving of an early discard, but only between the outermost statements of
         // the author's entry point is the whole quad sure to be there.
         let is_entry = matches!(&*function.name, "main" | "mainImage" | "mainCubemap");
-        let late_discards = names.unit.late_discards.as_ref().filter(|_| is_entry);
+        let late_discards = self.late_discards().filter(|_| is_entry);
         let body = function.body.as_deref().unwrap_or_default();
         for statement in body {
             self.statement(statement);
@@ -208,8 +221,12 @@ impl<'a> UnitWriter<'a> {
     /// A loop's condition, with any limit on the turns that a discarded pixel takes.
     fn loop_condition(&mut self, a_loop: &Statement, condition: Option<&Expr>) -> String {
         let condition = condition.map_or("true".to_owned(), |condition| self.expr(condition));
-        match self.names.unit.late_discards.as_ref().and_then(|late| late.turns(a_loop)) {
+        match self.late_discards().and_then(|late| late.turns(a_loop)) {
             Some(turns) => format!("(turns_since_discard += uint(discarded)) <= {turns}u && {condition}"),
+            // The callers of a function that has discarded go on, and may be waiting for just that.
+            None if self.text.is_painted && self.module[self.names.unit.entry].summary.discards => {
+                format!("!discarded && {condition}")
+            }
             None => condition,
         }
     }
@@ -259,7 +276,10 @@ impl<'a> UnitWriter<'a> {
             Statement::Evaluate(expr) => format!("{};", self.expr(expr)),
             Statement::Break => "break;".to_owned(),
             Statement::Continue => "continue;".to_owned(),
-            Statement::Discard if self.names.unit.late_discards.is_some() => "discarded = true;".to_owned(),
+            Statement::Discard if self.text.is_painted => {
+                format!("discarded = true; return {};", self.zero(self.result))
+            }
+            Statement::Discard if self.late_discards().is_some() => "discarded = true;".to_owned(),
             Statement::Discard => "discard;".to_owned(),
             Statement::Declare(..) => return,
         };

@@ -76,11 +76,11 @@ vec4 as_bytes(vec4 colour) {
 vec4 as_shaders_see(vec4 texel, uint flags) {
     if ((switches & READS_STAGE) != 0u && has(flags, OWN_TEXTURE)) texel = as_bytes(texel);
     if (is_plain) return texel;
-    bool is_painted = (switches & PREMULTIPLY_OUTPUT) != 0u && has(flags, OWN_TEXTURE);
+    bool is_painted = (conversions & PREMULTIPLY_OUTPUT) != 0u && has(flags, OWN_TEXTURE);
     if (is_painted && has(flags, EXCESS_ALPHA)) texel.a = min(texel.a, 1.0);
     // Its colour has had its alpha applied, so it counts in full, though never for more than alpha can cover.
     if (is_painted && has(flags, MIXED)) note(texel.a, min(texel.a / clamp(max(texel.r, max(texel.g, texel.b)), 1e-6, 1.0), 1.0));
-    if (has(flags, PREMULTIPLIED) && ((switches & STRAIGHT_READS) != 0u || has(flags, STRAIGHT))) {
+    if (has(flags, PREMULTIPLIED) && ((conversions & STRAIGHT_READS) != 0u || has(flags, STRAIGHT))) {
         texel = unmultiplied(texel, has(flags, ADDED_LIGHT));
     }
     if (has(flags, LINEAR_LIGHT)) texel.rgb = from_linear_light(texel.rgb);
@@ -115,8 +115,8 @@ vec4 as_source(vec4 colour) {
 
 // Every write ends here.
 vec4 finish(vec4 colour) {
-    bool like_texture = (switches & OUTPUT_LIKE_TEXTURE) != 0u && enabled(PREMULTIPLIED) && !enabled(STRAIGHT);
-    bool multiplies = (switches & PREMULTIPLY_OUTPUT) != 0u || like_texture;
+    bool like_texture = (conversions & OUTPUT_LIKE_TEXTURE) != 0u && enabled(PREMULTIPLIED) && !enabled(STRAIGHT);
+    bool multiplies = (conversions & PREMULTIPLY_OUTPUT) != 0u || like_texture;
     if (multiplies && (switches & NORMALISED_TARGET) != 0u) {
         colour = saturated(colour);
     } else if (multiplies) {

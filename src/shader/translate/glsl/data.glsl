@@ -10,7 +10,12 @@ const uint live_switches = (fixed_switches & GENERAL) != 0u ? ~0u : 0u;
 
 layout(set = 0, binding = HEAP_BINDING, std430) restrict readonly buffer Heap { uvec4 slots[]; } heap;
 layout(set = 0, binding = BLOCK_BINDING, std140) uniform UniformBlock { uvec4 slots[BLOCK_SLOTS]; } uniform_block;
+// The tile painter has these for each quad.
+#ifndef TILE
 layout(push_constant) uniform Push { uint heap, shapes, records, grid, image, live; } push;
+#define conversions switches
+#define POINT_COORD gl_PointCoord
+#endif
 
 // Where some slots are. Once calls are inlined `memory` is a constant, and its branches go.
 struct Place { uint memory, start; };

@@ -1,7 +1,11 @@
 // Expands an instance into the vertex that GameMaker would have built on the CPU.
 
+#ifndef TILE
 layout(location = 0) in uvec4 instance_placement;
 layout(location = 1) in uvec4 instance_look;
+#define strip_index gl_VertexIndex
+#define instance_index gl_InstanceIndex
+#endif
 
 #define from_buffer ((switches & BUFFER_SPRITES) != 0u)
 
@@ -17,7 +21,7 @@ uvec2 grid_cells() {
 
 // This vertex's place in the sprite, from (0, 0) at the top left to (1, 1).
 vec2 grid_point() {
-    uint index = uint(gl_VertexIndex);
+    uint index = uint(strip_index);
     if (push.grid == 0x10001u) return vec2(index >> 1, ~index & 1u);
     uvec2 cells = grid_cells();
     uint stride = 2u * cells.x + 4u;
@@ -31,7 +35,7 @@ vec2 grid_point() {
 
 // The author's. The strip's own numbers repeat corners, and a batch's would show how sprites were batched.
 #define VERTEX_INDEX grid_vertex()
-#define INSTANCE_INDEX (push.shapes == push.heap ? 0 : gl_InstanceIndex)
+#define INSTANCE_INDEX (push.shapes == push.heap ? 0 : instance_index)
 
 // The number of this corner of the grid, row by row.
 int grid_vertex() {

@@ -46,7 +46,7 @@ pub fn intrinsic(variable: &Variable) -> Option<Intrinsic> {
         "ash_BoundsUVs" => Computed("visible_uvs(own_texture(), own_texture().bounds)"),
         "gl_FragCoord" | "_windowCoord" => Computed("WINDOW_COORD"),
         "gl_FrontFacing" => Computed("FRONT_FACING"),
-        "gl_PointCoord" => Computed("gl_PointCoord"),
+        "gl_PointCoord" => Computed("POINT_COORD"),
         "gl_VertexIndex" => Computed("VERTEX_INDEX"),
         "gl_InstanceIndex" => Computed("INSTANCE_INDEX"),
         "_pass" => Computed("is_pass"),

@@ -7,7 +7,7 @@ mod strides;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::discards::LateDiscards;
+pub use self::discards::LateDiscards;
 use super::fold::Folding;
 use super::limits::Limit;
 use super::parse::parse_stage;

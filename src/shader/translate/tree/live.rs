@@ -15,7 +15,7 @@ pub struct Summary {
     pub used: BTreeSet<VariableId>,
     /// The globals that it may assign to.
     pub assigned: BTreeSet<VariableId>,
-    discards: bool,
+    pub discards: bool,
     inlined_size: u64,
     call_depth: u32,
 }
