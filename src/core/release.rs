@@ -54,6 +54,8 @@ impl Core {
         if let Some(object) = self.remove(what)? {
             self.gpu.release(object);
             if let Program(id) = object {
+                // Draws that wait to be cut into batches would link it again.
+                self.finish_canvas();
                 self.links.release_those_of(id, &mut self.gpu);
             }
         }

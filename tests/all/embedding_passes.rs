@@ -206,6 +206,40 @@ fn what_the_hosts_pass_cannot_do_is_an_error() {
 }
 
 #[test]
+fn a_surface_that_a_linked_shader_samples_in_the_pass_must_not_change_later() {
+    let engine = Engine::with(vk::API_VERSION_1_3, |_| {});
+    let pass = EnginePass::new(&engine, &[UNORM], (8, 4), Samples::TYPE_1);
+    let options = RendererOptions { page_size: 256, compile_threads: 2, ..Default::default() };
+    let mut renderer = Renderer::new(&unsafe { Device::adopt(engine.loan()) }.unwrap(), options).unwrap();
+    pass.add_output(&mut renderer, 0, Encoding::default()).unwrap();
+    let code = "uniform sampler2D u_ink; void main() { gl_FragColor = texture2D(u_ink, vec2(0.5)); }";
+    let shader =
+        renderer.add_shader(Program::gamemaker(None, Source::new("ink.fsh", code)).unwrap()).unwrap();
+    let (ink, white) = (renderer.create_surface((4, 4)).unwrap(), renderer.white());
+    renderer.canvas_on(ink).clear(Colour::RED);
+    renderer.set_texture(shader, "u_ink", ink, Sampling::NEAREST).unwrap();
+    let draw = |frame: &mut Frame| {
+        let mut canvas = frame.gui();
+        for index in 0..40 {
+            canvas.set_shader((index % 2 == 1).then_some(shader));
+            canvas.draw(white.at((0.0, 0.0)));
+        }
+    };
+    let draws = if renderer.device().features().descriptor_indexing { 1 } else { 40 };
+    let is_linked = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        assert_eq!(pass.frame(&mut renderer, draw).unwrap()[0].at(0, 0), RED);
+        renderer.stats().draws <= draws
+    });
+    assert!(is_linked, "{:?}", renderer.stats());
+    let changed = pass.frame(&mut renderer, |frame| {
+        draw(frame);
+        frame.canvas_on(ink).clear(Colour::BLUE);
+    });
+    expect_error(changed, &["changes after being drawn", "second surface"]);
+}
+
+#[test]
 fn a_depth_buffer_that_the_pass_samples_must_not_change_later() {
     let engine = Engine::new();
     let (pass, mut renderer) =

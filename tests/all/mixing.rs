@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ashfx::effects::{Greyscale, Outline, Wind};
-use ashfx::glam::{Vec2, vec2};
+use ashfx::glam::{Mat4, Vec2, vec2, vec3};
 use ashfx::shader::{Program, Source};
 use ashfx::*;
 use fastrand::Rng;
@@ -280,4 +280,74 @@ fn light_that_is_added_in_a_mixed_batch_stays_light() {
     let picture =
         rig.paint((12, 4), |canvas| (canvas.clear(Colour::BLUE), canvas.draw(surface.at((0.0, 0.0)))).1);
     picture.expect_all(|x, _| if x / 4 == 1 { [255, 0, 255, 255] } else { RED });
+}
+
+#[test]
+fn a_shader_that_goes_just_after_its_draws_is_in_no_later_link() {
+    for is_replaced in [false, true] {
+        let mut rig = rig_with_threads(2);
+        let (red, surface) = (rig.solid((4, 4), RED), rig.create_surface(SIZE).unwrap());
+        let scene = |canvas: &mut Canvas, shader: Shader| {
+            for index in 0..40 {
+                canvas.set_shader((index % 2 == 1).then_some(shader));
+                canvas.draw(red.at((0.0, 0.0)));
+            }
+        };
+        let blue = rig.fragment("void main() { gl_FragColor = vec4(0, 0, 1, 1); }");
+        let black = Source::new("new.fsh", "void main() { gl_FragColor = vec4(0, 0, 0, 1); }");
+        scene(&mut rig.canvas_on(surface), blue);
+        match is_replaced {
+            true => rig.replace_shader(blue, Program::gamemaker(None, black).unwrap()).unwrap(),
+            false => rig.free_shader(blue).unwrap(),
+        }
+        rig.read(surface).expect(0, 0, BLUE);
+
+        // It gets the id that the other had.
+        let green = rig.fragment("void main() { gl_FragColor = vec4(0, 1, 0, 1); }");
+        let draws = if rig.indexes_textures() { 1 } else { 40 };
+        settle(&mut rig, draws, |canvas| scene(canvas, green)).expect(0, 0, GREEN);
+    }
+}
+
+#[test]
+fn styles_hold_on_float_and_several_targets_and_from_a_fork() {
+    let mut rig = Rig::new();
+    let props = Props::new(&mut rig);
+    let change = |canvas: &mut Canvas, rng: &mut Rng| {
+        canvas.set_blend(BLENDS[rng.usize(..5)]);
+        canvas.set_world(Mat4::from_translation(vec3(rng.u8(..3).into(), 0.0, 0.0)));
+        canvas.set_stencil(Stencil { pass: StencilOp::Increment, ..Stencil::equal(0) });
+        scissor(canvas, rng);
+    };
+    for (format, count) in [(Format::Rgba16Float, 1), (Format::Rgba8, 2)] {
+        let [want, picture] = [true, false].map(|apart| {
+            let options = SurfaceOptions { format, ..Default::default() };
+            let surfaces = [(); 2].map(|()| rig.create_surface_with(SIZE, options.clone()).unwrap());
+            let (mut canvas, mut list) = (rig.canvas_on(surfaces[0]), DrawList::new());
+            canvas.push_targets(&surfaces[..count]);
+            canvas.set_viewport(PixelRect::new(7, -5, 80, 60));
+            if apart {
+                props.scene(&mut canvas, 3, true, &change);
+            } else {
+                props.scene(&mut canvas.fork(&mut list), 3, false, &change);
+                canvas.sort_by_depth(|canvas| canvas.append(&mut list));
+            }
+            canvas.pop_target();
+            rig.read(surfaces[0])
+        });
+        picture.expect_like(&want, 3);
+    }
+}
+
+#[test]
+fn a_styles_scissor_keeps_whole_pixels_of_a_multisampled_surface() {
+    let mut rig = Rig::new();
+    let surface =
+        rig.create_surface_with((16, 8), SurfaceOptions { samples: 4, ..Default::default() }).unwrap();
+    let (red, mut canvas) = (rig.solid((16, 8), RED), rig.canvas_on(surface));
+    for x in [0, 4, 8, 12] {
+        canvas.set_scissor(PixelRect::new(x, 0, if x == 12 { 4 } else { 2 }, if x == 12 { 8 } else { 3 }));
+        canvas.draw(red.at((0.0, 0.0)));
+    }
+    rig.read(surface).expect_all(|x, y| if x >= 12 || x % 4 < 2 && y < 3 { RED } else { CLEAR });
 }

@@ -36,7 +36,7 @@ impl Planner<'_> {
                 && self.replay.destination.holds_back(self.state(batch.state))
             {
                 for slots in self.slots_of_instances(batch) {
-                    let textures = self.textures_of(self.interface_of(batch), slots);
+                    let textures = self.textures_of(self.interface_at(batch, slots), slots);
                     self.scratch.held_back_reads.extend(textures.iter().map(|(id, _)| id));
                 }
             }

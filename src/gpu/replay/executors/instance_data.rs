@@ -6,7 +6,7 @@
 use crate::gpu::replay::Planner;
 use crate::gpu::replay::stream::UNIFORM_ALIGNMENT;
 use crate::gpu::replay::texture_sets::TextureBindings;
-use crate::list::{Batch, Geometry, read_slots};
+use crate::list::{Batch, Geometry, Look, read_slots};
 use crate::shader::abi::{
     self, Environment, Flags, Header, QuadShape, RectShape, Slot, TextureValue, Tunings, slots_of,
 };
@@ -51,6 +51,16 @@ impl<'a> Planner<'a> {
 
     pub fn interface_of(&self, batch: &Batch) -> &'a Interface {
         self.resources.program(self.state(batch.state).program).interface()
+    }
+
+    /// That of one instance's own shader, even if its batch has a linked program.
+    pub fn interface_at(&self, batch: &Batch, slots: InstanceSlots) -> &'a Interface {
+        let program = self.resources.program(self.state(batch.state).program);
+        if program.members().is_empty() {
+            return program.interface();
+        }
+        let look = Look::of(read_slots(&self.list.heap, slots.record + slots_of::<Header>()));
+        self.resources.program(look.program()).interface()
     }
 
     /// A shape's texture, and those of its flags that bear on how that is bound.
