@@ -3,8 +3,9 @@
 use ashfx::ash::vk::{Format as F, SampleCountFlags as Samples};
 use ashfx::effects::Outline;
 use ashfx::glam::{Vec2, vec2};
-use ashfx::shader::{Program, Source};
+use ashfx::shader::{Program, Source, Spirv};
 use ashfx::*;
+use shaderc::ShaderKind;
 
 use crate::common::*;
 use crate::embedding::{halves, solid};
@@ -165,4 +166,37 @@ fn a_host_may_destroy_its_render_pass_between_any_two_calls() {
         }
     }
     assert_eq!(renderer.memory().pipelines_created, 0);
+}
+
+#[test]
+fn ready_spirv_is_not_paired_with_a_vertex_stage_that_no_draw_asks_for() {
+    let module = |kind, code: &str| {
+        let code = format!("#version 450\n{code}");
+        shaderc::Compiler::new().unwrap().compile_into_spirv(&code, kind, "own", "main", None).unwrap()
+    };
+    let vertex = module(
+        ShaderKind::Vertex,
+        "layout(location = 0) in uvec4 placement; layout(location = 1) in uvec4 look;
+        layout(location = 9) out vec4 ink;
+        void main() {
+            ink = vec4(0, any(notEqual(placement, look)), 0, 1);
+            gl_Position = vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0 - 1.0, 0, 1);
+        }",
+    );
+    let fragment = module(
+        ShaderKind::Fragment,
+        "layout(location = 9) in vec4 ink; layout(location = 0) out vec4 colour; void main() { colour = ink; }",
+    );
+    let (fragment, sprite_vertex) = (fragment.as_binary(), Some(vertex.as_binary()));
+    let spirv = Spirv { name: "for sprites", fragment, sprite_vertex, ..Spirv::default() };
+    let mut rig = Rig::with(options(3));
+    // SAFETY: its two stages fit each other and read nothing, and it draws only sprites.
+    let (shader, white) = (rig.compiled(unsafe { Program::from_foreign_spirv(&spirv) }), rig.white());
+    rig.finish_compiling();
+    assert_eq!(rig.memory().pipelines, 0);
+    let picture = rig.paint((2, 2), |canvas| {
+        canvas.set_shader(shader);
+        canvas.draw(white.at(Vec2::ZERO));
+    });
+    picture.expect_all(|_, _| GREEN);
 }
