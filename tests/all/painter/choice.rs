@@ -1,8 +1,10 @@
 //! When the painter is used, and what it says of the rest.
 
+use ashfx::ash::vk;
 use ashfx::shader::Program;
 
 use super::*;
+use crate::engine_pass::EnginePass;
 
 type Drawing<'a> = &'a dyn Fn(&mut Canvas, Draw);
 
@@ -113,4 +115,21 @@ fn a_host_with_nothing_enabled_can_force_it() {
     // SAFETY: the engine outlives the renderer, and has enabled what its loan says.
     let device = unsafe { Device::adopt(engine.loan()) }.unwrap();
     crate::embedding::draws_a_frame(&engine, Renderer::new(&device, options).unwrap());
+}
+
+#[test]
+fn painting_on_what_a_hosts_pass_is_yet_to_read_is_an_error_after_a_clear_too() {
+    let engine = crate::engine::Engine::new();
+    let pass = EnginePass::new(&engine, &[vk::Format::R8G8B8A8_UNORM], (8, 4), vk::SampleCountFlags::TYPE_1);
+    let options = RendererOptions { painter: Compute::Always, page_size: 256, ..RendererOptions::default() };
+    // SAFETY: the engine outlives the renderer, and has enabled what its loan says.
+    let mut renderer = Renderer::new(&unsafe { Device::adopt(engine.loan()) }.unwrap(), options).unwrap();
+    pass.add_output(&mut renderer, 0, Encoding::default()).unwrap();
+    let (surface, white) = (renderer.create_surface((4, 4)).unwrap(), renderer.white());
+    let result = pass.frame(&mut renderer, |frame| {
+        frame.canvas_on(surface).clear(Colour::RED);
+        frame.gui().draw(surface.at(Vec2::ZERO));
+        frame.canvas_on(surface).draw(white.at(Vec2::ZERO));
+    });
+    expect_error(result, &["changes after being drawn", "second surface"]);
 }

@@ -163,3 +163,25 @@ fn a_million_sprites_may_lie_on_one_tile() {
     let bytes = |rig: &Rig| rig.memory().frame_bytes;
     assert!(bytes(&executors.painter) < bytes(&executors.rasteriser) + (128 << 20));
 }
+
+#[test]
+fn edits_mipmaps_and_lost_draws_keep_their_order() {
+    Executors::new().compare_any("edits", Rounded, |rig| {
+        let (sprite, options) =
+            (speckled(rig, (8, 8)), SurfaceOptions { mipmaps: true, ..Default::default() });
+        let small = rig.create_surface_with((32, 32), options).unwrap();
+        let layer = rig.create_layer([sprite.at(Vec2::ZERO)]).unwrap();
+        rig.canvas_on(small).draw(layer.at((20.0, 20.0)));
+        rig.lose_draws();
+        for place in [0.0, 9.0] {
+            rig.update_layer(layer, 0, [sprite.at(Vec2::splat(place)).scaled(2.0)]).unwrap();
+            rig.canvas_on(small).draw(layer);
+        }
+        rig.paint(SIZE, |canvas| {
+            canvas.build_mipmaps(small);
+            canvas.draw(small.at(Vec2::ZERO));
+            canvas.set_sampling(Sampling::MIPMAP);
+            canvas.draw(small.at((40.0, 40.0)).scaled(0.25));
+        })
+    });
+}

@@ -315,6 +315,10 @@ impl Planner<'_> {
 
     /// If a clear of the whole target comes just before the painting at this operation, the painting does it instead.
     fn absorb_clear(&mut self, operation: usize, quad_slots: u32) {
+        // A held-back draw may lie between the two, and what it reads is checked against operations by their places.
+        if !self.replay.held_back.is_empty() {
+            return;
+        }
         let neighbours = self.replay.operations.get(operation.saturating_sub(1)..=operation);
         let Some(&[Operation::Clear(clear), Operation::Batch(batch)]) = neighbours else { return };
         let (Execution::Paint(index), Some(colour)) = (batch.execution, clear.colour) else { return };
