@@ -22,6 +22,7 @@ struct Scene {
     places: Vec<Vec2>,
     /// The engine's picture: one of wgpu's textures, or on our own renderer a surface.
     backdrop: Surface,
+    world: Surface,
 }
 
 type Draw = fn(&Scene, &mut Frame);
@@ -40,7 +41,7 @@ impl Scene {
             *sprite = renderer.create_sprite(&image, SpriteOptions::default())?;
         }
         let places = (0..50_000).map(|_| vec2(rng.f32(), rng.f32()) * SCREEN.as_vec2()).collect();
-        Ok(Self { sprites, places, backdrop })
+        Ok(Self { sprites, places, backdrop, world: renderer.create_surface(SCREEN)? })
     }
 
     /// Not through `gui`, which would have our own renderer show its application surface first. It does clear its output.
@@ -54,16 +55,21 @@ impl Scene {
     }
 
     fn post(&self, frame: &mut Frame) {
-        frame.show(self.backdrop);
-        frame.post(&[Vignette::default()]);
+        Self::show(self.backdrop, frame);
         self.draw_hud(frame.default_font(), frame.gui());
+    }
+
+    fn show(surface: Surface, frame: &mut Frame) {
+        frame.show(surface);
+        frame.post(&[Vignette::default()]);
     }
 
     fn sprites(&self, frame: &mut Frame) {
         let draws =
             self.places.iter().zip(self.sprites.iter().cycle()).map(|(&place, sprite)| sprite.at(place));
-        frame.canvas_on(self.backdrop).draw_all(draws);
-        self.post(frame);
+        frame.canvas_on(self.world).draw_all(draws);
+        Self::show(self.world, frame);
+        self.draw_hud(frame.default_font(), frame.gui());
     }
 }
 
@@ -134,6 +140,10 @@ impl Runner {
     fn measure(&mut self, scene: &Scene, draw: Draw) -> Result<Vec3> {
         // This one makes the pipelines, or wakes the device.
         self.submit_frame(scene, draw)?;
+        match self {
+            Self::Own(renderer) => renderer.finish_compiling(),
+            Self::Wgpu(renderer, ..) => renderer.finish_compiling(),
+        }
         self.wait()?;
         let (run, mut times) = (Instant::now(), Vec::new());
         while run.elapsed() < RUN {

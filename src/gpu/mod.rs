@@ -31,6 +31,8 @@ macro_rules! ensure_supported {
 
 mod buffers;
 mod device;
+#[cfg(unix)]
+mod exit;
 mod keeping;
 mod queue;
 mod recording;

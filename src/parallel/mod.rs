@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
+#[cfg(unix)]
+pub(crate) use self::workers::stop_workers;
 pub(crate) use self::workers::{Task, Urgency, Workers};
 
 /// Fewer jobs than this are not worth starting a thread for.

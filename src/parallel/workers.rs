@@ -83,6 +83,31 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// How many jobs are running in the whole process, and whether it is exiting.
+static RUNNING: Mutex<(usize, bool)> = Mutex::new((0, false));
+static JOB_ENDED: Condvar = Condvar::new();
+
+fn run_unless_stopped(job: Arc<dyn Run>) {
+    match &mut *lock(&RUNNING) {
+        (_, true) => return,
+        (running, false) => *running += 1,
+    }
+    job.run();
+    drop(job);
+    lock(&RUNNING).0 -= 1;
+    JOB_ENDED.notify_all();
+}
+
+/// For a process that is exiting: waits for the running jobs of all workers, and lets no other begin.
+#[cfg(unix)]
+pub(crate) fn stop_workers() {
+    // A job that waits for the exiting thread, or is that thread, never ends.
+    const PATIENCE: Duration = Duration::from_secs(20);
+    let mut state = lock(&RUNNING);
+    state.1 = true;
+    drop(JOB_ENDED.wait_timeout_while(state, PATIENCE, |(running, _)| *running > 0));
+}
+
 impl<T: Send> Run for Job<T> {
     fn run(&self) {
         let mut state = lock(&self.state);
@@ -256,8 +281,7 @@ impl Shared {
                     self.offer_thread(&mut queue, true);
                 }
                 drop(queue);
-                job.run();
-                drop(job);
+                run_unless_stopped(job);
                 queue = lock(&self.queue);
                 (queue.busy, queue.guessing) = (queue.busy - 1, queue.guessing - guess);
                 if lane > 0 {

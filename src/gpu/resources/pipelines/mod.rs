@@ -75,6 +75,8 @@ impl Pipelines {
         let (device, render_passes) = (resources.device.clone(), resources.render_passes.clone());
         let factory =
             Arc::new(Factory { cache: DriverCache::new(&device, cache_dir)?, device, render_passes });
+        #[cfg(unix)]
+        crate::gpu::exit::stop_workers_at_exit();
         let (made, ahead, guesses, created) = Default::default();
         Ok(Self { workers: Workers::new(threads), made, ahead, guesses, factory, threads, created })
     }
