@@ -114,8 +114,9 @@ impl Core {
     fn guess(&mut self, shader: Shader, variant: Variant, mesh: Option<&MeshLayout>, urgency: Urgency) {
         let Some(info) = self.assets.shaders.get(shader).filter(|_| self.gpu.guesses()) else { return };
         // Ready SPIR-V is vouched for only as it is drawn: its fragment stage need not fit a standard vertex stage.
-        let is_translated = info.program.pass_count() > 0;
-        if is_translated && info.program.has(variant) && (variant != IndexedSprites || self.gpu.has_table()) {
+        // And a guess has one target, so a host's validation layer would warn of any further output.
+        let can_guess = info.program.pass_count() > 0 && info.interface().outputs <= 1;
+        if can_guess && info.program.has(variant) && (variant != IndexedSprites || self.gpu.has_table()) {
             // It has the format of most surfaces, which is all that matters here.
             let target = Target::of(self.assets.sprites[self.assets.white].texture);
             let state = State { shader: Some(shader), ..State::default() };

@@ -200,3 +200,14 @@ fn ready_spirv_is_not_paired_with_a_vertex_stage_that_no_draw_asks_for() {
     });
     picture.expect_all(|_, _| GREEN);
 }
+
+#[test]
+fn a_shader_with_several_outputs_is_not_guessed_for_one_target() {
+    let mut rig = Rig::with(options(3));
+    rig.fragment("void main() { gl_FragData[0] = v_vColour; gl_FragData[1] = v_vColour.bgra; }");
+    rig.finish_compiling();
+    assert_eq!(rig.memory().pipelines, 0);
+    rig.fragment("void main() { gl_FragColor = v_vColour.bgra; }");
+    rig.finish_compiling();
+    assert!(rig.memory().pipelines > 0);
+}

@@ -79,9 +79,9 @@ fn text_and_panels_on_linear_light_have_the_weight_that_they_have_on_bytes() {
             picture.unwrap()
         };
         let want = paint(UNORM);
-        // A GPU blends with limited precision, and near black the encoding magnifies the error.
+        // A GPU may blend with 8 bits of alpha, and the first such step above black is encoded as 13.
         // Text that was blended with no correction would be off by more than 50.
-        LINEAR_FORMATS.into_iter().for_each(|format| paint(format).expect_within(6, |x, y| want.at(x, y)));
+        LINEAR_FORMATS.into_iter().for_each(|format| paint(format).expect_within(13, |x, y| want.at(x, y)));
     }
 }
 

@@ -25,8 +25,9 @@ fn every_bc_format_shows_as_it_decodes_at_a_size_that_is_no_multiple_of_four() {
         println!("{format:?}");
         let data = random(format, size, bytes);
         let (sprite, decoded) = (make(&mut rig, &data), data.to_image("random").unwrap());
-        // Hardware may miss the colours between a block's two ends by 3% of their distance.
-        shaded(&mut rig, shader, sprite, size).expect_within(9, |x, y| decoded[(x, y)].0);
+        // Hardware may miss the colours between a block's two ends by 3% of their distance, which signs can double.
+        let tolerance = if matches!(format, F::BC4_SNORM_BLOCK | F::BC5_SNORM_BLOCK) { 18 } else { 9 };
+        shaded(&mut rig, shader, sprite, size).expect_within(tolerance, |x, y| decoded[(x, y)].0);
     }
 }
 
